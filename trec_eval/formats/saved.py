@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: MIT
+"""The JSON of a saved result. Every format version ever released must stay readable here."""
+
+from __future__ import annotations
+
+import json
+from math import isfinite
+
+from ..errors import InputError, quoted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_FORMAT, _VERSION = "trec_eval.result", 1
+_SHAPE: dict[str, type] = {
+    "run_id": str,
+    "judgments_sha256": str,
+    "options": dict,
+    "measures": list,
+    "topics": dict,
+    "missing_topics": list,
+    "unjudged_topics": list,
+}
+_MEASURE_SHAPE: dict[str, type] = {"key": str, "label": str, "custom": bool, "from_group": bool}
+
+
+def is_saved(data: object) -> bool:
+    return isinstance(data, dict) and data.get("format") == _FORMAT
+
+
+def dumps(content: dict[str, Any]) -> str:
+    return json.dumps({"format": _FORMAT, "format_version": _VERSION, **content}, indent=1, allow_nan=False) + "\n"
+
+
+def checked(data: Any, path: str) -> dict[str, Any]:
+    if not is_saved(data):
+        raise InputError("this is not a saved result; ScoreTable.read takes other score files", path)
+    if data.get("format_version") != _VERSION:
+        raise InputError(
+            f"the saved result has format version {quoted(data.get('format_version'))}, and this release reads "
+            f"version {_VERSION}; upgrade trec_eval",
+            path,
+        )
+    _check_shape(data, _SHAPE, path)
+    for measure in data["measures"]:
+        _check_shape(measure, _MEASURE_SHAPE, path)
+    topics = data["topics"]
+    if type(topics) is not dict or not all(isinstance(each, str) and each in topics for each in data["missing_topics"]):
+        raise damaged("topics", path)
+    if len(data["missing_topics"]) >= len(topics):
+        raise damaged("topics", path)
+    return dict(data)
+
+
+def value(values: Any, topic: str, key: str, is_text: bool, path: str) -> Any:
+    found = values.get(key) if type(values) is dict else None
+    if type(found) is str if is_text else type(found) is int or (type(found) is float and isfinite(found)):
+        return found
+    raise damaged(f"{key} of topic {topic}", path)
+
+
+def damaged(part: str, path: str) -> InputError:
+    return InputError(f"the saved result is damaged: {quoted(part)} is missing or wrong", path)
+
+
+def _check_shape(data: Any, shape: dict[str, type], path: str) -> None:
+    for key, expected in shape.items():
+        if not isinstance(data, dict) or not isinstance(data.get(key), expected):
+            raise damaged(key, path)
