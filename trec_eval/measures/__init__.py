@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""Rank a topic and join its judgments once; the formulas; one catalog; the spellings."""

@@ -1,0 +1,398 @@
+# SPDX-License-Identifier: MIT
+"""Every measure, described once, in the order in which the C tool prints them.
+
+The measures that have `in_c` follow the definitions of NIST's trec_eval 10.0.
+"""
+
+from __future__ import annotations
+
+from .._records import Record
+from . import binary, graded, incomplete, parameters
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+
+class Definition(Record):
+    name: str
+    about: str  # In these texts, R is the number of relevant documents of the topic.
+    formula: Callable[[Any, Any], Any] | None = None
+    source: str = "NIST trec_eval"
+    aliases: str = ""
+    parameter: parameters.Parameter | None = None
+    defaults: tuple[Any, ...] = (None,)
+    with_cutoff: str = ""  # The measure that `name@k` stands for.
+    # Over topics: "mean", "sum", "geometric" (topics hold logarithms), "text" (topics only) or "run".
+    summary: str = "mean"
+    groups: str = "all_trec"
+    in_c: bool = True
+    needs_pool: bool = False  # Reads the ranks of documents of grade 0.
+    uses_level: bool = True
+    lower_is_better: bool = False
+    # Where zero would be wrong for an unanswered topic, it gets the value of an empty ranking.
+    zero_if_unanswered: bool = True
+
+
+_DEPTHS = (5, 10, 15, 20, 30, 100, 200, 500, 1000)
+_TENTHS = tuple(step / 10 for step in range(11))
+_OFFICIAL, _SET, _EVERY_GROUP = "all_trec official", "all_trec set", "all_trec official set"
+_BUCKLEY_2004 = "Buckley and Voorhees, SIGIR 2004"
+_BUCKLEY_2005 = "Buckley and Voorhees, Retrieval System Evaluation, 2005"
+_JARVELIN = "Jarvelin and Kekalainen, TOIS 2002"
+_MOFFAT = "Moffat and Zobel, TOIS 2008"
+_AT_DEPTHS: dict[str, Any] = {"parameter": parameters.CUTOFFS, "defaults": _DEPTHS}
+_WITH_GAINS: dict[str, Any] = {"parameter": parameters.GAINS, "defaults": ((),), "uses_level": False}
+_RANK_BIASED: dict[str, Any] = {"parameter": parameters.PERSISTENCE, "defaults": (0.9,), "uses_level": False}
+_OURS: dict[str, Any] = {"parameter": parameters.CUTOFFS, "groups": "", "in_c": False}
+
+_DEFINITIONS = (
+    Definition(name="runid", about="The tag on the run's last line.", summary="run", groups=_EVERY_GROUP),
+    Definition(name="num_q", about="The number of topics.", aliases="NumQ", summary="run", groups=_EVERY_GROUP),
+    Definition(
+        name="num_ret",
+        about="Documents retrieved, summed over topics.",
+        formula=binary.retrieved,
+        aliases="NumRet",
+        summary="sum",
+        groups=_EVERY_GROUP,
+        uses_level=False,
+    ),
+    Definition(
+        name="num_rel",
+        about="R, summed over topics.",
+        formula=binary.relevant,
+        aliases="NumRel",
+        summary="sum",
+        groups=_EVERY_GROUP,
+        zero_if_unanswered=False,
+    ),
+    Definition(
+        name="num_rel_ret",
+        about="Relevant documents retrieved, summed over topics.",
+        formula=binary.relevant_retrieved,
+        aliases="NumRelRet",
+        summary="sum",
+        groups=_EVERY_GROUP,
+    ),
+    Definition(
+        name="map",
+        about="Average precision: the sum of the precisions at the ranks of relevant documents, over R.",
+        formula=binary.average_precision,
+        source=_BUCKLEY_2005,
+        aliases="AP",
+        with_cutoff="map_cut",
+        groups=_OFFICIAL,
+    ),
+    Definition(
+        name="gm_map",
+        about="The geometric mean of average precision. A topic holds ln(max(AP, 0.00001)).",
+        formula=binary.log_average_precision,
+        aliases="GMAP",
+        summary="geometric",
+        groups=_OFFICIAL,
+        zero_if_unanswered=False,
+    ),
+    Definition(
+        name="Rprec",
+        about="Precision at rank R.",
+        formula=binary.r_precision,
+        source=_BUCKLEY_2005,
+        aliases="r-precision R-prec",
+        groups=_OFFICIAL,
+    ),
+    Definition(
+        name="bpref",
+        about="The sum over retrieved relevant documents of 1 - min(n, R) / min(N, R), over R. Here n counts "
+        "the judged non-relevant documents ranked higher, and N all of the topic's.",
+        formula=incomplete.bpref,
+        source=_BUCKLEY_2004,
+        groups=_OFFICIAL,
+        needs_pool=True,
+    ),
+    Definition(
+        name="recip_rank",
+        about="1 / rank of the first relevant document, or 0.",
+        formula=binary.reciprocal_rank,
+        aliases="RR MRR",
+        with_cutoff="recip_rank_cut",
+        groups=_OFFICIAL,
+    ),
+    Definition(
+        name="iprec_at_recall",
+        about="The best precision at any rank that has found p * R relevant documents, halves rounded up.",
+        formula=binary.interpolated_precision,
+        aliases="IPrec",
+        parameter=parameters.RECALL_POINTS,
+        defaults=_TENTHS,
+        groups=_OFFICIAL,
+    ),
+    Definition(
+        name="P",
+        about="Relevant documents in the top k, over k.",
+        formula=binary.precision,
+        aliases="precision",
+        groups=_OFFICIAL,
+        **_AT_DEPTHS,
+    ),
+    Definition(
+        name="relstring",
+        about="The grades of the top k as text: - is outside the pool, . is unjudged and > is above 9.",
+        formula=incomplete.relevance_string,
+        parameter=parameters.LENGTH,
+        defaults=(10,),
+        summary="text",
+        needs_pool=True,
+        uses_level=False,
+        zero_if_unanswered=False,
+    ),
+    Definition(
+        name="recall",
+        about="Relevant documents in the top k, over R.",
+        formula=binary.recall,
+        aliases="R",
+        **_AT_DEPTHS,
+    ),
+    Definition(
+        name="infAP",
+        about="Average precision for a sampled pool. Above each relevant document, pooled documents count as "
+        "relevant at the rate of the judged ones, and the others as non-relevant.",
+        formula=incomplete.inferred_average_precision,
+        source="Yilmaz and Aslam, CIKM 2006",
+        needs_pool=True,
+    ),
+    Definition(
+        name="gm_bpref",
+        about="The geometric mean of bpref. A topic holds ln(max(bpref, 0.00001)).",
+        formula=incomplete.log_bpref,
+        summary="geometric",
+        needs_pool=True,
+        zero_if_unanswered=False,
+    ),
+    Definition(
+        name="Rprec_mult",
+        about="Precision at rank floor(m * R + 0.9).",
+        formula=binary.precision_at_multiple,
+        parameter=parameters.MULTIPLES,
+        defaults=tuple(step / 5 for step in range(1, 11)),
+    ),
+    Definition(
+        name="utility",
+        about="A weighted sum of four counts: relevant retrieved, other retrieved, relevant missed and other "
+        "not retrieved. The last needs the size of the collection (-N).",
+        formula=binary.utility,
+        parameter=parameters.UTILITIES,
+        defaults=((1.0, -1.0, 0.0, 0.0),),
+        groups=_SET,
+    ),
+    Definition(
+        name="11pt_avg",
+        about="The mean of iprec_at_recall over the given recall levels.",
+        formula=binary.mean_interpolated_precision,
+        parameter=parameters.RECALL_LIST,
+        defaults=(_TENTHS,),
+    ),
+    Definition(
+        name="binG",
+        about="The sum over retrieved relevant documents of 1 / log2(2 + others ranked higher), over R.",
+        formula=binary.binary_gain,
+    ),
+    Definition(
+        name="G",
+        about="The sum of gain / log2(2 + ideal gain so far - gain so far), over the total ideal gain. "
+        "Each rank adds at least 1 to the ideal gain so far.",
+        formula=graded.normalized_gain,
+        **_WITH_GAINS,
+    ),
+    Definition(
+        name="ndcg",
+        about="dcg / ideal_dcg. The gain is the grade, unless grade=gain pairs replace it.",
+        formula=graded.ndcg,
+        source=_JARVELIN,
+        with_cutoff="ndcg_cut",
+        **_WITH_GAINS,
+    ),
+    Definition(
+        name="dcg",
+        about="The sum of gain / log2(rank + 1).",
+        formula=graded.dcg,
+        source=_JARVELIN,
+        groups="",
+        **_WITH_GAINS,
+    ),
+    Definition(
+        name="ideal_dcg",
+        about="The dcg of all judged documents in their best order.",
+        formula=graded.ideal_dcg,
+        source=_JARVELIN,
+        groups="",
+        **_WITH_GAINS,
+    ),
+    Definition(
+        name="ndcg_rel",
+        about="The mean, over documents with a gain, of nDCG at their rank; a missed one takes the final nDCG.",
+        formula=graded.ndcg_over_relevant,
+        **_WITH_GAINS,
+    ),
+    Definition(
+        name="Rndcg",
+        about="The mean of nDCG at each rank where the ideal gain drops, and at the end of the ranking.",
+        formula=graded.ndcg_over_levels,
+        **{**_WITH_GAINS, "uses_level": True},
+    ),
+    Definition(
+        name="ndcg_cut",
+        about="nDCG with the ranking and the ideal both cut at k. The gain is the grade.",
+        formula=graded.ndcg_at,
+        source=_JARVELIN,
+        uses_level=False,
+        **_AT_DEPTHS,
+    ),
+    Definition(
+        name="map_cut",
+        about="Average precision of the top k, still divided by R.",
+        formula=binary.average_precision,
+        **_AT_DEPTHS,
+    ),
+    Definition(
+        name="relative_P",
+        about="Relevant documents in the top k, over min(k, R).",
+        formula=binary.relative_precision,
+        **_AT_DEPTHS,
+    ),
+    Definition(
+        name="success",
+        about="1 if the top k hold a relevant document, else 0.",
+        formula=binary.success,
+        aliases="hit_rate",
+        parameter=parameters.CUTOFFS,
+        defaults=(1, 5, 10),
+    ),
+    Definition(
+        name="set_P",
+        about="Relevant retrieved, over retrieved.",
+        formula=binary.set_precision,
+        aliases="SetP",
+        groups=_SET,
+    ),
+    Definition(
+        name="set_relative_P",
+        about="Relevant retrieved, over min(retrieved, R).",
+        formula=binary.set_relative_precision,
+        groups=_SET,
+    ),
+    Definition(
+        name="set_recall",
+        about="Relevant retrieved, over R.",
+        formula=binary.set_recall,
+        aliases="SetR",
+        groups=_SET,
+    ),
+    Definition(
+        name="set_map",
+        about="set_P * set_recall.",
+        formula=binary.set_average_precision,
+        aliases="SetAP",
+        groups=_SET,
+    ),
+    Definition(
+        name="set_F",
+        about="(x + 1) * set_P * set_recall / (x * set_P + set_recall), where x weighs recall.",
+        formula=binary.set_f,
+        source="van Rijsbergen, Information Retrieval, 1979",
+        aliases="SetF",
+        parameter=parameters.RECALL_WEIGHT,
+        defaults=(1.0,),
+        groups=_SET,
+    ),
+    Definition(
+        name="num_nonrel_judged_ret",
+        about="Judged non-relevant documents retrieved, summed over topics.",
+        formula=incomplete.nonrelevant_retrieved,
+        summary="sum",
+        needs_pool=True,
+        lower_is_better=True,
+    ),
+    Definition(
+        name="yaap",
+        about="ln((1 + S) / (1 + R - S)), where S = R * average precision.",
+        formula=binary.smoothed_average_precision,
+        source="Robertson, ECIR 2012",
+        groups="",
+        zero_if_unanswered=False,
+    ),
+    Definition(
+        name="rbp",
+        about="(1 - p) * the sum of gain * p^(rank - 1). The gain is the grade over the topic's top grade.",
+        formula=graded.rank_biased_precision,
+        source=_MOFFAT,
+        **_RANK_BIASED,
+    ),
+    Definition(
+        name="rbp_resid",
+        about="What rbp could still gain: (1 - p) * the sum of p^(rank - 1) over unjudged ranks, plus p^retrieved.",
+        formula=incomplete.rbp_residual,
+        source=_MOFFAT,
+        needs_pool=True,
+        lower_is_better=True,
+        **_RANK_BIASED,
+    ),
+    Definition(
+        name="unj",
+        about="Unjudged documents in the top k, over k.",
+        formula=incomplete.unjudged_share,
+        parameter=parameters.CUTOFFS,
+        defaults=(5, 10, 20),
+        needs_pool=True,
+        uses_level=False,
+        lower_is_better=True,
+    ),
+    Definition(
+        name="recip_rank_cut",
+        about="recip_rank, but 0 beyond rank k. Usually written RR@k.",
+        formula=binary.reciprocal_rank,
+        defaults=(),
+        **_OURS,
+    ),
+    Definition(
+        name="ndcg_burges",
+        about="nDCG, at k if given, with the gain 2^grade - 1.",
+        formula=graded.exponential_ndcg,
+        source="Burges et al., ICML 2005",
+        uses_level=False,
+        **_OURS,
+    ),
+    Definition(
+        name="ERR",
+        about="The expected 1 / rank at which a reader stops, in the top k if given. The chance of stopping is "
+        "(2^grade - 1) / 16, as in TREC's gdeval; a grade above 4 is an error.",
+        formula=graded.expected_reciprocal_rank,
+        source="Chapelle et al., CIKM 2009",
+        uses_level=False,
+        **_OURS,
+    ),
+    Definition(
+        name="Judged",
+        about="Judged documents in the top k, over min(k, retrieved).",
+        formula=incomplete.judged_share,
+        source="ir_measures",
+        needs_pool=True,
+        uses_level=False,
+        **_OURS,
+    ),
+    Definition(
+        name="f1",
+        about="The harmonic mean of P@k and recall@k.",
+        formula=binary.f1,
+        source="van Rijsbergen, Information Retrieval, 1979",
+        defaults=(),
+        **_OURS,
+    ),
+)
+
+CATALOG = {definition.name: definition for definition in _DEFINITIONS}
+GROUPS = {
+    group: [definition for definition in _DEFINITIONS if group in definition.groups.split()]
+    for group in _EVERY_GROUP.split()
+}

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: MIT
+"""Formulas that tell unjudged documents from non-relevant ones. The catalog defines each in words."""
+
+from __future__ import annotations
+
+from .binary import floored_log
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .ranking import Ranking
+
+# Yilmaz and Aslam's smoothing constant, at the C tool's value.
+_SMOOTHING = 1e-5
+
+
+def bpref(ranking: Ranking, _: None) -> float:
+    relevant = ranking.num_relevant
+    most = min(ranking.pool.at_least(0) - relevant, relevant)
+    total, above = 0.0, 0
+    for _rank, grade in ranking.hits:
+        if grade >= ranking.level:
+            total += 1 - min(above, relevant) / most if above else 1
+        elif grade >= 0:
+            above += 1
+    return total / relevant if relevant else 0.0
+
+
+def log_bpref(ranking: Ranking, _: None) -> float:
+    return floored_log(bpref(ranking, None))
+
+
+def inferred_average_precision(ranking: Ranking, _: None) -> float:
+    total, relevant, nonrelevant = 0.0, 0, 0
+    for pooled_above, (rank, grade) in enumerate(ranking.hits):
+        if grade >= ranking.level:
+            above = rank - 1
+            share = (relevant + _SMOOTHING) / (relevant + nonrelevant + 2 * _SMOOTHING)
+            total += 1 / rank + above / rank * (pooled_above / above) * share if above else 1
+            relevant += 1
+        elif grade >= 0:
+            nonrelevant += 1
+    return total / ranking.num_relevant if ranking.num_relevant else 0.0
+
+
+def nonrelevant_retrieved(ranking: Ranking, _: None) -> int:
+    return _judged(ranking, ranking.retrieved) - len(ranking.relevant_ranks)
+
+
+def _judged(ranking: Ranking, depth: int) -> int:
+    return len([rank for rank, grade in ranking.hits if rank <= depth and grade >= 0])
+
+
+def judged_share(ranking: Ranking, cutoff: int | None) -> float:
+    depth = min(cutoff or ranking.retrieved, ranking.retrieved)
+    return _judged(ranking, depth) / depth if depth else 0.0
+
+
+def unjudged_share(ranking: Ranking, cutoff: int) -> float:
+    return (min(cutoff, ranking.retrieved) - _judged(ranking, cutoff)) / cutoff
+
+
+def rbp_residual(ranking: Ranking, persistence: float) -> float:
+    # All ranks together weigh 1, the endless tail included, so take away the judged ones.
+    judged = 0.0
+    for rank, grade in ranking.hits:
+        if grade >= 0:
+            judged += persistence ** (rank - 1)
+    return max(1 - (1 - persistence) * judged, 0.0)
+
+
+def relevance_string(ranking: Ranking, length: int) -> str:
+    marks = ["-"] * min(length, ranking.retrieved)
+    for rank, grade in ranking.hits:
+        if rank <= length:
+            marks[rank - 1] = "." if grade < 0 else ">" if grade > 9 else f"{grade:d}"
+    return "".join(marks)

@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: MIT
+"""The one ranking, joined with the judgments, from which every measure is computed.
+
+Documents go by score, descending, then by id, descending. Python orders text by code point, which
+is the order of its UTF-8 bytes. Measures need only the ranks of judged documents, so those are
+found by bisecting the bare scores; ids are looked at only within a tie.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+
+def rank_judged(scores: dict[str, float], grades: dict[str, int], wanted: Iterable[str]) -> list[tuple[int, int]]:
+    """(rank, grade) of each `wanted` document that was retrieved, best rank first."""
+    hits = []
+    ascending: list[float] = []
+    ties: _Ties | None = None
+    beyond = len(scores) + 1
+    for document in wanted:
+        if document in scores:
+            if not ascending:
+                ascending = sorted(scores.values())
+            score = scores[document]
+            end = bisect_right(ascending, score)
+            rank = beyond - end
+            if end > 1 and ascending[end - 2] == score:
+                ties = ties or _Ties(scores, ascending)
+                rank += ties.ahead_of(document, score, end)
+            hits.append((rank, grades[document]))
+    hits.sort()
+    return hits
+
+
+class _Ties:
+    """Sorts each group of equal scores once, however many judged documents it holds."""
+
+    def __init__(self, scores: dict[str, float], ascending: list[float]) -> None:
+        self._documents = sorted(scores, key=scores.__getitem__)
+        self._ascending = ascending
+        self._groups: dict[int, list[str]] = {}
+
+    def ahead_of(self, document: str, score: float, end: int) -> int:
+        group = self._groups.get(end)
+        if group is None:
+            group = self._groups[end] = sorted(self._documents[bisect_left(self._ascending, score) : end])
+        return len(group) - bisect_right(group, document)
+
+
+class Pool:
+    """The grades that a topic's judgments hold. Topics with the same grades share one pool."""
+
+    __slots__ = ("grades", "ideals")
+
+    def __init__(self, grades: Sequence[int]) -> None:
+        self.grades = grades  # Ascending.
+        self.ideals: dict[Any, Any] = {}  # Ideal rankings by gain function, made on first use.
+
+    def at_least(self, grade: int) -> int:
+        return len(self.grades) - bisect_left(self.grades, grade)
+
+
+class Ranking:
+    """One topic as a formula sees it. A negative grade means pooled but not judged.
+
+    `hits` has (rank, grade) pairs. It lacks grade 0 unless some measure in use has `needs_pool`.
+    """
+
+    __slots__ = ("hits", "level", "num_relevant", "pool", "relevant_ranks", "retrieved")
+
+    def __init__(self, retrieved: int, hits: list[tuple[int, int]], pool: Pool, level: int) -> None:
+        self.retrieved = retrieved
+        self.hits = hits
+        self.pool = pool
+        self.level = level
+        self.relevant_ranks = [rank for rank, grade in hits if grade >= level]
+        self.num_relevant = pool.at_least(level)
+
+
+def judged_only(hits: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The hits once all unjudged documents are removed from the ranking."""
+    return list(enumerate((grade for _, grade in hits if grade >= 0), 1))

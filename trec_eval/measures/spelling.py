@@ -1,0 +1,206 @@
+# SPDX-License-Identifier: MIT
+"""From the ways people write a measure to one hashable value.
+
+>>> [measure.key for measure in parse("nDCG@10") + parse("P.5,10") + parse("AP(rel=2)")]
+['ndcg_cut_10', 'P_5', 'P_10', 'AP(rel=2)']
+"""
+
+from __future__ import annotations
+
+from .._records import Record
+from ..errors import InputError, UnknownName, listed, quoted, suggestion
+from . import parameters
+from .catalog import CATALOG, GROUPS, Definition
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any
+
+_SPELLINGS = {name: each for each in CATALOG.values() for name in (each.name, *each.aliases.split())}
+_BY_NAME = {name.lower(): definition for name, definition in _SPELLINGS.items()}
+# Elsewhere these stand for the whole ranking, so they must not expand to the C tool's cutoffs.
+_NEED_CUTOFF = ("r", "precision", "hit_rate")
+
+
+class Measure(Record):
+    key: str  # In results: the C tool's name where it has one.
+    label: str  # In tables: the user's spelling.
+    name: str = ""  # In the catalog; empty for a user's function.
+    parameter: Any = None
+    level: int | None = None
+    judged_only: bool | None = None
+    from_group: bool = False
+    function: Callable[[Any], Any] | None = None
+
+    @property
+    def definition(self) -> Definition:
+        return CATALOG.get(self.name) or Definition(name=self.key, about="", in_c=False, needs_pool=True)
+
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        """Equal for all spellings of one measure."""
+        return (self.name, self.parameter, self.level, self.judged_only) if self.name else (None, self.key)
+
+
+def parse(spelling: str) -> list[Measure]:
+    """The measures that a spelling stands for: several for a group or a list of cutoffs."""
+    text = spelling.strip()
+    if text.lower() in GROUPS:
+        members = (measure for each in GROUPS[text.lower()] for measure in parse(each.name))
+        return [measure._replace(from_group=True) for measure in members]
+    bare, options = _split_options(text)
+    name, separator, argument = _split_name(bare, text)
+    definition = _BY_NAME[name.lower()]
+    if separator == "@" and definition.with_cutoff:
+        definition = CATALOG[definition.with_cutoff]
+    if options.get("dcg") == "exp-log2" and definition.name in ("ndcg", "ndcg_cut"):
+        definition = CATALOG["ndcg_burges"]
+        del options["dcg"]
+    elif options.get("dcg") == "log2" and definition.name in ("ndcg", "ndcg_cut"):
+        del options["dcg"]
+    if "p" in options and definition.parameter is parameters.PERSISTENCE and not separator:
+        separator, argument = ".", "p=" + options.pop("p")
+    if not separator and (name.lower() in _NEED_CUTOFF or not definition.defaults):
+        raise InputError(f"measure {quoted(text)} needs a cutoff, as in {name}@10")
+    settings = _settings(options, definition, text)
+    values = _values(definition, separator, argument, text)
+    measures = []
+    for value, suffix in values:
+        key = definition.name + (f"_{suffix}" if suffix else "")
+        label = text
+        if len(values) > 1:
+            label = f"{name}@{suffix}" if separator == "@" or settings or not definition.in_c else key
+            label += text[text.index("(") : text.index(")") + 1] if "(" in text else text[len(bare) :]
+        if settings or not definition.in_c:
+            key = label
+        measures.append(Measure(key=key, label=label, name=definition.name, parameter=value, **settings))
+    return measures
+
+
+def _split_options(text: str) -> tuple[str, dict[str, str]]:
+    """Take `(rel=2,...)` and `-l2` out of a spelling."""
+    options = {}
+    before, opening, rest = text.partition("(")
+    inside, closing, after = rest.partition(")")
+    if opening and closing:
+        text = before + after
+        for item in filter(str.strip, inside.lower().split(",")):
+            option, _, value = item.partition("=")
+            options[option.strip()] = value.strip(" '\"")
+    if text.lower().rpartition("-l")[2].isdecimal() and "-l" in text.lower() and "rel" not in options:
+        cut = text.lower().rindex("-l")
+        text, options["rel"] = text[:cut], text[cut + 2 :]
+    return text, options
+
+
+def _split_name(bare: str, text: str) -> tuple[str, str, str]:
+    """The longest known name at the start, the character after it, and the rest."""
+    for end in range(min(len(bare), 30), 0, -1):
+        name, separator, rest = bare[:end], bare[end : end + 1], bare[end + 1 :]
+        if name.lower() in _BY_NAME and separator in "@._" and not (separator == "_" and rest[:2].isalpha()):
+            return name, separator, rest
+    if "prefs" in bare or bare.endswith("jg"):
+        raise InputError(f"measure {quoted(text)}: preference and judgment-group measures are not supported")
+    if "," in bare or " " in bare:
+        hint = "; give each measure by itself, as a list item or with its own -m"
+    else:
+        stem, at, cutoff = bare.partition("@")
+        hint = suggestion(bare, [name + at + cutoff for name in (*_SPELLINGS, *GROUPS)]) if stem else ""
+    raise UnknownName(f"unknown measure {quoted(text)}{hint}")
+
+
+def _settings(options: dict[str, str], definition: Definition, text: str) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for option, value in options.items():
+        if option == "rel" and not definition.uses_level:
+            raise InputError(f"measure {quoted(text)}: {definition.name} does not use a relevance level")
+        if option == "rel" and value.isdecimal():
+            settings["level"] = int(value)
+        elif option == "judged_only" and value in ("true", "false"):
+            settings["judged_only"] = value == "true"
+        else:
+            raise InputError(
+                f"measure {quoted(text)}: cannot use {option}={value}; the options are rel=N, "
+                'judged_only=True, dcg="exp-log2" for nDCG and p=X for RBP'
+            )
+    return settings
+
+
+def _values(definition: Definition, separator: str, argument: str, text: str) -> list[tuple[Any, str]]:
+    """Each value of the parameter, with the suffix that the C tool gives its name."""
+    parameter = definition.parameter
+    each = parameter.each if parameter else ""
+    if not separator:
+        return [(value, format(value, each) if each and value is not None else "") for value in definition.defaults]
+    if parameter is None or (separator == "@" and not each and parameter is not parameters.LENGTH):
+        hint = f"; a cutoff is written {definition.name}@10" if definition.with_cutoff else ""
+        raise InputError(f"measure {quoted(text)}: {definition.name} cannot take {separator}{argument}{hint}")
+    try:
+        if not each:
+            return [(parameter.parse(argument), argument)]
+        if each == "d" and separator != "." and "." in argument:
+            raise ValueError(argument)
+        return [(value, format(value, each)) for value in sorted(set(map(parameter.parse, argument.split(","))))]
+    except ValueError:
+        raise InputError(f"measure {quoted(text)}: {definition.name} takes {parameter.expects}") from None
+
+
+def recognised(name: str) -> Measure:
+    """The one measure that a stored name spells; failing that, a measure known only by that name."""
+    try:
+        measures = parse(name)
+    except InputError:
+        measures = []
+    return measures[0] if len(measures) == 1 else Measure(key=name, label=name)
+
+
+def select(wanted: Any, known: Iterable[Measure] = ()) -> list[Measure]:
+    """Resolve a `measures` argument: spellings, functions and {name: function}, without repeats.
+
+    A spelling that is the key or label of a `known` measure means that measure.
+    """
+    named = {name: measure for measure in known for name in (measure.label, measure.key)}
+    if isinstance(wanted, (set, frozenset)):
+        wanted = sorted(wanted, key=lambda item: getattr(item, "__name__", str(item)))
+    elif isinstance(wanted, (str, dict)) or not hasattr(wanted, "__iter__"):
+        wanted = [wanted]
+    chosen: dict[Any, Measure] = {}
+    keys: dict[str, Measure] = {}
+    for item in wanted:
+        for measure in _resolve(item, named):
+            rival = keys.setdefault(measure.key, measure)
+            if (rival.identity, rival.function) != (measure.identity, measure.function):
+                raise InputError(f"two different measures are both named {quoted(measure.key)}")
+            if measure.identity not in chosen or chosen[measure.identity].from_group:
+                chosen[measure.identity] = measure
+    if not chosen:
+        raise InputError("measures is empty: name at least one, such as map")
+    return list(chosen.values())
+
+
+def _resolve(item: Any, named: dict[str, Measure]) -> list[Measure]:
+    if isinstance(item, str):
+        return [named[item]._replace(label=item, from_group=False)] if item in named else parse(item)
+    if callable(item):
+        item = {getattr(item, "__name__", type(item).__name__): item}
+    if isinstance(item, dict) and all(isinstance(name, str) and callable(item[name]) for name in item):
+        return [Measure(key=name, label=name, function=function) for name, function in item.items()]
+    raise InputError(f"a measure must be a name, a function or {{name: function}}; got {quoted(item)}")
+
+
+def look_up(spelling: object, measures: Iterable[Measure]) -> Measure:
+    """The one of `measures` that a spelling means."""
+    measures = list(measures)
+    name = str(getattr(spelling, "__name__", spelling))
+    for measure in measures:
+        if name in (measure.key, measure.label):
+            return measure
+    identity = recognised(name).identity
+    for measure in measures:
+        if measure.identity == identity:
+            return measure
+    labels = [measure.label for measure in measures]
+    raise UnknownName(
+        f"measure {quoted(name)} was not evaluated{suggestion(name, labels)}; available: {listed(labels)}"
+    )
