@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: MIT
+"""Thousands of integer sums at once, bit-sliced.
+
+Bit j of every big integer belongs to sum j. A number is a list of such integers, one for each
+binary place, so one `^` or `&` advances all the sums together.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+# int.bit_count arrived in Python 3.10.
+count_bits: Callable[[int], int] = getattr(int, "bit_count", lambda bits: bin(bits).count("1"))
+
+
+class Sums:
+    """Sum j is `offset` plus the number whose binary digits are bit j of each of `places`."""
+
+    def __init__(self, columns: list[list[int]], offset: int, everyone: int) -> None:
+        """Add up `columns`, which list the masks that count at each binary place."""
+        self.offset, self.everyone = offset, everyone
+        self.places: list[int] = []
+        carries: list[int] = []
+        while len(self.places) < len(columns) or carries:
+            if len(self.places) < len(columns):
+                carries += columns[len(self.places)]
+            total = carries.pop() if len(carries) % 2 else 0
+            addends = iter(carries)
+            carries = []
+            for first, second in zip(addends, addends):  # A full adder: three bits in, two out.
+                partial = first ^ second
+                carries.append((first & second) | (partial & total))
+                total ^= partial
+            self.places.append(total)
+            if len(carries) == 1 and not carries[0]:
+                carries = []
+
+    @classmethod
+    def weighted(cls, weights: Sequence[int], masks: Sequence[int], everyone: int) -> Sums:
+        """Sum j adds the weights whose mask has bit j set."""
+        columns: list[list[int]] = [[] for _ in range(max(map(abs, weights)).bit_length() + 1)]
+        offset = 0
+        for weight, mask in zip(weights, masks):
+            if weight:
+                # In digits of -1, 0 and 1 (non-adjacent form) only a third are not 0, against a half
+                # in binary. A digit -1 adds the complement of the mask, less one.
+                triple = 3 * weight >> 1
+                digits = triple ^ weight >> 1
+                offset -= digits & ~triple
+                complement = mask ^ everyone
+                while digits:
+                    digit = digits & -digits
+                    columns[digit.bit_length() - 1].append(mask if triple & digit else complement)
+                    digits ^= digit
+        return cls(columns, offset, everyone)
+
+    def negated(self) -> Sums:
+        complements = [[place ^ self.everyone] for place in self.places]
+        return Sums(complements, 1 - (1 << len(self.places)) - self.offset, self.everyone)
+
+    def __add__(self, other: Sums) -> Sums:
+        shorter, longer = sorted((self.places, other.places), key=len)
+        columns = [*map(list, zip(shorter, longer)), *([place] for place in longer[len(shorter) :])]
+        return Sums(columns, self.offset + other.offset, self.everyone)
+
+    def above(self, bound: int) -> int:
+        """The mask of the sums that exceed the bound."""
+        bound -= self.offset
+        if bound < 0:
+            return self.everyone
+        greater = 0
+        for place in self.places:
+            greater = greater & place if bound & 1 else greater | place
+            bound >>= 1
+        return 0 if bound else greater

@@ -1,0 +1,201 @@
+# SPDX-License-Identifier: MIT
+"""The studentized bootstrap, with no Python statement per draw.
+
+With S the sum of a resample and Q its sum of squares, t rises with u = S / sqrt(n Q). That lies from
+-1 to 1, and reaches either end when the variance is zero, so such resamples need no special case.
+
+Topics form blocks of 256, so that a draw is one byte. `bytes.translate` turns a resample's draws
+into base-128 digits of the rounded values, and `zlib.adler32`, whose low half is one plus the sum
+of the bytes, adds them up. The rounding puts bounds on u; the few resamples that the bounds cannot
+place are then summed exactly.
+"""
+
+from __future__ import annotations
+
+import sys
+from array import array
+from collections import Counter
+from itertools import accumulate, chain, repeat
+from math import ceil, floor, fsum, inf, log, sqrt
+from operator import mul
+from random import Random
+from zlib import adler32
+
+from .._progress import tracked
+from .differences import largest
+from .draws import BYTE_VALUES, block_counts, small_indices
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+
+    from .differences import Differences
+
+    # For each block of topics, for each resample, the positions drawn from that block.
+    Draws = list[list[bytes]]
+
+# Adler-32 wraps at 65,521, which 515 digits cannot reach. A block gets more draws than that with a
+# probability below 1e-40.
+_BASE = 128
+_DRAWS_HELD = 1 << 21
+
+
+def _blocks(values: Sequence[float]) -> list[Sequence[float]]:
+    return [values[start : start + BYTE_VALUES] for start in range(0, len(values), BYTE_VALUES)]
+
+
+def draw_resamples(n: int, resamples: int, seed: int) -> Iterator[Draws]:
+    random = Random(seed)
+    sizes = list(map(len, _blocks(range(n))))
+    most = min(max(_DRAWS_HELD // n, 32), 1 << 13)
+    starts = range(0, resamples, most)
+    for start in tracked(starts, "resamples", len(starts)):
+        rows = min(most, resamples - start)
+        counts = [(n,) * rows] if len(sizes) == 1 else list(zip(*block_counts(random, sizes, rows)))
+        batch = []
+        for size, lengths in zip(sizes, counts):
+            ends = list(accumulate(lengths, initial=0))
+            drawn = small_indices(random, size, ends[-1])
+            batch.append([drawn[begin:end] for begin, end in zip(ends, ends[1:])])
+        yield batch
+
+
+class _RoundedSums:
+    """Sums of `values` over resamples: each is `origin + step * count`, give or take `error`."""
+
+    def __init__(self, values: list[float], coarsest_step: float) -> None:
+        least, n = min(values), len(values)
+        span = max(values) - least or 1.0
+        digits = min(max(ceil(log(span / coarsest_step + 1, _BASE)), 1), 4)
+        self.step = span / (_BASE**digits - 1)
+        self.origin = n * least
+        self.error = n * self.step * 0.500001
+        rounded = [round((value - least) / self.step) for value in values]
+        self._tables = [
+            [bytes([int(level) >> 7 * place & 127 for level in block]).ljust(BYTE_VALUES) for place in range(digits)]
+            for block in _blocks(rounded)
+        ]
+
+    def counts(self, draws: Draws) -> Sequence[int]:
+        # The resamples' totals are the 64-bit lanes of one integer.
+        rows = len(draws[0])
+        ones = int.from_bytes(array("Q", [1]) * rows, sys.byteorder)
+        low_halves = ones * 0xFFFF
+        total = 0
+        for block, tables in zip(draws, self._tables):
+            for place, table in enumerate(tables):
+                checksums = array("Q", list(map(adler32, map(bytes.translate, block, repeat(table)))))
+                total += (int.from_bytes(checksums, sys.byteorder) & low_halves) - ones << 7 * place
+        return array("Q", total.to_bytes(8 * rows, sys.byteorder))
+
+
+class Bootstrap:
+    """Resamples of the centred differences. "Extreme" means a large u, or |u| if two-sided."""
+
+    def __init__(self, differences: Differences, alternative: str) -> None:
+        self._n = n = differences.n
+        self._two_sided = alternative == "two-sided"
+        unit = (-1 if alternative == "less" else 1) / (largest(differences.values) or 1.0)
+        observed = [value * unit for value in differences.values]
+        tolerance = differences.tolerance * abs(unit)
+        deviations = (value - differences.mean * unit for value in observed)
+        centred = [value if differences.sd and abs(value) > tolerance else 0.0 for value in deviations]
+        self._centred = _blocks(centred)
+        self._threshold = self._u(observed) - tolerance / (sqrt(fsum(map(mul, observed, observed)) / n) or 1.0)
+        sd = differences.sd * abs(unit) or 1.0
+        # These steps leave a few resamples in a hundred to be summed exactly, which costs as much as
+        # one more digit would.
+        self._sums = _RoundedSums(centred, 0.07 * sd / sqrt(n))
+        self._squares = _RoundedSums([value * value for value in centred], 0.15 * sd * sd)
+
+    def _u(self, values: list[float]) -> float:
+        total, squares = fsum(values), fsum(map(mul, values, values))
+        return (abs(total) if self._two_sided else total) / sqrt(self._n * squares) if squares else 0.0
+
+    def _exact(self, draws: Draws, row: int) -> float:
+        picked = (map(values.__getitem__, block[row]) for values, block in zip(self._centred, draws))
+        return self._u(list(chain.from_iterable(picked)))
+
+    def _totals(self, draws: Draws) -> tuple[list[float], Sequence[int]]:
+        origin, step = self._sums.origin, self._sums.step
+        sums = [origin + step * count for count in self._sums.counts(draws)]
+        return list(map(abs, sums)) if self._two_sided else sums, self._squares.counts(draws)
+
+    def _cut(self, u: float, side: int, square_counts: Iterable[int]) -> dict[int, float]:
+        """By rounded Q: the rounded S above which the true u surely exceeds `u` (side 1), or below
+        which it surely does not reach it (side -1)."""
+        squares, error = self._squares, side * self._sums.error
+        origin = squares.origin + (side if u > 0 else -side) * squares.error
+        step, n = squares.step, self._n
+        return {count: u * sqrt(n * max(origin + step * count, 0.0)) + error for count in square_counts}
+
+    def _split(self, draws: Draws, low: float, high: float) -> tuple[int, list[float]]:
+        """How many resamples are surely above `high`, and the exact u of those that may be between."""
+        sums, squares = self._totals(draws)
+        distinct = set(squares)
+        floors = self._cut(low, -1, distinct)
+        possible = [row for row, total, square in zip(range(len(sums)), sums, squares) if total >= floors[square]]
+        ceilings = self._cut(high, 1, {squares[row] for row in possible})
+        unsure = [row for row in possible if sums[row] <= ceilings[squares[row]]]
+        return len(possible) - len(unsure), [self._exact(draws, row) for row in unsure]
+
+    def count_extreme(self, draws: Draws) -> int:
+        if self._two_sided and self._threshold <= 0:
+            return len(draws[0])
+        sure, unsure = self._split(draws, self._threshold, self._threshold)
+        return sure + sum(u >= self._threshold for u in unsure)
+
+    def critical_value(self, alpha: float, resamples: int, seed: int) -> float:
+        """The t beyond which the test rejects at `alpha`, from the same resamples as the p-value."""
+        rank = int(alpha * (resamples + 1) + 1e-9)
+        if not 1 <= rank <= resamples:
+            return inf
+        low, high = self._bracket(rank, draw_resamples(self._n, resamples, seed))
+        # Bins keep memory flat. Each remembers its largest value, so the interval errs only outward,
+        # and by less than 1/65,536 of the bracket.
+        counts: Counter[int] = Counter()
+        tops: dict[int, float] = {}
+        for draws in draw_resamples(self._n, resamples, seed):
+            sure, unsure = self._split(draws, low, high)
+            rank -= sure
+            for u in unsure:
+                position = floor((u - low) / (high - low) * 65536)
+                counts[position] += 1
+                tops[position] = max(u, tops.get(position, u))
+        u = tops[_nth_largest(counts, rank)]
+        return u * sqrt((self._n - 1) / (1 - u * u)) if abs(u) < 1 - 1e-13 else u * inf
+
+    def _bracket(self, rank: int, batches: Iterable[Draws]) -> tuple[float, float]:
+        """Bounds on the u of that rank, from the rounded sums alone."""
+        bins = 256 * sqrt(self._n)
+        lows: Counter[int] = Counter()
+        highs: Counter[int] = Counter()
+        squares, error, n = self._squares, self._sums.error, self._n
+        for draws in batches:
+            sums, counts = self._totals(draws)
+            roots = {
+                count: [
+                    sqrt(n * max(squares.origin + squares.step * count + side, 1e-200)) / bins
+                    for side in (-squares.error, squares.error)
+                ]
+                for count in set(counts)
+            }
+            spans = list(map(roots.__getitem__, counts))
+            lows.update([floor((s - error) / root[s > error]) for s, root in zip(sums, spans)])
+            highs.update([ceil((s + error) / root[s < -error]) for s, root in zip(sums, spans)])
+        return max(_nth_largest(lows, rank) / bins, -1.0) - 1e-9, min(_nth_largest(highs, rank) / bins, 1.0) + 1e-9
+
+
+def _nth_largest(counts: Counter[int], rank: int) -> int:
+    values = sorted(counts, reverse=True)
+    return next(value for value, seen in zip(values, accumulate(map(counts.__getitem__, values))) if seen >= rank)
+
+
+def count_extreme(pairs: Sequence[Differences], alternative: str, resamples: int, seed: int) -> list[int]:
+    """For each set of differences, all equally long, the resamples at least as extreme as the data."""
+    bootstraps = [Bootstrap(differences, alternative) for differences in pairs]
+    counts = [0] * len(pairs)
+    for draws in draw_resamples(pairs[0].n, resamples, seed):
+        for index, bootstrap in enumerate(bootstraps):
+            counts[index] += bootstrap.count_extreme(draws)
+    return counts

@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: MIT
+"""The sign-flip test, on all resamples at once.
+
+Each topic draws one big integer, whose bit j says whether resample j flips that topic. Flipping a
+set of topics whose differences add up to X turns the total S into S - 2X, so a resample is at least
+as extreme as the data when X is outside the range from 0 to S. `bitsums` forms every X together. A
+first pass uses only the leading bits of the differences; the full ones are summed only if that
+leaves a resample too close to call.
+"""
+
+from __future__ import annotations
+
+from random import Random
+
+from .._progress import tracked
+from .bitsums import Sums, count_bits
+from .lattice import integers, units_per_score
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping, Sequence
+
+    from .differences import Differences
+
+_MASK_BITS_HELD = 1 << 27
+
+
+def draw_masks(n: int, resamples: int, seed: int) -> Iterator[tuple[list[int], int]]:
+    """Batches of one mask a topic, with the mask of all the batch's resamples."""
+    random = Random(seed)
+    most = min(max(_MASK_BITS_HELD // n, 256), 1 << 14)
+    starts = range(0, resamples, most)
+    for start in tracked(starts, "resamples", len(starts)):
+        size = min(most, resamples - start)
+        yield [random.getrandbits(size) for _ in range(n)], (1 << size) - 1
+
+
+def tie_slack(differences: Differences, units: float) -> int:
+    """How far apart two values of X may be and still tie. It covers rounding to integers too."""
+    per_topic = differences.tolerance * units / 2
+    return int(per_topic * len(differences.nonzero())) if per_topic * differences.n >= 1 else 0
+
+
+def integer_weights(differences: Differences) -> tuple[list[int], int]:
+    """The differences as integers, and their `tie_slack`."""
+    values = [value if abs(value) > differences.tolerance else 0.0 for value in differences.values]
+    units = units_per_score(values, differences.scale)
+    return integers(values, units), tie_slack(differences, units)
+
+
+def _bounds(total: int, slack: int, alternative: str) -> tuple[int | None, int | None]:
+    """A resample is extreme if X <= the first, or X > the second."""
+    if alternative == "two-sided":
+        return min(total, 0) + slack, max(total, 0) - slack - 1
+    return (slack, None) if alternative == "greater" else (None, -slack - 1)
+
+
+def _extreme(sums: Sums, low: int | None, high: int | None) -> int:
+    below = 0 if low is None else sums.above(low) ^ sums.everyone
+    return below if high is None else below | sums.above(high)
+
+
+def count_extreme(differences: Differences, alternative: str, resamples: int, seed: int) -> int:
+    weights, slack = integer_weights(differences)
+    low, high = _bounds(sum(weights), slack, alternative)
+    # Enough leading bits that most batches have no resample within the error of a bound.
+    shift = max(max(map(abs, weights)).bit_length() - 16 - len(weights).bit_length() // 2, 0)
+    leading = [(weight + (1 << shift >> 1)) >> shift for weight in weights]
+    errors = [weight - (rounded << shift) for weight, rounded in zip(weights, leading)]
+    most = sum(error for error in errors if error > 0)
+    least = sum(errors) - most
+
+    def coarse(sums: Sums, low_error: int, high_error: int) -> int:
+        return _extreme(
+            sums,
+            None if low is None else (low - low_error) >> shift,
+            None if high is None else (high - high_error) >> shift,
+        )
+
+    count = 0
+    for masks, everyone in draw_masks(len(weights), resamples, seed):
+        sums = Sums.weighted(leading, masks, everyone)
+        extreme = coarse(sums, most, least)
+        if shift and extreme != coarse(sums, least, most):
+            extreme = _extreme(Sums.weighted(weights, masks, everyone), low, high)
+        count += count_bits(extreme)
+    return count
+
+
+def count_extreme_for_pairs(
+    columns: Mapping[int, Sequence[float]],
+    pairs: Mapping[tuple[int, int], Differences],
+    alternative: str,
+    resamples: int,
+    seed: int,
+) -> list[int]:
+    """`count_extreme` for each pair of columns. X is linear, so each system is summed only once."""
+    # One unit serves all pairs, so it must be fine enough for the smallest scores.
+    scale = min((each.scale for each in pairs.values() if not each.all_zero), default=1.0)
+    units = units_per_score((value for column in columns.values() for value in column), scale)
+    weights = {system: integers(column, units) for system, column in columns.items()}
+    totals = {system: sum(column) for system, column in weights.items()}
+    bounds = [
+        _bounds(totals[a] - totals[b], tie_slack(differences, units), alternative)
+        for (a, b), differences in pairs.items()
+    ]
+    counts = [0] * len(pairs)
+    for masks, everyone in draw_masks(len(next(iter(weights.values()))), resamples, seed):
+        sums = {system: Sums.weighted(column, masks, everyone) for system, column in weights.items()}
+        negated = {system: each.negated() for system, each in sums.items()}
+        for index, (a, b) in enumerate(pairs):
+            counts[index] += count_bits(_extreme(sums[a] + negated[b], *bounds[index]))
+    return counts

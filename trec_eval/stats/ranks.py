@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: MIT
+"""The Wilcoxon signed-rank and sign tests, for audits and replications. Neither tests the mean."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from itertools import accumulate, compress
+from math import sqrt
+from operator import sub
+
+from .._checks import one_of
+from .._records import Record
+from .differences import Differences, pair
+from .distributions import ALTERNATIVES, normal_cdf
+from .exact import sign_flip_pvalue
+from .special import incomplete_beta
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_EXACT_BELOW = 50  # As in R 4.2.
+
+
+class RankTestResult(Record):
+    statistic: float  # The sum of the positive ranks; for the sign test, their number.
+    pvalue: float
+    n: int  # Differences that are not zero.
+    method: str  # "exact" or "normal".
+
+
+def wilcoxon(
+    a: Any, b: Any, *, alternative: str = "two-sided", method: str = "auto", continuity: bool = True
+) -> RankTestResult:
+    """As R's `wilcox.test(paired=TRUE)`, except that float noise does not split ties.
+
+    "auto" is exact below 50 topics without ties or zeros. "exact" with ties conditions on the midranks.
+    """
+    one_of("method", method, ("auto", "exact", "normal"))
+    one_of("alternative", alternative, ALTERNATIVES)
+    return signed_rank(Differences.between(*pair(a, b)[1:]), alternative, method, continuity)
+
+
+def signed_rank(
+    differences: Differences, alternative: str = "two-sided", method: str = "auto", continuity: bool = True
+) -> RankTestResult:
+    ordered = sorted(differences.nonzero(), key=abs)
+    n, tolerance = len(ordered), differences.tolerance
+    if not n:
+        return RankTestResult(statistic=0.0, pvalue=1.0, n=0, method="exact")
+    sizes = list(map(abs, ordered))
+    positive = [value > 0.0 for value in ordered]
+    tied = n > 1 and min(map(sub, sizes[1:], sizes)) <= tolerance
+    if tied:
+        ends = [*compress(range(1, n), map(tolerance.__lt__, map(sub, sizes[1:], sizes))), n]
+        groups = list(zip([0, *ends], ends))
+        so_far = list(accumulate(positive, initial=0))
+        statistic = sum((start + end + 1) * (so_far[end] - so_far[start]) for start, end in groups) / 2
+        variance = sum((start + end + 1) ** 2 * (end - start) for start, end in groups) / 16
+    else:
+        statistic = float(sum(compress(range(1, n + 1), positive)))
+        variance = n * (n + 1) * (2 * n + 1) / 24
+    if method == "normal" or (method == "auto" and (tied or not n == differences.n < _EXACT_BELOW)):
+        excess, half = statistic - n * (n + 1) / 4, 0.5 if continuity else 0.0
+        greater, less = (normal_cdf((side * excess + half) / sqrt(variance)) for side in (-1, 1))
+        return RankTestResult(statistic=statistic, pvalue=_sided(greater, less, alternative), n=n, method="normal")
+    if tied:
+        doubled = [start + end + 1 for start, end in groups for _ in range(start, end)]
+        pvalue = sign_flip_pvalue([rank if up else -rank for rank, up in zip(doubled, positive)], 0, alternative)
+    else:
+        pvalue = _untied_pvalue(n, int(statistic), alternative)
+    return RankTestResult(statistic=statistic, pvalue=pvalue, n=n, method="exact")
+
+
+@lru_cache(maxsize=4096)
+def _untied_pvalue(n: int, statistic: int, alternative: str) -> float:
+    """Only the sum of the positive ranks matters, so any signs with that sum will do."""
+    signed = []
+    for rank in range(n, 0, -1):
+        signed.append(rank if rank <= statistic else -rank)
+        statistic -= max(signed[-1], 0)
+    return sign_flip_pvalue(signed, 0, alternative)
+
+
+def _sided(greater: float, less: float, alternative: str) -> float:
+    return (
+        min(2 * greater, 2 * less, 1.0) if alternative == "two-sided" else greater if alternative == "greater" else less
+    )
+
+
+def sign_test(a: Any, b: Any, *, alternative: str = "two-sided") -> RankTestResult:
+    """The binomial test on wins against losses. Ties are dropped."""
+    one_of("alternative", alternative, ALTERNATIVES)
+    return signs(Differences.between(*pair(a, b)[1:]), alternative)
+
+
+def signs(differences: Differences, alternative: str = "two-sided") -> RankTestResult:
+    nonzero = differences.nonzero()
+    n, wins = len(nonzero), len([value for value in nonzero if value > 0.0])
+    greater, less = (incomplete_beta(least, n - least + 1, 0.5) if least else 1.0 for least in (wins, n - wins))
+    return RankTestResult(statistic=wins, pvalue=_sided(greater, less, alternative), n=n, method="exact")
