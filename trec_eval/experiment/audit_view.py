@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: MIT
+"""The tables and the closing sentence of an audit."""
+
+from __future__ import annotations
+
+from ..render.document import Cell, Document, Table, difference, number, pvalue
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .audit import Audit
+
+_MOST_LISTED = 10
+_QUANTILES = {"median": 0.5, "90th percentile": 0.9, "largest": 1.0}
+
+
+def shape(audit: Audit) -> dict[str, dict[str, float | None]]:
+    """Quantiles over pairs. Which system comes first sets the sign of skewness, so that is dropped."""
+    series = {
+        "absolute_skewness": sorted(abs(pair.skewness) for pair in audit.pairs if pair.skewness is not None),
+        "excess_kurtosis": sorted(pair.kurtosis for pair in audit.pairs if pair.kurtosis is not None),
+    }
+    return {
+        name: {
+            label: values[round(share * (len(values) - 1))] if values else None for label, share in _QUANTILES.items()
+        }
+        for name, values in series.items()
+    }
+
+
+def verdict(audit: Audit) -> list[str]:
+    alpha, largest = audit._simulation.alpha, audit.rates[-1].n
+    rate = {(each.test, each.n): each.rate for each in audit.rates}
+    sentences = [
+        "On data shaped like yours with no true difference, Wilcoxon finds one in "
+        f"{rate['wilcoxon', audit.topics]:.1%} "
+        f"of experiments with {audit.topics:,} topics and {rate['wilcoxon', largest]:.1%} with {largest:,}; the t-test "
+        f"in {rate['paired_t', audit.topics]:.1%} and {rate['paired_t', largest]:.1%}, where {alpha:.1%} is promised."
+    ]
+    if not audit.faithful:
+        sentences.append(
+            f"These rates are rough: the systems are so far apart that reweighting left {audit.effective_topics:.1f} "
+            f"effective topics of {audit.topics:,}."
+        )
+    # The same advice whatever the sample: choosing a test by the data would itself distort the rate.
+    return [*sentences, "Use the paired t-test to compare means, whatever the skewness of this sample."]
+
+
+def document(audit: Audit) -> Document:
+    sampled = "a random sample of " if len(audit.pairs) < audit.total_pairs else "all "
+    shapes = Table(
+        title="Shape of the differences",
+        header=["over pairs", *_QUANTILES],
+        rows=[[name.replace("_", " "), *map(number, values.values())] for name, values in shape(audit).items()],
+        caption=f"{audit.measure}, {audit.topics:,} topics, {sampled}{len(audit.pairs):,} pairs of systems. Sample "
+        "skewness is noisy and understates strong skew.",
+    )
+    [rates] = audit._simulation._document().tables
+    rates = rates._replace(
+        header=rates.header[1:],
+        rows=[row[1:] for row in rates.rows],
+        caption=f"Drawn from a sample of {audit.simulated_pairs:,} of the {audit.total_pairs:,} pairs, chosen "
+        "at random "
+        f"among those with close means, each reweighted to mean zero. {rates.caption}",
+    )
+    return Document(
+        title=f"Audit of tests on {audit.measure}",
+        tables=[shapes, rates, *_disagreements(audit)],
+        verdict=verdict(audit),
+    )
+
+
+def _disagreements(audit: Audit) -> list[Table]:
+    pairs = sorted(audit.disagreements, key=lambda pair: -abs(pair.p_t - pair.p_wilcoxon))
+    rows: list[list[Cell | str]] = [
+        [pair.a, pair.b, difference(pair.diff), number(pair.skewness), pvalue(pair.p_t), pvalue(pair.p_wilcoxon)]
+        for pair in pairs[:_MOST_LISTED]
+    ]
+    only_wilcoxon = sum(pair.p_wilcoxon < pair.p_t for pair in pairs)
+    caption = (
+        f"They disagree on {len(pairs):,} of {len(audit.pairs):,} pairs, before correction: only Wilcoxon rejects on "
+        f"{only_wilcoxon:,}, and only t on {len(pairs) - only_wilcoxon:,}."
+    )
+    if len(pairs) > _MOST_LISTED:
+        caption += " The widest gaps are shown; JSON lists all."
+    header = ["a", "b", "a - b", "skewness", "p (t)", "p (Wilcoxon)"]
+    return [
+        Table(title="Where Wilcoxon and t disagree", header=header, rows=rows or [["none", *[""] * 5]], caption=caption)
+    ]

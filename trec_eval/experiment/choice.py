@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: MIT
+"""Which measures a comparison is about."""
+
+from __future__ import annotations
+
+from ..errors import InputError, listed, quoted
+from ..measures.catalog import GROUPS
+from ..measures.spelling import Measure, look_up, parse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+def comparable(measures: Sequence[Measure]) -> list[Measure]:
+    """Drop the counts and labels that a group brought along; refuse labels that were asked for by name."""
+    kept = []
+    for measure in measures:
+        summary = measure.definition.summary
+        if summary in ("run", "text") and not measure.from_group:
+            raise InputError(f"{quoted(measure.label)} cannot be compared: it is not a number for each topic")
+        if summary in ("mean", "geometric") or not measure.from_group:
+            kept.append(measure)
+    return kept or [measure for measure in measures if measure.definition.summary == "sum"]
+
+
+def defaults(available: Sequence[Measure]) -> list[Measure]:
+    """All that can be compared."""
+    numeric = [measure for measure in available if measure.definition.summary not in ("run", "text")]
+    return comparable(numeric or [measure._replace(from_group=False) for measure in available])
+
+
+def only(measures: Sequence[Measure], *, named: bool) -> Measure:
+    """The single measure; if the user `named` none, the only one or else map."""
+    if len(measures) == 1:
+        return measures[0]
+    for measure in [] if named else measures:
+        if measure.key == "map":
+            return measure
+    raise InputError(f"one measure is needed; choose among {listed(measure.label for measure in measures)}")
+
+
+def among(spellings: Sequence[object], available: Sequence[Measure]) -> list[Measure]:
+    """Measures that are already computed, under the user's spellings."""
+    chosen: dict[str, Measure] = {}
+    for spelling in spellings:
+        name = str(getattr(spelling, "__name__", spelling))
+        labels = [name]
+        if name.lower() in GROUPS or ("," in name and all(name != each.key for each in available)):
+            labels = [measure.label for measure in comparable(parse(name))]
+        for label in labels:
+            measure = look_up(label, available)
+            chosen.setdefault(measure.key, measure._replace(label=label, from_group=False))
+    return comparable(list(chosen.values()))
+
+
+def one_among(spelling: object, available: Sequence[Measure]) -> Measure:
+    named = spelling is not None
+    return only(among([spelling], available) if named else defaults(available), named=named)
