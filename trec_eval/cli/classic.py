@@ -65,10 +65,10 @@ def run_classic(words: list[str]) -> int:
         raise InputError("-c and --skip-missing exclude each other")
     if "--save" in flags:
         terminal.refuse_overwriting(flags["--save"], files)
-    measures = sorted(select(spellings or "official"), key=_print_order)
+    measures = _measures(spellings)
     result = Evaluator(
         qrels,
-        spellings or None,
+        measures,
         relevance_level=_integer(flags, "-l", 1),
         complete_set_average="--skip-missing" not in flags,
         judged_docs_only="-J" in flags,
@@ -122,6 +122,13 @@ def _integer(flags: dict[str, str], flag: str, default: int) -> int:
         return int(flags.get(flag, default))
     except ValueError:
         raise InputError(f"{flag} takes a whole number; got {quoted(flags[flag])}") from None
+
+
+def _measures(spellings: list[str]) -> list[Measure]:
+    """As in C, `-m all_trec -m P.7` replaces the group's cutoffs for P. Our own `P@7` adds to them."""
+    replaced = {spelling.partition(".")[0] for spelling in spellings if "." in spelling}
+    measures = select(spellings or "official")
+    return sorted((each for each in measures if not (each.from_group and each.name in replaced)), key=_print_order)
 
 
 def _print_order(measure: Measure) -> tuple[int, float]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from itertools import accumulate, chain, islice
 
 from ..errors import quoted
@@ -40,7 +41,10 @@ def _dialect(delimiter: str) -> dict[str, Any]:
 
 
 def _prepared(text: str, delimiter: str) -> str:
-    return text.replace("\t", " ") if delimiter == " " else text
+    if delimiter == " ":
+        return text.replace("\t", " ")
+    # The strict reader takes no padding after a closing quote.
+    return re.sub(f'" +(?=[{delimiter}\n]|$)', '"', text) if '" ' in text else text
 
 
 def read_rows(source: Source, delimiter: str, first: int) -> Iterator[tuple[list[list[str]], Sequence[int]]]:
@@ -100,19 +104,20 @@ class DecimalMarks:
 
     def __init__(self, source: Source, delimiter: str) -> None:
         self._source, self._applies = source, delimiter == ";"
-        self._examples: dict[str, str] = {}
+        self._first_seen: dict[str, tuple[int, str]] = {}
 
     def to_points(self, column: list[str], lines: Sequence[int]) -> list[str]:
         if not self._applies:
             return column
         text = "".join(column)
         for mark in ",.":
-            if mark in text and mark not in self._examples:
-                line, self._examples[mark] = next(pair for pair in zip(lines, column) if mark in pair[1])
-                if len(self._examples) == 2:
-                    raise self._source.error(
-                        f"numbers have both commas and points, as in {quoted(self._examples[','])} and "
-                        f"{quoted(self._examples['.'])}; use one decimal mark and no thousands separator",
-                        line,
-                    )
+            if mark in text and mark not in self._first_seen:
+                self._first_seen[mark] = next(pair for pair in zip(lines, column) if mark in pair[1])
+        if len(self._first_seen) == 2:
+            (_, earlier), (line, later) = sorted(self._first_seen.values())
+            raise self._source.error(
+                f"numbers have both commas and points, as in {quoted(earlier)} and {quoted(later)}; use one "
+                "decimal mark and no thousands separator",
+                line,
+            )
         return [cell.replace(",", ".") for cell in column] if "," in text else column

@@ -144,33 +144,40 @@ class ScoreFile:
                 yield name, owner, key, row[at], line
 
 
+def _is_numeric(cell: str) -> bool:
+    return values.is_number(cell.replace(",", "."))
+
+
 def _find_header(source: Source) -> tuple[int, list[str], str]:
-    """The header is the first line as wide as the data; a title above it is narrower."""
+    """The header names a known column, or else is the widest line above the numbers; a title is narrower."""
     head = source.head()
     for delimiter in "\t;, ":
         rows = [(number, delimited.cells(line, delimiter)) for number, line in head]
-        widths = [len(row) for _, row in rows[len(rows) // 2 :]]
-        if max(widths) > 1:
+        width = max(len(row) for _, row in rows[len(rows) // 2 :])
+        if width > 1:
             break
-    usual = sorted(widths)[len(widths) // 2]
-    for number, header in rows:
-        if len(header) >= max(usual, 2) and any(header[1:]):
-            if all(values.is_number(cell.replace(",", ".")) for cell in header[1:] if cell) and (
-                header[0] and columns.find(header[:1], "topic") is None
-            ):
-                break
-            return number, header, delimiter
-    raise source.error(
-        "found no header. Scores are `trec_eval -q` output, JSON, or a table whose header names the systems "
-        "or the columns name, qid, measure and value",
-        head[0][0],
-    )
+    above = []
+    for number, row in rows:
+        if len(row) < 2 or 2 * len(row) <= width:
+            continue
+        # Systems may have numbers for names, after a topic column that is named or blank.
+        labelled = any(columns.find(row[:1], role) is not None for role in ("topic", "system"))
+        if any(map(_is_numeric, row[1:])) and (above or row[0]) and not labelled:
+            break
+        above.append((number, row))
+    if not above:
+        raise source.error(
+            "found no header. Scores are `trec_eval -q` output, JSON, or a table whose header names the systems "
+            "or the columns name, qid, measure and value",
+            head[0][0],
+        )
+    return *max(above, key=lambda each: len(each[1])), delimiter
 
 
 def _unnamed_topic_column(header: Sequence[str], rows: list[Row]) -> int | None:
     """0 if the first column of a wide table clearly holds topics, None if it clearly holds scores."""
     cells = [row[0] for _, row in rows if row[0] not in _EMPTY_CELLS]
-    if not header[0] or not any(values.is_number(cell.replace(",", ".")) for cell in cells):
+    if not header[0] or not any(map(_is_numeric, cells)):
         return 0
     if len(set(cells)) == len(cells) > 2 and all(map(str.isdecimal, cells)):
         others = [cell for _, row in rows for cell in row[1:] if cell]

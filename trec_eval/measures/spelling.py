@@ -180,6 +180,8 @@ def select(wanted: Any, known: Iterable[Measure] = ()) -> list[Measure]:
 
 
 def _resolve(item: Any, named: dict[str, Measure]) -> list[Measure]:
+    if isinstance(item, Measure):
+        return [item]
     if isinstance(item, str):
         return [named[item]._replace(label=item, from_group=False)] if item in named else parse(item)
     if callable(item):

@@ -54,7 +54,7 @@ def _float(table: Table, size: str) -> str:
     return "\n".join(
         [
             r"\begin{table}[tbp]",
-            *([_MARKER_FALLBACK] if r"\blacktriangle" in escape(table.caption) or any(marked) else []),
+            *[_MARKER_FALLBACK] * (r"\blacktriangle" in "".join([escape(table.caption), header, *body])),
             r"\centering",
             rf"\caption[]{{{escape(table.caption)}}}",
             *([size + r"\setlength{\tabcolsep}{3pt}"] if size else []),

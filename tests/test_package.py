@@ -1,0 +1,102 @@
+"""The package's constraints: its layers, its imports, and running away from the checkout."""
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+import zipapp
+
+import pytest
+from support import ROOT, program, python
+
+import trec_eval
+
+PACKAGE = ROOT / "trec_eval"
+LAYERS = {"render": 1, "formats": 2, "measures": 3, "stats": 4, "experiment": 5, "cli": 6, "compat": 6}
+NO_CACHES = shutil.ignore_patterns("__pycache__")
+
+
+def test_a_folder_imports_only_from_those_above_it():
+    for path in PACKAGE.glob("*/*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level == 2:
+                for name in [node.module] if node.module else [alias.name for alias in node.names]:
+                    assert LAYERS.get(name.split(".")[0], 0) < LAYERS[path.parent.name], (path, name)
+
+
+def test_every_module_loads_on_the_standard_library_alone():
+    modules = [".".join(path.relative_to(ROOT).with_suffix("").parts) for path in PACKAGE.rglob("*.py")]
+    done = python("-S", "-c", "import " + ", ".join(modules))
+    assert (done.returncode, done.stderr) == (0, "")
+    assert all(getattr(package, name) for package in (trec_eval, trec_eval.stats) for name in package.__all__)
+
+
+def test_scoring_loads_nothing_heavy(files):
+    code = "import sys, trec_eval; trec_eval.evaluate(*sys.argv[1:]).aggregate(); print(*sys.modules)"
+    loaded = set(python("-S", "-c", code, files.qrels, files.baseline).stdout.split())
+    assert "trec_eval.measures.scorer" in loaded
+    assert not loaded & {"typing", "dataclasses", "re", "json", "csv", "random", "multiprocessing", "trec_eval.stats"}
+
+
+def test_renamed_zipped_and_isolated(tmp_path, command):
+    shutil.copytree(PACKAGE, tmp_path / "tree/host/_vendor/ir", ignore=NO_CACHES)
+    for folder in ("host", "host/_vendor"):
+        (tmp_path / "tree" / folder / "__init__.py").touch()
+    archive = shutil.make_archive(str(tmp_path / "host"), "zip", tmp_path / "tree")
+    code = f"import sys; sys.path.insert(0, {archive!r}); from host._vendor.ir.cli import run; run()"
+    words = ["demo", "--test", "bootstrap", "--format", "html"]
+    assert python("-I", "-S", "-c", code, *words, cwd=tmp_path).stdout == command(*words).out
+
+
+def test_single_file_keeps_exit_statuses(tmp_path, files):
+    target = tmp_path / "trec-eval.pyz"
+    zipapp.create_archive(
+        ROOT,
+        target,
+        main="trec_eval.cli:run",
+        filter=lambda path: path.match("trec_eval/*") or path.match("trec_eval/*/*.py"),
+    )
+    done = python("-I", "-S", target, "gate", files.qrels, files.baseline, files.pruned, "--margin=0", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (1, "")
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed_copy(source, tmp_path, command):
+    pytest.importorskip("flit_core")
+    clone = tmp_path / "clone"
+    shutil.copytree(PACKAGE, clone / "trec_eval", ignore=NO_CACHES)
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, clone)
+    offline = ["--quiet", "--no-index", "--no-build-isolation"]
+    if source == "git":
+        for words in ("init -q", "add .", "-c user.name=test -c user.email=test@example.org commit -qm test"):
+            subprocess.run([program("git"), *words.split()], cwd=clone, check=True)
+        wanted = "git+" + clone.as_uri()
+    else:
+        assert python("-m", "pip", "wheel", *offline, clone, cwd=tmp_path).returncode == 0
+        [wanted] = tmp_path.glob("*-py3-none-any.whl")
+    site = tmp_path / "site"
+    assert python("-m", "pip", "install", *offline, "--target", site, wanted, cwd=tmp_path).returncode == 0
+    assert (site / "trec_eval/py.typed").exists()
+    done = python("-S", site / "bin/trec-eval", "demo", cwd=tmp_path, env={"PYTHONPATH": str(site)})
+    assert done.stdout == command("demo").out
+
+
+SEEDED = """
+import random, trec_eval as te
+rng = random.Random(0)
+for n in (30, 700):
+    table = te.ScoreTable({name: {topic: rng.random() for topic in range(n)} for name in "abcdef"})
+    for test, correction in (("paired_t", "tukey"), ("permutation", "randomized_tukey"), ("bootstrap", "none")):
+        print(table.compare_all(test, correction, num_resamples=300, seed=4).to_json())
+print(table.compare_against_baseline("a", "bootstrap", num_resamples=300, seed=4).to_json())
+print(te.stats.simulate(sizes=[9], trials=100, seed=4).to_json(), table.audit(trials=2, seed=4).to_json())
+"""
+
+
+@pytest.mark.parametrize("other", os.environ.get("OTHER_PYTHONS", sys.executable).split(os.pathsep))
+def test_one_seed_gives_one_result_on_every_python(other):
+    environment = {**os.environ, "PYTHONHASHSEED": "1", "PYTHONIOENCODING": "utf-8"}
+    theirs = subprocess.run([other, "-c", SEEDED], cwd=ROOT, env=environment, capture_output=True, check=True)
+    assert python("-c", SEEDED, env={"PYTHONHASHSEED": "2"}).stdout == theirs.stdout.decode()
