@@ -94,8 +94,8 @@ def test_bootstrap_counts_and_interval(kind):
             continue
         resampled = []
         for batch in bootstrap.draw_resamples(n, 199, seed):
-            for rows in zip(*batch):
-                values = [centred[256 * block + at] for block, row in enumerate(rows) for at in row]
+            for resample in range(len(batch[0])):
+                values = [centred[256 * block + at] for block, drawn in enumerate(batch) for at in drawn.row(resample)]
                 assert len(values) == n
                 resampled.append(signed_t_squared(values))
         result = compare_scores(a, b, "bootstrap", 199, seed, alternative=alternative)

@@ -49,7 +49,7 @@ def _prepared(text: str, delimiter: str) -> str:
 
 def read_rows(source: Source, delimiter: str, first: int) -> Iterator[tuple[list[list[str]], Sequence[int]]]:
     """Batches of raw rows from line `first` on, with the line on which each row starts."""
-    lines = chain.from_iterable(io.StringIO(_prepared(block, delimiter)) for _, block in source.blocks())
+    lines = chain.from_iterable(io.StringIO(_prepared(block, delimiter)) for _, block, _ in source.blocks())
     reader = csv.reader(islice(lines, first - 1, None), **_dialect(delimiter))
     while True:
         start = first + reader.line_num

@@ -63,7 +63,7 @@ def first_record(source: Source) -> dict[str, Any] | None:
 
 def read_records(source: Source) -> Iterator[tuple[list[dict[str, Any]], Sequence[int]]]:
     """Batches of the objects in a JSON Lines file, with their lines."""
-    for numbers, block in source.blocks():
+    for numbers, block, _ in source.blocks():
         # One call for the block is several times faster than one for each line.
         try:
             records = json.loads("[" + block[:-1].replace("\n", ",\n") + "]", object_pairs_hook=_object)

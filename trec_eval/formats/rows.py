@@ -8,18 +8,19 @@ copes with topics that come back later in the input.
 from __future__ import annotations
 
 from collections import defaultdict
-from itertools import chain, compress, groupby, islice
+from itertools import chain, compress, islice
 
 from ..errors import InputError, quoted
 from . import values
+from .stretches import Stretches, stretches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Container, Iterable, Iterator, Sequence
     from typing import Any
 
-    # Topics, documents, values, and each row's line (or position, in memory).
-    Batch = tuple[Sequence[Any], Sequence[Any], Sequence[Any], Sequence[int]]
+    # Topics (a sequence or `Stretches`), documents, values, and each row's line (or position, in memory).
+    Batch = tuple[Any, Sequence[Any], Sequence[Any], Sequence[int]]
     Topics = Iterator[tuple[str, dict[str, Any]]]
 
 BATCH_ROWS = 1000
@@ -89,7 +90,7 @@ class Rows:
         batches = self._batches()
         for index, batch in enumerate(batches):
             pairs = zip(batch[1], batch[2])
-            for topic, run in groupby(batch[0]):
+            for topic, size in batch[0].pairs if isinstance(batch[0], Stretches) else stretches(batch[0]):
                 if topic != current:
                     if rows:
                         yield current, documents, rows
@@ -98,7 +99,6 @@ class Rows:
                         return
                     seen.add(topic)
                     current, documents, rows = topic, {}, 0
-                size = len(list(run))
                 documents.update(islice(pairs, size))
                 rows += size
         if rows:

@@ -84,7 +84,7 @@ class ScoreFile:
                     yield measure, self.system, topic, value, None
 
     def _printed(self, topic_first: bool) -> Iterator[Entry]:
-        for numbers, block in self._source.blocks():
+        for numbers, block, _ in self._source.blocks():
             for line, row in zip(numbers, map(whitespace.fields, block.split("\n"))):
                 if not row:
                     continue
@@ -156,7 +156,7 @@ def _find_header(source: Source) -> tuple[int, list[str], str]:
         width = max(len(row) for _, row in rows[len(rows) // 2 :])
         if width > 1:
             break
-    above = []
+    above: list[Row] = []
     for number, row in rows:
         if len(row) < 2 or 2 * len(row) <= width:
             continue

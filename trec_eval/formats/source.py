@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 MAX_LINE = 1 << 20
 # Small enough that a block's tokens stay in the processor's cache.
-BLOCK = 1 << 15
+BLOCK = 1 << 16
 _COMPRESSION = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\0": "lzma", **{b"BZh%d1AY" % n: "bz2" for n in range(10)}}
+_TAB_TO_SPACE, _PRINTABLE = bytes.maketrans(b"\t", b" "), bytes(range(33, 256))
 COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _DATA_SUFFIXES = (".run", ".txt", ".tsv", ".csv", ".json", ".jsonl", ".trec", ".res", ".out", ".eval")
 
@@ -121,13 +122,19 @@ class Source:
         """The first text that is not blank."""
         return next(filter(None, map(str.lstrip, self._chunks())), "")
 
-    def blocks(self) -> Iterator[tuple[range, str]]:
-        """Whole lines, each ending in a newline, with their numbers. Comment lines come out blank."""
+    def blocks(self) -> Iterator[tuple[range, str, bytes]]:
+        """Whole lines, each ending in a newline: their numbers, their text and its outline.
+
+        The outline is what remains without the printable characters, with tabs as spaces. Comment lines
+        come out blank.
+        """
         first = 1
         for block in self._chunks():
             if not block.endswith("\n"):
                 block += "\n"
-            lines = range(first, first + block.count("\n"))
+            # Outlining and then counting is as quick as counting in the text.
+            outline = block.encode().translate(_TAB_TO_SPACE, _PRINTABLE)
+            lines = range(first, first + outline.count(b"\n"))
             first = lines.stop
             if len(block) > MAX_LINE and len(block) - block.rfind("\n", 0, -1) - 2 > MAX_LINE:
                 raise self.error("the line is longer than the limit of 1 MiB", lines[-1])
@@ -138,12 +145,12 @@ class Source:
                 )
             if "#" in block and (block[0] == "#" or "\n#" in block):
                 block = "\n".join("" if line[:1] == "#" else line for line in block.split("\n"))
-            yield lines, block
+            yield lines, block, outline
 
     def head(self, most: int = 30) -> list[tuple[int, str]]:
         """The first lines that are not blank, with their numbers."""
         found = []
-        for numbers, block in self.blocks():
+        for numbers, block, _ in self.blocks():
             for number, line in zip(numbers, block.split("\n")):
                 if line.strip(" \t\v\f,;"):
                     found.append((number, line))

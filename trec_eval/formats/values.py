@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_GRADE = 2**31
+_DIGIT_VALUES = bytes.maketrans(b"0123456789", bytes(range(10)))
 
 
 def number(value: Any) -> float:
@@ -82,12 +83,20 @@ def identifiers(column: Sequence[Any]) -> Sequence[str]:
 
 def scores(column: Sequence[Any]) -> list[float]:
     result = list(map(float, column))
-    if math.isnan(sum(result)) or (isinstance(column[0], str) and "_" in "".join(column)):
+    if isinstance(column[0], str):
+        text = "".join(column)
+        if "a" in text or "A" in text or "_" in text:  # Of all that float() reads, only "nan" has an a.
+            raise ValueError
+    elif math.isnan(sum(result)):
         raise ValueError
     return result
 
 
-def grades(column: Sequence[Any]) -> list[int]:
+def grades(column: Sequence[Any]) -> Sequence[int]:
+    if isinstance(column[0], str):
+        digits = "".join(column).encode()
+        if len(digits) == len(column) and digits.isdigit() and all(column):
+            return digits.translate(_DIGIT_VALUES)
     known = {value: grade(value) for value in set(column)}
     return list(map(known.__getitem__, column))
 

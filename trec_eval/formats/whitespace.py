@@ -1,22 +1,25 @@
 # SPDX-License-Identifier: MIT
 """The fast reader for columns separated by white space.
 
-A block is split once, with each line end kept as a token, and columns are taken by slicing: no
-statement runs per line. Where the line ends do not fall at every (width + 1)th token, the block is
-irregular and is split line by line.
+A block is split once and columns are taken by slicing: no statement runs per line. That is safe if
+its outline shows the same separators on every line, or else if the line ends, kept as tokens, fall
+at every (width + 1)th place. Any other block is split line by line.
 """
 
 from __future__ import annotations
 
+from .stretches import Stretches, stretches
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
 
     from .layouts import Layout
     from .source import Source
 
-    # Columns of equal length, and the line of each row.
-    Block = tuple[list[list[str]], "range | list[int]"]
+    # The columns, and the line of each row.
+    Block = tuple[list[Any], "range | list[int]"]
 
 
 def _spaced(text: str) -> str:
@@ -30,16 +33,38 @@ def fields(line: str) -> list[str]:
 
 def read_columns(source: Source, layout: Layout) -> Iterator[Block]:
     """Yield the columns that the layout wants."""
-    width, stride = layout.width, layout.width + 1
-    for lines, block in source.blocks():
-        tokens = _spaced(block).replace("\n", " \n ").split(" ")
-        tokens.pop()
-        if not all(tokens):
-            tokens = list(filter(None, tokens))
-        if len(tokens) == stride * len(lines) and tokens[width::stride].count("\n") == len(lines):
-            yield [tokens[position::stride] for position in layout.wanted], lines
-        else:
-            yield _line_by_line(source, layout, lines, block)
+    for lines, block, outline in source.blocks():
+        columns = _regular(block, outline, len(lines), layout)
+        yield (columns, lines) if columns else _line_by_line(source, layout, lines, block)
+
+
+def _regular(block: str, outline: bytes, count: int, layout: Layout) -> list[Any] | None:
+    width = layout.width
+    uniform = outline == (b" " * (width - 1) + b"\n") * count
+    if uniform and layout.extra == "tag" and (columns := _trec_run(block)):
+        return columns
+    if uniform and block.isascii():
+        # No line can have more than `width` fields, so if the total is right, none has fewer.
+        tokens, stride = block.split(), width
+    else:
+        tokens, stride = list(filter(None, _spaced(block).replace("\n", " \n ").split(" "))), width + 1
+        if tokens[width::stride].count("\n") != count:
+            return None
+    return [tokens[position::stride] for position in layout.wanted] if len(tokens) == stride * count else None
+
+
+def _trec_run(block: str) -> list[Any] | None:
+    """Splitting at spaces alone leaves each tag joined to the next line's topic: one token less to make,
+    and one that repeats. Returns None if a field is empty; an empty score fails as a number."""
+    tokens = _spaced(block).split(" ")
+    tag = tokens.pop()[:-1]
+    documents, scores = tokens[2::5], tokens[4::5]
+    joints = stretches(tokens[5::5])
+    topics = [(tokens[0], 1)] + [(joint[joint.index("\n") + 1 :], length) for joint, length in joints]
+    filled = tag and tokens[0] and all(joint[0] != "\n" != joint[-1] for joint, _ in joints)
+    if filled and all(tokens[1::5]) and all(documents) and all(tokens[3::5]):
+        return [Stretches(topics), documents, scores, [tag]]
+    return None
 
 
 def _line_by_line(source: Source, layout: Layout, lines: range, block: str) -> Block:

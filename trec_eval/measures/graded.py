@@ -6,6 +6,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from itertools import accumulate
 from math import log2
+from operator import truediv
 
 from ..errors import InputError
 
@@ -27,20 +28,29 @@ class _Ideal:
     """The best possible ranking of a pool."""
 
     def __init__(self, pool: Pool, gains: Gains) -> None:
-        judged = {grade for grade in set(pool.grades) if grade >= 0}
-        self.gain_of: dict[int, float] = {grade: grade for grade in judged}
+        self.rewards_zero = not isinstance(gains, str) and bool(dict(gains).get(0))
+        grades = pool.grades[bisect_left(pool.grades, 0 if self.rewards_zero else 1) :]
         if isinstance(gains, str):
             _check_top_grade(pool, _EXPONENTIAL_TOP_GRADE, "exponential nDCG")
-            self.gain_of = {grade: 2.0**grade - 1 for grade in judged}
+            self.gain_of = {grade: 2.0**grade - 1 for grade in set(grades)}
         else:
-            self.gain_of.update(gains)
-        gainful = pool.grades[bisect_left(pool.grades, 0 if self.gain_of.get(0) else 1) :]
-        self.gains = sorted((gain for gain in map(self.gain_of.__getitem__, gainful) if gain > 0), reverse=True)
-        discounted = (gain / log2(rank + 1) for rank, gain in enumerate(self.gains, 1))
-        self._dcg = list(accumulate(discounted, initial=0.0))
+            self.gain_of = {**{grade: float(grade) for grade in set(grades)}, **dict(gains)}
+        self.gains = sorted(map(self.gain_of.__getitem__, grades), reverse=True)
+        while self.gains and self.gains[-1] <= 0:
+            self.gains.pop()
+        self._dcg = [0.0]
 
     def dcg(self, cutoff: int | None = None) -> float:
-        return self._dcg[-1 if cutoff is None or cutoff >= len(self._dcg) else cutoff]
+        depth = len(self.gains) if cutoff is None or cutoff > len(self.gains) else cutoff
+        sums = self._dcg
+        if depth >= len(sums):  # Most measures stop at rank 10, so go no deeper than twice the need.
+            discounted = map(truediv, self.gains, map(log2, range(2, 2 * depth + 2)))
+            sums = self._dcg = list(accumulate(discounted, initial=0.0))
+        return sums[depth]
+
+    def hits(self, ranking: Ranking) -> list[tuple[int, int]]:
+        """Those that may have a gain."""
+        return [hit for hit in ranking.hits if hit[1] >= 0] if self.rewards_zero else ranking.gainful
 
 
 def _ideal(ranking: Ranking, gains: Gains) -> _Ideal:
@@ -57,11 +67,10 @@ def _check_top_grade(pool: Pool, top: int, measure: str) -> None:
 
 def _dcg(ranking: Ranking, ideal: _Ideal, cutoff: int | None) -> float:
     total = 0.0
-    for rank, grade in ranking.hits:
+    for rank, grade in ideal.hits(ranking):
         if cutoff is not None and rank > cutoff:
             break
-        if grade >= 0:
-            total += ideal.gain_of[grade] / log2(rank + 1)
+        total += ideal.gain_of[grade] / log2(rank + 1)
     return total
 
 
@@ -91,7 +100,7 @@ def exponential_ndcg(ranking: Ranking, cutoff: int | None) -> float:
 
 
 def _gains_by_rank(ranking: Ranking, ideal: _Ideal) -> list[tuple[int, float]]:
-    return [(rank, ideal.gain_of[grade]) for rank, grade in ranking.hits if ideal.gain_of.get(grade)]
+    return [(rank, ideal.gain_of[grade]) for rank, grade in ideal.hits(ranking) if ideal.gain_of[grade]]
 
 
 def ndcg_over_relevant(ranking: Ranking, gains: Gains) -> float:
@@ -140,20 +149,18 @@ def normalized_gain(ranking: Ranking, gains: Gains) -> float:
 def rank_biased_precision(ranking: Ranking, persistence: float) -> float:
     top = max(ranking.pool.grades[-1], 1)
     total = 0.0
-    for rank, grade in ranking.hits:
-        if grade > 0:
-            total += grade / top * persistence ** (rank - 1)
+    for rank, grade in ranking.gainful:
+        total += grade / top * persistence ** (rank - 1)
     return (1 - persistence) * total
 
 
 def expected_reciprocal_rank(ranking: Ranking, cutoff: int | None) -> float:
     _check_top_grade(ranking.pool, _ERR_TOP_GRADE, "ERR")
     total, still_looking = 0.0, 1.0
-    for rank, grade in ranking.hits:
+    for rank, grade in ranking.gainful:
         if cutoff is not None and rank > cutoff:
             break
-        if grade > 0:
-            stop = (2**grade - 1) / 2**_ERR_TOP_GRADE
-            total += still_looking * stop / rank
-            still_looking *= 1 - stop
+        stop = (2**grade - 1) / 2**_ERR_TOP_GRADE
+        total += still_looking * stop / rank
+        still_looking *= 1 - stop
     return total

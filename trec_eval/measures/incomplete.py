@@ -47,7 +47,7 @@ def nonrelevant_retrieved(ranking: Ranking, _: None) -> int:
 
 
 def _judged(ranking: Ranking, depth: int) -> int:
-    return len([rank for rank, grade in ranking.hits if rank <= depth and grade >= 0])
+    return len([rank for rank, grade in ranking.hits[:depth] if rank <= depth and grade >= 0])
 
 
 def judged_share(ranking: Ranking, cutoff: int | None) -> float:

@@ -12,7 +12,7 @@ from bisect import bisect_left, bisect_right
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable
     from typing import Any
 
 
@@ -57,8 +57,9 @@ class Pool:
 
     __slots__ = ("grades", "ideals")
 
-    def __init__(self, grades: Sequence[int]) -> None:
-        self.grades = grades  # Ascending.
+    def __init__(self, size: int, nonzero: list[int]) -> None:
+        negative = bisect_left(nonzero, 0)
+        self.grades = nonzero[:negative] + [0] * (size - len(nonzero)) + nonzero[negative:]  # Ascending.
         self.ideals: dict[Any, Any] = {}  # Ideal rankings by gain function, made on first use.
 
     def at_least(self, grade: int) -> int:
@@ -69,16 +70,18 @@ class Ranking:
     """One topic as a formula sees it. A negative grade means pooled but not judged.
 
     `hits` has (rank, grade) pairs. It lacks grade 0 unless some measure in use has `needs_pool`.
+    `gainful` has those with a grade above 0.
     """
 
-    __slots__ = ("hits", "level", "num_relevant", "pool", "relevant_ranks", "retrieved")
+    __slots__ = ("gainful", "hits", "level", "num_relevant", "pool", "relevant_ranks", "retrieved")
 
     def __init__(self, retrieved: int, hits: list[tuple[int, int]], pool: Pool, level: int) -> None:
         self.retrieved = retrieved
         self.hits = hits
         self.pool = pool
         self.level = level
-        self.relevant_ranks = [rank for rank, grade in hits if grade >= level]
+        self.gainful = [hit for hit in hits if hit[1] > 0]
+        self.relevant_ranks = [rank for rank, grade in (self.gainful if level else hits) if grade >= level]
         self.num_relevant = pool.at_least(level)
 
 

@@ -42,11 +42,10 @@ class Judgments:
     def prepare(self, topic: str) -> tuple[dict[str, int], Iterable[str], Pool]:
         """A topic's grades, its documents whose grade is not 0, and its pool."""
         grades = self.qrels[topic]
-        ascending = tuple(sorted(grades.values()))
-        pool = self._pools.get(ascending)
-        if pool is None:
-            pool = self._pools[ascending] = Pool(ascending)
-        nonzero = grades if ascending[0] > 0 else tuple(compress(grades, grades.values()))
+        nonzero = tuple(compress(grades, grades.values()))
+        ascending = sorted(map(grades.__getitem__, nonzero))
+        key = (len(grades), *ascending)
+        pool = self._pools.get(key) or self._pools.setdefault(key, Pool(len(grades), ascending))
         prepared = self.prepared[topic] = grades, nonzero, pool
         return prepared
 

@@ -15,7 +15,7 @@ from __future__ import annotations
 import sys
 from array import array
 from collections import Counter
-from itertools import accumulate, chain, repeat
+from itertools import accumulate, chain
 from math import ceil, floor, fsum, inf, log, sqrt
 from operator import mul
 from random import Random
@@ -31,8 +31,7 @@ if TYPE_CHECKING:
 
     from .differences import Differences
 
-    # For each block of topics, for each resample, the positions drawn from that block.
-    Draws = list[list[bytes]]
+    Draws = list["BlockDraws"]
 
 # Adler-32 wraps at 65,521, which 515 digits cannot reach. A block gets more draws than that with a
 # probability below 1e-40.
@@ -42,6 +41,26 @@ _DRAWS_HELD = 1 << 21
 
 def _blocks(values: Sequence[float]) -> list[Sequence[float]]:
     return [values[start : start + BYTE_VALUES] for start in range(0, len(values), BYTE_VALUES)]
+
+
+class BlockDraws:
+    """The positions that a batch of resamples drew from one block of topics."""
+
+    def __init__(self, positions: bytes, ends: list[int]) -> None:
+        self._positions, self._ends = positions, ends
+        # Each resample has a window on one buffer, so that a sum allocates nothing.
+        self._digits = memoryview(bytearray(len(positions)))
+        self._windows = [self._digits[begin:end] for begin, end in zip(ends, ends[1:])]
+
+    def __len__(self) -> int:
+        return len(self._windows)
+
+    def row(self, resample: int) -> bytes:
+        return self._positions[self._ends[resample] : self._ends[resample + 1]]
+
+    def checksums(self, digit_of_position: bytes) -> list[int]:
+        self._digits[:] = self._positions.translate(digit_of_position)
+        return list(map(adler32, self._windows))
 
 
 def draw_resamples(n: int, resamples: int, seed: int) -> Iterator[Draws]:
@@ -55,8 +74,7 @@ def draw_resamples(n: int, resamples: int, seed: int) -> Iterator[Draws]:
         batch = []
         for size, lengths in zip(sizes, counts):
             ends = list(accumulate(lengths, initial=0))
-            drawn = small_indices(random, size, ends[-1])
-            batch.append([drawn[begin:end] for begin, end in zip(ends, ends[1:])])
+            batch.append(BlockDraws(small_indices(random, size, ends[-1]), ends))
         yield batch
 
 
@@ -72,7 +90,7 @@ class _RoundedSums:
         self.error = n * self.step * 0.500001
         rounded = [round((value - least) / self.step) for value in values]
         self._tables = [
-            [bytes([int(level) >> 7 * place & 127 for level in block]).ljust(BYTE_VALUES) for place in range(digits)]
+            [bytes([level >> 7 * place & 127 for level in block]).ljust(BYTE_VALUES) for place in range(digits)]
             for block in _blocks(rounded)
         ]
 
@@ -84,7 +102,7 @@ class _RoundedSums:
         total = 0
         for block, tables in zip(draws, self._tables):
             for place, table in enumerate(tables):
-                checksums = array("Q", list(map(adler32, map(bytes.translate, block, repeat(table)))))
+                checksums = array("Q", block.checksums(table))
                 total += (int.from_bytes(checksums, sys.byteorder) & low_halves) - ones << 7 * place
         return array("Q", total.to_bytes(8 * rows, sys.byteorder))
 
@@ -113,7 +131,7 @@ class Bootstrap:
         return (abs(total) if self._two_sided else total) / sqrt(self._n * squares) if squares else 0.0
 
     def _exact(self, draws: Draws, row: int) -> float:
-        picked = (map(values.__getitem__, block[row]) for values, block in zip(self._centred, draws))
+        picked = (map(values.__getitem__, block.row(row)) for values, block in zip(self._centred, draws))
         return self._u(list(chain.from_iterable(picked)))
 
     def _totals(self, draws: Draws) -> tuple[list[float], Sequence[int]]:

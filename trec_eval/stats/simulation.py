@@ -214,7 +214,7 @@ def simulate(
 ) -> Simulation:
     """Rejection rates for each null at each topic count; by default, a grid after Urbano (2026).
 
-    The default `trials` is 10,000, falling to 2,000 at 5,000 topics.
+    The default `trials` is 10,000, falling to 1,000 at 5,000 topics.
     """
     counts = sorted({whole("n", n, 2, MAX_TOPICS) for n in sizes})
     scenarios = []
@@ -222,7 +222,7 @@ def simulate(
         if not isinstance(null, Null):
             raise InputError(f"null must be a distribution such as stats.TukeyGH(skewness=1); got {quoted(null)}")
         for n in counts:
-            chosen = min(max(10**7 // n, 200), 10_000) if trials is None else draws("trials", trials)
+            chosen = min(max(5_000_000 // n, 200), 10_000) if trials is None else draws("trials", trials)
             scenarios.append(Scenario(name=null.name, nulls=[null], n=n, trials=chosen))
     return run_scenarios(scenarios, tests, alpha, num_resamples, seed, executor)
 
