@@ -132,19 +132,19 @@ class Source:
         for block in self._chunks():
             if not block.endswith("\n"):
                 block += "\n"
+            if len(block) > MAX_LINE and len(block) - block.rfind("\n", 0, -1) - 2 > MAX_LINE:
+                raise self.error("the line is longer than the limit of 1 MiB", first + block.count("\n") - 1)
+            if "\0" in block:
+                raise self.error(
+                    "not UTF-8 text (it holds a NUL byte): this is a binary file or UTF-16; save it as UTF-8",
+                    first + block.count("\n", 0, block.index("\0")),
+                )
+            if "#" in block and (block[0] == "#" or "\n#" in block):
+                block = "\n".join("" if line[:1] == "#" else line for line in block.split("\n"))
             # Outlining and then counting is as quick as counting in the text.
             outline = block.encode().translate(_TAB_TO_SPACE, _PRINTABLE)
             lines = range(first, first + outline.count(b"\n"))
             first = lines.stop
-            if len(block) > MAX_LINE and len(block) - block.rfind("\n", 0, -1) - 2 > MAX_LINE:
-                raise self.error("the line is longer than the limit of 1 MiB", lines[-1])
-            if "\0" in block:
-                raise self.error(
-                    "not UTF-8 text (it holds a NUL byte): this is a binary file or UTF-16; save it as UTF-8",
-                    lines[block.count("\n", 0, block.index("\0"))],
-                )
-            if "#" in block and (block[0] == "#" or "\n#" in block):
-                block = "\n".join("" if line[:1] == "#" else line for line in block.split("\n"))
             yield lines, block, outline
 
     def head(self, most: int = 30) -> list[tuple[int, str]]:

@@ -15,10 +15,11 @@ from __future__ import annotations
 import sys
 from array import array
 from collections import Counter
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress
 from math import ceil, floor, fsum, inf, log, sqrt
 from operator import mul
 from random import Random
+from struct import Struct
 from zlib import adler32
 
 from .._progress import tracked
@@ -28,9 +29,11 @@ from .draws import BYTE_VALUES, block_counts, small_indices
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
+    from typing import TypeVar
 
     from .differences import Differences
 
+    Number = TypeVar("Number", int, float)
     Draws = list["BlockDraws"]
 
 # Adler-32 wraps at 65,521, which 515 digits cannot reach. A block gets more draws than that with a
@@ -39,28 +42,26 @@ _BASE = 128
 _DRAWS_HELD = 1 << 21
 
 
-def _blocks(values: Sequence[float]) -> list[Sequence[float]]:
+def _blocks(values: Sequence[Number]) -> list[Sequence[Number]]:
     return [values[start : start + BYTE_VALUES] for start in range(0, len(values), BYTE_VALUES)]
 
 
 class BlockDraws:
     """The positions that a batch of resamples drew from one block of topics."""
 
-    def __init__(self, positions: bytes, ends: list[int]) -> None:
-        self._positions, self._ends = positions, ends
-        # Each resample has a window on one buffer, so that a sum allocates nothing.
-        self._digits = memoryview(bytearray(len(positions)))
-        self._windows = [self._digits[begin:end] for begin, end in zip(ends, ends[1:])]
+    def __init__(self, positions: bytes, lengths: Sequence[int]) -> None:
+        self._positions, self._ends = positions, list(accumulate(lengths, initial=0))
+        # Several times quicker than slicing.
+        self._cut_into_rows = Struct("%ds" * len(lengths) % tuple(lengths)).unpack
 
     def __len__(self) -> int:
-        return len(self._windows)
+        return len(self._ends) - 1
 
     def row(self, resample: int) -> bytes:
         return self._positions[self._ends[resample] : self._ends[resample + 1]]
 
     def checksums(self, digit_of_position: bytes) -> list[int]:
-        self._digits[:] = self._positions.translate(digit_of_position)
-        return list(map(adler32, self._windows))
+        return list(map(adler32, self._cut_into_rows(self._positions.translate(digit_of_position))))
 
 
 def draw_resamples(n: int, resamples: int, seed: int) -> Iterator[Draws]:
@@ -71,11 +72,7 @@ def draw_resamples(n: int, resamples: int, seed: int) -> Iterator[Draws]:
     for start in tracked(starts, "resamples", len(starts)):
         rows = min(most, resamples - start)
         counts = [(n,) * rows] if len(sizes) == 1 else list(zip(*block_counts(random, sizes, rows)))
-        batch = []
-        for size, lengths in zip(sizes, counts):
-            ends = list(accumulate(lengths, initial=0))
-            batch.append(BlockDraws(small_indices(random, size, ends[-1]), ends))
-        yield batch
+        yield [BlockDraws(small_indices(random, size, sum(lengths)), lengths) for size, lengths in zip(sizes, counts)]
 
 
 class _RoundedSums:
@@ -104,7 +101,7 @@ class _RoundedSums:
             for place, table in enumerate(tables):
                 checksums = array("Q", block.checksums(table))
                 total += (int.from_bytes(checksums, sys.byteorder) & low_halves) - ones << 7 * place
-        return array("Q", total.to_bytes(8 * rows, sys.byteorder))
+        return array("Q", total.to_bytes(8 * rows, sys.byteorder)).tolist()
 
 
 class Bootstrap:
@@ -135,9 +132,11 @@ class Bootstrap:
         return self._u(list(chain.from_iterable(picked)))
 
     def _totals(self, draws: Draws) -> tuple[list[float], Sequence[int]]:
-        origin, step = self._sums.origin, self._sums.step
-        sums = [origin + step * count for count in self._sums.counts(draws)]
-        return list(map(abs, sums)) if self._two_sided else sums, self._squares.counts(draws)
+        """Each resample's rounded S, and its rounded Q as a count."""
+        origin, step, counts = self._sums.origin, self._sums.step, self._sums.counts(draws)
+        if self._two_sided:
+            return [abs(origin + step * count) for count in counts], self._squares.counts(draws)
+        return [origin + step * count for count in counts], self._squares.counts(draws)
 
     def _cut(self, u: float, side: int, square_counts: Iterable[int]) -> dict[int, float]:
         """By rounded Q: the rounded S above which the true u surely exceeds `u` (side 1), or below
@@ -150,9 +149,11 @@ class Bootstrap:
     def _split(self, draws: Draws, low: float, high: float) -> tuple[int, list[float]]:
         """How many resamples are surely above `high`, and the exact u of those that may be between."""
         sums, squares = self._totals(draws)
-        distinct = set(squares)
-        floors = self._cut(low, -1, distinct)
-        possible = [row for row, total, square in zip(range(len(sums)), sums, squares) if total >= floors[square]]
+        # Most resamples fall short of `low` whatever their Q, and need no closer look.
+        lowest = min(self._cut(low, -1, (min(squares), max(squares))).values())
+        near = list(compress(range(len(sums)), map(lowest.__le__, sums)))
+        floors = self._cut(low, -1, {squares[row] for row in near})
+        possible = [row for row in near if sums[row] >= floors[squares[row]]]
         ceilings = self._cut(high, 1, {squares[row] for row in possible})
         unsure = [row for row in possible if sums[row] <= ceilings[squares[row]]]
         return len(possible) - len(unsure), [self._exact(draws, row) for row in unsure]
