@@ -11,7 +11,7 @@ import math
 import pytest
 from support import qrels_text, run_text, triples
 
-from trec_eval import InputError, evaluate
+from trec_eval import InputError, TrecEvalWarning, evaluate
 
 QRELS = {"1": {"10": 1, "20": 0, "30": 2}, "2": {"40": 1}}
 RUN = {"1": {"20": 3.5, "30": 2.25, "10": -1.5}, "2": {"50": 2.0, "40": 1.0}}
@@ -135,12 +135,19 @@ def test_joined_files_with_byte_order_marks():
     assert scores(QRELS, io.BytesIO(b"".join(parts))) == CLEAN
 
 
+def test_a_run_with_foreign_ids_gets_a_warning():
+    with pytest.warns(TrecEvalWarning, match="'D7', and the qrels such as '7'"):
+        scores({topic: {"7": 1} for topic in range(10)}, {topic: ["D7"] for topic in range(10)})
+
+
 GOOD = "1 Q0 10 1 2 t\n"
 BAD_RUNS = {
     "line 3.*topic '1', document '10'.*twice": GOOD + "2 Q0 10 1 2 t\n" + GOOD,
     "line 3.*expected 6 columns.*found 5": GOOD + "\n1 Q0 20 1 t\n",
     r"line 2.*topic '1'.*'tensor\(8.\)'": GOOD + "1 Q0 20 1 tensor(8.) t\n",
     "line 1.*'NaN'": "1 Q0 20 1 NaN t\n",
+    "saved as decimal numbers": "qid,docno,score\n1,10.0,1\n2,40.0,1\n",
+    "line 1: invalid JSON": '{ // a remark\n"1": {"10": 1}}',
     "run together": GOOD.strip() + GOOD,
     "may not hold a space": "1 Q0 New York 1 2 t\n",
     "looks like qrels": qrels_text(QRELS),

@@ -25,6 +25,7 @@ ONE_SYSTEM = {
     "trec_eval -q": "num_ret \t1\t5\nmap "
     "\t1\t0.5\nrelstring\t1\t'0-'\nmap\t2\t0.25\nmap\t3\t1\nrunid\tall\tz\nmap\tall\t0.6\n",
     "ir_measures -q": "1\tAP\t0.5\n2\tAP\t0.25\n3\tAP\t1.0\nall\tAP\t0.6\n",
+    "re-saved": 'Results;;\n"map   ";"1";"0,5"\nMAP;2;0,25\nmap;3;1\n',
     "json": '{"1": {"map": 0.5, "P_5": 0}, "2": {"map": 0.25}, "3": {"map": 1}}',
     "wide frame": "query_id,map,ndcg_cut_10\n1,0.5,0\n2,0.25,0\n3,1,0\n",
     "tidy frame": "query_id,measure,value\n1,map,0.5\n2,map,0.25\n3,map,1\n",
@@ -59,6 +60,7 @@ def test_a_summary_row_is_no_topic(write):
     [
         (WIDE.replace("0.25", "nan"), "line 3: system 'x', topic '2'.*'nan'"),
         (WIDE.replace("0.25", "0,25"), "line 3: expected 3 cells"),
+        ("x,y\n0.5,0.1\n#DIV/0!,0.2\n", "line 3.*'#DIV/0!'"),
         (WIDE + "1,0,0\n", "line 5.*a second score"),
         (WIDE.replace("y", "x"), "a second score"),
         (WIDE.replace("topic", "number"), "cannot tell whether the column 'number'"),

@@ -170,10 +170,12 @@ def _simulate(options: Namespace, executor: Executor | None) -> Presentable:
 
 def _demo(options: Namespace, executor: Executor | None) -> Presentable:
     from ..experiment.baseline import compare_against_baseline
-    from ..experiment.demo import tables
+    from ..experiment.demo import tables, write_files
 
     procedure = _procedure(options)
     scores = tables(options.measures or inputs.DEFAULT_MEASURES, 1 if options.level is None else options.level)
+    if options.write:
+        write_files(options.write)
     return compare_against_baseline(scores, "baseline", procedure, executor=executor)
 
 

@@ -104,6 +104,8 @@ def _add_input(add: Any, command: str) -> None:
 def _add_own(add: Any, command: str) -> None:
     if command in ("compare", "gate"):
         add("--baseline", metavar="NAME", help="the baseline among --scores (default: the first system)")
+    if command == "demo":
+        add("--write", metavar="FOLDER", help="also save the qrels and runs in this new folder")
     if command in ("compare", "demo"):
         add("--family", default="all", help="correct over all comparisons (default), or per_measure")
     elif command == "gate":

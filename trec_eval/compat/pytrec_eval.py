@@ -57,7 +57,7 @@ class RelevanceEvaluator:
 
     def evaluate(self, scores: Any) -> dict[str, dict[str, float]]:
         """{topic: {measure: value}} for the judged topics that the run has. Others are skipped."""
-        rows, _ = self._scorer.score(TopicReader(scores, "run"), keep_empty=True)
+        rows = self._scorer.score(TopicReader(scores, "run"), keep_empty=True).rows
         # Topics often share a row, and copying a dict is quicker than building one.
         values = {row: dict(zip(self._keys, map(float, row)), **self._placeholders) for row in set(rows.values())}
         return {topic: values[row].copy() for topic, row in rows.items()}

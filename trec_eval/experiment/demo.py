@@ -3,8 +3,10 @@
 
 from __future__ import annotations
 
+import os
 from random import Random
 
+from ..errors import InputError
 from .evaluator import Evaluator
 
 TYPE_CHECKING = False
@@ -23,6 +25,23 @@ def tables(measures: Sequence[str], relevance_level: int) -> list[ScoreTable]:
     evaluator = Evaluator(qrels, measures, relevance_level)
     scores = evaluator._tables(runs, evaluator._chosen(measures), None)
     return [table._with(_notes=[*table._notes, "synthetic data, generated for this demo"]) for table in scores]
+
+
+def write_files(folder: str) -> None:
+    """Save the collection as TREC files, in a new folder."""
+    from ..formats.writing import write_text
+
+    try:
+        os.mkdir(folder)
+    except OSError as error:
+        raise InputError(f"cannot make the folder: {error.strerror}", folder) from None
+    qrels, runs = collection()
+    lines = (f"{topic} 0 {each} {grade}\n" for topic, grades in qrels.items() for each, grade in grades.items())
+    write_text(os.path.join(folder, "qrels.txt"), "".join(lines))
+    for name, run in runs.items():
+        ranked = ((topic, rank, *pair) for topic, scores in run.items() for rank, pair in enumerate(scores.items(), 1))
+        lines = (f"{topic} Q0 {document} {rank} {score} {name}\n" for topic, rank, document, score in ranked)
+        write_text(os.path.join(folder, f"{name}.run"), "".join(lines))
 
 
 def collection() -> tuple[dict[str, dict[str, int]], dict[str, dict[str, dict[str, float]]]]:

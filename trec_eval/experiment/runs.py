@@ -14,17 +14,18 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from ..measures.scorer import Row, Scorer
+    from ..measures.scorer import Scorer, Scores
     from ..measures.spelling import Measure
     from .provenance import Provenance
+
+_TOO_MANY_TO_MISS = 10
 
 
 class ScoredRun(Record):
     """What a worker sends back. It holds nothing of the qrels."""
 
     source: str
-    rows: dict[str, Row]
-    unjudged: set[str]
+    scores: Scores
     tag: str | None
     saved: dict[str, Any] | None
 
@@ -33,11 +34,11 @@ def score_run(scorer: Scorer, named_run: tuple[str | None, Any]) -> ScoredRun:
     name, run = named_run
     reader = TopicReader(run, "run", name and f"run {quoted(name)}")
     try:
-        rows, unjudged = scorer.score(reader)
+        scores = scorer.score(reader)
     except InputError as error:
         error.path = error.path or reader.name
         raise
-    return ScoredRun(source=reader.name, rows=rows, unjudged=unjudged, tag=reader.tag, saved=reader.saved)
+    return ScoredRun(source=reader.name, scores=scores, tag=reader.tag, saved=reader.saved)
 
 
 def reuse(result: EvalResult, name: str, measures: Sequence[Measure], provenance: Provenance) -> EvalResult:
@@ -56,29 +57,41 @@ def finish(
         from .storage import restore
 
         return reuse(restore(run.saved, run.source), run.source, scorer.measures, provenance)
-    qrels = scorer.judgments.qrels
-    if not run.rows and not run.unjudged:
+    qrels, rows, unjudged = scorer.judgments.qrels, run.scores.rows, run.scores.unjudged
+    if not rows and not unjudged:
         raise InputError("the run is empty: it ranks no documents", run.source)
-    if not run.rows:
+    if not rows:
         raise InputError(
-            f"no topic in common: the run has ids such as {quoted(min(run.unjudged))}, and the qrels such as "
+            f"no topic in common: the run has ids such as {quoted(min(unjudged))}, and the qrels such as "
             f"{quoted(min(qrels))}",
             run.source,
         )
-    missing = sorted(qrels.keys() - run.rows.keys()) if len(run.rows) < len(qrels) else []
+    if run.scores.unmatched:
+        _report_unmatched(run.scores.unmatched, len(rows), run.source)
+    missing = sorted(qrels.keys() - rows.keys()) if len(rows) < len(qrels) else []
     if missing and complete_set_average is None:
         _report_unanswered(missing, len(qrels), run.source)
-    run.rows.update(scorer.unanswered(missing))
+    rows.update(scorer.unanswered(missing))
     name = name or names_for([run.source])[0]
     return EvalResult(
         scorer.measures,
-        run.rows,
+        rows,
         provenance,
         name=name,
         run_id=run.tag or name,
         missing_topics=missing,
-        unjudged_topics=run.unjudged,
+        unjudged_topics=unjudged,
     )
+
+
+def _report_unmatched(examples: tuple[str, str], topics: int, source: str) -> None:
+    """A run that finds nothing is legal. Much more often, its ids are of another kind."""
+    problem = "no retrieved document is judged: the run has ids such as {}, and the qrels such as {}"
+    problem = problem.format(*map(quoted, examples))
+    if sum(each.endswith(".0") and each[:-2].isdecimal() for each in examples) == 1:
+        raise InputError(f"{problem}; one side's ids were saved as decimal numbers", source)
+    if topics >= _TOO_MANY_TO_MISS:
+        warn(f"{source}: {problem}")
 
 
 def unanswered_message(missing: Sequence[str], judged: int) -> str:

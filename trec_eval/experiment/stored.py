@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from ..errors import InputError, quoted
+from ..errors import InputError, listed, quoted
 from ..formats.scores import ScoreFile
 from ..measures.spelling import Measure, recognised
 from . import choice
@@ -68,7 +68,11 @@ class StoredScores:
             raise InputError(f"the file has no scores for {quoted(measure.label)}", file.name)
         merged: dict[str, dict[Any, float | None]] = {}
         for name in names:
-            _add_systems(merged, file.scores[name], file)
+            for system, column in file.scores[name].items():
+                cells = merged.setdefault(system, {})
+                if not cells.keys().isdisjoint(column):
+                    raise InputError(f"{quoted(system)} has two scores for a topic, under {listed(names)}", file.name)
+                cells.update(column)
         return merged
 
     def _table(self, measure: Measure) -> ScoreTable:
@@ -79,18 +83,15 @@ class StoredScores:
         columns: dict[str, Any] = {}
         for file in self._files:
             scores = {file.system: saved[file.system]} if file.saved else self._scores(file, measure)
-            _add_systems(columns, {name: _without_facets(each, file) for name, each in scores.items()}, file)
+            for system, column in scores.items():
+                if system in columns:
+                    raise InputError(f"the system {quoted(system)} is in an earlier file too", file.name)
+                columns[system] = _without_facets(column, file)
         return ScoreTable(columns)._with(**details)
 
 
 def _is_measure(name: str) -> bool:
     return bool(recognised(name).name)
-
-
-def _add_systems(columns: dict[str, Any], more: dict[str, Any], file: ScoreFile) -> None:
-    for system in more.keys() & columns.keys():
-        raise InputError(f"the system {quoted(system)} is given twice", file.name)
-    columns.update(more)
 
 
 def _without_facets(column: Any, file: ScoreFile) -> Any:

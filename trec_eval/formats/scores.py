@@ -6,8 +6,8 @@ from __future__ import annotations
 import math
 import os
 
-from ..errors import InputError, quoted, warn
-from . import columns, delimited, json_text, saved, values, whitespace
+from ..errors import InputError, listed, quoted, warn
+from . import columns, delimited, json_text, saved, values
 from .source import Source, without_suffixes
 from .topics import is_json
 
@@ -62,13 +62,13 @@ class ScoreFile:
     def _entries(self) -> Iterator[Entry]:
         if is_json(self._source):
             return self._json()
-        head = [whitespace.fields(line) for _, line in self._source.head()]
-        first = head[0]
-        if len(first) == 3 and first[0][-1] not in ",;" and not values.is_number(first[1] if "." in first[1] else ""):
-            named = self._is_measure(first[0]) or self._is_measure(first[1])
-            if first[0] == "runid" or (values.is_number(first[2]) and (named or not values.is_number(first[0]))):
+        for delimiter in "\t,; ":
+            # A spreadsheet may have changed the separator, or added a title.
+            rows = ((number, delimited.cells(line, delimiter)) for number, line in self._source.head())
+            start, row = next(((number, row) for number, row in rows if len(row) > 1), (0, []))
+            if len(row) == 3 and (row[0] == "runid" or (_is_numeric(row[2]) and any(map(self._is_measure, row[:2])))):
                 # ir_measures prints the topic first.
-                return self._printed(topic_first=self._is_measure(first[1]) and not self._is_measure(first[0]))
+                return self._printed(delimiter, start, topic_first=not self._is_measure(row[0]))
         return self._table()
 
     def _json(self) -> Iterator[Entry]:
@@ -83,36 +83,36 @@ class ScoreFile:
                 if topic != "all" and not measure.startswith(("relstring", "runid")):
                     yield measure, self.system, topic, value, None
 
-    def _printed(self, topic_first: bool) -> Iterator[Entry]:
-        for numbers, block, _ in self._source.blocks():
-            for line, row in zip(numbers, map(whitespace.fields, block.split("\n"))):
-                if not row:
-                    continue
-                if len(row) != 3:
-                    raise self._source.error(f"expected `measure topic value`; found {quoted(' '.join(row))}", line)
-                measure, topic = (row[1], row[0]) if topic_first else row[:2]
-                if topic != "all" and not measure.startswith("relstring"):
-                    yield measure, self.system, topic, row[2], line
+    def _printed(self, delimiter: str, start: int, topic_first: bool) -> Iterator[Entry]:
+        entries: list[Entry] = []
+        for line, row in self._rows(delimiter, start, 3):
+            measure, topic = (row[1], row[0]) if topic_first else row[:2]
+            if topic != "all" and not measure.startswith("relstring"):
+                entries.append((measure, self.system, topic, row[2], line))
+        return self._with_points(entries, delimiter)
+
+    def _rows(self, delimiter: str, start: int, width: int) -> Iterator[Row]:
+        for batch, lines in delimited.read_rows(self._source, delimiter, start):
+            for line, raw in zip(lines, batch):
+                row = delimited.trimmed(raw)
+                if row and (len(raw) < width or len(row) > width):
+                    raise self._source.error(f"expected {width} cells but found {len(row)}: {listed(row)}", line)
+                if row:
+                    yield line, row + [""] * (width - len(row))
+
+    def _with_points(self, entries: list[Entry], delimiter: str) -> Iterator[Entry]:
+        marks = delimited.DecimalMarks(self._source, delimiter)
+        cells = marks.to_points([entry[3] for entry in entries], [entry[4] or 0 for entry in entries])
+        return ((*entry[:3], cell, entry[4]) for entry, cell in zip(entries, cells))
 
     def _table(self) -> Iterator[Entry]:
         start, header, delimiter = _find_header(self._source)
-        rows: list[Row] = []
-        for batch, lines in delimited.read_rows(self._source, delimiter, start + 1):
-            for line, raw in zip(lines, batch):
-                row = delimited.trimmed(raw)
-                if row and (len(raw) < len(header) or len(row) > len(header)):
-                    raise self._source.error(
-                        f"expected {len(header)} cells, as in the header, but found {len(row)}", line
-                    )
-                if row:
-                    rows.append((line, row + [""] * (len(header) - len(row))))
-        marks = delimited.DecimalMarks(self._source, delimiter)
+        rows = list(self._rows(delimiter, start + 1, len(header)))
         try:
             entries = list(self._arranged(header, rows))
         except InputError as error:
             raise self._source.error(error.message, start) from None
-        cells = marks.to_points([entry[3] for entry in entries], [entry[4] or start for entry in entries])
-        return ((measure, system, topic, cell, line) for (measure, system, topic, _, line), cell in zip(entries, cells))
+        return self._with_points(entries, delimiter)
 
     def _arranged(self, header: list[str], rows: list[Row]) -> Iterator[Entry]:
         topic, system, measure, value = (columns.find(header, role) for role in ("topic", "system", "measure", "value"))

@@ -49,6 +49,11 @@ def _without(path: str, suffixes: Container[str]) -> str:
     return stem if suffix.lower() in suffixes else path
 
 
+def _is_comment(line: str) -> bool:
+    # A spreadsheet's error in a row's first cell must be reported, not skipped with its row.
+    return line[:1] == "#" and not line.startswith(("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"))
+
+
 class Source:
     """Use in a `with` block. Each call of `blocks`, `head` or `text` starts from the top."""
 
@@ -140,7 +145,7 @@ class Source:
                     first + block.count("\n", 0, block.index("\0")),
                 )
             if "#" in block and (block[0] == "#" or "\n#" in block):
-                block = "\n".join("" if line[:1] == "#" else line for line in block.split("\n"))
+                block = "\n".join("" if _is_comment(line) else line for line in block.split("\n"))
             # Outlining and then counting is as quick as counting in the text.
             outline = block.encode().translate(_TAB_TO_SPACE, _PRINTABLE)
             lines = range(first, first + outline.count(b"\n"))

@@ -6,7 +6,7 @@ from __future__ import annotations
 from ..errors import InputError, quoted
 from . import layouts, values, whitespace
 from .rows import Rows
-from .source import Source, display_name, is_file
+from .source import Source, display_name, is_file, without_compression
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,6 +90,8 @@ class TopicReader:
 
 def is_json(source: Source) -> bool:
     opening = source.opening()
+    if opening and without_compression(source.name).lower().endswith((".json", ".jsonl")):
+        return True
     # A title may start with a bracket too.
     return opening[:1] == "{" or (opening[:1] == "[" and opening[1:].lstrip()[:1] in '[{]"')
 

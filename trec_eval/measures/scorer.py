@@ -33,6 +33,13 @@ class Options(Record):
     skip_missing: bool = False
 
 
+class Scores(Record):
+    rows: dict[str, Row]  # For the judged topics that have documents.
+    unjudged: set[str]
+    # If no document of the run was found in the judgments: an id from each side.
+    unmatched: tuple[str, str] | None
+
+
 class Judgments:
     def __init__(self, qrels: dict[str, dict[str, int]]) -> None:
         self.qrels = qrels
@@ -79,16 +86,14 @@ class Scorer:
             return measure.parameter, self.options.num_docs_in_coll
         return measure.function or measure.parameter
 
-    def score(
-        self, topics: Iterable[tuple[str, dict[str, float]]], *, keep_empty: bool = False
-    ) -> tuple[dict[str, Row], set[str]]:
-        """The rows of the judged topics that have documents, and the topics that are not judged."""
+    def score(self, topics: Iterable[tuple[str, dict[str, float]]], *, keep_empty: bool = False) -> Scores:
         qrels, prepared, prepare = self.judgments.qrels, self.judgments.prepared, self.judgments.prepare
         depth, drop_own_id = self.options.max_docs_per_topic, self.options.ignore_identical_ids
         needs_pool, few_hits = self._needs_pool, -1 if self._has_custom else _FEW_HITS
         rows: dict[str, Row] = {}
         known: dict[tuple[Any, ...], Row] = {}
         unjudged = set()
+        matched, unmatched = False, None
         for topic, scores in topics:
             if topic not in qrels:
                 unjudged.add(topic)
@@ -100,6 +105,9 @@ class Scorer:
                 scores = scores.copy()
                 del scores[topic]
             hits = rank_judged(scores, grades, grades if needs_pool else nonzero)
+            if not matched and scores:
+                matched = not grades.keys().isdisjoint(scores.keys())
+                unmatched = None if matched else (next(iter(scores)), next(iter(grades)))
             retrieved = len(scores)
             if depth is not None and retrieved > depth:
                 retrieved, hits = depth, [hit for hit in hits if hit[0] <= depth]
@@ -108,7 +116,7 @@ class Scorer:
             else:
                 key = (retrieved, pool, *hits)
                 rows[topic] = known.get(key) or known.setdefault(key, self._row(topic, retrieved, hits, pool))
-        return rows, unjudged
+        return Scores(rows=rows, unjudged=unjudged, unmatched=unmatched)
 
     def _row(self, topic: str, retrieved: int, hits: list[tuple[int, int]], pool: Pool) -> Row:
         rankings = []

@@ -11,7 +11,7 @@ from .latex_text import CHARACTER_MACRO, escape
 # A float cannot break across pages, so a long or wide table becomes several.
 _MOST_ROWS = 40
 # Characters that fit the text width of the article class, at each size.
-_SIZES = ((64, ""), (74, r"\small"), (80, r"\footnotesize"), (92, r"\scriptsize"))
+_SIZES = ((52, ""), (68, r"\small"), (74, r"\footnotesize"), (88, r"\scriptsize"))
 _MINUS = re.compile(r"(?<![e\d])-")
 _MARKER_FALLBACK = r"\providecommand{\blacktriangle}{\uparrow}\providecommand{\blacktriangledown}{\downarrow}"
 
@@ -56,7 +56,7 @@ def _float(table: Table, size: str) -> str:
             r"\begin{table}[tbp]",
             *[_MARKER_FALLBACK] * (r"\blacktriangle" in "".join([escape(table.caption), header, *body])),
             r"\centering",
-            rf"\caption[]{{{escape(table.caption)}}}",
+            rf"\caption[]{{{escape(table.caption)}}}\smallskip",
             *([size + r"\setlength{\tabcolsep}{3pt}"] if size else []),
             rf"\begin{{tabular}}{{{alignment}}}",
             r"\toprule",

@@ -103,7 +103,7 @@ class HeatMap(Plot):
         cell = side / total
         labelled = range(0, total, math.ceil(13 / cell))
         labels = {at: svg.shortened(self.systems[at], 18) for at in labelled}
-        room = 12 + 7 * max(map(width, labels.values()))
+        room = 14 + 8 * max(map(width, labels.values()))
         left, top = 22 + room, 72 + room
         canvas = Canvas(top + side + 8, self.title, max(left + side + 8, WIDTH))
         # Dark against light, so that the map also reads in grey.

@@ -15,7 +15,7 @@ from __future__ import annotations
 import sys
 from array import array
 from collections import Counter
-from itertools import accumulate, chain, compress
+from itertools import accumulate, chain
 from math import ceil, floor, fsum, inf, log, sqrt
 from operator import mul
 from random import Random
@@ -131,12 +131,10 @@ class Bootstrap:
         picked = (map(values.__getitem__, block.row(row)) for values, block in zip(self._centred, draws))
         return self._u(list(chain.from_iterable(picked)))
 
-    def _totals(self, draws: Draws) -> tuple[list[float], Sequence[int]]:
-        """Each resample's rounded S, and its rounded Q as a count."""
-        origin, step, counts = self._sums.origin, self._sums.step, self._sums.counts(draws)
-        if self._two_sided:
-            return [abs(origin + step * count) for count in counts], self._squares.counts(draws)
-        return [origin + step * count for count in counts], self._squares.counts(draws)
+    def _rounded_sums(self, counts: Iterable[int]) -> list[float]:
+        origin, step = self._sums.origin, self._sums.step
+        sums = [origin + step * count for count in counts]
+        return list(map(abs, sums)) if self._two_sided else sums
 
     def _cut(self, u: float, side: int, square_counts: Iterable[int]) -> dict[int, float]:
         """By rounded Q: the rounded S above which the true u surely exceeds `u` (side 1), or below
@@ -148,15 +146,21 @@ class Bootstrap:
 
     def _split(self, draws: Draws, low: float, high: float) -> tuple[int, list[float]]:
         """How many resamples are surely above `high`, and the exact u of those that may be between."""
-        sums, squares = self._totals(draws)
+        counts, squares = self._sums.counts(draws), self._squares.counts(draws)
         # Most resamples fall short of `low` whatever their Q, and need no closer look.
         lowest = min(self._cut(low, -1, (min(squares), max(squares))).values())
-        near = list(compress(range(len(sums)), map(lowest.__le__, sums)))
-        floors = self._cut(low, -1, {squares[row] for row in near})
-        possible = [row for row in near if sums[row] >= floors[squares[row]]]
-        ceilings = self._cut(high, 1, {squares[row] for row in possible})
-        unsure = [row for row in possible if sums[row] <= ceilings[squares[row]]]
-        return len(possible) - len(unsure), [self._exact(draws, row) for row in unsure]
+        above = floor((lowest - self._sums.origin) / self._sums.step)
+        below = ceil((-lowest - self._sums.origin) / self._sums.step) if self._two_sided else -1
+        near = [row for row, count in enumerate(counts) if count >= above or count <= below]
+        near_squares = list(map(squares.__getitem__, near))
+        floors, ceilings = self._cut(low, -1, set(near_squares)), self._cut(high, 1, set(near_squares))
+        sure, unsure = 0, []
+        for row, total, square in zip(near, self._rounded_sums(map(counts.__getitem__, near)), near_squares):
+            if total > ceilings[square]:
+                sure += 1
+            elif total >= floors[square]:
+                unsure.append(self._exact(draws, row))
+        return sure, unsure
 
     def count_extreme(self, draws: Draws) -> int:
         if self._two_sided and self._threshold <= 0:
@@ -191,7 +195,7 @@ class Bootstrap:
         highs: Counter[int] = Counter()
         squares, error, n = self._squares, self._sums.error, self._n
         for draws in batches:
-            sums, counts = self._totals(draws)
+            sums, counts = self._rounded_sums(self._sums.counts(draws)), squares.counts(draws)
             roots = {
                 count: [
                     sqrt(n * max(squares.origin + squares.step * count + side, 1e-200)) / bins

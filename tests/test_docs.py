@@ -1,0 +1,65 @@
+"""The examples in the README, the manual and the docstrings run, and print what they show."""
+
+import doctest
+import glob
+import importlib
+import importlib.util
+import re
+import shlex
+
+import pytest
+from support import ROOT, python
+
+from trec_eval.measures.catalog import CATALOG
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "console") + blocks(page, "python")], ids=lambda page: page.name
+)
+def test_examples(page, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "docs").mkdir()
+    if page.name != "README.md":
+        command("demo", "--write", "demo")
+    for line, shown in re.findall(
+        r"^\$ trec-eval (.*)\n((?:[^$].*\n|\n)*)", "".join(blocks(page, "console")), re.MULTILINE
+    ):
+        line, _, target = line.partition(" > ")
+        result = command(*(each for word in shlex.split(line) for each in sorted(glob.glob(word)) or [word]))
+        assert (result.err, "" if target else result.out) == ("", shown), line
+        if target:
+            (tmp_path / target).write_text(result.out)
+    if page.name == "README.md":
+        assert (tmp_path / "docs/demo.svg").read_bytes() == (ROOT / "docs/demo.svg").read_bytes()
+    code = [
+        each for each in blocks(page, "python") if "distributed" not in each or importlib.util.find_spec("distributed")
+    ]
+    (tmp_path / "example.py").write_text("\n".join(code), encoding="utf-8")
+    done = python("example.py", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+
+
+def test_docstrings():
+    paths = [path for path in (ROOT / "trec_eval").rglob("*.py") if ">>> " in path.read_text(encoding="utf-8")]
+    assert paths
+    for path in paths:
+        name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+        assert doctest.testmod(importlib.import_module(name)).failed == 0, name
+
+
+def test_the_manual_has_every_measure():
+    text = (ROOT / "docs/measures.md").read_text(encoding="utf-8").replace("\\*", "*")
+    for name, definition in CATALOG.items():
+        assert re.search(rf"^\| `{name}` \|.*\| {re.escape(definition.about)} \|", text, re.MULTILINE), name
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
