@@ -76,7 +76,7 @@ def test_all_pairs(files):
     )
     assert matrix.mean_diffs["pruned"]["baseline"] == -matrix.mean_diffs["baseline"]["pruned"] < 0
     assert matrix.pvalues_adjusted["pruned"]["pruned"] == 1
-    assert pickle.loads(pickle.dumps(matrix)).summary_table() == matrix.summary_table()
+    assert pickle.loads(pickle.dumps(matrix)) == matrix
     with pytest.raises(TypeError):
         matrix.pvalues_raw["pruned"]["baseline"] = 1
 
@@ -136,6 +136,13 @@ def test_empty_cells():
     assert table.compare_against_baseline("y", missing="skip")["x", "score"].mean_diff == near(0.5 / 3)
     with pytest.raises(InputError, match="would reward"):
         ScoreTable(table_of({"x": [-1, None], "y": [-1, -2]})).compare_all(missing="zero")
+
+
+@pytest.mark.parametrize("measure", ["utility", "rbp_resid", "unj@5", "num_nonrel_judged_ret"])
+def test_a_zero_that_would_reward_is_refused(measure):
+    runs = {"whole": {topic: ["a", "b"] for topic in QRELS}, "cut": {"0": ["a"], "1": ["a"]}}
+    with pytest.raises(InputError, match=r"'cut' lacks topic '2', '3'.*would reward"):
+        Evaluator(QRELS, measure, complete_set_average=True).compare_all(runs)
 
 
 def test_limits_and_warnings():
@@ -241,6 +248,8 @@ def test_gate_verdicts():
     # The normal approximation: (1.645 + 0.842)^2 * sd^2 / margin^2.
     assert noisy.checks[0].topics_needed == near(6.1826 * 0.04 * 10 / 9 / 0.0001, 0.002)
     assert "Roughly 2,7" in str(noisy)
+    with pytest.warns(TrecEvalWarning):
+        assert "Use paired_t" in " ".join(str(gate_on([0] * 50 + [-0.01], 0.5, test="bootstrap")).split())
 
 
 def test_dropping_topics_never_helps_the_gate():
@@ -248,10 +257,14 @@ def test_dropping_topics_never_helps_the_gate():
     baseline, easy_only = {topic: ["a"] for topic in qrels}, {str(topic): ["a"] for topic in range(20)}
     for complete in (True, False):
         assert Evaluator(qrels, "RR", complete_set_average=complete).gate(baseline, easy_only, 0.01).exit_code == 1
+    # The one topic that the baseline fails: answered, it adds variance; dropped, it would tie.
+    for last in (1, None):
+        table = ScoreTable(table_of({"old": [1] * 29 + [0], "new": [1] * 29 + [last]}))
+        assert table.gate("old", "new", 0.01, missing="zero").verdict == "inconclusive"
     table = ScoreTable(table_of({"old": [0.5, 0.6, 0.9], "new": [0.5, 0.6, None]}))
     with pytest.raises(InputError, match="never help"):
         table.gate("old", "new", 0.01, missing="skip")
     with pytest.raises(InputError, match="would reward"):
-        Evaluator(qrels, "utility", complete_set_average=True).gate({t: ["x"] for t in qrels}, easy_only, 1)
+        Evaluator(qrels, "utility", complete_set_average=True).gate(baseline, easy_only, 1)
     with pytest.raises(InputError, match="higher is better"):
         Evaluator(qrels, "unj@5").gate(baseline, baseline, 0.1)

@@ -65,7 +65,7 @@ def test_against_c_9_0_8(write, command):
 
 def test_compat_against_pytrec_eval():
     original = pytest.importorskip("pytrec_eval")
-    measures = {*SHARED, "ndcg_cut.1,3", "P_7"} - {"ndcg_cut", "P"}
+    measures = {*SHARED, "ndcg_cut.1,3", "P_7", "set_F.0.5"} - {"ndcg_cut", "P", "set_F"}
     for seed in range(300):
         rng = random.Random(seed)
         qrels, run = judged_collection(rng)

@@ -47,6 +47,9 @@ RUN_FILES = {
     "quoted ids": table((t, "Q0", f'"{d}"', rank, s, "x") for t, d, rank, s in RANKED),
     "semicolons": "Run; final;\n;;\n" + table(triples(RUN), ";", "qid docid score").replace(".", ","),
     "titled tsv": "Results by query\n\n" + table((row[:3] for row in RANKED), "\t", "qid pid rank"),
+    "tsv with stray quotes": table(
+        ((f'"{t}"', d, s, ['"a', 'b"'][rank % 2]) for t, d, rank, s in RANKED), "\t", "qid pid score text"
+    ),
     "index column": table(((at, *row) for at, row in enumerate(triples(RUN))), ",", '"" qid docno score'),
     "spaces with header": table(triples(RUN), "  ", "topic doc score"),
 }
@@ -79,6 +82,10 @@ def test_files_as_people_save_them(resave, write):
         assert scores(QRELS, write("run", RESAVED[resave](text))) == CLEAN, name
     for name, text in QRELS_FILES.items():
         assert scores(io.BytesIO(RESAVED[resave](text)), RUN) == CLEAN, name
+
+
+def test_quotes_in_a_trec_file_are_part_of_the_id():
+    assert scores({"1": {'"Heroes"': 1}}, io.StringIO('1 Q0 "Heroes" 1 2 t\n1 Q0 b 2 1 t\n'))["1"]["map"] == 1
 
 
 def test_open_files_stay_open(write):
@@ -155,6 +162,9 @@ BAD_RUNS = {
     "cannot tell.*do not count": "1 10 500\n1 20 300\n",
     "cannot tell.*count down": "1 10 2\n1 20 1\n",
     "another order": "1 10 0.5 1\n",
+    "counts like a rank": "1 10 30.0 1\n1 20 20.0 2\n",
+    "cannot tell.*0 or 1": "1 10 0\n1 20 1\n",
+    "no topic column": "question,doc_id,score\n1,10,1\n",
     "line 3.*both commas and points": "qid;docno;score\n1;10;1.234\n1;20;987,5\n",
     "line 2.*expected 3 columns": "qid,docno,score\n1,10,0,5\n",
     "decimal commas need semicolons": "qid\tdocno\tscore\n1\t10\t1,234\n",
@@ -210,6 +220,7 @@ def test_bad_files(message, write, command):
         ({"1": {10: 1, "10": 2}}, "ranked twice"),
         ({"1": ["10", "10"]}, "ranked twice"),
         ({"1": {"10", "20"}}, "rank order"),
+        ([collections.namedtuple("Hit", "qid id rank")("1", "10", 1)], "no document column"),
         ({1.0: {"10": 1}}, "text or an integer"),
         ([("1", "10", 1), ("1", "Q0", "20", 1)], "row 2"),
     ],

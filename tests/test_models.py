@@ -78,6 +78,15 @@ def test_missing_cells_against_dense_matrices(shape):
     assert all(fit(topic * a, residual * b)[0] > best for a, b in [(1.001, 1), (0.999, 1), (1, 1.001), (1, 0.999)])
 
 
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_empty_cells_of_frames(library):
+    scores = [0.1, 0.2, 0.5, 0.9, 0.2, None, 0.4, 0.7]
+    frame = pytest.importorskip(library).DataFrame(
+        {"system": list("aaaabbbb"), "topic": [1, 2, 3, 4] * 2, "score": scores}
+    )
+    assert stats.mixed_model(frame) == stats.mixed_model(table_of({"a": scores[:4], "b": scores[4:]}))
+
+
 def facet_rows(rng, facet):
     """8 systems, 10 topics and 4 assessors or collections. Every variance component is 1."""
     effects = {}
@@ -125,6 +134,8 @@ NESTED = facet_rows(random.Random(0), "collection")
         (stats.generalizability, [{**row, "collection": 1} for row in ASSESSED], "both assessors and collections"),
         (stats.generalizability, ASSESSED * 2, "replicates"),
         (stats.anova, {**SMALL, "c": {"1": 1}}, "no score for system 'c', topic '2'.*mixed_model"),
+        (stats.mixed_model, {**SMALL, "c": {"1": None}}, "system 'c' has no scores"),
+        (stats.anova, ScoreTable({name: {**each, "4": None} for name, each in SMALL.items()}), "topic '4'"),
         (stats.anova, {"a": SMALL["a"]}, "two systems"),
         (stats.mixed_model, table_of({"a": [1, 2, 4], "b": [2, 3, 5]}), "no residual variance"),
     ],

@@ -13,6 +13,8 @@ TABLES = {
     "wide": WIDE,
     "no topic column": "x,y\n0.5,0.125\n0.25,0\n1,0.75\n",
     "pandas index": WIDE.replace("topic", ""),
+    "row numbers and ids": ",question_id,x,y\n0,1,0.5,0.125\n1,2,0.25,0\n2,3,1,0.75\n",
+    "gdeval": "runid,topic,map,err@20\n" + "".join(f"{n},{t},{s},0\n" for n, t, s in CELLS) + "x,amean,0.6,0\n",
     "tabs": WIDE.replace(",", "\t"),
     "spaces": WIDE.replace(",", "  "),
     "semicolons": "Scores, final;;\n;;\n" + WIDE.replace(",", ";").replace(".", ","),
@@ -50,8 +52,23 @@ def test_files_of_one_system(form, write):
         assert ScoreTable.read([write("x.txt", content), other], "MAP") == CLEAN
 
 
+def test_a_wanted_measure_names_a_column(write):
+    paths = [
+        write(f"{name}.csv", "qid,faithful,ms\n" + "".join(f"{t},{s},9\n" for t, s in each.items()))
+        for name, each in CLEAN.items()
+    ]
+    assert ScoreTable.read(paths, "faithful") == CLEAN
+
+
+def test_of_many_stored_measures_the_usual_ones_are_gated(files, command, write):
+    paths = [
+        write(f"{at}.eval", command("-q", "-mall_trec", files.qrels, run).out) for at, run in enumerate(files.runs[::2])
+    ]
+    assert "PASS: on map, ndcg_cut_10," in command("gate", "--scores", *paths, "--margin", "0.01").out
+
+
 def test_a_summary_row_is_no_topic(write):
-    with pytest.warns(TrecEvalWarning, match="line 5"):
+    with pytest.warns(TrecEvalWarning, match="'Mean' is taken for a summary"):
         assert ScoreTable.read(write("scores.csv", WIDE + "Mean,0.58,0.29\n")) == CLEAN
 
 

@@ -206,6 +206,11 @@ def test_wilcoxon_fails_under_skew_and_the_others_hold():
         assert each.interval[0] < each.rate < each.interval[1]
 
 
+def test_nulls_of_one_name_stay_apart():
+    nulls = [stats.Empirical([0.1, -0.2, 0.3]), stats.Empirical([0.9, -0.01, -0.01])]
+    assert len({each.null for each in stats.simulate(nulls, 9, trials=5).rates}) == 2
+
+
 def test_audit():
     rng = random.Random(0)
     base = {topic: rng.random() for topic in range(60)}

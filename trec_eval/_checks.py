@@ -53,7 +53,14 @@ def probability(name: str, value: object) -> float:
     number = finite(name, value)
     if not 0 < number < 1:
         raise InputError(f"{name} must lie strictly between 0 and 1; got {quoted(value)}")
+    if number < 1e-12:  # Else 1 - alpha, the level of an interval, would round to 1.
+        raise InputError(f"{name} must be at least 1e-12; got {quoted(value)}")
     return number
+
+
+def several(value: Any) -> list[Any]:
+    """A list, from one item or from many."""
+    return list(value) if hasattr(value, "__iter__") and not isinstance(value, str) else [value]
 
 
 def seed_or_draw(seed: object) -> int:

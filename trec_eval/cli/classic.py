@@ -63,6 +63,8 @@ def run_classic(words: list[str]) -> int:
     qrels, run = _files(files)
     if "-c" in flags and "--skip-missing" in flags:
         raise InputError("-c and --skip-missing exclude each other")
+    if flags.get("--save") == "-":
+        raise InputError("--save needs a file name")
     if "--save" in flags:
         terminal.refuse_overwriting(flags["--save"], files)
     measures = _measures(spellings)
@@ -105,6 +107,8 @@ def _parse(words: list[str]) -> tuple[dict[str, str], list[str], list[str]]:
 
 
 def _check_not_a_subcommand(word: str) -> None:
+    if word in SUBCOMMANDS:
+        raise InputError(f"the command comes before its options: trec-eval {word} ...")
     if word.isalpha() and not os.path.exists(word) and (near := suggestion(word, SUBCOMMANDS)):
         raise InputError(f"{quoted(word)} is neither a command nor a file{near}")
 

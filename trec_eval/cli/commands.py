@@ -33,6 +33,8 @@ def run_subcommand(command: str, words: list[str]) -> int:
     if path is not None:
         terminal.refuse_overwriting(path, [*options.files, *(options.scores or ())])
     suffix = os.path.splitext(without_compression(path or ""))[1].lower()
+    if options.format is None and suffix in (".pdf", ".png", ".tsv", ".xlsx", ".docx", ".htm"):
+        raise InputError(f"there is no format for {suffix}; use one of {', '.join(FORMATS.values())}, or give --format")
     form = options.format or next((name for name, usual in FORMATS.items() if usual == suffix), "text")
     with report_progress(terminal.ProgressBar()), ExitStack() as stack:
         executor = None
@@ -87,6 +89,8 @@ def _gate(options: Namespace, executor: Executor | None) -> Presentable:
     from ..experiment.gate import gate
 
     procedure, tables = _procedure(options), inputs.tables(options, executor)
+    for name in filter(None, (options.baseline, options.candidate)):
+        tables[0][name]  # An unknown name is an error that lists the known ones.
     baseline = options.baseline or next((name for name in tables[0] if name != options.candidate), "")
     candidates = [options.candidate] if options.candidate else [name for name in tables[0] if name != baseline]
     if len(candidates) != 1 or candidates == [baseline]:
@@ -123,12 +127,7 @@ def _audit(options: Namespace, executor: Executor | None) -> Presentable:
 def _model(options: Namespace, executor: Executor | None) -> Presentable:
     from ..experiment.models import fit_models
 
-    scores = (
-        inputs.stored(options).for_models(inputs.one_measure(options))
-        if options.scores
-        else inputs.table(options, executor)
-    )
-    return fit_models(scores, options.model)
+    return fit_models(inputs.for_models(options, executor), options.model)
 
 
 def _null(options: Namespace) -> Null | None:

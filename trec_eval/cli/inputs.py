@@ -36,7 +36,7 @@ def stored(options: Namespace) -> StoredScores:
     for name, flag in _FOR_RUNS_ONLY.items():
         if getattr(options, name) is not None and getattr(options, name) is not False:
             raise InputError(f"{flag} has no effect on --scores, which are already computed")
-    return StoredScores(options.scores)
+    return StoredScores(options.scores, options.measures or ())
 
 
 def _evaluator(options: Namespace, measures: list[str]) -> Evaluator:
@@ -61,20 +61,25 @@ def _evaluator(options: Namespace, measures: list[str]) -> Evaluator:
 def tables(options: Namespace, executor: Executor | None) -> list[ScoreTable]:
     """One for each measure."""
     if options.scores:
-        return stored(options).tables(options.measures)
+        return stored(options).tables(DEFAULT_MEASURES)
     measures = options.measures or list(DEFAULT_MEASURES)
     evaluator = _evaluator(options, measures)
     return evaluator._tables(named_runs(options.files[1:], "runs"), evaluator._chosen(measures), executor)
 
 
-def one_measure(options: Namespace) -> str | None:
+def _one_measure(options: Namespace) -> str | None:
     if options.measures and len(options.measures) > 1:
         raise InputError(f"{options.command} takes one measure; run it once for each")
     return str(options.measures[0]) if options.measures else None
 
 
+def for_models(options: Namespace, executor: Executor | None) -> object:
+    _one_measure(options)
+    return stored(options).for_models() if options.scores else table(options, executor)
+
+
 def table(options: Namespace, executor: Executor | None) -> ScoreTable:
-    measure = one_measure(options)
+    measure = _one_measure(options)
     if options.scores:
-        return stored(options).table(measure)
+        return stored(options).table()
     return _evaluator(options, [measure or "map"]).score_table(options.files[1:], measure, executor=executor)

@@ -48,7 +48,9 @@ class RelevanceEvaluator:
         chosen = select(measures)
         self._placeholders = {each.key: _PLACEHOLDERS[each.name] for each in chosen if each.name in _PLACEHOLDERS}
         scored = [measure for measure in chosen if measure.key not in self._placeholders]
-        self._keys = [measure.key for measure in scored]
+        # The original leaves a parameter out of the key, unless it is a cutoff.
+        bare = [each.name if (kind := each.definition.parameter) and not kind.each else each.key for each in scored]
+        self._keys = [key if bare.count(key) == 1 else each.key for key, each in zip(bare, scored)]
         options = Options(
             relevance_level=whole("relevance_level", relevance_level, 0), judged_docs_only=bool(judged_docs_only_flag)
         )

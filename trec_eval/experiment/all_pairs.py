@@ -15,6 +15,7 @@ from ..render.document import MARKERS
 from ..render.presentable import Presentable, data_frame
 from ..stats.differences import mean
 from .comparison import ComparisonResult, compared
+from .pairing import pair_systems
 from .procedure import Procedure, run_family
 
 TYPE_CHECKING = False
@@ -25,8 +26,9 @@ if TYPE_CHECKING:
 
     from ..render.document import Document
     from ..render.plots import Plot
+    from .pairing import Paired
     from .procedure import Pair
-    from .score_table import Paired, ScoreTable
+    from .score_table import ScoreTable
 
     Square = Mapping[str, Mapping[str, float]]
 
@@ -222,7 +224,7 @@ def compare_all(
 ) -> AllPairsMatrix:
     names, size, test = list(table), len(table), procedure.test
     check_size(size)
-    paired = table._paired(names, missing)
+    paired = pair_systems(table, names, missing)
     slow = test.name == "bootstrap" or (test.name == "permutation" and not test.resamples)
     tiles = _tiles(size, max(min(isqrt(_DIFFERENCES_HELD // len(paired.topics)), 8 if slow else 65), 1))
     outcomes = run_family(

@@ -38,7 +38,7 @@ def document(matrix: AllPairsMatrix) -> Document:
     standing = f"is not significantly ahead of {some(rivals, 5)}" if rivals else "is significantly ahead of all others"
     verdict = [
         f"{significant:,} of {matrix.family_size:,} pairs differ significantly on {matrix.measure}.",
-        f"{names[0]} has the best mean and {standing}.",
+        f"{names[0]} ranks first and {standing}.",
     ]
     return Document(title=f"All pairs of {len(names):,} systems", tables=tables, verdict=verdict)
 
@@ -68,9 +68,11 @@ def _pairs(matrix: AllPairsMatrix) -> Table:
         ]
         for row in matrix._rows()
     ]
-    scope = "hold for all pairs at once" if matrix._procedure.correction == "tukey" else "are not corrected"
+    scope = f"{matrix._procedure.test.interval_name} intervals are not corrected"
+    if matrix._procedure.correction == "tukey":
+        scope = "intervals hold for all pairs at once"
     header = ["a", "b", "a - b", f"{percent(level)} CI", "p_raw", "p_adj"]
-    return Table(title="Tests", header=header, rows=rows, caption=f"Markers follow p_adj; the intervals {scope}.")
+    return Table(title="Tests", header=header, rows=rows, caption=f"Markers follow p_adj; the {scope}.")
 
 
 def _ranking(matrix: AllPairsMatrix, names: list[str]) -> Table:

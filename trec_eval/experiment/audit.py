@@ -16,6 +16,7 @@ from ..stats.nulls import Empirical
 from ..stats.ranks import signed_rank
 from ..stats.simulation import SIMULATED_TESTS, RejectionRate, Scenario, Simulation, run_scenarios
 from .all_pairs import check_size
+from .pairing import pair_systems
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 # Budgets, in differences, that keep an audit to seconds.
 _EXAMINED, _REWEIGHTED, _SIMULATED = 1_000_000, 100_000, 1_500_000
 _MOST_NULLS = 40
+_LEAST_ALPHA = 0.001
 # Reweighting that keeps this share of the effective topics leaves the shape much as observed.
 _FAITHFUL = 0.8
 
@@ -121,10 +123,12 @@ def audit(
     table: ScoreTable, alpha: float, trials: int | None, seed: int | None, missing: str, executor: Executor | None
 ) -> Audit:
     alpha, seed = probability("alpha", alpha), seed_or_draw(seed)
+    if alpha < _LEAST_ALPHA:
+        raise InputError(f"alpha must be at least {_LEAST_ALPHA} for an audit, whose trials would see no rarer event")
     trials = None if trials is None else draws("trials", trials)
     names = list(table)
     check_size(len(names))
-    paired = table._paired(names, missing)
+    paired = pair_systems(table, names, missing)
     n, every_pair = len(paired.topics), list(combinations(range(len(names)), 2))
     chosen = Random(seed).sample(every_pair, min(len(every_pair), max(_EXAMINED // n, 1)))
     differences = {(a, b): Differences.between(paired.columns[a], paired.columns[b]) for a, b in chosen}

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from ..render.document import Cell, Document, Table, difference, number, pvalue
+from ..render.document import Cell, Document, Table, counted, difference, number, pvalue
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,21 +46,26 @@ def verdict(audit: Audit) -> list[str]:
 
 
 def document(audit: Audit) -> Document:
-    sampled = "a random sample of " if len(audit.pairs) < audit.total_pairs else "all "
+    sampled = "a random sample of " if len(audit.pairs) < audit.total_pairs else ""
     shapes = Table(
         title="Shape of the differences",
         header=["over pairs", *_QUANTILES],
         rows=[[name.replace("_", " "), *map(number, values.values())] for name, values in shape(audit).items()],
-        caption=f"{audit.measure}, {audit.topics:,} topics, {sampled}{len(audit.pairs):,} pairs of systems. Sample "
+        caption=f"{audit.measure}, {audit.topics:,} topics, {sampled}{counted(len(audit.pairs), 'pair')} of "
+        "systems. Sample "
         "skewness is noisy and understates strong skew.",
     )
+    origin = "the pair with the closest means"
+    if audit.faithful:
+        origin = (
+            f"a sample of {audit.simulated_pairs:,} of {counted(audit.total_pairs, 'pair')}, among those "
+            "with close means"
+        )
     [rates] = audit._simulation._document().tables
     rates = rates._replace(
         header=rates.header[1:],
         rows=[row[1:] for row in rates.rows],
-        caption=f"Drawn from a sample of {audit.simulated_pairs:,} of the {audit.total_pairs:,} pairs, chosen "
-        "at random "
-        f"among those with close means, each reweighted to mean zero. {rates.caption}",
+        caption=f"Drawn from {origin}, reweighted to mean zero. {rates.caption}",
     )
     return Document(
         title=f"Audit of tests on {audit.measure}",
@@ -77,7 +82,8 @@ def _disagreements(audit: Audit) -> list[Table]:
     ]
     only_wilcoxon = sum(pair.p_wilcoxon < pair.p_t for pair in pairs)
     caption = (
-        f"They disagree on {len(pairs):,} of {len(audit.pairs):,} pairs, before correction: only Wilcoxon rejects on "
+        f"They disagree on {len(pairs):,} of {counted(len(audit.pairs), 'pair')}, before correction: only "
+        "Wilcoxon rejects on "
         f"{only_wilcoxon:,}, and only t on {len(pairs) - only_wilcoxon:,}."
     )
     if len(pairs) > _MOST_LISTED:

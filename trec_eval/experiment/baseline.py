@@ -9,6 +9,7 @@ from ..measures.spelling import Measure, look_up
 from ..render.document import MARKERS
 from ..render.presentable import Presentable
 from .comparison import ComparisonResult, compared
+from .pairing import pair_systems
 from .procedure import Procedure, run_family
 
 TYPE_CHECKING = False
@@ -132,7 +133,7 @@ def compare_against_baseline(
     executor: Executor | None = None,
 ) -> MultiComparisonTable:
     names = list(dict.fromkeys([baseline, *(name for table in tables for name in table)]))
-    panels = [table._paired(names, missing) for table in tables]
+    panels = [pair_systems(table, names, missing) for table in tables]
     size = len(names)
     if size < 2:
         raise InputError(f"there is no candidate to compare with {quoted(baseline)}")

@@ -24,6 +24,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .baseline import MultiComparisonTable
 
+_LEGENDS = {
+    "two-sided": f"{HIGHER} / {LOWER}: significantly higher / lower",
+    "greater": f"{HIGHER}: significantly higher",
+    "less": f"{LOWER}: significantly lower",
+}
+_NOT_SIGNIFICANT = {
+    "two-sided": "Not significant, which does not show equality",
+    "greater": "Not significantly higher (lower was not tested)",
+    "less": "Not significantly lower (higher was not tested)",
+}
+
 
 def document(table: MultiComparisonTable) -> Document:
     return Document(
@@ -40,12 +51,12 @@ def _scores(table: MultiComparisonTable) -> Table:
         columns.append(
             [number(score, bold=isclose(score, best, rel_tol=1e-12), marker=MARKERS[way]) for score, way in marks]
         )
+    legend = _LEGENDS[table._procedure.test.alternative]
     return Table(
         title="Mean scores",
         header=["system", *table.measures],
         rows=[[name, *cells] for name, *cells in zip((table.baseline, *table.candidates), *columns)],
-        caption=f"{HIGHER} / {LOWER}: significantly higher / lower than {table.baseline}. "
-        f"{sentence(*table._conditions())}",
+        caption=f"{legend} than {table.baseline}. {sentence(*table._conditions())}",
     )
 
 
@@ -79,7 +90,8 @@ def _tests(table: MultiComparisonTable) -> Table:
             "W/T/L",
         ],
         rows=rows,
-        caption="Markers follow p_adj; the intervals are not corrected. W/T/L: topics won, tied and lost.",
+        caption=f"Markers follow p_adj; the {table._procedure.test.interval_name} intervals are not "
+        "corrected. W/T/L: topics won, tied and lost.",
     )
 
 
@@ -88,7 +100,7 @@ def _verdict(table: MultiComparisonTable) -> list[str]:
     for direction, opening in (
         (1, f"Significantly higher than {table.baseline}"),
         (-1, f"Significantly lower than {table.baseline}"),
-        (0, "Not significant, which does not show equality"),
+        (0, _NOT_SIGNIFICANT[table._procedure.test.alternative]),
     ):
         measures: dict[str, list[str]] = {}
         for entry in table._entries:

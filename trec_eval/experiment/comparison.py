@@ -12,6 +12,7 @@ from ..errors import warn
 from ..render.presentable import Presentable
 from ..stats.differences import Differences, mean, pair
 from ..stats.paired import PairedTest
+from .pairing import pair_systems
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 
     from ..render.document import Document, Table
     from ..render.plots import Plot
-    from .score_table import Paired, ScoreTable
+    from .pairing import Paired
+    from .score_table import ScoreTable
 
 
 class ComparisonResult(Presentable, Record):
@@ -206,7 +208,7 @@ def _tested(a: Sequence[float], b: Sequence[float], test: PairedTest) -> float:
 
 
 def compare_systems(table: ScoreTable, a: str, b: str, test: PairedTest) -> ComparisonResult:
-    return compared(table._paired([a, b], "error"), [a, b], 0, 1, test)
+    return compared(pair_systems(table, [a, b], "error"), [a, b], 0, 1, test)
 
 
 def compare_scores(

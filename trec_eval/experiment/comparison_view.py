@@ -33,7 +33,7 @@ def document(comparison: ComparisonResult) -> Document:
         [f"mean of {comparison.name_a}", number(comparison.mean_a)],
         [f"mean of {comparison.name_b}", number(comparison.mean_b)],
         ["difference", difference(comparison.mean_diff)],
-        ["95% CI", interval(*comparison.confidence_interval())],
+        [f"95% CI ({comparison._test.interval_name})", interval(*comparison.confidence_interval())],
         ["statistic" if comparison.test_name == "permutation" else "t", number(comparison.statistic)],
         ["p", pvalue(comparison.pvalue)],
         ["effect size (dz)", number(comparison.effect_size)],

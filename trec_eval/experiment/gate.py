@@ -7,16 +7,18 @@ from math import inf
 
 from .._checks import positive
 from .._records import Record
-from ..errors import InputError, listed, quoted
+from ..errors import InputError, quoted
 from ..render.document import Cell, Document, Table, count, decimal, difference, number, percent, pvalue
 from ..render.presentable import Presentable
+from ..stats.differences import Differences
 from ..stats.planning import topics_needed
 from .comparison import ComparisonResult, compared
 from .comparison_view import MOST_TOPIC_PLOTS, some, topic_plot, worst_topics
+from .pairing import pair_systems
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Container, Sequence
     from typing import Any
 
     from ..render.plots import Plot
@@ -105,10 +107,16 @@ class GateResult(Presentable, Record):
         measures = some([check.comparison.measure or "" for check in deciding])
         if self.passed:
             return [
-                f"PASS: {self.candidate} is shown to be less than {self.margin:g} below {self.baseline} on {measures}."
+                f"PASS: on {measures}, a loss of {self.margin:g} or more from {self.baseline} to "
+                f"{self.candidate} is ruled out."
             ]
         if self.verdict == "regression":
             return [f"REGRESSION: {self.candidate} is significantly worse than {self.baseline} on {measures}."]
+        if any(check.lower_bound == -inf for check in deciding):
+            return [
+                f"INCONCLUSIVE: on {measures}, too few topics differ, or too few resamples were drawn, for a "
+                "bootstrap bound. Use paired_t."
+            ]
         needs = [check.topics_needed for check in deciding if check.topics_needed]
         outlook = "The difference is so close to the margin that more topics are unlikely to settle it."
         if len(needs) == len(deciding):
@@ -140,8 +148,9 @@ class GateResult(Presentable, Record):
             title="Gate",
             header=["measure", "topics", self.baseline, self.candidate, "diff", "lower bound", "p worse", "outcome"],
             rows=rows,
-            caption=f"A measure passes when the one-sided {percent(1 - self._procedure.alpha)} lower bound is above "
-            f"-{self.margin:g}. For p worse: {'; '.join(self._conditions())}.",
+            caption=f"A measure passes when the one-sided {percent(1 - self._procedure.alpha)} lower bound "
+            f"({self._procedure.test.interval_name}) is above {0 - self.margin:g}. For p worse: "
+            f"{'; '.join(self._conditions())}.",
         )
         worst = worst_topics([check.comparison for check in self.checks], _WORST_TOPICS)
         return Document(
@@ -165,16 +174,18 @@ class GateResult(Presentable, Record):
         return [bounds, *(topic_plot(check.comparison) for check in self.checks[:MOST_TOPIC_PLOTS])]
 
 
-def _check_fair(table: ScoreTable, baseline: str, candidate: str) -> None:
-    definition = table._measure.definition
-    if definition.lower_is_better:
-        raise InputError(f"the gate needs measures on which higher is better, and {table.measure} is not one")
-    unanswered = table._unanswered.get(candidate)
-    if unanswered and definition.zero_if_unanswered and min(*table[baseline].values(), *table[candidate].values()) < 0:
-        raise InputError(
-            f"{quoted(candidate)} does not answer topic {listed(unanswered, 3)}, and a zero there would reward it, "
-            f"because {table.measure} has negative scores"
-        )
+def _lower_bound(comparison: ComparisonResult, absent: Container[str], alpha: float) -> float:
+    """With the candidate's absent topics at zero, or at the top score if that is less favourable.
+
+    A zero can erase a large win, and with it enough variance to raise the bound.
+    """
+    test = comparison._test._replace(alternative="greater")
+    bound = test.interval(comparison._differences, 1 - alpha)[0]
+    if absent:
+        top = max(*comparison._a, *comparison._b)
+        scores = [top if topic in absent else score for topic, score in zip(comparison._topics, comparison._a)]
+        bound = min(bound, test.interval(Differences.between(scores, comparison._b), 1 - alpha)[0])
+    return bound
 
 
 def _topics_to_settle(comparison: ComparisonResult, margin: float, alpha: float) -> int | None:
@@ -205,17 +216,22 @@ def gate(
     names = [candidate, baseline]
     worse = []
     for table in tables:
-        paired = table._paired(names, missing)
-        _check_fair(table, baseline, candidate)
+        if table._measure.definition.lower_is_better:
+            raise InputError(f"the gate needs measures on which higher is better, and {table.measure} is not one")
+        paired = pair_systems(table, names, missing)
         # A zero that stands in for the baseline's empty cell would be a gift to the candidate.
-        table._paired([baseline], "error")
+        if len(table[baseline]) < len(table.topics):
+            raise InputError(f"the gate needs a score for every topic from the baseline, {quoted(baseline)}")
         worse.append(compared(paired, names, 0, 1, procedure.test))
     checks = []
-    for each, p_worse in zip(worse, procedure.adjust([each.pvalue for each in worse])):
-        lower = each._test._replace(alternative="greater").interval(each._differences, 1 - procedure.alpha)[0]
+    for table, each, p_worse in zip(tables, worse, procedure.adjust([each.pvalue for each in worse])):
+        dropped = set(table._unanswered.get(candidate, ())) - set(table._unanswered.get(baseline, ()))
+        lower = _lower_bound(each, dropped | (set(table.topics) - table[candidate].keys()), procedure.alpha)
         clears = lower + margin > each._differences.tolerance
         verdict = "pass" if clears else "regression" if procedure.direction(each.mean_diff, p_worse) else "inconclusive"
-        needed = _topics_to_settle(each, margin, procedure.alpha) if verdict == "inconclusive" else None
+        needed = (
+            _topics_to_settle(each, margin, procedure.alpha) if verdict == "inconclusive" and lower > -inf else None
+        )
         checks.append(
             GateCheck(comparison=each, verdict=verdict, lower_bound=lower, p_worse=p_worse, topics_needed=needed)
         )

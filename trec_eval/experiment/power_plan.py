@@ -11,6 +11,7 @@ from ..render.document import Cell, Document, Table, count, decimal, number, per
 from ..render.presentable import Presentable
 from ..stats import planning
 from .all_pairs import check_size, standard_error
+from .pairing import pair_systems
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 def pilot(table: ScoreTable, missing: str) -> tuple[float, int]:
     """The standard deviation of differences, as a root mean square over all pairs, and the topic count."""
     check_size(len(table))
-    paired = table._paired(list(table), missing)
+    paired = pair_systems(table, list(table), missing)
     n = len(paired.topics)
     sd = standard_error(paired.columns) * sqrt(2 * n)
     if not sd:

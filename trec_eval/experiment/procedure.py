@@ -9,6 +9,7 @@ from .._checks import draws, one_of, probability, seed_or_draw
 from .._records import Record
 from .._tasks import run_tasks
 from ..errors import InputError, warn
+from ..render.document import counted
 from ..stats.corrections import CORRECTIONS, adjust_pvalues, least_inflation
 from ..stats.differences import Differences
 from ..stats.paired import PairedTest
@@ -84,7 +85,7 @@ class Procedure(Record):
         correction = {**CORRECTIONS, **TUKEYS}[self.correction]
         if self.correction == "randomized_tukey":
             correction += f" ({self.resamples:,} resamples, seed {self.seed})"
-        scope = f"{size:,} comparison{'s' * (size > 1)}" + " per measure" * (self.family == "per_measure")
+        scope = counted(size, "comparison") + " per measure" * (self.family == "per_measure")
         if self.correction in TUKEYS:
             return (
                 f"{correction} over {scope}, blocked by topic; raw p-values by a {self.test.description}; "

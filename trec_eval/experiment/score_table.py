@@ -5,15 +5,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from .._checks import one_of
 from .._records import Frozen, ReadOnlyDict
 from ..errors import InputError, UnknownName, listed, quoted
+from ..formats.columns import find
+from ..formats.memory import is_frame
 from ..formats.values import identifier
-from ..measures.binary import floored_log
 from ..measures.spelling import Measure, recognised
 from ..render.document import Cell, Document, Table, count, number
 from ..render.presentable import Presentable
-from ..stats.differences import by_topic, checked_scores, in_pairing_order, mean, require_topics
+from ..stats.differences import by_topic, checked_scores, filled_cells, in_pairing_order, mean
 from .procedure import Procedure
 from .provenance import describe
 
@@ -47,8 +47,12 @@ class ScoreTable(Presentable, Frozen, Mapping[str, Mapping[str, float]]):
     _unanswered: Mapping[str, Sequence[str]] = ReadOnlyDict()
 
     def __init__(self, mapping: Mapping[Any, Any], measure: str | None = None) -> None:
+        if measure is not None and not isinstance(measure, str):
+            raise InputError(f"measure must be a name; got {quoted(measure)}")
         if not hasattr(mapping, "items") or not len(mapping):
             raise InputError(f"a ScoreTable needs {{system: {{topic: score}}}}; got {quoted(mapping)}")
+        if is_frame(mapping) and find(list(mapping), "topic") is not None:
+            raise InputError("each column of a frame is a system, so make the topic column its index (set_index)")
         columns: dict[str, Mapping[str, float]] = {}
         topics: set[str] = set()
         for key, column in mapping.items():
@@ -59,24 +63,30 @@ class ScoreTable(Presentable, Frozen, Mapping[str, Mapping[str, float]]):
                 )
             cells = by_topic(quoted(name), column)
             topics.update(cells)
-            filled = {topic: score for topic, score in cells.items() if score is not None}
+            filled = filled_cells(column, cells)
             columns[name] = ReadOnlyDict(zip(filled, checked_scores(quoted(name), list(filled.values()), filled)))
-        vars(self).update(
-            _columns=columns, topics=tuple(in_pairing_order(topics)), _measure=recognised(measure or "score")
-        )
+        if not any(columns.values()):
+            raise InputError("the table is empty: no system has a score")
+        inherited = vars(mapping) if isinstance(mapping, ScoreTable) else {"_measure": recognised("score")}
+        vars(self).update({"topics": tuple(in_pairing_order(topics)), **inherited}, _columns=columns)
+        if measure:
+            vars(self).update(_measure=recognised(measure))
 
     @staticmethod
     def read(path: Any, measure: str | None = None) -> ScoreTable:
         """Read one score file, or a list of them. `measure` defaults to the only one, or else map."""
         from .stored import StoredScores
 
-        return StoredScores(list(path) if isinstance(path, (list, tuple)) else [path]).table(measure)
+        return StoredScores(
+            list(path) if isinstance(path, (list, tuple)) else [path], [measure] if measure else []
+        ).table()
 
     @property
     def measure(self) -> str:
         return self._measure.label
 
     def __getitem__(self, system: str) -> Mapping[str, float]:
+        system = str(system)
         if system not in self._columns:
             raise UnknownName(f"no system {quoted(system)}; available: {listed(self)}")
         return self._columns[system]
@@ -91,39 +101,6 @@ class ScoreTable(Presentable, Frozen, Mapping[str, Mapping[str, float]]):
         """For the package's own constructors, before anyone else has seen the table."""
         vars(self).update(details)
         return self
-
-    def _paired(self, systems: Sequence[str], missing: str) -> Paired:
-        one_of("missing", missing, ("error", "zero", "skip"))
-        columns = [self[system] for system in systems]
-        topics, notes = list(self.topics), list(self._notes)
-        gaps = [(system, column) for system, column in zip(systems, columns) if len(column) < len(topics)]
-        empty = 0.0
-        if gaps and missing == "error":
-            system, column = gaps[0]
-            raise InputError(
-                f"{quoted(system)} has no {self.measure} for topic "
-                f"{listed(each for each in topics if each not in column)}; "
-                'choose missing="zero" or "skip" (--missing) to go on'
-            )
-        if gaps and missing == "skip":
-            topics = [topic for topic in topics if all(topic in column for _, column in gaps)]
-            notes.append("topics with an empty cell left out")
-        elif gaps and self._measure.definition.summary == "geometric":
-            empty = floored_log(0.0)
-        elif gaps:
-            if any(min(column.values(), default=0) < 0 for column in columns):
-                raise InputError(
-                    f'missing="zero" would reward an empty cell, because {self.measure} has negative scores'
-                )
-            notes.append("empty cells scored zero")
-        if self._measure.definition.summary == "geometric":
-            notes.append(f"{self.measure} as the mean of logarithms")
-        require_topics(len(topics), "the comparison")
-        if gaps:
-            return Paired(
-                self._measure, topics, [[column.get(topic, empty) for topic in topics] for column in columns], notes
-            )
-        return Paired(self._measure, topics, [list(map(column.__getitem__, topics)) for column in columns], notes)
 
     def compare_against_baseline(
         self,
@@ -143,7 +120,7 @@ class ScoreTable(Presentable, Frozen, Mapping[str, Mapping[str, float]]):
         from .baseline import compare_against_baseline
 
         procedure = Procedure.checked(test, correction, alpha, num_resamples, seed, alternative, family)
-        return compare_against_baseline([self], name, procedure, missing, executor)
+        return compare_against_baseline([self], str(name), procedure, missing, executor)
 
     def compare_all(
         self,
@@ -179,7 +156,12 @@ class ScoreTable(Presentable, Frozen, Mapping[str, Mapping[str, float]]):
         from .gate import gate
 
         return gate(
-            [self], baseline, candidate, margin, Procedure.checked(test, "holm", alpha, num_resamples, seed), missing
+            [self],
+            str(baseline),
+            str(candidate),
+            margin,
+            Procedure.checked(test, "holm", alpha, num_resamples, seed),
+            missing,
         )
 
     def audit(
@@ -213,13 +195,6 @@ class ScoreTable(Presentable, Frozen, Mapping[str, Mapping[str, float]]):
             for name, column in self.items()
         ]
         return Document(title="Scores", tables=[Table(header=["system", "topics", f"mean {self.measure}"], rows=rows)])
-
-
-class Paired:
-    """Systems' scores over one list of topics, with notes on how they came about."""
-
-    def __init__(self, measure: Measure, topics: list[str], columns: list[list[float]], notes: list[str]) -> None:
-        self.measure, self.topics, self.columns, self.notes = measure, topics, columns, notes
 
 
 def tables_from_results(results: Mapping[str, EvalResult], measures: Sequence[Measure]) -> list[ScoreTable]:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from .source import Source
     from .whitespace import Block
 
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+
 
 def trimmed(row: Sequence[str]) -> list[str]:
     """Cells without padding, and without the empty ones that spreadsheets add on the right."""
@@ -31,13 +33,21 @@ def trimmed(row: Sequence[str]) -> list[str]:
 
 def cells(line: str, delimiter: str) -> list[str]:
     try:
-        return trimmed(next(csv.reader([_prepared(line, delimiter)], **_dialect(delimiter))))
+        return trimmed(_unquoted(list(csv.reader([_prepared(line, delimiter)], **_dialect(delimiter))), delimiter)[0])
     except csv.Error:
         return [line]
 
 
 def _dialect(delimiter: str) -> dict[str, Any]:
-    return {"delimiter": delimiter, "skipinitialspace": True, "strict": True}
+    # Much TSV is written without quoting, and a stray quote in its text must not swallow rows.
+    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    return {"delimiter": delimiter, "quoting": quoting, "skipinitialspace": True, "strict": True}
+
+
+def _unquoted(rows: list[list[str]], delimiter: str) -> list[list[str]]:
+    if delimiter != "\t" or '"' not in "".join(chain.from_iterable(rows)):
+        return rows
+    return [[cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in row] for row in rows]
 
 
 def _prepared(text: str, delimiter: str) -> str:
@@ -61,7 +71,10 @@ def read_rows(source: Source, delimiter: str, first: int) -> Iterator[tuple[list
         if not rows:
             return
         one_line_each = first + reader.line_num - start == len(rows)
-        yield rows, range(start, start + len(rows)) if one_line_each else _starts(rows, start)[:-1]
+        yield (
+            _unquoted(rows, delimiter),
+            range(start, start + len(rows)) if one_line_each else _starts(rows, start)[:-1],
+        )
 
 
 def _starts(rows: list[list[str]], start: int) -> list[int]:

@@ -58,7 +58,9 @@ def detect(source: Source, kind: str) -> Layout:
 def _mentions_columns(line: str) -> bool:
     # Spares the usual TREC file the import of `csv`.
     lower = line.lower()
-    return any(word in lower for word in ("qid", "q_id", "query", "topic"))
+    return "q0" not in lower and any(
+        word in lower for word in ("qid", "q_id", "query", "topic", "score", "rank", "relevance")
+    )
 
 
 def _named(source: Source, kind: str, number: int, line: str) -> Layout | None:
@@ -69,10 +71,11 @@ def _named(source: Source, kind: str, number: int, line: str) -> Layout | None:
         header = cells(line, delimiter)
         try:
             named = [role for role in columns.NAMES if columns.find(header, role) is not None]
-            if "topic" not in named or any(values.is_number(cell) for cell in header[2:]):
-                continue
-            # A title may mention a query too.
-            if "document" not in named and (delimiter == " " or len(named) < 2):
+            # A title may use one of these words too; with spaces between its words, even several.
+            convincing = {"topic", "document"} <= set(named) or (
+                delimiter != " " and len(named) > 1 and len(header) > 2
+            )
+            if not convincing or any(map(values.is_number, header[2:])):
                 continue
             wanted, role = columns.locate(header, kind)
         except InputError as error:
@@ -98,7 +101,11 @@ def _positional(source: Source, kind: str, head: list[tuple[int, str]]) -> Layou
     number, line = head[0]
     delimiter, split = "", whitespace.fields
     first = split(line)
-    if len(first) < 3 or first[0][-1] in ",;" or any(field[0] == field[-1] == '"' for field in first):
+    if (
+        len(first) < 3
+        or first[0][-1] in ",;"
+        or all(any(field[0] == field[-1] == '"' for field in split(text)) for _, text in head)
+    ):
         from functools import partial
 
         from .delimited import cells
@@ -114,4 +121,17 @@ def _positional(source: Source, kind: str, head: list[tuple[int, str]]) -> Layou
         raise source.error(f"expected 4 columns ({layout.shape}) but found {width}: {quoted(line)}{hint}", number)
     if layout.extra == "rank" and all(split(text)[1:2] in (["0"], ["Q0"]) for _, text in head):
         raise source.error(f"this looks like qrels, not a run: {quoted(line)}. {_SWAPPED}", number)
+    if layout.extra == "rank" and _ends_in_ranks([split(text) for _, text in head]):
+        raise source.error(
+            "the fourth column counts like a rank; add the header `qid docid score rank` or `qid docid rank score`",
+            number,
+        )
     return layout._replace(delimiter=delimiter)
+
+
+def _ends_in_ranks(head: list[list[str]]) -> bool:
+    """Whether the first topic's fourth column counts 1, 2, 3 while its third falls, as scores do."""
+    rows = [row for row in head if len(row) == 4 and row[0] == head[0][0]]
+    third, fourth = ([values.number(row[at]) for row in rows] for at in (2, 3))
+    counting = list(range(1, len(rows) + 1))
+    return len(rows) > 1 and fourth == counting and third == sorted(third, reverse=True) != counting[::-1]

@@ -83,6 +83,16 @@ def _converted(topic: str, documents: Any, role: str) -> dict[str, Any]:
 
 
 def _pairs(topic: str, documents: Any, role: str) -> list[Any]:
+    if (
+        role == "score"
+        and hasattr(documents, "to_frame")
+        and hasattr(documents, "index")
+        and documents.index.dtype.kind == "i"
+        and documents.dtype.kind != "f"
+    ):
+        raise InputError(
+            f"topic {quoted(topic)}: this Series could hold documents or scores; use to_list() or to_dict()"
+        )
     if hasattr(documents, "items"):
         return list(documents.items())
     if isinstance(documents, Iterable) and not isinstance(documents, (str, bytes, Set)):
@@ -123,7 +133,11 @@ def _records(records: list[Any], kind: str) -> Rows:
     fields = getattr(first, "_fields", ())
     if isinstance(first, Mapping):
         keys, role = named_keys(list(first), kind)
-    elif len(fields) > 3 or None not in (columns.find(fields, "topic"), columns.find(fields, "document")):
+    elif (
+        len(fields) > 3
+        or "rank" in fields
+        or None not in (columns.find(fields, "topic"), columns.find(fields, "document"))
+    ):
         keys, role = columns.locate(fields, kind)
     elif set(map(type, records)) - {tuple, list} or set(map(len, records)) != {3}:
         for row, record in enumerate(records):

@@ -15,9 +15,10 @@ def ranks_or_scores(rows: Rows, source: Source) -> Topics:
     """One fraction makes them scores. Whole numbers are ranks if they count from 0 or 1 in every topic."""
     doubtful: dict[str, None] = {}
     counts_down: dict[str, bool] = {}
-    topics = rows.by_topic()
-    for topic, documents in topics:
+    top = 0.0
+    for topic, documents in rows.by_topic():
         numbers = list(documents.values())
+        top = max(top, *numbers)
         if not all(map(float.is_integer, numbers)):
             break
         least = min(numbers)
@@ -31,6 +32,8 @@ def ranks_or_scores(rows: Rows, source: Source) -> Topics:
     else:
         if doubtful:
             reason = f"in topic {quoted(next(iter(doubtful)))} they do not count 1, 2, 3, ..."
+        elif counts_down and top == 1:
+            reason = "they are all 0 or 1"
         elif counts_down and all(counts_down.values()):
             reason = "they count down, as scores would"
         else:
@@ -39,5 +42,4 @@ def ranks_or_scores(rows: Rows, source: Source) -> Topics:
             f"cannot tell whether the whole numbers in the third column are ranks or scores: {reason}; "
             "add the header line `qid docid rank` or `qid docid score`"
         )
-    del topics
     yield from rows.by_topic()

@@ -7,21 +7,39 @@ import math
 import os
 
 from ..errors import InputError, listed, quoted, warn
-from . import columns, delimited, json_text, saved, values
+from . import delimited, json_text, saved, values
+from .score_columns import EMPTY_CELLS, ScoreColumns, find_header, is_numeric
 from .source import Source, without_suffixes
 from .topics import is_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Iterator
     from typing import Any
 
     # Measure, system, topic (with facets, a tuple that starts with it), value, line.
     Entry = tuple[str, str, Any, Any, "int | None"]
     Row = tuple[int, list[str]]
 
-_EMPTY_CELLS = (None, "", "NA", "N/A", "n/a", "#N/A")
-_SUMMARY_ROWS = ("all", "mean", "average", "avg", "total")
+# TREC's gdeval and ndeval end with "amean"; the others are what people add in a spreadsheet.
+_SUMMARIES = frozenset(
+    [
+        "all",
+        "amean",
+        "gmean",
+        "mean",
+        "average",
+        "avg",
+        "overall",
+        "median",
+        "std",
+        "stdev",
+        "sd",
+        "sum",
+        "total",
+        "grandtotal",
+    ]
+)
 
 
 class ScoreFile:
@@ -36,6 +54,7 @@ class ScoreFile:
         self.facets: list[str] = []
         self.saved: dict[str, Any] | None = None
         self._is_measure = is_measure
+        self._summaries = {"all", "amean"}  # Those that need no warning, or have had it.
         with Source(file) as self._source:
             self.name = self._source.name
             self.system = system or without_suffixes(os.path.basename(self.name))
@@ -45,8 +64,14 @@ class ScoreFile:
             raise InputError("there are no per-topic scores in the file (trec_eval prints them with -q)", self.name)
 
     def _add(self, measure: str, system: str, topic: Any, value: Any, line: int | None) -> None:
+        name = topic[0] if self.facets else topic
+        if name.lower().replace(" ", "") in _SUMMARIES:
+            if name not in self._summaries:
+                self._summaries.add(name)
+                warn(f"{self.name}: {quoted(name)} is taken for a summary, not a topic, and left out")
+            return
         column = self.scores.setdefault(measure, {}).setdefault(system, {})
-        score = None if value in _EMPTY_CELLS else values.number(value)
+        score = None if value in EMPTY_CELLS else values.number(value)
         if topic in column:
             problem = "a second score"
         elif not system or not (all(topic) if self.facets else topic):
@@ -66,7 +91,7 @@ class ScoreFile:
             # A spreadsheet may have changed the separator, or added a title.
             rows = ((number, delimited.cells(line, delimiter)) for number, line in self._source.head())
             start, row = next(((number, row) for number, row in rows if len(row) > 1), (0, []))
-            if len(row) == 3 and (row[0] == "runid" or (_is_numeric(row[2]) and any(map(self._is_measure, row[:2])))):
+            if len(row) == 3 and (row[0] == "runid" or (is_numeric(row[2]) and any(map(self._is_measure, row[:2])))):
                 # ir_measures prints the topic first.
                 return self._printed(delimiter, start, topic_first=not self._is_measure(row[0]))
         return self._table()
@@ -80,14 +105,14 @@ class ScoreFile:
             raise self._source.error("expected JSON of the form {topic: {measure: value}}")
         for topic, measures in data.items():
             for measure, value in measures.items() if isinstance(measures, dict) else [("", measures)]:
-                if topic != "all" and not measure.startswith(("relstring", "runid")):
+                if not measure.startswith(("relstring", "runid")):
                     yield measure, self.system, topic, value, None
 
     def _printed(self, delimiter: str, start: int, topic_first: bool) -> Iterator[Entry]:
         entries: list[Entry] = []
         for line, row in self._rows(delimiter, start, 3):
             measure, topic = (row[1], row[0]) if topic_first else row[:2]
-            if topic != "all" and not measure.startswith("relstring"):
+            if not measure.startswith("relstring"):
                 entries.append((measure, self.system, topic, row[2], line))
         return self._with_points(entries, delimiter)
 
@@ -106,84 +131,20 @@ class ScoreFile:
         return ((*entry[:3], cell, entry[4]) for entry, cell in zip(entries, cells))
 
     def _table(self) -> Iterator[Entry]:
-        start, header, delimiter = _find_header(self._source)
+        start, header, delimiter = find_header(self._source)
         rows = list(self._rows(delimiter, start + 1, len(header)))
         try:
-            entries = list(self._arranged(header, rows))
+            table = ScoreColumns(header, [row for _, row in rows], self._is_measure)
         except InputError as error:
             raise self._source.error(error.message, start) from None
-        return self._with_points(entries, delimiter)
+        self.facets = list(table.facets)
+        return self._with_points(list(self._arranged(table, rows)), delimiter)
 
-    def _arranged(self, header: list[str], rows: list[Row]) -> Iterator[Entry]:
-        topic, system, measure, value = (columns.find(header, role) for role in ("topic", "system", "measure", "value"))
-        long = system is not None or measure is not None
-        if long:
-            topic = columns.require(header, "topic")
-            self.facets = [facet for facet in ("assessor", "collection") if columns.find(header, facet) is not None]
-        elif topic is None:
-            topic = _unnamed_topic_column(header, rows)
-        facets = [columns.require(header, facet) for facet in self.facets]
-        scored = [at for at, name in enumerate(header) if name and at not in (topic, system, measure, *facets)]
-        if measure is not None or (long and value is not None):
-            scored = [columns.require(header, "value")]
-        elif any(row[at] for at, name in enumerate(header) if not name and at not in (0, topic) for _, row in rows):
-            raise InputError("a column has scores but no name")
-        of_one_system = (
-            long or scored == [value] or (topic is not None and all(self._is_measure(header[at]) for at in scored))
-        )
+    def _arranged(self, table: ScoreColumns, rows: list[Row]) -> Iterator[Entry]:
         for position, (line, row) in enumerate(rows, 1):
-            key: Any = str(position) if topic is None else row[topic]
-            if key.lower() in _SUMMARY_ROWS:
-                if key != "all":
-                    warn(f"{self.name}, line {line}: {quoted(key)} is taken for a summary, not a topic, and left out")
-                continue
-            key = (key, *(row[at] for at in facets)) if facets else key
-            for at in scored:
-                name = row[measure] if measure is not None else header[at] if of_one_system and at != value else ""
-                owner = row[system] if system is not None else self.system if of_one_system else header[at]
-                yield name, owner, key, row[at], line
-
-
-def _is_numeric(cell: str) -> bool:
-    return values.is_number(cell.replace(",", "."))
-
-
-def _find_header(source: Source) -> tuple[int, list[str], str]:
-    """The header names a known column, or else is the widest line above the numbers; a title is narrower."""
-    head = source.head()
-    for delimiter in "\t;, ":
-        rows = [(number, delimited.cells(line, delimiter)) for number, line in head]
-        width = max(len(row) for _, row in rows[len(rows) // 2 :])
-        if width > 1:
-            break
-    above: list[Row] = []
-    for number, row in rows:
-        if len(row) < 2 or 2 * len(row) <= width:
-            continue
-        # Systems may have numbers for names, after a topic column that is named or blank.
-        labelled = any(columns.find(row[:1], role) is not None for role in ("topic", "system"))
-        if any(map(_is_numeric, row[1:])) and (above or row[0]) and not labelled:
-            break
-        above.append((number, row))
-    if not above:
-        raise source.error(
-            "found no header. Scores are `trec_eval -q` output, JSON, or a table whose header names the systems "
-            "or the columns name, qid, measure and value",
-            head[0][0],
-        )
-    return *max(above, key=lambda each: len(each[1])), delimiter
-
-
-def _unnamed_topic_column(header: Sequence[str], rows: list[Row]) -> int | None:
-    """0 if the first column of a wide table clearly holds topics, None if it clearly holds scores."""
-    cells = [row[0] for _, row in rows if row[0] not in _EMPTY_CELLS]
-    if not header[0] or not any(map(_is_numeric, cells)):
-        return 0
-    if len(set(cells)) == len(cells) > 2 and all(map(str.isdecimal, cells)):
-        others = [cell for _, row in rows for cell in row[1:] if cell]
-        if len(cells) > 10 or not all(map(str.isdecimal, others)):
-            raise InputError(
-                f"cannot tell whether the column {quoted(header[0])} holds topic ids or scores; name it `topic`, "
-                "or add a topic column"
-            )
-    return None
+            topic = str(position) if table.topic is None else row[table.topic]
+            key = (topic, *(row[at] for at in table.facets.values())) if table.facets else topic
+            for at, (measure, system) in table.scored.items():
+                measure = measure if table.measure is None else row[table.measure]
+                system = (system or self.system) if table.system is None else row[table.system]
+                yield measure, system, key, row[at], line

@@ -8,12 +8,14 @@ import shutil
 from contextlib import suppress
 from importlib import import_module
 
-from ..errors import InputError
+from ..errors import InputError, quoted
 from .source import COMPRESSORS
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
     """Write UTF-8 beside the target, then rename, so that a failure leaves the old file as it was."""
+    if not isinstance(path, (str, os.PathLike)):
+        raise InputError(f"path must name a file; got {quoted(path)}")
     name = os.fspath(path)
     data = text.encode(errors="backslashreplace")
     compressor = COMPRESSORS.get(os.path.splitext(name)[1].lower())

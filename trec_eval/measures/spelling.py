@@ -105,8 +105,10 @@ def _split_name(bare: str, text: str) -> tuple[str, str, str]:
     if "," in bare or " " in bare:
         hint = "; give each measure by itself, as a list item or with its own -m"
     else:
-        stem, at, cutoff = bare.partition("@")
-        hint = suggestion(bare, [name + at + cutoff for name in (*_SPELLINGS, *GROUPS)]) if stem else ""
+        _, at, cutoff = bare.partition("@")
+        cut = [name for name, each in _SPELLINGS.items() if each.with_cutoff or each.parameter is parameters.CUTOFFS]
+        known = cut if at else [*_SPELLINGS, *GROUPS]
+        hint = suggestion(bare, [name + at + cutoff for name in known])
     raise UnknownName(f"unknown measure {quoted(text)}{hint}")
 
 
@@ -182,6 +184,8 @@ def select(wanted: Any, known: Iterable[Measure] = ()) -> list[Measure]:
 def _resolve(item: Any, named: dict[str, Measure]) -> list[Measure]:
     if isinstance(item, Measure):
         return [item]
+    if type(item).__module__.startswith("ir_measures"):  # Callable, but not as ours are. It prints as a spelling.
+        item = str(item)
     if isinstance(item, str):
         return [named[item]._replace(label=item, from_group=False)] if item in named else parse(item)
     if callable(item):

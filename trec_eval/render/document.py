@@ -57,10 +57,6 @@ def decimal(value: float, sign: str = "") -> str:
     return format(value + 0.0, sign + ".4f")
 
 
-def probability(pvalue: float) -> str:
-    return format(pvalue, ".4g") if pvalue >= 1e-300 else "<1e-300"
-
-
 def number(value: float | None, *, bold: bool = False, marker: str = "") -> Cell:
     return Cell(text="n/a" if value is None else decimal(value), bold=bold, marker=marker)
 
@@ -70,7 +66,11 @@ def difference(value: float, marker: str = "") -> Cell:
 
 
 def pvalue(value: float) -> Cell:
-    return Cell(text=probability(value))
+    return Cell(text=format(value, ".4g") if value >= 1e-300 else "<1e-300")
+
+
+def p_clause(value: float) -> str:
+    return f"p = {pvalue(value).text}".replace("= <", "< ")
 
 
 def interval(low: float, high: float, sign: str = "+") -> Cell:
@@ -82,7 +82,7 @@ def count(value: float | None) -> Cell:
 
 
 def percent(share: float) -> str:
-    return f"{100 * share:.6g}%"
+    return f"{100 * share:.12g}%"
 
 
 def counted(amount: int, noun: str) -> str:

@@ -9,7 +9,7 @@ from .document import Cell, Document, Table
 from .latex_text import CHARACTER_MACRO, escape
 
 # A float cannot break across pages, so a long or wide table becomes several.
-_MOST_ROWS = 40
+_MOST_ROWS = 35
 # Characters that fit the text width of the article class, at each size.
 _SIZES = ((52, ""), (68, r"\small"), (74, r"\footnotesize"), (88, r"\scriptsize"))
 _MINUS = re.compile(r"(?<![e\d])-")

@@ -103,7 +103,7 @@ class Presentable:
         """One plot by name; by default the first."""
         plots = {each.name: each for each in reversed(self._plots())}
         if not plots:
-            raise InputError(f"a {type(self).__name__} has no plot")
+            raise InputError("this result has no plot")
         return plots[list(plots)[-1] if plot is None else one_of("plot", plot, plots)].to_svg()
 
     def _repr_html_(self) -> str:

@@ -9,7 +9,7 @@ from itertools import product
 from ..errors import InputError, listed, quoted
 from ..formats import columns, memory
 from ..formats.values import identifier, number
-from .differences import by_topic, checked_scores
+from .differences import by_topic, checked_scores, filled_cells
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,27 +25,31 @@ class Design:
     def __init__(self, table: Any) -> None:
         self.facets = ["system", "topic"]
         self.cells: dict[tuple[str, ...], float] = {}
-        if isinstance(table, Mapping):
-            self._add_table(table)
-        else:
-            self._add_rows(table)
-        self.levels = [list(dict.fromkeys(level)) for level in zip(*self.cells)]
+        named = self._from_table(table) if isinstance(table, Mapping) else self._from_rows(table)
+        self.levels = [list(dict.fromkeys(level)) for level in zip(*named)]
+        for system in set(self.levels[0] if named else ()) - {cell[0] for cell in self.cells}:
+            raise InputError(f"system {quoted(system)} has no scores")
         for position, facet in enumerate(self.facets):
             found = len(self.levels[position]) if self.cells else 0
             if found < 2:
                 raise InputError(f"a model needs at least two {facet}s; the scores have {found}")
         self.name = {"topic": CROSSED, "assessor": ASSESSORS, "collection": NESTED}[self.facets[-1]]
 
-    def _add_table(self, table: Mapping[Any, Any]) -> None:
+    def _from_table(self, table: Mapping[Any, Any]) -> list[tuple[str, ...]]:
+        """Fill `cells`, and return all cells that are named, empty ones too."""
+        named: list[tuple[str, ...]] = []
         for name, column in table.items():
             system = identifier(name, "system name")
             if not hasattr(column, "items"):
                 raise InputError(f"system {quoted(system)} must hold {{topic: score}}; found {quoted(column)}")
-            scores = {topic: value for topic, value in by_topic(system, column).items() if value is not None}
+            cells = by_topic(system, column)
+            named += [(system, topic) for topic in getattr(table, "topics", cells) or [""]]
+            scores = filled_cells(column, cells)
             checked = checked_scores(quoted(system), list(scores.values()), scores)
             self.cells.update(zip(((system, topic) for topic in scores), checked))
+        return named
 
-    def _add_rows(self, table: Any) -> None:
+    def _from_rows(self, table: Any) -> list[tuple[str, ...]]:
         header, rows = _header_and_rows(table)
         self.facets += [facet for facet in _EXTRA_FACETS if columns.find(header, facet) is not None]
         if len(self.facets) > 3:
@@ -54,13 +58,16 @@ class Design:
         value, measure = columns.require(header, "value"), columns.find(header, "measure")
         if measure is not None and len(measures := dict.fromkeys(row[measure] for row in rows)) > 1:
             raise InputError(f"the rows hold several measures ({listed(measures)}); model one at a time")
+        named = {}
         for row in rows:
             cell = tuple(identifier(row[at], facet) for at, facet in zip(positions, self.facets))
-            if cell in self.cells:
+            if cell in named:
                 raise InputError(f"two scores for {self.describe(cell)}: a design with replicates is not handled")
-            if row[value] is not None:
-                score = number(row[value]) if isinstance(row[value], str) else row[value]
-                self.cells[cell] = checked_scores(quoted(cell[0]), [score], [cell[1]])[0]
+            named[cell] = row[value]
+        for cell, given in filled_cells(table, named).items():
+            score = number(given) if isinstance(given, str) else given
+            self.cells[cell] = checked_scores(quoted(cell[0]), [score], [cell[1]])[0]
+        return list(named)
 
     def describe(self, cell: tuple[str, ...]) -> str:
         return ", ".join(f"{facet} {quoted(level)}" for facet, level in zip(self.facets, cell))

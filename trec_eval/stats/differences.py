@@ -3,12 +3,12 @@
 
 from __future__ import annotations
 
-from math import copysign, frexp, fsum, inf, isfinite, ldexp, sqrt
+from math import copysign, frexp, fsum, inf, isfinite, isnan, ldexp, sqrt
 from operator import mul, sub
 
 from .._checks import finite
 from ..errors import InputError, listed, quoted
-from ..formats.values import identifier
+from ..formats.values import identifier, number
 from .distributions import t_pvalue
 
 TYPE_CHECKING = False
@@ -122,6 +122,16 @@ def by_topic(name: str, scores: Any) -> dict[str, Any]:
     if len(result) < len(pairs):
         raise InputError(f"{name} has a topic id twice")
     return result
+
+
+def filled_cells(source: object, cells: dict[Any, Any]) -> dict[Any, Any]:
+    """Without the empty ones. Those are None, except in pandas, which has only NaN to mark them with."""
+    marks_with_nan = hasattr(source, "isna")
+    return {
+        key: value
+        for key, value in cells.items()
+        if value is not None and not (marks_with_nan and isnan(number(value)) and not isinstance(value, str))
+    }
 
 
 def require_topics(count: int, name: str) -> None:

@@ -10,7 +10,7 @@ from itertools import accumulate
 from math import asinh, copysign, cos, exp, expm1, fsum, lcm, lgamma, log, log1p, sinh, sqrt, tau
 from operator import mul
 
-from .._checks import finite, positive
+from .._checks import finite, positive, several
 from .._records import Frozen
 from ..errors import InputError, quoted
 from .differences import RELATIVE_TOLERANCE, checked_scores, largest
@@ -143,7 +143,7 @@ class GeneralizedNormal(AsymmetricNormal):
     """SGN: density proportional to exp(-|x| ** beta)."""
 
     def __init__(self, kurtosis: float) -> None:
-        super().__init__(0.0, kurtosis)
+        super().__init__(0.0, finite("kurtosis", kurtosis))
         vars(self).update(name=f"SGN, kurtosis {kurtosis:g}")
 
 
@@ -153,7 +153,8 @@ class _Discrete(Null):
     _cumulative: list[float]
 
     def _define(self, name: str, support: Sequence[float], weights: Sequence[float]) -> None:
-        sd = sqrt(_moment(support, weights, 2))
+        scale = largest(support)
+        sd = scale * sqrt(_moment([value / scale for value in support], weights, 2))
         standard = [value / sd for value in support]
         vars(self).update(
             name=name,
@@ -225,7 +226,7 @@ class Empirical(_Discrete):
     effective_size: float
 
     def __init__(self, differences: Iterable[float]) -> None:
-        values = list(differences.values() if isinstance(differences, dict) else differences)
+        values = several(differences.values() if isinstance(differences, dict) else differences)
         values = checked_scores("differences", values, range(len(values)))
         scale = largest(values) if values else 0.0
         values = [value if abs(value) > RELATIVE_TOLERANCE * scale else 0.0 for value in values]

@@ -63,6 +63,10 @@ class PairedTest(Record):
         return f"{sides} {'exact ' if self.name == 'permutation' else ''}{TESTS[self.name]}"
 
     @property
+    def interval_name(self) -> str:
+        return "bootstrap-t" if self.name == "bootstrap" else "t"
+
+    @property
     def settings(self) -> dict[str, Any]:
         drawn = {"resamples": self.resamples, "seed": self.seed} if self.resamples else {}
         exact = {"resamples": "exact"} if self.name == "permutation" else {}

@@ -14,8 +14,7 @@ from math import exp, fsum, log, sqrt, tau
 from .._checks import probability
 from .._records import Frozen, ReadOnlyDict, Record
 from ..errors import InputError, UnknownName, listed, quoted
-from ..render.document import Cell, Document, Table, interval, number
-from ..render.document import probability as shown_probability
+from ..render.document import Cell, Document, Table, interval, number, p_clause
 from ..render.presentable import Presentable
 from .design import Design
 from .differences import RELATIVE_TOLERANCE, largest, mean
@@ -91,7 +90,7 @@ def _best_rho(criterion: Callable[[float], float]) -> float:
     """A coarse scan, in case of several dips, then golden sections."""
     nearest = min(range(-16, _HIGHEST_RHO + 1, 2), key=criterion)
     if nearest == _HIGHEST_RHO:
-        raise InputError("the scores are exactly system + topic: no residual variance is left to test against")
+        raise InputError("the scores are system + topic almost exactly: no residual variance is left to test against")
     golden = (sqrt(5) - 1) / 2
     far, near = nearest - 2.0, nearest + 2.0
     best = far + golden * (near - far)
@@ -128,6 +127,9 @@ class MixedModel(Presentable, Frozen):
         vars(self).update(
             systems=tuple(systems), variance=variance, criterion=fits[0].criterion, _scores=scores, _fits=fits
         )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, MixedModel) and (self.variance, self._rows()) == (other.variance, other._rows())
 
     def _degrees_of_freedom(self, variances: Sequence[float]) -> float:
         """From a contrast's variance under each of the three fits. The parameters are rho and ln(residual)."""
@@ -221,8 +223,7 @@ class MixedModel(Presentable, Frozen):
         )
         test = self.f_test
         verdict = (
-            f"Test that all systems are equal: F({test.df1}, {test.df2:.1f}) = {test.f:.2f}, p "
-            f"{shown_probability(test.pvalue)}."
+            f"Test that all systems are equal: F({test.df1}, {test.df2:.1f}) = {test.f:.2f}, {p_clause(test.pvalue)}."
         )
         return Document(title="Mixed model", tables=[table], verdict=[verdict])
 
@@ -231,6 +232,8 @@ def mixed_model(table: Any) -> MixedModel:
     """Fit systems as fixed and topics as random. Cells may be missing, if at random."""
     design = Design(table)
     design.require_crossed("mixed_model")
+    # A topic without any score says nothing to this model.
+    design.levels[1] = list(dict.fromkeys(topic for _, topic in design.cells))
     if min(map(len, design.levels)) > MAX_SMALLER_SIDE:
         raise InputError(
             f"the limit of mixed_model is {MAX_SMALLER_SIDE} systems or {MAX_SMALLER_SIDE} topics; both are exceeded"

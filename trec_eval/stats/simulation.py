@@ -3,11 +3,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from math import ceil, sqrt
 from random import Random
 
-from .._checks import draws, one_of, probability, seed_or_draw, whole
+from .._checks import draws, one_of, probability, seed_or_draw, several, whole
 from .._records import Record
 from .._tasks import run_tasks
 from ..errors import InputError, UnknownName, listed, quoted
@@ -160,7 +161,7 @@ def run_scenarios(
     seed: int | None,
     executor: Executor | None,
 ) -> Simulation:
-    names = [tests] if isinstance(tests, str) else list(tests)
+    names = several(tests)
     tests = list(
         dict.fromkeys(one_of("test", "sign" if name == "sign_test" else name, SIMULATED_TESTS) for name in names)
     )
@@ -216,14 +217,17 @@ def simulate(
 
     The default `trials` is 10,000, falling to 1,000 at 5,000 topics.
     """
-    counts = sorted({whole("n", n, 2, MAX_TOPICS) for n in sizes})
+    counts = sorted({whole("n", n, 2, MAX_TOPICS) for n in several(sizes)})
     scenarios = []
-    for null in _study_nulls() if nulls is None else nulls:
+    copies: Counter[str] = Counter()
+    for null in _study_nulls() if nulls is None else several(nulls):
         if not isinstance(null, Null):
             raise InputError(f"null must be a distribution such as stats.TukeyGH(skewness=1); got {quoted(null)}")
+        copies[null.name] += 1
+        name = null.name if copies[null.name] == 1 else f"{null.name} ({copies[null.name]})"
         for n in counts:
             chosen = min(max(5_000_000 // n, 200), 10_000) if trials is None else draws("trials", trials)
-            scenarios.append(Scenario(name=null.name, nulls=[null], n=n, trials=chosen))
+            scenarios.append(Scenario(name=name, nulls=[null], n=n, trials=chosen))
     return run_scenarios(scenarios, tests, alpha, num_resamples, seed, executor)
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 _TINY = 1e-300
+_LARGEST_PAIR = 1e7  # Beyond it, fewer than eight digits would be right.
 _MOST_TERMS = 1_000_000
 
 
@@ -26,6 +27,8 @@ def incomplete_beta(a: float, b: float, x: float) -> float:
     a, b, x = positive("a", a), positive("b", b), finite("x", x)
     if not 0 <= x <= 1:
         raise InputError(f"x must lie from 0 to 1; got {x!r}")
+    if min(a, b) > _LARGEST_PAIR:
+        raise InputError(f"a and b may not both be beyond the limit of {_LARGEST_PAIR:g}")
     return x if x in (0, 1) else beta_from_logs(a, b, log(x), log1p(-x))
 
 

@@ -8,7 +8,7 @@ from math import fsum, inf
 
 from .._records import ReadOnlyDict, Record
 from ..errors import UnknownName, listed, quoted
-from ..render.document import Cell, Document, Table, count, number, probability, pvalue
+from ..render.document import Cell, Document, Table, count, number, p_clause, pvalue
 from ..render.presentable import Presentable
 from .design import Design
 from .distributions import f_tail
@@ -81,7 +81,7 @@ class Anova(Presentable, Record, Mapping[str, Effect]):
         )
         system, topic = (max(self[source].omega_squared or 0.0, 0.0) for source in ("system", "topic"))
         verdict = (
-            f"Systems account for {system:.1%} of the variance (p {probability(self['system'].pvalue or 0.0)}) "
+            f"Systems account for {system:.1%} of the variance ({p_clause(self['system'].pvalue or 0.0)}) "
             f"and topics for {topic:.1%}."
         )
         return Document(title="Analysis of variance", tables=[table], verdict=[verdict])
