@@ -149,6 +149,8 @@ def test_limits_and_warnings():
     table = ScoreTable(random_table(0, 10, 20))
     with pytest.warns(TrecEvalWarning, match="too few.*at least 900"):
         table.compare_all("permutation", num_resamples=500)
+    with pytest.warns(TrecEvalWarning, match="as small as 500 resamples allow"):
+        ScoreTable(random_table(0, 40, 20, gap=0.002)).compare_all("permutation", "hochberg", num_resamples=500, seed=0)
     with pytest.raises(InputError, match="all pairs only"):
         table.compare_against_baseline("s0", correction="tukey")
     with pytest.raises(InputError, match="limit of 2,000"):

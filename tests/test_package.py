@@ -2,10 +2,10 @@
 
 import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
-import zipapp
 
 import pytest
 from support import ROOT, program, python
@@ -50,15 +50,12 @@ def test_renamed_zipped_and_isolated(tmp_path, command):
 
 
 def test_single_file_keeps_exit_statuses(tmp_path, files):
+    shutil.copytree(PACKAGE, tmp_path / "trec_eval")
+    [one_liner] = re.findall(r'python3 -c "(import zipapp.*)"', (ROOT / "README.md").read_text(encoding="utf-8"))
+    python("-c", one_liner, cwd=tmp_path)
     target = tmp_path / "trec-eval.pyz"
-    zipapp.create_archive(
-        ROOT,
-        target,
-        main="trec_eval.cli:run",
-        filter=lambda path: path.match("trec_eval/*") or path.match("trec_eval/*/*.py"),
-    )
     done = python("-I", "-S", target, "gate", files.qrels, files.baseline, files.pruned, "--margin=0", cwd=tmp_path)
-    assert (done.returncode, done.stderr) == (1, "")
+    assert (done.returncode, done.stderr, "REGRESSION" in done.stdout) == (1, "", True)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

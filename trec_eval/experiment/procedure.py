@@ -65,10 +65,16 @@ class Procedure(Record):
         )
 
     def adjust(self, pvalues: Sequence[float]) -> list[float]:
-        self.warn_if_too_coarse(len(pvalues))
-        return adjust_pvalues(pvalues, self.correction)
+        adjusted = adjust_pvalues(pvalues, self.correction)
+        at_floor = self.resamples and min(pvalues) == 1 / (self.resamples + 1)
+        if not self.warn_if_too_coarse(len(pvalues)) and at_floor and min(adjusted) > self.alpha:
+            warn(
+                f"some p-values are as small as {self.resamples:,} resamples allow, yet none survives the "
+                f"correction; {int(len(pvalues) / self.alpha):,} resamples, or paired_t, would show whether any does"
+            )
+        return adjusted
 
-    def warn_if_too_coarse(self, size: int) -> None:
+    def warn_if_too_coarse(self, size: int) -> bool:
         least = least_inflation(self.correction, size)
         if self.resamples and self.correction != "tukey" and least / (self.resamples + 1) > self.alpha:
             warn(
@@ -76,6 +82,8 @@ class Procedure(Record):
                 f"adjusted p-value is {min(least / (self.resamples + 1), 1):.3g} in a family of {size:,}. Use "
                 f"at least {int(least / self.alpha):,} resamples, or paired_t"
             )
+            return True
+        return False
 
     def direction(self, difference: float, adjusted: float) -> int:
         """The one place where significance is decided: 1 or -1 if it is significant, else 0."""

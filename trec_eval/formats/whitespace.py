@@ -41,7 +41,7 @@ def read_columns(source: Source, layout: Layout) -> Iterator[Block]:
 def _regular(block: str, outline: bytes, count: int, layout: Layout) -> list[Any] | None:
     width = layout.width
     uniform = outline == (b" " * (width - 1) + b"\n") * count
-    if uniform and layout.extra == "tag" and (columns := _trec_run(block)):
+    if uniform and layout.extra == "tag" and _has_deep_topics(block) and (columns := _trec_run(block)):
         return columns
     if uniform and block.isascii():
         # No line can have more than `width` fields, so if the total is right, none has fewer.
@@ -51,6 +51,13 @@ def _regular(block: str, outline: bytes, count: int, layout: Layout) -> list[Any
         if tokens[width::stride].count("\n") != count:
             return None
     return [tokens[position::stride] for position in layout.wanted] if len(tokens) == stride * count else None
+
+
+def _has_deep_topics(block: str) -> bool:
+    """Whether lines that are well apart share a topic. This only chooses the quicker of two right ways."""
+    starts = (block.rfind("\n", 0, min(offset, len(block) - 1)) + 1 for offset in (0, 1500, 3000))
+    first, second, third = (block[start : start + 100].split(None, 1)[:1] for start in starts)
+    return second in (first, third)
 
 
 def _trec_run(block: str) -> list[Any] | None:
