@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from itertools import chain, compress, islice
+from sys import intern
 
 from ..errors import InputError, quoted
 from . import values
@@ -97,8 +98,9 @@ class Rows:
                     if topic in seen:
                         yield from self._regrouped(index, chain([batch], batches))
                         return
-                    seen.add(topic)
-                    current, documents, rows = topic, {}, 0
+                    # A result that kept its own copy of each id would fragment memory, and slow later runs.
+                    current, documents, rows = intern(topic), {}, 0
+                    seen.add(current)
                 documents.update(islice(pairs, size))
                 rows += size
         if rows:
