@@ -42,6 +42,7 @@ RUN_FILES = {
     "json rows": json.dumps([{"qid": t, "docno": d, "score": s} for t, d, s in triples(RUN)]),
     "json lines": json_lines(triples(RUN), "query_id", "doc_id", "score"),
     "csv": table(RANKED, ",", "qid docno rank score"),
+    "trec with header": "qid Q0 docid rank score tag\n" + run_text(RUN),
     "csv without header": table(RANKED, ", "),
     "quoted": table(((f'"{d}"', s, f'"{t}"') for t, d, s in triples(RUN)), ",", '"Doc-ID" SCORE Query_Id'),
     "quoted ids": table((t, "Q0", f'"{d}"', rank, s, "x") for t, d, rank, s in RANKED),

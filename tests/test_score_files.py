@@ -52,6 +52,12 @@ def test_files_of_one_system(form, write):
         assert ScoreTable.read([write("x.txt", content), other], "MAP") == CLEAN
 
 
+@pytest.mark.parametrize("form", ["wide", "no topic column"])
+def test_a_system_named_like_an_id_column_is_kept(form, write):
+    table = ScoreTable.read(write("scores.csv", TABLES[form].replace(",y", ",y_id")))
+    assert table == {"x": CLEAN["x"], "y_id": CLEAN["y"]}
+
+
 def test_a_wanted_measure_names_a_column(write):
     paths = [
         write(f"{name}.csv", "qid,faithful,ms\n" + "".join(f"{t},{s},9\n" for t, s in each.items()))

@@ -58,9 +58,9 @@ def detect(source: Source, kind: str) -> Layout:
 def _mentions_columns(line: str) -> bool:
     # Spares the usual TREC file the import of `csv`.
     lower = line.lower()
-    return "q0" not in lower and any(
-        word in lower for word in ("qid", "q_id", "query", "topic", "score", "rank", "relevance")
-    )
+    # A header may name Q0 too, but a run's tag often has one of the other words.
+    words = ("qid", "q_id", "query", "topic") + (() if "q0" in lower else ("score", "rank", "relevance"))
+    return any(word in lower for word in words)
 
 
 def _named(source: Source, kind: str, number: int, line: str) -> Layout | None:

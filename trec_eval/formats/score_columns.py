@@ -38,7 +38,7 @@ class ScoreColumns:
         others = [
             at
             for at, name in enumerate(header)
-            if at not in naming and not (_IDS.fullmatch(name) or (at == 0 and _ROW_NUMBERS.fullmatch(name)))
+            if at not in naming and not (_holds_ids(header, rows, at) or (at == 0 and _ROW_NUMBERS.fullmatch(name)))
         ]
         named = [at for at in others if header[at]]
         if self.measure is not None or (value is not None and (long or named == [value])):
@@ -53,11 +53,21 @@ class ScoreColumns:
             _check_for_ids(header, rows, named)
 
 
+def _holds_ids(header: list[str], rows: list[list[str]], at: int) -> bool:
+    """A system or a measure may have a name like `ours_id` too; fractions show that it is one."""
+    numbers = (values.number(row[at].replace(",", ".")) for row in rows if is_numeric(row[at]))
+    return bool(_IDS.fullmatch(header[at])) and all(map(float.is_integer, numbers))
+
+
 def _topic_column(header: list[str], rows: list[list[str]], required: bool) -> int | None:
     named = columns.find(header, "topic")
     if named is None:
         named = next(
-            (at for at, name in enumerate(header) if _IDS.fullmatch(name) and columns.find([name], "system") is None),
+            (
+                at
+                for at, name in enumerate(header)
+                if _holds_ids(header, rows, at) and columns.find([name], "system") is None
+            ),
             None,
         )
     if named is not None or required:
