@@ -47,3 +47,9 @@ def tracked(steps: Iterable[Step], stage: str, total: int) -> Iterator[Step]:
             listener._callback(stage, done, total)
     finally:
         listener._busy = False
+
+
+def resample_batches(resamples: int, most: int) -> Iterator[int]:
+    """The sizes of batches of at most `most`, reported as they are taken."""
+    starts = range(0, resamples, most)
+    return (min(most, resamples - start) for start in tracked(starts, "resamples", len(starts)))

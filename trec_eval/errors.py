@@ -8,7 +8,7 @@ import warnings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from types import FrameType
 
 
@@ -49,9 +49,9 @@ def quoted(value: object) -> str:
     return text if len(text) <= 100 else text[:97] + "..."
 
 
-def listed(values: Iterable[object], most: int = 8) -> str:
+def listed(values: Iterable[object], most: int = 8, show: Callable[[object], str] = quoted) -> str:
     items = list(values)
-    shown = ", ".join(map(quoted, items[:most]))
+    shown = ", ".join(map(show, items[:most]))
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 

@@ -13,6 +13,7 @@ from ..experiment.runs import unanswered_message
 from ..formats.source import display_name
 from ..measures.catalog import CATALOG
 from ..measures.spelling import Measure, select
+from ..render.document import counted
 from . import SUBCOMMANDS, terminal
 
 TYPE_CHECKING = False
@@ -117,7 +118,7 @@ def _files(files: list[str]) -> tuple[str, str]:
     if len(files) != 2:
         _check_not_a_subcommand("".join(files[:1]))
         hint = "to compare runs, use `trec-eval compare`" if len(files) > 2 else "a run on standard input is written -"
-        raise InputError(f"expected QRELS and RUN but got {len(files)} file{'s' * (len(files) != 1)}; {hint}")
+        raise InputError(f"expected QRELS and RUN but got {counted(len(files), 'file')}; {hint}")
     return files[0], files[1]
 
 

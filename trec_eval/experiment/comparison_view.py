@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from ..errors import listed
 from ..render.document import Cell, Document, Table, count, difference, interval, number, percent, pvalue
 
 TYPE_CHECKING = False
@@ -21,7 +22,7 @@ def sentence(*clauses: str) -> str:
 
 
 def some(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    return listed(names, most, str)
 
 
 def tally(comparison: ComparisonResult) -> Cell:

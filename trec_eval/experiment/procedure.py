@@ -76,7 +76,7 @@ class Procedure(Record):
 
     def warn_if_too_coarse(self, size: int) -> bool:
         least = least_inflation(self.correction, size)
-        if self.resamples and self.correction != "tukey" and least / (self.resamples + 1) > self.alpha:
+        if self.resamples and least / (self.resamples + 1) > self.alpha:
             warn(
                 f"{self.resamples:,} resamples are too few for anything to be significant: the smallest possible "
                 f"adjusted p-value is {min(least / (self.resamples + 1), 1):.3g} in a family of {size:,}. Use "

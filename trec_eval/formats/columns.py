@@ -22,6 +22,8 @@ NAMES = {
     "assessor": ("assessor", "assessor_id"),
     "collection": ("collection", "collection_id"),
 }
+FACETS = ("assessor", "collection")
+SWAPPED = "Are the qrels and the run swapped?"
 
 
 def plain(name: object) -> str:
@@ -52,10 +54,10 @@ def locate(header: Sequence[object], kind: str) -> tuple[tuple[int, int, int], s
     has_rank, score, grade = find(header, "rank") is not None, find(header, "score"), find(header, "grade")
     if kind == "qrels":
         if has_rank and grade in (None, score):
-            raise InputError("a rank column and no grades: this is a run. Are the qrels and the run swapped?")
+            raise InputError(f"a rank column and no grades: this is a run. {SWAPPED}")
         role = "grade"
     elif score is None and not has_rank and grade is not None:
-        raise InputError("grades and no score column: these are qrels. Are the qrels and the run swapped?")
+        raise InputError(f"grades and no score column: these are qrels. {SWAPPED}")
     else:
         role = "rank" if score is None and has_rank else "score"
     return (topic, document, require(header, role)), role

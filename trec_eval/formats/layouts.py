@@ -11,8 +11,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .source import Source
 
-_SWAPPED = "Are the qrels and the run swapped?"
-
 
 class Layout(Record):
     shape: str  # The columns, as an error message names them.
@@ -93,7 +91,7 @@ def _check_title(source: Source, above: list[tuple[int, str]], layout: Layout) -
 
     for number, line in above:
         row = cells(line, layout.delimiter)
-        if len(row) == layout.width and values.is_number(row[layout.wanted[2]].replace(",", ".")):
+        if len(row) == layout.width and values.is_numeric(row[layout.wanted[2]]):
             raise source.error(f"data above the header, which is on line {layout.first_line - 1}", number)
 
 
@@ -115,12 +113,12 @@ def _positional(source: Source, kind: str, head: list[tuple[int, str]]) -> Layou
     width = len(split(line))
     layout = _TREC_QRELS if kind == "qrels" else _SHORT_RUNS.get(width, _TREC_RUN)
     if kind == "qrels" and width != 4:
-        hint = f". {_SWAPPED}" if width >= 6 else ""
+        hint = f". {columns.SWAPPED}" if width >= 6 else ""
         if width == 3:
-            hint = f". Three-column qrels need a header line, such as `qid docid relevance`. {_SWAPPED}"
+            hint = f". Three-column qrels need a header line, such as `qid docid relevance`. {columns.SWAPPED}"
         raise source.error(f"expected 4 columns ({layout.shape}) but found {width}: {quoted(line)}{hint}", number)
     if layout.extra == "rank" and all(split(text)[1:2] in (["0"], ["Q0"]) for _, text in head):
-        raise source.error(f"this looks like qrels, not a run: {quoted(line)}. {_SWAPPED}", number)
+        raise source.error(f"this looks like qrels, not a run: {quoted(line)}. {columns.SWAPPED}", number)
     if layout.extra == "rank" and _ends_in_ranks([split(text) for _, text in head]):
         raise source.error(
             "the fourth column counts like a rank; add the header `qid docid score rank` or `qid docid rank score`",

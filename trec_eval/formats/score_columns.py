@@ -6,7 +6,8 @@ from __future__ import annotations
 import re
 
 from ..errors import InputError, quoted
-from . import columns, delimited, values
+from . import columns, delimited
+from .values import cell_number, is_numeric
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,9 +31,7 @@ class ScoreColumns:
         long = self.system is not None or self.measure is not None
         self.topic = _topic_column(header, rows, long)
         self.facets = {
-            facet: at
-            for facet in ("assessor", "collection")
-            if long and (at := columns.find(header, facet)) is not None
+            facet: at for facet in columns.FACETS if long and (at := columns.find(header, facet)) is not None
         }
         naming = {self.topic, self.system, self.measure, *self.facets.values()}
         others = [
@@ -55,7 +54,7 @@ class ScoreColumns:
 
 def _holds_ids(header: list[str], rows: list[list[str]], at: int) -> bool:
     """A system or a measure may have a name like `ours_id` too; fractions show that it is one."""
-    numbers = (values.number(row[at].replace(",", ".")) for row in rows if is_numeric(row[at]))
+    numbers = (cell_number(row[at]) for row in rows if is_numeric(row[at]))
     return bool(_IDS.fullmatch(header[at])) and all(map(float.is_integer, numbers))
 
 
@@ -78,7 +77,7 @@ def _topic_column(header: list[str], rows: list[list[str]], required: bool) -> i
 
 def _check_for_ids(header: list[str], rows: list[list[str]], scored: list[int]) -> None:
     """A first column of mostly distinct whole numbers may be topic ids under a name that we do not know."""
-    numbers = [[values.number(row[at].replace(",", ".")) for row in rows if is_numeric(row[at])] for at in scored]
+    numbers = [[cell_number(row[at]) for row in rows if is_numeric(row[at])] for at in scored]
     if len(numbers) > 1 and numbers[0] and all(numbers[1:]):
         first, rest = numbers[0], [value for column in numbers[1:] for value in column]
         like_ids = all(map(float.is_integer, first)) and 2 * len(set(first)) > len(first) and max(first) > 1
@@ -87,10 +86,6 @@ def _check_for_ids(header: list[str], rows: list[list[str]], scored: list[int]) 
                 f"cannot tell whether the column {quoted(header[scored[0]])} holds topic ids or scores; name it "
                 "`topic`, or move it to the right if it is a system"
             )
-
-
-def is_numeric(cell: str) -> bool:
-    return values.is_number(cell.replace(",", "."))
 
 
 def find_header(source: Source) -> tuple[int, list[str], str]:

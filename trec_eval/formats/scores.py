@@ -4,12 +4,11 @@
 from __future__ import annotations
 
 import math
-import os
 
 from ..errors import InputError, listed, quoted, warn
 from . import delimited, json_text, saved, values
-from .score_columns import EMPTY_CELLS, ScoreColumns, find_header, is_numeric
-from .source import Source, without_suffixes
+from .score_columns import EMPTY_CELLS, ScoreColumns, find_header
+from .source import Source
 from .topics import is_json
 
 TYPE_CHECKING = False
@@ -49,7 +48,7 @@ class ScoreFile:
     A saved result gives only `saved`. `system` names the scores of a file that holds just one system.
     """
 
-    def __init__(self, file: object, system: str | None, is_measure: Callable[[str], bool]) -> None:
+    def __init__(self, file: object, system: str, is_measure: Callable[[str], bool]) -> None:
         self.scores: dict[str, dict[str, dict[Any, float | None]]] = {}
         self.facets: list[str] = []
         self.saved: dict[str, Any] | None = None
@@ -57,7 +56,7 @@ class ScoreFile:
         self._summaries = {"all", "amean"}  # Those that need no warning, or have had it.
         with Source(file) as self._source:
             self.name = self._source.name
-            self.system = system or without_suffixes(os.path.basename(self.name))
+            self.system = system
             for entry in self._entries():
                 self._add(*entry)
         if not self.scores and self.saved is None:
@@ -87,11 +86,14 @@ class ScoreFile:
     def _entries(self) -> Iterator[Entry]:
         if is_json(self._source):
             return self._json()
+        head = self._source.head()
         for delimiter in "\t,; ":
             # A spreadsheet may have changed the separator, or added a title.
-            rows = ((number, delimited.cells(line, delimiter)) for number, line in self._source.head())
+            rows = ((number, delimited.cells(line, delimiter)) for number, line in head)
             start, row = next(((number, row) for number, row in rows if len(row) > 1), (0, []))
-            if len(row) == 3 and (row[0] == "runid" or (is_numeric(row[2]) and any(map(self._is_measure, row[:2])))):
+            if len(row) == 3 and (
+                row[0] == "runid" or (values.is_numeric(row[2]) and any(map(self._is_measure, row[:2])))
+            ):
                 # ir_measures prints the topic first.
                 return self._printed(delimiter, start, topic_first=not self._is_measure(row[0]))
         return self._table()

@@ -29,6 +29,15 @@ def is_number(value: object) -> bool:
     return not math.isnan(number(value))
 
 
+def cell_number(cell: str) -> float:
+    """As `number`, with either decimal mark. For working out what a column holds, not for reading it."""
+    return number(cell.replace(",", "."))
+
+
+def is_numeric(cell: str) -> bool:
+    return not math.isnan(cell_number(cell))
+
+
 def identifier(value: Any, what: str) -> str:
     if isinstance(value, str):
         if value:
@@ -42,13 +51,11 @@ def identifier(value: Any, what: str) -> str:
 def score(value: object) -> float:
     result = number(value)
     if math.isnan(result):
-        hint = "; decimal commas need semicolons between columns" if _has_decimal_comma(value) else ""
+        hint = (
+            "; decimal commas need semicolons between columns" if isinstance(value, str) and is_numeric(value) else ""
+        )
         raise InputError(f"the score {quoted(value)} is not a number{hint}")
     return result
-
-
-def _has_decimal_comma(value: object) -> bool:
-    return isinstance(value, str) and is_number(value.replace(",", "."))
 
 
 def grade(value: object) -> int:

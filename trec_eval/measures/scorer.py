@@ -7,6 +7,7 @@ from itertools import compress
 
 from .._records import Record
 from ..errors import InputError, quoted
+from .parameters import GAINS
 from .ranking import Pool, Ranking, judged_only, rank_judged
 
 TYPE_CHECKING = False
@@ -155,4 +156,4 @@ class Scorer:
 
 def _has_custom_gains(measure: Measure) -> bool:
     """They may give grade 0 a gain."""
-    return measure.definition.defaults == ((),) and bool(measure.parameter)
+    return measure.definition.parameter is GAINS and bool(measure.parameter)

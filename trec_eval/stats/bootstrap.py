@@ -22,7 +22,7 @@ from random import Random
 from struct import Struct
 from zlib import adler32
 
-from .._progress import tracked
+from .._progress import resample_batches
 from .differences import largest
 from .draws import BYTE_VALUES, block_counts, small_indices
 
@@ -68,9 +68,7 @@ def draw_resamples(n: int, resamples: int, seed: int) -> Iterator[Draws]:
     random = Random(seed)
     sizes = list(map(len, _blocks(range(n))))
     most = min(max(_DRAWS_HELD // n, 32), 1 << 13)
-    starts = range(0, resamples, most)
-    for start in tracked(starts, "resamples", len(starts)):
-        rows = min(most, resamples - start)
+    for rows in resample_batches(resamples, most):
         counts = [(n,) * rows] if len(sizes) == 1 else list(zip(*block_counts(random, sizes, rows)))
         yield [BlockDraws(small_indices(random, size, sum(lengths)), lengths) for size, lengths in zip(sizes, counts)]
 

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 CROSSED, ASSESSORS, NESTED = "system x topic", "system x topic x assessor", "topics nested in collections"
-_EXTRA_FACETS = ("assessor", "collection")
 
 
 class Design:
@@ -51,7 +50,7 @@ class Design:
 
     def _from_rows(self, table: Any) -> list[tuple[str, ...]]:
         header, rows = _header_and_rows(table)
-        self.facets += [facet for facet in _EXTRA_FACETS if columns.find(header, facet) is not None]
+        self.facets += [facet for facet in columns.FACETS if columns.find(header, facet) is not None]
         if len(self.facets) > 3:
             raise InputError("a design with both assessors and collections is not handled; model one at a time")
         positions = [columns.require(header, facet) for facet in self.facets]

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from random import Random
 
-from .._progress import tracked
+from .._progress import resample_batches
 from .bitsums import Sums, count_bits
 from .lattice import integers, units_per_score
 
@@ -29,9 +29,7 @@ def draw_masks(n: int, resamples: int, seed: int) -> Iterator[tuple[list[int], i
     """Batches of one mask a topic, with the mask of all the batch's resamples."""
     random = Random(seed)
     most = min(max(_MASK_BITS_HELD // n, 256), 1 << 14)
-    starts = range(0, resamples, most)
-    for start in tracked(starts, "resamples", len(starts)):
-        size = min(most, resamples - start)
+    for size in resample_batches(resamples, most):
         yield [random.getrandbits(size) for _ in range(n)], (1 << size) - 1
 
 

@@ -9,7 +9,7 @@ from itertools import accumulate
 from math import exp, expm1, fsum, inf, log, log1p, pi, sqrt
 from random import Random
 
-from .._progress import tracked
+from .._progress import resample_batches
 from .differences import RELATIVE_TOLERANCE, largest
 from .distributions import log_sd_weight, normal_cdf
 from .draws import indices
@@ -107,9 +107,8 @@ def randomized_tukey(
     reaching = [0] * (len(ascending) + 1)  # By the number of distinct gaps that a range reaches.
     random = Random(seed)
     most = max(_CELLS_HELD // (len(topics) * len(columns)), 1)
-    starts = range(0, resamples, most)
-    for start in tracked(starts, "resamples", len(starts)):
-        for shuffled in shuffled_totals(topics, min(most, resamples - start), random):
+    for size in resample_batches(resamples, most):
+        for shuffled in shuffled_totals(topics, size, random):
             reaching[bisect_left(ascending, max(shuffled) - min(shuffled) + 1)] += 1
     short = dict(zip(ascending, accumulate(reaching)))
     return [(resamples - short[gap] + 1) / (resamples + 1) for gap in gaps]
