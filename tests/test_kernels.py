@@ -10,8 +10,9 @@ import pytest
 from support import SIDES, near, table_of, within_monte_carlo
 
 from trec_eval import InputError, ScoreTable, compare_scores
-from trec_eval.stats import bootstrap, draws, permutation, tukey
-from trec_eval.stats.bitsums import Sums
+from trec_eval.numerics import tukey
+from trec_eval.numerics.resampling import bootstrap, draws, permutation
+from trec_eval.numerics.resampling.bitsums import Sums
 
 pytestmark = pytest.mark.filterwarnings("ignore::trec_eval.TrecEvalWarning")
 KINDS = {

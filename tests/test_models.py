@@ -111,7 +111,7 @@ def facet_rows(rng, facet):
     [("assessor", 1 / 10 + 1 / 4 + 1 / 40, 2 / 10 + 2 / 4 + 2 / 40), ("collection", 1 / 4 + 1 / 40, 2 / 4 + 2 / 40)],
 )
 def test_intervals_cover_the_true_reliability(facet, relative, absolute, monkeypatch):
-    monkeypatch.setattr("trec_eval.stats.reliability._PIVOT_DRAWS", 300)
+    monkeypatch.setattr("trec_eval.numerics.models.reliability._PIVOT_DRAWS", 300)
     rng = random.Random(0)
     found = [stats.generalizability(facet_rows(rng, facet)).reliability(level=0.8) for _ in range(150)]
     for name, error in (("relative_interval", relative), ("absolute_interval", absolute)):

@@ -13,7 +13,7 @@ from support import ROOT, program, python
 import trec_eval
 
 PACKAGE = ROOT / "trec_eval"
-LAYERS = {"render": 1, "formats": 2, "measures": 3, "stats": 4, "experiment": 5, "cli": 6, "compat": 6}
+LAYERS = {"render": 1, "formats": 2, "measures": 3, "numerics": 4, "experiment": 5, "api": 5, "cli": 6, "compat": 6}
 NO_CACHES = shutil.ignore_patterns("__pycache__")
 
 

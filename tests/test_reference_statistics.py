@@ -6,8 +6,8 @@ import pytest
 from support import SIDES, matrix, near, needs_data, pair_of, reference, table_of, within_monte_carlo
 
 from trec_eval import ScoreTable, adjust_pvalues, compare_scores, stats
-from trec_eval.stats.distributions import noncentral_t_cdf, t_pvalue, t_quantile
-from trec_eval.stats.tukey import StudentizedRange
+from trec_eval.numerics.distributions import noncentral_t_cdf, t_pvalue, t_quantile
+from trec_eval.numerics.tukey import StudentizedRange
 
 pytestmark = needs_data
 

@@ -10,8 +10,8 @@ import pytest
 from support import SIDES, near, random_table, within_monte_carlo
 
 from trec_eval import InputError, ScoreTable, TrecEvalWarning, adjust_pvalues, compare_scores, stats
-from trec_eval.stats.distributions import t_pvalue, t_quantile
-from trec_eval.stats.tukey import StudentizedRange
+from trec_eval.numerics.distributions import t_pvalue, t_quantile
+from trec_eval.numerics.tukey import StudentizedRange
 
 TESTS = ["paired_t", "permutation", "bootstrap"]
 A = [0.52, 0.31, 0.77, 0.45, 0.63, 0.28, 0.91, 0.36, 0.58, 0.49, 0.70, 0.22]

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from .experiment.result import EvalResult as EvalResult
     from .experiment.score_table import ScoreTable as ScoreTable
     from .measures.custom import JudgedRanking as JudgedRanking
-    from .stats.corrections import adjust_pvalues as adjust_pvalues
+    from .numerics.corrections import adjust_pvalues as adjust_pvalues
 else:
     __all__, __getattr__, __dir__ = exports(
         globals(),
@@ -44,6 +44,6 @@ else:
             "experiment.result": "EvalResult",
             "experiment.score_table": "ScoreTable",
             "measures.custom": "JudgedRanking",
-            "stats.corrections": "adjust_pvalues",
+            "numerics.corrections": "adjust_pvalues",
         },
     )

@@ -15,12 +15,12 @@ def exports(
     namespace: dict[str, Any], names_by_module: dict[str, str]
 ) -> tuple[list[str], Callable[[str], Any], Callable[[], list[str]]]:
     """Return `__all__`, `__getattr__` and `__dir__`. A name equal to its module's exports the module."""
-    package = namespace["__name__"]
+    package = __name__.rpartition(".")[0]
     homes = {name: module for module, names in names_by_module.items() for name in names.split()}
 
     def load(name: str) -> Any:
         if name not in homes:
-            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+            raise AttributeError(f"module {namespace['__name__']!r} has no attribute {name!r}")
         module = import_module("." + homes[name], package)
         namespace[name] = module if name == homes[name] else getattr(module, name)
         return namespace[name]

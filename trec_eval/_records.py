@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+import sys
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn, TypeVar
@@ -15,6 +17,9 @@ else:
 
     def dataclass_transform(**options):
         return lambda cls: cls
+
+
+_FIELDS: dict[type, dict[str, None]] = {}
 
 
 class Frozen:
@@ -31,23 +36,34 @@ class Frozen:
 class Record(Frozen):
     """Annotated names are the fields, given by keyword; class attributes are their defaults."""
 
+    def __init_subclass__(cls) -> None:
+        inherited = (name for base in reversed(cls.__mro__[1:]) for name in _FIELDS.get(base, ()))
+        # Python 3.9 would give a class without annotations those of its base.
+        own = cls.__annotations__ if sys.version_info >= (3, 10) else vars(cls).get("__annotations__", ())
+        _FIELDS[cls] = dict.fromkeys([*inherited, *own])
+
     def __init__(self, **fields: Any) -> None:
+        known = _FIELDS[type(self)]
+        if not fields.keys() <= known.keys():
+            raise TypeError(f"{type(self).__name__} has no field {min(fields.keys() - known.keys())!r}")
         vars(self).update(fields)
 
-    def _fields(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in type(self).__annotations__}
+    def as_dict(self) -> dict[str, Any]:
+        """The fields by name."""
+        return {name: getattr(self, name) for name in _FIELDS[type(self)]}
 
-    def _replace(self, **changes: Any) -> Self:
-        return type(self)(**{**self._fields(), **changes})
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed."""
+        return type(self)(**{**self.as_dict(), **changes})
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, type(self)) and self._fields() == other._fields()
+        return type(other) is type(self) and self.as_dict() == other.as_dict()
 
     def __hash__(self) -> int:
-        return hash(tuple(self._fields().values()))
+        return hash(tuple(self.as_dict().values()))
 
     def __repr__(self) -> str:
-        shown = (f"{name}={value!r}" for name, value in self._fields().items() if name[0] != "_")
+        shown = (f"{name}={value!r}" for name, value in self.as_dict().items() if name[0] != "_")
         return f"{type(self).__name__}({', '.join(shown)})"
 
 

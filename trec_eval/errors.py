@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The package's error and its warning."""
+"""The package's error and its warning, and the wording that messages share."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.path, f"line {self.line}" if self.line else None]))
-        return f"{place}: {self.message}" if place else self.message
+        return visible(f"{place}: {self.message}" if place else self.message)
 
 
 class UnknownName(InputError, KeyError):
@@ -40,7 +40,15 @@ def warn(message: str) -> None:
     level = 1
     while frame is not None and frame.f_globals.get("__name__", "").startswith(f"{__package__}."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, TrecEvalWarning, stacklevel=level)
+    warnings.warn(visible(message), TrecEvalWarning, stacklevel=level)
+
+
+def visible(text: str) -> str:
+    """Spell out control characters, which would break a row or command a terminal."""
+    if text.isprintable():
+        return text
+    # Joiners are part of how Persian, Indic scripts and emoji are written.
+    return "".join(c if c.isprintable() or c in "\xa0\u3000\u200c\u200d" else ascii(c)[1:-1] for c in text)
 
 
 def quoted(value: object) -> str:
@@ -53,6 +61,10 @@ def listed(values: Iterable[object], most: int = 8, show: Callable[[object], str
     items = list(values)
     shown = ", ".join(map(show, items[:most]))
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def counted(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 
 def suggestion(name: object, known: Iterable[str]) -> str:

@@ -7,13 +7,12 @@ import os
 from getopt import GetoptError, gnu_getopt
 
 from .. import __version__
-from ..errors import InputError, quoted, suggestion
+from ..errors import InputError, counted, quoted, suggestion
 from ..experiment.evaluator import Evaluator
 from ..experiment.runs import unanswered_message
 from ..formats.source import display_name
 from ..measures.catalog import CATALOG
 from ..measures.spelling import Measure, select
-from ..render.document import counted
 from . import SUBCOMMANDS, terminal
 
 TYPE_CHECKING = False

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from concurrent.futures import Executor
 
+    from ..numerics.simulation.nulls import Null
     from ..render.presentable import Presentable
-    from ..stats.nulls import Null
 
 _MOST_JOBS = 1024
 
@@ -131,7 +131,7 @@ def _model(options: Namespace, executor: Executor | None) -> Presentable:
 
 
 def _null(options: Namespace) -> Null | None:
-    from ..stats import nulls
+    from ..numerics.simulation import nulls
 
     given = {name for name in ("skewness", "kurtosis", "sd", "measure") if getattr(options, name) is not None}
     family = options.null or ("ibb" if "sd" in given else "tgh" if given else None)
@@ -152,7 +152,7 @@ def _null(options: Namespace) -> Null | None:
 
 
 def _simulate(options: Namespace, executor: Executor | None) -> Presentable:
-    from ..stats.simulation import STUDY_SIZES, simulate
+    from ..numerics.simulation.trials import STUDY_SIZES, simulate
 
     null = _null(options)
     return simulate(

@@ -7,8 +7,8 @@ import os
 import sys
 import time
 
-from ..errors import InputError
-from ..render.document import HIGHER, LOWER, visible
+from ..errors import InputError, visible
+from ..render.document import HIGHER, LOWER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from math import inf, isqrt, sqrt
 from .._checks import probability
 from .._records import ReadOnlyDict, Record
 from ..errors import InputError, UnknownName, listed, quoted
+from ..numerics.differences import mean
 from ..render.document import MARKERS
 from ..render.presentable import Presentable, data_frame
-from ..stats.differences import mean
 from .comparison import ComparisonResult, compared
 from .pairing import pair_systems
 from .procedure import Procedure, run_family
@@ -101,7 +101,7 @@ class AllPairsMatrix(Presentable, Record):
     def _interval(self, a: int, b: int, level: float) -> tuple[float, float]:
         if self._procedure.correction != "tukey":
             return self._comparison(a, b).confidence_interval(level)
-        from ..stats.tukey import critical_range
+        from ..numerics.tukey import critical_range
 
         size = len(self.systems)
         reach = critical_range(1 - level, size, (size - 1) * (len(self._paired.topics) - 1)) * self._standard_error
@@ -196,7 +196,7 @@ def check_size(systems: int) -> None:
 
 def standard_error(columns: Sequence[Sequence[float]]) -> float:
     """Of one system's mean, pooled over all systems and blocked by topic."""
-    from ..stats.squares import sums_of_squares
+    from ..numerics.squares import sums_of_squares
 
     residual, df = sums_of_squares(list(chain(*columns)), (len(columns), len(columns[0])))[0, 1]
     return sqrt(residual / df / len(columns[0]))
@@ -212,7 +212,7 @@ def _tiles(size: int, side: int) -> list[list[Pair]]:
 
 
 def _tukey(columns: Sequence[Sequence[float]], diffs: Sequence[float]) -> list[float]:
-    from ..stats.tukey import StudentizedRange
+    from ..numerics.tukey import StudentizedRange
 
     error = standard_error(columns)
     distribution = StudentizedRange(len(columns), (len(columns) - 1) * (len(columns[0]) - 1))
@@ -234,7 +234,7 @@ def compare_all(
     if procedure.correction == "tukey":
         adjusted = _tukey(paired.columns, diffs)
     elif procedure.correction == "randomized_tukey":
-        from ..stats.tukey import randomized_tukey
+        from ..numerics.tukey import randomized_tukey
 
         procedure.warn_if_too_coarse(len(pairs))
         adjusted = randomized_tukey(paired.columns, pairs, procedure.resamples, procedure.seed)

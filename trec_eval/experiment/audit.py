@@ -10,11 +10,11 @@ from random import Random
 from .._checks import draws, probability, seed_or_draw
 from .._records import Record
 from ..errors import InputError
+from ..numerics.differences import Differences
+from ..numerics.rank_tests import signed_rank
+from ..numerics.simulation.nulls import Empirical
+from ..numerics.simulation.trials import SIMULATED_TESTS, RejectionRate, Scenario, Simulation, run_scenarios
 from ..render.presentable import Presentable
-from ..stats.differences import Differences
-from ..stats.nulls import Empirical
-from ..stats.ranks import signed_rank
-from ..stats.simulation import SIMULATED_TESTS, RejectionRate, Scenario, Simulation, run_scenarios
 from .all_pairs import check_size
 from .pairing import pair_systems
 
@@ -86,7 +86,7 @@ class Audit(Presentable, Record):
             "examined_pairs": len(self.pairs),
             "effective_topics": self.effective_topics,
             **shape(self),
-            "disagreements": [pair._fields() for pair in self.disagreements],
+            "disagreements": [pair.as_dict() for pair in self.disagreements],
         }
 
     def _method(self) -> str:

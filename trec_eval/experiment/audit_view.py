@@ -3,7 +3,8 @@
 
 from __future__ import annotations
 
-from ..render.document import Cell, Document, Table, counted, difference, number, pvalue
+from ..errors import counted
+from ..render.document import Cell, Document, Table, difference, number, pvalue
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def document(audit: Audit) -> Document:
             "with close means"
         )
     [rates] = audit._simulation._document().tables
-    rates = rates._replace(
+    rates = rates.replace(
         header=rates.header[1:],
         rows=[row[1:] for row in rates.rows],
         caption=f"Drawn from {origin}, reweighted to mean zero. {rates.caption}",

@@ -27,7 +27,7 @@ def comparable(measures: Sequence[Measure]) -> list[Measure]:
 def defaults(available: Sequence[Measure]) -> list[Measure]:
     """All that can be compared."""
     numeric = [measure for measure in available if measure.definition.summary not in ("run", "text")]
-    return comparable(numeric or [measure._replace(from_group=False) for measure in available])
+    return comparable(numeric or [measure.replace(from_group=False) for measure in available])
 
 
 def only(measures: Sequence[Measure], *, named: bool) -> Measure:
@@ -50,7 +50,7 @@ def among(spellings: Sequence[object], available: Sequence[Measure]) -> list[Mea
             labels = [measure.label for measure in comparable(parse(name))]
         for label in labels:
             measure = look_up(label, available)
-            chosen.setdefault(measure.key, measure._replace(label=label, from_group=False))
+            chosen.setdefault(measure.key, measure.replace(label=label, from_group=False))
     return comparable(list(chosen.values()))
 
 

@@ -9,9 +9,10 @@ from heapq import nsmallest
 from .._checks import positive, probability, whole
 from .._records import Record
 from ..errors import warn
+from ..formats.topic_scores import pair
+from ..numerics.differences import Differences, mean
+from ..numerics.paired import PairedTest
 from ..render.presentable import Presentable
-from ..stats.differences import Differences, mean, pair
-from ..stats.paired import PairedTest
 from .pairing import pair_systems
 
 TYPE_CHECKING = False
@@ -139,7 +140,7 @@ class ComparisonResult(Presentable, Record):
 
     def minimum_detectable_difference(self, power: float = 0.8, alpha: float = 0.05) -> float:
         """The smallest true difference that a t-test on this many topics, this noisy, finds with `power`."""
-        from ..stats.planning import minimum_detectable_difference
+        from ..numerics.planning import minimum_detectable_difference
 
         return minimum_detectable_difference(self.n, self.sd_diff, power, alpha, alternative=self.alternative)
 

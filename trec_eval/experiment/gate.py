@@ -8,10 +8,10 @@ from math import inf
 from .._checks import positive
 from .._records import Record
 from ..errors import InputError, quoted
+from ..numerics.differences import Differences
+from ..numerics.planning import topics_needed
 from ..render.document import Cell, Document, Table, count, decimal, difference, number, percent, pvalue
 from ..render.presentable import Presentable
-from ..stats.differences import Differences
-from ..stats.planning import topics_needed
 from .comparison import ComparisonResult, compared
 from .comparison_view import MOST_TOPIC_PLOTS, some, topic_plot, worst_topics
 from .pairing import pair_systems
@@ -179,7 +179,7 @@ def _lower_bound(comparison: ComparisonResult, absent: Container[str], alpha: fl
 
     A zero can erase a large win, and with it enough variance to raise the bound.
     """
-    test = comparison._test._replace(alternative="greater")
+    test = comparison._test.replace(alternative="greater")
     bound = test.interval(comparison._differences, 1 - alpha)[0]
     if absent:
         top = max(*comparison._a, *comparison._b)
@@ -212,7 +212,7 @@ def gate(
     margin = positive("margin", margin, or_zero=True)
     if missing == "skip":
         raise InputError('the gate does not take missing="skip": dropping hard topics must never help; use "zero"')
-    procedure = procedure._replace(test=procedure.test._replace(alternative="less"))
+    procedure = procedure.replace(test=procedure.test.replace(alternative="less"))
     names = [candidate, baseline]
     worse = []
     for table in tables:

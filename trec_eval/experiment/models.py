@@ -6,12 +6,12 @@ from __future__ import annotations
 from math import prod
 
 from .._records import Record
+from ..numerics.models.design import CROSSED, Design
+from ..numerics.models.reliability import generalizability
+from ..numerics.models.reml import mixed_model
+from ..numerics.models.two_way import anova
 from ..render.document import Document
 from ..render.presentable import Presentable
-from ..stats.design import CROSSED, Design
-from ..stats.reliability import generalizability
-from ..stats.reml import mixed_model
-from ..stats.two_way import anova
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

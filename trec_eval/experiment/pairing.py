@@ -6,8 +6,8 @@ from __future__ import annotations
 from .._checks import one_of
 from .._records import Record
 from ..errors import InputError, listed, quoted
+from ..formats.topic_scores import require_topics
 from ..measures.binary import floored_log
-from ..stats.differences import require_topics
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

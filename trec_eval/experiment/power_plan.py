@@ -7,9 +7,9 @@ from math import sqrt
 
 from .._records import Record
 from ..errors import InputError
+from ..numerics import planning
 from ..render.document import Cell, Document, Table, count, decimal, number, percent
 from ..render.presentable import Presentable
-from ..stats import planning
 from .all_pairs import check_size, standard_error
 from .pairing import pair_systems
 
@@ -43,7 +43,7 @@ class PowerPlan(Presentable, Record):
     alternative: str
 
     def _settings(self) -> dict[str, Any]:
-        settings = {name: value for name, value in self._fields().items() if name != "deltas"}
+        settings = {name: value for name, value in self.as_dict().items() if name != "deltas"}
         if self.topics is not None:
             settings["minimum_detectable_difference"] = planning.minimum_detectable_difference(
                 self.topics, self.sd, self.power, self.alpha, alternative=self.alternative

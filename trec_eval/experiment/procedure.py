@@ -8,11 +8,10 @@ from itertools import chain
 from .._checks import draws, one_of, probability, seed_or_draw
 from .._records import Record
 from .._tasks import run_tasks
-from ..errors import InputError, warn
-from ..render.document import counted
-from ..stats.corrections import CORRECTIONS, adjust_pvalues, least_inflation
-from ..stats.differences import Differences
-from ..stats.paired import PairedTest
+from ..errors import InputError, counted, warn
+from ..numerics.corrections import CORRECTIONS, adjust_pvalues, least_inflation
+from ..numerics.differences import Differences
+from ..numerics.paired import PairedTest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -36,7 +36,7 @@ class Provenance:
         return Provenance, (self.options, self.digest)
 
     def require_same(self, other: Provenance, name: str) -> None:
-        ours, theirs = self.options._fields(), other.options._fields()
+        ours, theirs = self.options.as_dict(), other.options.as_dict()
         for option, value in ours.items():
             if theirs[option] != value:
                 raise InputError(

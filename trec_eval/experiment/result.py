@@ -74,7 +74,7 @@ class EvalResult(Presentable, Frozen, Mapping[str, MeasureValues]):
     ) -> None:
         vars(self).update(
             # Without users' functions, which may not pickle.
-            _measures=[measure._replace(function=None) if measure.function else measure for measure in measures],
+            _measures=[measure.replace(function=None) if measure.function else measure for measure in measures],
             _values=values,
             _provenance=provenance,
             name=name,
@@ -157,7 +157,7 @@ class EvalResult(Presentable, Frozen, Mapping[str, MeasureValues]):
         alternative: str = "two-sided",
     ) -> ComparisonResult:
         """Test this run (a) against another (b), topic by topic."""
-        from ..stats.paired import PairedTest
+        from ..numerics.paired import PairedTest
         from .comparison import compare_systems
         from .naming import names_for
         from .score_table import tables_from_results

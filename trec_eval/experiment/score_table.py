@@ -9,11 +9,12 @@ from .._records import Frozen, ReadOnlyDict
 from ..errors import InputError, UnknownName, listed, quoted
 from ..formats.columns import find
 from ..formats.memory import is_frame
+from ..formats.topic_scores import by_topic, checked_scores, filled_cells, in_pairing_order
 from ..formats.values import identifier
 from ..measures.spelling import Measure, recognised
+from ..numerics.differences import mean
 from ..render.document import Cell, Document, Table, count, number
 from ..render.presentable import Presentable
-from ..stats.differences import by_topic, checked_scores, filled_cells, in_pairing_order, mean
 from .procedure import Procedure
 from .provenance import describe
 
@@ -211,6 +212,6 @@ def tables_from_results(results: Mapping[str, EvalResult], measures: Sequence[Me
         for topic in skipped:
             for column in columns.values():
                 del column[topic]
-        details = {"_measure": measure._replace(function=None), "_notes": describe(options), "_unanswered": unanswered}
+        details = {"_measure": measure.replace(function=None), "_notes": describe(options), "_unanswered": unanswered}
         tables.append(ScoreTable(columns)._with(**details))
     return tables

@@ -25,7 +25,7 @@ def save(result: EvalResult, path: str | os.PathLike[str]) -> None:
         "written_by": f"trec_eval {__version__}",
         "run_id": result.run_id,
         "judgments_sha256": result._provenance.digest,
-        "options": result._provenance.options._fields(),
+        "options": result._provenance.options.as_dict(),
         "measures": [
             {"key": each.key, "label": each.label, "custom": not each.name, "from_group": each.from_group}
             for each in result._measures
@@ -44,10 +44,10 @@ def read(path: Any) -> EvalResult:
 
 def restore(data: Any, path: str) -> EvalResult:
     content = saved.checked(data, path)
-    if content["options"].keys() != Options()._fields().keys():
+    if content["options"].keys() != Options().as_dict().keys():
         raise saved.damaged("options", path)
     measures = [
-        (Measure(key="", label="") if each["custom"] else recognised(each["label"]))._replace(
+        (Measure(key="", label="") if each["custom"] else recognised(each["label"])).replace(
             key=each["key"], label=each["label"], from_group=each["from_group"]
         )
         for each in content["measures"]

@@ -35,7 +35,7 @@ class StoredScores:
         self._results = {file.system: restore(file.saved, file.name) for file in self._files if file.saved}
         found = [measure for result in self._results.values() for measure in result._measures]
         # Nobody chose the counts in `trec_eval -q` output for a comparison, so they go as a group's do.
-        found += [recognised(name)._replace(from_group=True) for file in self._files for name in file.scores if name]
+        found += [recognised(name).replace(from_group=True) for file in self._files for name in file.scores if name]
         # A wide table does not say what it measures, so it takes the name that it is given.
         found = found or [recognised(spellings[0] if spellings else "score")]
         self._measures = list({measure.identity: measure for measure in reversed(found)}.values())[::-1]

@@ -124,7 +124,7 @@ def _positional(source: Source, kind: str, head: list[tuple[int, str]]) -> Layou
             "the fourth column counts like a rank; add the header `qid docid score rank` or `qid docid rank score`",
             number,
         )
-    return layout._replace(delimiter=delimiter)
+    return layout.replace(delimiter=delimiter)
 
 
 def _ends_in_ranks(head: list[list[str]]) -> bool:

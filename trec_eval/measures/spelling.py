@@ -48,7 +48,7 @@ def parse(spelling: str) -> list[Measure]:
     text = spelling.strip()
     if text.lower() in GROUPS:
         members = (measure for each in GROUPS[text.lower()] for measure in parse(each.name))
-        return [measure._replace(from_group=True) for measure in members]
+        return [measure.replace(from_group=True) for measure in members]
     bare, options = _split_options(text)
     name, separator, argument = _split_name(bare, text)
     definition = _BY_NAME[name.lower()]
@@ -187,7 +187,7 @@ def _resolve(item: Any, named: dict[str, Measure]) -> list[Measure]:
     if type(item).__module__.startswith("ir_measures"):  # Callable, but not as ours are. It prints as a spelling.
         item = str(item)
     if isinstance(item, str):
-        return [named[item]._replace(label=item, from_group=False)] if item in named else parse(item)
+        return [named[item].replace(label=item, from_group=False)] if item in named else parse(item)
     if callable(item):
         item = {getattr(item, "__name__", type(item).__name__): item}
     if isinstance(item, dict) and all(isinstance(name, str) and callable(item[name]) for name in item):

@@ -19,8 +19,14 @@ class Cell(Record):
     """A number, ready to print. A cell that is a plain string is text."""
 
     text: str
+    # A score or a difference, or the ends of an interval for one. `Style` prints these with its own digits.
+    scores: tuple[float, ...] = ()
+    signed: bool = False
     bold: bool = False
-    marker: str = ""
+    underline: bool = False
+    marker: str = ""  # HIGHER or LOWER.
+    letters: str = ""  # A superscript.
+    tone: int = 0  # 1 is good news and -1 bad news, where a format has colour.
 
 
 class Table(Record):
@@ -28,6 +34,8 @@ class Table(Record):
     rows: Sequence[Sequence[Cell | str]]
     caption: str = ""
     title: str = ""
+    groups: Sequence[str] = ()  # A heading above each column, or "". Equal neighbours share theirs.
+    folded: bool = False  # In HTML, only the title shows until it is opened.
 
     def numeric_columns(self) -> list[bool]:
         return [any(isinstance(row[at], Cell) for row in self.rows) for at in range(len(self.header))]
@@ -40,14 +48,8 @@ class Document(Record):
     title: str
     tables: Sequence[Table]
     verdict: Sequence[str] = ()  # Sentences that state the outcome.
-
-
-def visible(text: str) -> str:
-    """Spell out control characters, which would break a row or command a terminal."""
-    if text.isprintable():
-        return text
-    # Joiners are part of how Persian, Indic scripts and emoji are written.
-    return "".join(c if c.isprintable() or c in "\xa0\u3000\u200c\u200d" else ascii(c)[1:-1] for c in text)
+    outcome: str = ""  # "pass", "regression", "inconclusive" or "unchanged", which HTML tells apart.
+    notes: Sequence[str] = ()  # Sentences that change the meaning of the numbers. No format may drop them.
 
 
 def decimal(value: float, sign: str = "") -> str:
@@ -57,12 +59,17 @@ def decimal(value: float, sign: str = "") -> str:
     return format(value + 0.0, sign + ".4f")
 
 
+def score(value: float | None) -> Cell:
+    """A value in the units of a measure. A dash stands for none."""
+    return Cell(text="-") if value is None else Cell(text=decimal(value), scores=(value,))
+
+
 def number(value: float | None, *, bold: bool = False, marker: str = "") -> Cell:
     return Cell(text="n/a" if value is None else decimal(value), bold=bold, marker=marker)
 
 
 def difference(value: float, marker: str = "") -> Cell:
-    return Cell(text=decimal(value, "+"), marker=marker)
+    return Cell(text=decimal(value, "+"), scores=(value,), signed=True, marker=marker)
 
 
 def pvalue(value: float) -> Cell:
@@ -74,7 +81,7 @@ def p_clause(value: float) -> str:
 
 
 def interval(low: float, high: float, sign: str = "+") -> Cell:
-    return Cell(text=f"[{decimal(low, sign)}, {decimal(high, sign)}]")
+    return Cell(text=f"[{decimal(low, sign)}, {decimal(high, sign)}]", scores=(low, high), signed=bool(sign))
 
 
 def count(value: float | None) -> Cell:
@@ -83,7 +90,3 @@ def count(value: float | None) -> Cell:
 
 def percent(share: float) -> str:
     return f"{100 * share:.12g}%"
-
-
-def counted(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"

@@ -5,7 +5,8 @@ from __future__ import annotations
 
 import re
 
-from .document import HIGHER, LOWER, visible
+from ..errors import visible
+from .document import HIGHER, LOWER
 
 _REPLACEMENTS = {
     **{character: "\\" + character for character in "&%$#_{}"},

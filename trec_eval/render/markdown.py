@@ -5,7 +5,8 @@ from __future__ import annotations
 
 import re
 
-from .document import Cell, Document, Table, visible
+from ..errors import visible
+from .document import Cell, Document, Table
 
 # Inline syntax anywhere; emoji codes; and what would open a list or a heading at the start.
 _SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$]|:(?=\S+:)|^[-+#=]")

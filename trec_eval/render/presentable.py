@@ -60,7 +60,7 @@ class Presentable:
 
     def _shown(self, brief: bool) -> Document:
         document = self._document()
-        return document._replace(tables=document.tables[:1]) if brief else document
+        return document.replace(tables=document.tables[:1]) if brief else document
 
     def to_text(self, *, brief: bool = False) -> str:
         """Aligned text, as `print` shows it. `brief` keeps the first table only."""

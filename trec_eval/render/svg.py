@@ -6,7 +6,7 @@ from __future__ import annotations
 import html
 import math
 
-from .document import visible
+from ..errors import visible
 from .text import width
 
 TYPE_CHECKING = False

@@ -3,7 +3,8 @@
 
 from __future__ import annotations
 
-from .document import Cell, Document, Table, visible
+from ..errors import visible
+from .document import Cell, Document, Table
 
 _WRAP = 100
 

@@ -6,13 +6,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from math import fsum, inf
 
-from .._records import ReadOnlyDict, Record
-from ..errors import UnknownName, listed, quoted
-from ..render.document import Cell, Document, Table, count, number, p_clause, pvalue
-from ..render.presentable import Presentable
+from ..._records import ReadOnlyDict, Record
+from ...errors import UnknownName, listed, quoted
+from ...render.document import Cell, Document, Table, count, number, p_clause, pvalue
+from ...render.presentable import Presentable
+from ..distributions import f_tail
+from ..squares import sums_of_squares
 from .design import Design
-from .distributions import f_tail
-from .squares import sums_of_squares
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Anova(Presentable, Record, Mapping[str, Effect]):
         )
 
     def _rows(self) -> list[dict[str, Any]]:
-        return [{"source": source, **effect._fields()} for source, effect in self.items()]
+        return [{"source": source, **effect.as_dict()} for source, effect in self.items()]
 
     def _document(self) -> Document:
         rows = []

@@ -8,16 +8,16 @@ from collections.abc import Mapping
 from math import ceil, sqrt
 from random import Random
 
-from .._checks import draws, one_of, probability, seed_or_draw, several, whole
-from .._records import Record
-from .._tasks import run_tasks
-from ..errors import InputError, UnknownName, listed, quoted
-from ..render.document import Cell, Document, Table, count
-from ..render.presentable import Presentable
-from .differences import Differences, largest
+from ..._checks import draws, one_of, probability, seed_or_draw, several, whole
+from ..._records import Record
+from ..._tasks import run_tasks
+from ...errors import InputError, UnknownName, listed, quoted
+from ...render.document import Cell, Document, Table, count
+from ...render.presentable import Presentable
+from ..differences import Differences, largest
+from ..paired import TESTS, PairedTest
+from ..rank_tests import signed_rank, signs
 from .nulls import AsymmetricNormal, BetaBinomial, GeneralizedNormal, Null, TukeyGH
-from .paired import TESTS, PairedTest
-from .ranks import signed_rank, signs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from typing import Any
 
-    from ..render.plots import Plot
+    from ...render.plots import Plot
 
 SIMULATED_TESTS = (*TESTS, "wilcoxon", "sign")
 STUDY_SIZES = (5, 50, 500, 5000)
@@ -77,7 +77,7 @@ class Simulation(Presentable, Record):
 
     def _rows(self) -> list[dict[str, Any]]:
         return [
-            {**each._fields(), "rate": each.rate, "ci_low": each.interval[0], "ci_high": each.interval[1]}
+            {**each.as_dict(), "rate": each.rate, "ci_low": each.interval[0], "ci_high": each.interval[1]}
             for each in self.rates
         ]
 
@@ -96,7 +96,7 @@ class Simulation(Presentable, Record):
         return Document(title="Type I error", tables=[table])
 
     def _plots(self) -> list[Plot]:
-        from ..render.plots import ErrorRates
+        from ...render.plots import ErrorRates
 
         nulls: dict[str, dict[str, list[tuple[int, float, float, float]]]] = {}
         for each in self.rates:
@@ -244,4 +244,4 @@ def type1_error(
 ) -> Type1Error:
     """How often each test rejects on `n` differences drawn from `null`, whose true mean is zero."""
     result = simulate([null], [n], tests, trials, alpha, seed, num_resamples=num_resamples, executor=executor)
-    return Type1Error(**result._fields())
+    return Type1Error(**result.as_dict())

@@ -22,8 +22,8 @@ from random import Random
 from struct import Struct
 from zlib import adler32
 
-from .._progress import resample_batches
-from .differences import largest
+from ..._progress import resample_batches
+from ..differences import largest
 from .draws import BYTE_VALUES, block_counts, small_indices
 
 TYPE_CHECKING = False
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
     from typing import TypeVar
 
-    from .differences import Differences
+    from ..differences import Differences
 
     Number = TypeVar("Number", int, float)
     Draws = list["BlockDraws"]

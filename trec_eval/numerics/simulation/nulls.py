@@ -10,11 +10,12 @@ from itertools import accumulate
 from math import asinh, copysign, cos, exp, expm1, fsum, lcm, lgamma, log, log1p, sinh, sqrt, tau
 from operator import mul
 
-from .._checks import finite, positive, several
-from .._records import Frozen
-from ..errors import InputError, quoted
-from .differences import RELATIVE_TOLERANCE, checked_scores, largest
-from .special import solve
+from ..._checks import finite, positive, several
+from ..._records import Frozen
+from ...errors import InputError, quoted
+from ...formats.topic_scores import checked_scores
+from ..differences import RELATIVE_TOLERANCE, largest
+from ..special import solve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from itertools import compress
 from math import fsum, log, sqrt
 from operator import mul
 
-from .bitsums import count_bits
+from ..resampling.bitsums import count_bits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

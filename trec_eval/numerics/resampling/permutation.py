@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from random import Random
 
-from .._progress import resample_batches
+from ..._progress import resample_batches
 from .bitsums import Sums, count_bits
 from .lattice import integers, units_per_score
 
@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
 
-    from .differences import Differences
+    from ..differences import Differences
 
 _MASK_BITS_HELD = 1 << 27
 

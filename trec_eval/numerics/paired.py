@@ -87,21 +87,21 @@ class PairedTest(Record):
         if differences.all_zero or self.name == "paired_t":
             return differences.t_pvalue(self.alternative)
         if self.name == "bootstrap":
-            from . import bootstrap
+            from .resampling import bootstrap
 
             return self._estimate(bootstrap.count_extreme([differences], *self._draws())[0])
-        from . import permutation
+        from .resampling import permutation
 
         if self.resamples:
             return self._estimate(permutation.count_extreme(differences, *self._draws()))
-        from .exact import sign_flip_pvalue
+        from .resampling.exact import sign_flip_pvalue
 
         return sign_flip_pvalue(*permutation.integer_weights(differences), self.alternative)
 
     def check_reach(self, all_differences: Iterable[Differences]) -> None:
         """Refuse a family of exact tests before any of them has taken time."""
         if self.name == "permutation" and not self.resamples:
-            from . import exact, permutation
+            from .resampling import exact, permutation
 
             for differences in all_differences:
                 exact.check_reach(permutation.integer_weights(differences)[0])
@@ -123,11 +123,11 @@ class PairedTest(Record):
         }
         each = list(paired.values())
         if self.name == "bootstrap":
-            from . import bootstrap
+            from .resampling import bootstrap
 
             pvalues = list(map(self._estimate, bootstrap.count_extreme(each, *self._draws())))
         elif self.resamples and len(pairs) > 2 * len(columns) and _alike(scales.values()):
-            from .permutation import count_extreme_for_pairs
+            from .resampling.permutation import count_extreme_for_pairs
 
             pvalues = list(map(self._estimate, count_extreme_for_pairs(columns, paired, *self._draws())))
         else:
@@ -141,7 +141,7 @@ class PairedTest(Record):
         """For the mean difference: bootstrap-t for the bootstrap, else t. One-sided if the test is."""
         reach = 0.0
         if differences.sd and self.name == "bootstrap":
-            from .bootstrap import Bootstrap
+            from .resampling.bootstrap import Bootstrap
 
             # The lower end comes from the upper tail of t, which is the one that "greater" tests.
             critical = Bootstrap(differences, self.alternative).critical_value(1 - level, self.resamples, self.seed)

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from itertools import repeat
 from math import gcd
 
-from ..errors import InputError
+from ...errors import InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

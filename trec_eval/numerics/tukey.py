@@ -12,8 +12,8 @@ from random import Random
 from .._progress import resample_batches
 from .differences import RELATIVE_TOLERANCE, largest
 from .distributions import log_sd_weight, normal_cdf
-from .draws import indices
-from .lattice import integers, units_per_score
+from .resampling.draws import indices
+from .resampling.lattice import integers, units_per_score
 from .special import solve_positive
 
 TYPE_CHECKING = False

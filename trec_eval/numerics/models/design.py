@@ -6,10 +6,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from itertools import product
 
-from ..errors import InputError, listed, quoted
-from ..formats import columns, memory
-from ..formats.values import identifier, number
-from .differences import by_topic, checked_scores, filled_cells
+from ...errors import InputError, listed, quoted
+from ...formats import columns, memory
+from ...formats.topic_scores import by_topic, checked_scores, filled_cells
+from ...formats.values import identifier, number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,9 +10,10 @@ from operator import sub
 
 from .._checks import one_of
 from .._records import Record
-from .differences import Differences, pair
+from ..formats.topic_scores import pair
+from .differences import Differences
 from .distributions import ALTERNATIVES, normal_cdf
-from .exact import sign_flip_pvalue
+from .resampling.exact import sign_flip_pvalue
 from .special import incomplete_beta
 
 TYPE_CHECKING = False

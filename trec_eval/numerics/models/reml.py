@@ -11,14 +11,14 @@ from __future__ import annotations
 from functools import cached_property
 from math import exp, fsum, log, sqrt, tau
 
-from .._checks import probability
-from .._records import Frozen, ReadOnlyDict, Record
-from ..errors import InputError, UnknownName, listed, quoted
-from ..render.document import Cell, Document, Table, interval, number, p_clause
-from ..render.presentable import Presentable
+from ..._checks import probability
+from ..._records import Frozen, ReadOnlyDict, Record
+from ...errors import InputError, UnknownName, listed, quoted
+from ...render.document import Cell, Document, Table, interval, number, p_clause
+from ...render.presentable import Presentable
+from ..differences import RELATIVE_TOLERANCE, largest, mean
+from ..distributions import f_tail, t_pvalue, t_quantile
 from .design import Design
-from .differences import RELATIVE_TOLERANCE, largest, mean
-from .distributions import f_tail, t_pvalue, t_quantile
 from .linear import Equations, Layout, cholesky, dot, forward
 
 TYPE_CHECKING = False
@@ -191,14 +191,14 @@ class MixedModel(Presentable, Frozen):
         return {f"{source}_variance": value for source, value in self.variance.items()}
 
     def _extras(self) -> dict[str, Any]:
-        return {"reml_criterion": self.criterion, "f_test": self.f_test._fields()}
+        return {"reml_criterion": self.criterion, "f_test": self.f_test.as_dict()}
 
     def _rows(self) -> list[dict[str, Any]]:
         rows = []
         for system, topics in zip(self.systems, self._scores.layout.system_counts):
             estimate = self.mean(system)
             low, high = estimate.confidence_interval()
-            rows.append({"system": system, "topics": topics, **estimate._fields(), "ci_low": low, "ci_high": high})
+            rows.append({"system": system, "topics": topics, **estimate.as_dict(), "ci_low": low, "ci_high": high})
         return rows
 
     def _document(self) -> Document:

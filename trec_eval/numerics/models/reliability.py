@@ -7,14 +7,14 @@ from functools import cached_property
 from math import ceil, fsum, inf, prod
 from random import Random
 
-from .._checks import probability, whole
-from .._records import ReadOnlyDict, Record
-from ..errors import InputError
-from ..render.document import Document
-from ..render.presentable import Presentable
+from ..._checks import probability, whole
+from ..._records import ReadOnlyDict, Record
+from ...errors import InputError
+from ...render.document import Document
+from ...render.presentable import Presentable
+from ..distributions import f_quantile
+from ..squares import sums_of_squares
 from .design import CROSSED, NESTED, Design
-from .distributions import f_quantile
-from .squares import sums_of_squares
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -218,8 +218,8 @@ class Generalizability(Presentable, Record):
     def _extras(self) -> dict[str, Any]:
         studies, needs = self._studies()
         return {
-            "reliability": [each._fields() for each in studies],
-            "topics_needed": [each._fields() for each in needs],
+            "reliability": [each.as_dict() for each in studies],
+            "topics_needed": [each.as_dict() for each in needs],
         }
 
     def _document(self) -> Document:

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from ..render.document import Cell, Document, Table, count, interval, number
+from ...render.document import Cell, Document, Table, count, interval, number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

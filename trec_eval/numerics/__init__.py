@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""Numbers in, records out. Nothing here knows of files, measures or captions."""

@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: MIT
+"""Paired differences: their validation, moments and t statistic."""
+
+from __future__ import annotations
+
+from math import copysign, frexp, fsum, inf, ldexp, sqrt
+from operator import mul, sub
+
+from .distributions import t_pvalue
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+# Values this close, relative to the largest score, are equal: 0.3 - 0.2 and 0.4 - 0.3 differ as floats.
+RELATIVE_TOLERANCE = 1e-12
+
+
+def largest(values: Sequence[float]) -> float:
+    return max(max(values), -min(values))
+
+
+def mean(values: Sequence[float]) -> float:
+    return fsum(values) / len(values)
+
+
+class Differences:
+    """At least two differences. `scale` is the largest absolute score behind them."""
+
+    __slots__ = ("mean", "n", "scale", "sd", "tolerance", "values")
+
+    def __init__(self, values: list[float], scale: float) -> None:
+        self.values = values
+        self.n = n = len(values)
+        self.scale = scale = max(scale, 1e-280)
+        self.tolerance = tolerance = RELATIVE_TOLERANCE * scale
+        centre = fsum(values) / n
+        # Scaling by a power of two is exact, and keeps the squares from underflowing.
+        unit = ldexp(1.0, -frexp(scale)[1])
+        deviations = [(value - centre) * unit for value in values]
+        sd = sqrt(fsum(map(mul, deviations, deviations)) / (n - 1)) / unit
+        self.mean = centre if abs(centre) > tolerance else 0.0
+        self.sd = sd if sd > tolerance else 0.0
+
+    @classmethod
+    def between(cls, a: Sequence[float], b: Sequence[float]) -> Differences:
+        return cls(list(map(sub, a, b)), max(largest(a), largest(b)))
+
+    @property
+    def all_zero(self) -> bool:
+        return not self.sd and not self.mean
+
+    @property
+    def effect_size(self) -> float:
+        return self.mean / self.sd if self.sd else copysign(inf, self.mean) if self.mean else 0.0
+
+    @property
+    def standard_error(self) -> float:
+        return self.sd / sqrt(self.n)
+
+    @property
+    def t(self) -> float:
+        return self.effect_size * sqrt(self.n)
+
+    def nonzero(self) -> list[float]:
+        tolerance = self.tolerance
+        return [value for value in self.values if value > tolerance or value < -tolerance]
+
+    def t_pvalue(self, alternative: str = "two-sided") -> float:
+        return 1.0 if self.all_zero else t_pvalue(self.t, self.n - 1, alternative)
+
+    def equivalence_pvalue(self, margin: float) -> float:
+        """Two one-sided t-tests (Schuirmann, 1987). The nearer margin gives the larger p."""
+        room = margin - abs(self.mean)
+        if not self.sd:
+            return 0.0 if room > self.tolerance else 1.0
+        return t_pvalue(room / self.standard_error, self.n - 1, "greater")
+
+    def _moment(self, order: int) -> float:
+        spread = self.sd * sqrt((self.n - 1) / self.n)
+        return mean([((value - self.mean) / spread) ** order for value in self.values])
+
+    def skewness(self) -> float | None:
+        """The adjusted coefficient G1."""
+        n = self.n
+        return self._moment(3) * sqrt(n * (n - 1)) / (n - 2) if n >= 3 and self.sd else None
+
+    def kurtosis(self) -> float | None:
+        """The adjusted excess coefficient G2."""
+        n = self.n
+        if n < 4 or not self.sd:
+            return None
+        return ((n + 1) * (self._moment(4) - 3) + 6) * (n - 1) / ((n - 2) * (n - 3))

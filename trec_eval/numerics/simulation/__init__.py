@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""Null distributions, and false-positive rates under them."""

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""A run and judgments to per-topic values, with their provenance."""
