@@ -34,11 +34,12 @@ class Options(Record):
     skip_missing: bool = False
 
 
-class Scores(Record):
+class ScoredTopics(Record):
     rows: dict[str, Row]  # For the judged topics that have documents.
     unjudged: set[str]
     # If no document of the run was found in the judgments: an id from each side.
     unmatched: tuple[str, str] | None
+    depth: int  # The most documents that a judged topic has, after the cut.
 
 
 class Judgments:
@@ -87,14 +88,14 @@ class Scorer:
             return measure.parameter, self.options.num_docs_in_coll
         return measure.function or measure.parameter
 
-    def score(self, topics: Iterable[tuple[str, dict[str, float]]], *, keep_empty: bool = False) -> Scores:
+    def score(self, topics: Iterable[tuple[str, dict[str, float]]], *, keep_empty: bool = False) -> ScoredTopics:
         qrels, prepared, prepare = self.judgments.qrels, self.judgments.prepared, self.judgments.prepare
         depth, drop_own_id = self.options.max_docs_per_topic, self.options.ignore_identical_ids
         needs_pool, few_hits = self._needs_pool, -1 if self._has_custom else _FEW_HITS
         rows: dict[str, Row] = {}
         known: dict[tuple[Any, ...], Row] = {}
         unjudged = set()
-        matched, unmatched = False, None
+        matched, unmatched, deepest = False, None, 0
         for topic, scores in topics:
             if topic not in qrels:
                 unjudged.add(topic)
@@ -112,12 +113,14 @@ class Scorer:
             retrieved = len(scores)
             if depth is not None and retrieved > depth:
                 retrieved, hits = depth, [hit for hit in hits if hit[0] <= depth]
+            if retrieved > deepest:
+                deepest = retrieved
             if len(hits) > few_hits:
                 rows[topic] = self._row(topic, retrieved, hits, pool)
             else:
                 key = (retrieved, pool, *hits)
                 rows[topic] = known.get(key) or known.setdefault(key, self._row(topic, retrieved, hits, pool))
-        return Scores(rows=rows, unjudged=unjudged, unmatched=unmatched)
+        return ScoredTopics(rows=rows, unjudged=unjudged, unmatched=unmatched, depth=deepest)
 
     def _row(self, topic: str, retrieved: int, hits: list[tuple[int, int]], pool: Pool) -> Row:
         rankings = []

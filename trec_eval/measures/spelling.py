@@ -7,6 +7,8 @@
 
 from __future__ import annotations
 
+from math import inf
+
 from .._records import Record
 from ..errors import InputError, UnknownName, listed, quoted, suggestion
 from . import parameters
@@ -41,6 +43,33 @@ class Measure(Record):
     def identity(self) -> tuple[Any, ...]:
         """Equal for all spellings of one measure."""
         return (self.name, self.parameter, self.level, self.judged_only) if self.name else (None, self.key)
+
+    @property
+    def reach(self) -> float:
+        """How deep in the ranking it can look: a cutoff, infinity, or 0 if it ignores the ranking."""
+        if self.name in ("runid", "num_q", "num_rel", "ideal_dcg"):
+            return 0
+        has_cutoff = self.definition.parameter in (parameters.CUTOFFS, parameters.LENGTH)
+        return self.parameter if has_cutoff and self.parameter and not self.judged_only else inf
+
+
+def spelled(item: Any) -> str:
+    """The text of a spelling, a measure, a user's function or one of ir_measures' objects."""
+    if isinstance(item, Measure):
+        return item.key
+    if not _is_measure_object(item):
+        return str(getattr(item, "__name__", item))
+    # Its own text leaves out whatever equals its defaults, which are not always ours.
+    options = {"p": 0.8, **item.params} if item.NAME == "RBP" else dict(item.params)
+    at = f"@{options.pop(item.AT_PARAM)}" if item.AT_PARAM in options else ""
+    inside = ",".join(
+        f"{option}={value!r}" if isinstance(value, str) else f"{option}={value}" for option, value in options.items()
+    )
+    return f"{item.NAME}({inside.replace(' ', '')}){at}" if inside else f"{item.NAME}{at}"
+
+
+def _is_measure_object(item: object) -> bool:
+    return hasattr(item, "AT_PARAM") and hasattr(item, "params")
 
 
 def parse(spelling: str) -> list[Measure]:
@@ -164,16 +193,17 @@ def select(wanted: Any, known: Iterable[Measure] = ()) -> list[Measure]:
     """
     named = {name: measure for measure in known for name in (measure.label, measure.key)}
     if isinstance(wanted, (set, frozenset)):
-        wanted = sorted(wanted, key=lambda item: getattr(item, "__name__", str(item)))
+        wanted = sorted(wanted, key=spelled)
     elif isinstance(wanted, (str, dict)) or not hasattr(wanted, "__iter__"):
         wanted = [wanted]
     chosen: dict[Any, Measure] = {}
-    keys: dict[str, Measure] = {}
+    names: dict[str, Measure] = {}
     for item in wanted:
         for measure in _resolve(item, named):
-            rival = keys.setdefault(measure.key, measure)
-            if (rival.identity, rival.function) != (measure.identity, measure.function):
-                raise InputError(f"two different measures are both named {quoted(measure.key)}")
+            for name in (measure.key, measure.label):
+                rival = names.setdefault(name, measure)
+                if (rival.identity, rival.function) != (measure.identity, measure.function):
+                    raise InputError(f"two different measures are both named {quoted(name)}")
             if measure.identity not in chosen or chosen[measure.identity].from_group:
                 chosen[measure.identity] = measure
     if not chosen:
@@ -184,8 +214,8 @@ def select(wanted: Any, known: Iterable[Measure] = ()) -> list[Measure]:
 def _resolve(item: Any, named: dict[str, Measure]) -> list[Measure]:
     if isinstance(item, Measure):
         return [item]
-    if type(item).__module__.startswith("ir_measures"):  # Callable, but not as ours are. It prints as a spelling.
-        item = str(item)
+    if _is_measure_object(item):  # Callable, but not as a user's function is.
+        return parse(spelled(item))
     if isinstance(item, str):
         return [named[item].replace(label=item, from_group=False)] if item in named else parse(item)
     if callable(item):
@@ -198,11 +228,14 @@ def _resolve(item: Any, named: dict[str, Measure]) -> list[Measure]:
 def look_up(spelling: object, measures: Iterable[Measure]) -> Measure:
     """The one of `measures` that a spelling means."""
     measures = list(measures)
-    name = str(getattr(spelling, "__name__", spelling))
-    for measure in measures:
-        if name in (measure.key, measure.label):
-            return measure
-    identity = recognised(name).identity
+    name = spelled(spelling)
+    if isinstance(spelling, Measure):
+        identity = spelling.identity
+    else:
+        for measure in () if _is_measure_object(spelling) else measures:
+            if name in (measure.key, measure.label):
+                return measure
+        identity = recognised(name).identity
     for measure in measures:
         if measure.identity == identity:
             return measure
