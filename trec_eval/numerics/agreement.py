@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: MIT
+"""Agreement between two sets of labels, and between two orders. An undefined statistic is None.
+
+Labels come as a confusion matrix: {(first label, second label): count}. Sums over it are whole
+numbers, so a zero denominator is exactly zero.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from math import fsum, sqrt
+from operator import and_
+
+from .differences import RELATIVE_TOLERANCE, largest, mean
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    Confusion = Mapping[tuple[float, float], int]
+
+
+def _margins(confusion: Confusion) -> tuple[Counter[float], Counter[float]]:
+    rows: Counter[float] = Counter()
+    columns: Counter[float] = Counter()
+    for (first, second), count in confusion.items():
+        rows[first] += count
+        columns[second] += count
+    return rows, columns
+
+
+def equal_labels(confusion: Confusion) -> int:
+    return sum(count for (first, second), count in confusion.items() if first == second)
+
+
+def _kappa(equal: int, rows: Counter[float], columns: Counter[float]) -> float | None:
+    n = sum(rows.values())
+    unequal_by_chance = n * n - sum(count * columns[label] for label, count in rows.items())
+    return 1 - n * (n - equal) / unequal_by_chance if unequal_by_chance else None
+
+
+def kappa(confusion: Confusion) -> float | None:
+    """Cohen (1960)."""
+    return _kappa(equal_labels(confusion), *_margins(confusion))
+
+
+def binary(confusion: Confusion, level: float) -> Confusion:
+    """The matrix of whether each label reaches `level`."""
+    merged: Counter[tuple[float, float]] = Counter()
+    for (first, second), count in confusion.items():
+        merged[first >= level, second >= level] += count
+    return merged
+
+
+def kappa_standard_error(confusion: Confusion, topics: Sequence[Confusion]) -> float | None:
+    """The jackknife over `topics`, which add up to `confusion`. The labels of one topic are not independent."""
+    equal, (rows, columns) = equal_labels(confusion), _margins(confusion)
+    left_out = []
+    for topic in topics:
+        own_rows, own_columns = _margins(topic)
+        without = _kappa(equal - equal_labels(topic), rows - own_rows, columns - own_columns)
+        if without is None:
+            return None
+        left_out.append(without)
+    centre = mean(left_out)
+    return sqrt((len(topics) - 1) * mean([(each - centre) ** 2 for each in left_out]))
+
+
+def ordinal_alpha(confusion: Confusion) -> float | None:
+    """Krippendorff (2004): the distance between labels is that between their mid-ranks among all labels given."""
+    rows, columns = _margins(confusion)
+    uses = rows + columns
+    twice_rank, total = {}, 0
+    for label in sorted(uses):
+        twice_rank[label] = 2 * total + uses[label]
+        total += uses[label]
+    observed = sum(count * (twice_rank[a] - twice_rank[b]) ** 2 for (a, b), count in confusion.items())
+    # The squared distances of all pairs follow from those to the mean, which is `total`.
+    by_chance = total * sum(count * (twice_rank[label] - total) ** 2 for label, count in uses.items())
+    return 1 - (total - 1) * observed / by_chance if by_chance else None
+
+
+def rank_correlations(x: Sequence[float], y: Sequence[float]) -> tuple[float, float] | None:
+    """Kendall's tau-b (1945), and the symmetric tau_AP that allows ties (Urbano and Marrero, 2017).
+
+    Higher is better on both sides.
+    """
+    x_above, y_above = _above(x), _above(y)
+    untied = sum(map(len, x_above)) * sum(map(len, y_above))
+    if not untied:
+        return None
+    concordant = list(map(len, map(and_, x_above, y_above)))
+    discordant = sum(at in y_above[other] for at, others in enumerate(x_above) for other in others)
+    shares = (
+        mean([same / len(above) for same, above in zip(concordant, side) if above]) for side in (x_above, y_above)
+    )
+    return (sum(concordant) - discordant) / sqrt(untied), fsum(shares) - 1
+
+
+def _above(scores: Sequence[float]) -> list[set[int]]:
+    """For each score, the positions of those that are higher."""
+    tolerance = RELATIVE_TOLERANCE * largest(scores)
+    positions = list(enumerate(scores))
+    return [{at for at, other in positions if other - score > tolerance} for score in scores]
