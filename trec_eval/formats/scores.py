@@ -4,16 +4,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 
+from .._records import Record
 from ..errors import InputError, listed, quoted, warn
 from . import delimited, json_text, saved, values
 from .score_columns import EMPTY_CELLS, ScoreColumns, find_header
-from .source import Source
+from .source import Source, is_file
 from .topics import is_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Hashable, Iterator, Sequence
     from typing import Any
 
     # Measure, system, topic (with facets, a tuple that starts with it), value, line.
@@ -150,3 +152,56 @@ class ScoreFile:
                 measure = measure if table.measure is None else row[table.measure]
                 system = (system or self.system) if table.system is None else row[table.system]
                 yield measure, system, key, row[at], line
+
+
+class Series(Record):
+    """Whose scores these are. All but `system` are "" where the source does not say."""
+
+    measure: str = ""
+    system: str
+    collection: str = ""
+    seed: str = ""
+    assessor: str = ""
+
+
+class ScoreSheet(Record):
+    """What one source of scores holds."""
+
+    name: str
+    scores: dict[Series, dict[str, float | None]]
+    attributes: dict[str, dict[tuple[str, str], object]]
+    design: dict[str, str]
+    notes: list[str]
+    saved: dict[str, Any] | None = None
+
+
+def read_scores(
+    source: Any,
+    *,
+    system: str,
+    measures: Sequence[str],
+    identify: Callable[[str], Hashable | None],
+    columns: Mapping[str, str] | None = None,
+) -> ScoreSheet:
+    if not is_file(source):
+        import io
+        import json
+
+        source = io.StringIO(json.dumps(source))
+    file = ScoreFile(source, system, lambda name: name in measures or identify(name) is not None)
+    wanted = {identify(name) or name for name in measures}
+    scores: dict[Series, dict[str, float | None]] = {}
+    for measure, systems in file.scores.items():
+        if wanted and measure and (identify(measure) or measure) not in wanted:
+            continue
+        for name, column in systems.items():
+            for key, value in column.items():
+                topic, *facets = key if file.facets else (key,)
+                series = Series(measure=measure, system=name, **dict(zip(file.facets, facets)))
+                scores.setdefault(series, {})[topic] = value
+    return ScoreSheet(name=file.name, scores=scores, attributes={}, design={}, notes=[], saved=file.saved)
+
+
+def is_one_source(data: object) -> bool:
+    items = list(data.values()) if isinstance(data, Mapping) else data
+    return not isinstance(items, (list, tuple)) or not any(is_file(each) or hasattr(each, "columns") for each in items)

@@ -10,7 +10,7 @@ from .source import Source, display_name, is_file, without_compression
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator, Mapping, Sequence
     from typing import Any
 
     from .rows import Batch, Topics
@@ -23,8 +23,19 @@ class TopicReader:
     topics, and `saved` holds its JSON.
     """
 
-    def __init__(self, data: object, kind: str, name: str | None = None) -> None:
+    def __init__(
+        self,
+        data: object,
+        kind: str,
+        name: str | None = None,
+        *,
+        columns: Mapping[str, str] | None = None,
+        order: str | None = None,
+        fractional_grades: bool = False,
+        strict_order: bool = True,
+    ) -> None:
         self._data, self._kind = data, kind
+        self.notes: list[str] = []
         self.name = display_name(data) if is_file(data) else name or kind
         self.tag: str | None = None
         self.saved: dict[str, Any] | None = None
@@ -108,8 +119,14 @@ def _check_ranks(ranks: list[str], lines: Sequence[int], source: Source) -> None
                 )
 
 
-def read_qrels(data: object) -> dict[str, dict[str, int]]:
-    reader = TopicReader(data, "qrels")
+def read_qrels(
+    data: object,
+    *,
+    columns: Mapping[str, str] | None = None,
+    fractional_grades: bool = False,
+    notes: list[str] | None = None,
+) -> dict[str, dict[str, Any]]:
+    reader = TopicReader(data, "qrels", columns=columns, fractional_grades=fractional_grades)
     qrels = {topic: grades for topic, grades in reader if grades}
     if not qrels:
         raise InputError("the qrels are empty: there are no judgments", reader.name)
