@@ -3,23 +3,46 @@
 
 from __future__ import annotations
 
-from importlib import import_module
+import os
 
 from .. import __version__
-from .._checks import one_of
+from .._checks import one_of, whole
 from .._records import Frozen
-from ..errors import InputError
+from ..errors import InputError, quoted, visible
 from ..render.report import Report, Style
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Mapping
+    from typing import Any, ClassVar
+
+    from typing_extensions import Self
 
     from ..render.document import Document
 
+_MARKERS = ("arrows", "letters")
+_MOST_DIGITS = 15
+# Whoever names such a file expects its format, and would get text that its usual program cannot open.
+_FOREIGN_SUFFIXES = ".pdf .png .jpg .jpeg .eps .tsv .xls .xlsx .ods .doc .docx .odt .parquet .jsonl .xml .yaml .yml"
+_OTHER_SUFFIXES = {".htm": "html", ".markdown": "markdown", ".latex": "latex"}
+
 
 class Result(Frozen):
-    """The output methods that every result shares."""
+    """What every result can do: print, convert and write itself. Results are read-only.
+
+    `print(result)` shows its tables, verdict and notes, and so does a notebook. `FORMATS` maps the name of each format
+    to its suffix.
+    """
+
+    FORMATS: ClassVar[Mapping[str, str]] = {
+        "text": ".txt",
+        "markdown": ".md",
+        "latex": ".tex",
+        "csv": ".csv",
+        "json": ".json",
+        "html": ".html",
+        "svg": ".svg",
+    }
 
     _report: Report
     _style: Style
@@ -32,77 +55,191 @@ class Result(Frozen):
         """Sentences on whatever changes the meaning of the numbers. Every format shows them."""
         return tuple(dict.fromkeys(self._report.notes()))
 
-    def _document(self) -> Document:
-        return self._report.document(self._style).replace(notes=self.notes)
-
     def methods(self) -> str:
-        """One sentence for a paper's method section."""
-        return f"{self._report.method()}, using trec_eval for Python {__version__}."
+        """A sentence for a paper's method section, with the version, options and seed; then the notes."""
+        return visible(" ".join([f"{self._report.method()}, using trec_eval for Python {__version__}.", *self.notes]))
 
-    def to_dict(self) -> list[dict[str, Any]]:
-        """A list of rows, at full precision."""
+    def styled(
+        self,
+        *,
+        digits: int | None = None,
+        percent: bool | None = None,
+        caption: str | None = None,
+        label: str | None = None,
+        markers: str | None = None,
+        transpose: bool | None = None,
+        latex_names: bool | None = None,
+    ) -> Self:
+        r"""A copy whose tables print another way. Its numbers, CSV and JSON are the same.
+
+        An option that is None stays as it was.
+
+        Args:
+            digits: Decimals of scores and their differences, 0 to 15. By default 4, or 2 with `percent`.
+            percent: Multiply those by 100.
+            caption: Replaces the title of the first table. The key to its markers and the notes stay.
+            label: The `\label` of the first table in LaTeX.
+            markers: "arrows", against one baseline, or "letters", which name the systems that each one beats.
+            transpose: True turns the columns of the first table into rows, and False never does. By default
+                collections become rows where they would not fit.
+            latex_names: The caption is LaTeX already, and so is each name of a system, measure or collection that
+                has a backslash or a dollar sign. `to_latex` does not escape them.
+
+        Raises:
+            InputError: A value is not legal, or this result has nothing that the option could change.
+
+        >>> from trec_eval import compare_scores
+        >>> result = compare_scores([0.5, 0.7, 0.9], [0.4, 0.5, 0.5])
+        >>> "+23.3" in str(result.styled(percent=True, digits=1))
+        True
+        """
+        given = {
+            "digits": digits if digits is None else whole("digits", digits, 0, _MOST_DIGITS),
+            "percent": _checked("percent", percent, bool),
+            "caption": _checked("caption", caption, str),
+            "label": _checked_label(label),
+            "markers": markers if markers is None else one_of("markers", markers, _MARKERS),
+            "transpose": _checked("transpose", transpose, bool),
+            "latex_names": _checked("latex_names", latex_names, bool),
+        }
+        style = self._style.replace(**{name: value for name, value in given.items() if value is not None})
+        if style != self._style:
+            _refuse_idle_options(self._report, style)
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self), _style=style)
+        return copy
+
+    def to_dict(self) -> Any:
+        """A list of rows, each a dict, at full precision."""
         return self._report.rows()
 
     def to_dataframe(self, backend: str | None = None) -> Any:
-        """The rows as a "pandas" or "polars" frame; by default, the first of these that is installed."""
-        rows = self.to_dict()
-        return data_frame({name: [row[name] for row in rows] for name in rows[0]}, backend)
+        """The rows as a "pandas" or "polars" frame; by default, the first of these that is installed.
 
-    def _shown(self, brief: bool) -> Document:
-        document = self._document()
-        return document.replace(tables=document.tables[:1]) if brief else document
+        Raises:
+            ImportError: The library is not installed.
+        """
+        from ..render.frames import column_names, data_frame
+
+        rows = self._report.rows()
+        return data_frame({name: [row.get(name) for row in rows] for name in column_names(rows)}, backend)
 
     def to_text(self, *, brief: bool = False) -> str:
-        """Aligned text, as `print` shows it. `brief` keeps the first table only."""
+        """Aligned text, as `print` shows it. `brief` leaves out the tables after the first."""
         from ..render import text
 
-        return text.render(self._shown(brief))
+        return text.render(self._document(brief))
 
     def to_markdown(self, *, brief: bool = False) -> str:
-        """GitHub-flavoured Markdown. `brief` keeps the first table only."""
+        """GitHub-flavoured Markdown. `brief` leaves out the tables after the first."""
         from ..render import markdown
 
-        return markdown.render(self._shown(brief))
+        return markdown.render(self._document(brief))
 
     def to_latex(self, *, brief: bool = False) -> str:
-        """Floats for a document that loads booktabs. `brief` keeps the first table only."""
+        """Floats for a paper of one or two columns that loads booktabs. `brief` leaves out those after the first."""
         from ..render import latex
 
-        return latex.render(self._shown(brief))
+        verbatim = []
+        if self._style.latex_names:
+            # Other names stay escaped: the user did not choose the underscore of P_10.
+            verbatim = [name for name in self._report.names() if "\\" in name or "$" in name]
+            verbatim.append((self._style.caption or "").rstrip(". "))
+        return latex.render(self._document(brief), self._style.label, verbatim)
 
     def to_csv(self) -> str:
-        """The rows at full precision, each followed by the settings."""
+        """The rows at full precision, each followed by the settings and the notes."""
         from ..render import data
 
-        settings = self._report.settings()
-        return data.to_csv({**row, **settings} for row in self._report.rows())
+        return data.to_csv(self._report.rows(), {**self._report.settings(), "notes": " ".join(self.notes)})
 
     def to_json(self) -> str:
-        """Strict JSON. Infinite values are the strings "Infinity" and "-Infinity"."""
+        """Strict JSON: the settings, `methods`, `notes` and `rows`. Infinities are "Infinity" and "-Infinity"."""
         from ..render import data
 
-        return data.to_json(
-            {
-                **self._report.settings(),
-                "methods": self.methods(),
-                "notes": self.notes,
-                **self._report.extras(),
-                "rows": self._report.rows(),
-            }
-        )
+        report = self._report
+        about = {"methods": self.methods(), "notes": self.notes}
+        return data.to_json({**report.settings(), **about, **report.extras(), "rows": report.rows()})
 
-    def to_html(self) -> str:
-        """One self-contained page, with plots, that needs no script or network."""
+    def to_html(self, *, brief: bool = False) -> str:
+        """One page, with plots, that needs no script or network. `brief` keeps the first table and the first plot."""
         from ..render import html
+        from ..render.styling import with_digits
 
-        return html.page(self._document(), self._report.plots(), self._report.appendix(), self.methods())
+        appendix = [] if brief else [with_digits(table, self._style) for table in self._report.appendix()]
+        return html.page(self._document(brief), self._report.plots()[: 1 if brief else None], appendix, self.methods())
 
     def to_svg(self, plot: str | None = None) -> str:
-        """One plot by name; by default the first."""
-        plots = {each.name: each for each in reversed(self._report.plots())}
+        """One plot, with its caption and the notes. `plot` is its name, such as "topics"; by default the first.
+
+        Raises:
+            InputError: The result has no such plot. The message lists those that it has.
+        """
+        plots = self._report.plots()
         if not plots:
             raise InputError("this result has no plot")
-        return plots[list(plots)[-1] if plot is None else one_of("plot", plot, plots)].to_svg()
+        names = [each.name for each in plots]
+        at = 0 if plot is None else names.index(one_of("plot", plot, dict.fromkeys(names)))
+        return plots[at].to_svg(self.notes)
+
+    def render(self, format: str, *, brief: bool = False) -> str:
+        """The result as "text", "markdown", "latex", "csv", "json", "html" or "svg".
+
+        `brief` leaves out the tables after the first. CSV, JSON and SVG have none to leave out.
+
+        Raises:
+            InputError: The format is unknown, or is "svg" and the result has no plot.
+
+        >>> from trec_eval import compare_scores
+        >>> result = compare_scores([0.5, 0.7, 0.9], [0.4, 0.5, 0.5])
+        >>> result.render("markdown") == result.to_markdown()
+        True
+        """
+        convert = getattr(self, f"to_{one_of('format', format, self.FORMATS)}")
+        return str(convert() if format in ("csv", "json", "svg") else convert(brief=brief))
+
+    @staticmethod
+    def format_of(path: str | os.PathLike[str], format: str | None = None) -> str:
+        """The format that `write` would use: `format` if given, else that of the suffix, else "text".
+
+        Raises:
+            InputError: The format is unknown, or the suffix promises one that we do not write, such as .pdf.
+
+        >>> Result.format_of("table.tex"), Result.format_of("rows.csv.gz"), Result.format_of("log")
+        ('latex', 'csv', 'text')
+        """
+        from ..formats.source import without_compression
+
+        if not isinstance(path, (str, os.PathLike)):
+            raise InputError(f"path must name a file; got {quoted(path)}")
+        if format is not None:
+            return one_of("format", format, Result.FORMATS)
+        suffix = os.path.splitext(without_compression(os.fsdecode(path)))[1].lower()
+        if suffix in _FOREIGN_SUFFIXES.split():
+            usual = ", ".join(Result.FORMATS.values())
+            raise InputError(f"there is no format for {suffix}; use one of {usual}, or give the format (--format)")
+        return {**{each: name for name, each in Result.FORMATS.items()}, **_OTHER_SUFFIXES}.get(suffix, "text")
+
+    def write(self, path: str | os.PathLike[str], format: str | None = None, *, brief: bool = False) -> None:
+        """Write the result to a file in UTF-8, whole or not at all: `result.write("report.html")`.
+
+        Args:
+            path: A further suffix of .gz, .bz2 or .xz compresses it. /dev/stdout and its kin are written as streams.
+            format: As for `render`. By default the suffix decides, as `format_of` says.
+            brief: As for `render`.
+
+        Raises:
+            InputError: There is no such format, or the file is read-only or cannot be written.
+        """
+        from ..formats.writing import write_text
+
+        write_text(path, self.render(self.format_of(path, format), brief=brief))
+
+    def _document(self, brief: bool = False) -> Document:
+        from ..render.styling import styled
+
+        document = self._report.document(self._style)
+        return styled(document.replace(tables=document.tables[: 1 if brief else None], notes=self.notes), self._style)
 
     def _repr_html_(self) -> str:
         from ..render import html
@@ -122,16 +259,33 @@ class Result(Frozen):
         return str(self)
 
 
-def data_frame(columns: dict[str, list[Any]], backend: str | None, index: str | None = None) -> Any:
-    """The `index` column becomes pandas' index. Polars has none, so there it stays a column."""
-    names = ["pandas", "polars"] if backend is None else [one_of("backend", backend, ("pandas", "polars"))]
-    for name in names:
+def _checked(name: str, value: object, kind: type) -> object:
+    if value is not None and not isinstance(value, kind):
+        raise InputError(f"{name} must be {'True or False' if kind is bool else 'text'}; got {quoted(value)}")
+    return value
+
+
+def _checked_label(label: object) -> object:
+    legal = isinstance(label, str) and label and all(c.isascii() and (c.isalnum() or c in ":-_./+@") for c in label)
+    if label is not None and not legal:
+        raise InputError(f"label must be ASCII letters, digits and :-_./+@, such as tab:main; got {quoted(label)}")
+    return label
+
+
+def _refuse_idle_options(report: Report, style: Style) -> None:
+    from ..render.styling import has_scores
+
+    tables = report.document(style).tables
+    if (style.digits is not None or style.percent) and not any(map(has_scores, tables)):
+        raise InputError("digits and percent apply to scores, and this result prints none")
+    if not tables and (style.caption or style.label or style.transpose):
+        raise InputError("caption, label and transpose apply to a table, and this result has none")
+    if style.transpose and tables[0].turnable is False:
+        raise InputError("this table cannot be transposed, since its key speaks of rows and columns")
+    if style.markers:
         try:
-            library = import_module(name)
-        except ImportError:
-            continue
-        if name == "polars":
-            return library.DataFrame(columns, strict=False)
-        frame = library.DataFrame(columns)
-        return frame if index is None else frame.set_index(index)
-    raise ImportError(f"to_dataframe needs {' or '.join(names)}; install it, or use to_dict() or to_csv()")
+            other = report.document(style.replace(markers=_MARKERS[style.markers == "arrows"])).tables
+        except InputError:
+            return  # Only the chosen kind is possible here.
+        if other == tables:
+            raise InputError("this result has no choice of markers")

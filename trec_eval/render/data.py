@@ -8,19 +8,25 @@ import io
 import json
 import math
 
+from ..errors import visible
+from .frames import column_names
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Sequence
     from typing import Any
 
 
-def to_csv(rows: Iterable[dict[str, Any]]) -> str:
+def to_csv(rows: Sequence[dict[str, Any]], shared: dict[str, Any]) -> str:
+    """`shared` follows each row, so that a row that is filtered or pasted elsewhere keeps it."""
+    names = [name for name in column_names(rows) if name not in shared]
+    ending = list(map(_inert, shared.values()))
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    for index, row in enumerate(rows):
-        if not index:
-            writer.writerow(map(_inert, row))
-        writer.writerow(map(_inert, row.values()))
+    writer.writerow(map(_inert, [*names, *shared]))
+    if not rows and shared.get("notes"):
+        writer.writerow(ending)
+    writer.writerows([*map(_inert, map(row.get, names)), *ending] for row in rows)
     return out.getvalue()
 
 
@@ -31,8 +37,7 @@ def _inert(value: object) -> object:
         return "'-inf" if value == -math.inf else value
     if not isinstance(value, str):
         return value
-    # Before Python 3.13 the writer leaves a lone carriage return unquoted, which would start a row.
-    text = value.replace("\r", "\\r").replace("\0", "\\x00")
+    text = visible(value)
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
@@ -53,9 +58,11 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 def _dumps(value: object) -> str:
     try:
-        return _ENCODER.encode(value)
+        text = _ENCODER.encode(value)
     except ValueError:
-        return _ENCODER.encode(_spell_infinities(value))
+        text = _ENCODER.encode(_spell_infinities(value))
+    # The encoder escapes only the control characters of ASCII.
+    return text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
 
 
 def _spell_infinities(value: object) -> object:

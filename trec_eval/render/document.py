@@ -16,17 +16,26 @@ MARKERS = {1: HIGHER, -1: LOWER, 0: ""}
 
 
 class Cell(Record):
-    """A number, ready to print. A cell that is a plain string is text."""
+    """A number ready to print, or words that need emphasis. A cell that is a plain string is text."""
 
     text: str
     # A score or a difference, or the ends of an interval for one. `Style` prints these with its own digits.
     scores: tuple[float, ...] = ()
+    spread: float | None = None  # The score's standard deviation over repeats, which styling adds to the text.
     signed: bool = False
     bold: bool = False
     underline: bool = False
     marker: str = ""  # HIGHER or LOWER.
     letters: str = ""  # A superscript.
     tone: int = 0  # 1 is good news and -1 bad news, where a format has colour.
+
+    @property
+    def is_number(self) -> bool:
+        return not self.text.replace("inf", "").replace("n/a", "").strip("0123456789+-.,e%/ []<>±")
+
+
+def as_cell(value: Cell | str) -> Cell:
+    return Cell(text=value) if isinstance(value, str) else value
 
 
 class Table(Record):
@@ -37,11 +46,26 @@ class Table(Record):
     groups: Sequence[str] = ()  # A heading above each column, or "". Equal neighbours share theirs.
     folded: bool = False  # In HTML, only the title shows until it is opened.
 
+    emphasis: str = ""  # The key to bold and underline, for the formats that have them.
+    # Whether rows and columns may change places: None if that helps it fit, False if the key speaks of "the row".
+    turnable: bool | None = None
+    grouped_rows: bool = False  # The first column names a group in its first row, and is "" in the others.
+
     def numeric_columns(self) -> list[bool]:
-        return [any(isinstance(row[at], Cell) for row in self.rows) for at in range(len(self.header))]
+        return [
+            any(isinstance(row[at], Cell) and as_cell(row[at]).is_number for row in self.rows)
+            for at in range(len(self.header))
+        ]
 
     def marked_columns(self) -> list[bool]:
-        return [any(getattr(row[at], "marker", "") for row in self.rows) for at in range(len(self.header))]
+        return [
+            any(getattr(row[at], "marker", "") or getattr(row[at], "letters", "") for row in self.rows)
+            for at in range(len(self.header))
+        ]
+
+    def key(self) -> str:
+        """The caption in a format that has bold and underline."""
+        return f"{self.emphasis} {self.caption}".strip()
 
 
 class Document(Record):

@@ -1,9 +1,15 @@
 # SPDX-License-Identifier: MIT
-"""A self-contained page, and bare tables for notebooks."""
+"""A self-contained page, and bare tables for notebooks.
+
+Nothing on the page scrolls sideways, since paper cannot and a phone does not show that it can. A table too wide for
+the page is turned or split, and on a screen too narrow for it each row becomes a card of labelled values.
+"""
 
 from __future__ import annotations
 
-from .document import HIGHER, Cell, Document, Table
+from .document import Cell, Document, Table, as_cell
+from .html_style import CARD_WIDTHS, STYLE
+from .layout import ems, full_header, label_columns, spans, split_to_fit, turned_to_fit, widened
 from .svg import escape
 
 TYPE_CHECKING = False
@@ -12,38 +18,23 @@ if TYPE_CHECKING:
 
     from .plots import Plot
 
-_STYLE = """
-body{font:16px/1.5 system-ui,sans-serif;color:#1c2330;background:#fff;max-width:62rem;margin:0 auto;
-padding:1.5rem 1rem 3rem;overflow-wrap:anywhere}
-h1{font-size:1.6rem;line-height:1.25;margin:.5rem 0 1rem}
-h2{font-size:1.1rem;margin:2rem 0 .5rem;break-after:avoid}
-.verdict{background:#f1f5f9;border-left:4px solid #0072b2;padding:.6rem 1rem}
-.verdict p{margin:.3rem 0}.verdict p:first-child{font-weight:600}
-.scroll{overflow-x:auto}
-table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums;border-block:2px solid #1c2330}
-th,td{padding:.25rem .6rem;text-align:left;white-space:pre;overflow-wrap:normal}
-th{border-bottom:1px solid #1c2330}tbody tr:nth-child(even){background:#f6f8fa}tr{break-inside:avoid}
-.number{text-align:right}.marker{display:inline-block;width:1.2em;text-align:right}
-.higher{color:#0072b2}.lower{color:#b84a00}
-.caption,figcaption{font-size:.85rem;color:#4a5568;margin:.4rem 0;max-width:46rem}
-.plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(26rem,100%),1fr));gap:1.5rem 2rem}
-figure{margin:0;break-inside:avoid}figure.heatmap{grid-column:1/-1;max-width:46rem}
-svg{width:100%;height:auto}
-@media print{body{font-size:11pt;padding:0;max-width:none}.scroll{overflow:visible}table{font-size:8pt}
-th,td{padding:.15rem .35rem;white-space:pre-wrap}.number{white-space:pre}.plots{grid-template-columns:1fr 1fr}}
-"""
+_LONG = 10  # Text of more ems than this may wrap.
+_PADDING = 1.2
+_TONES = {1: "good", -1: "bad", 0: ""}
 
 
 def page(document: Document, plots: Sequence[Plot], appendix: Sequence[Table], methods: str) -> str:
     figures = [
-        f'<figure class="{plot.name}">{plot.to_svg()}<figcaption>{escape(plot.caption)}</figcaption></figure>'
+        f'<figure class="{plot.name}">{plot.draw().finish()}<figcaption>{escape(plot.caption)}</figcaption></figure>'
         for plot in plots
     ]
-    sections = [_section(table) for table in (*document.tables, *appendix)]
+    tables = [*document.tables, *appendix]
+    sections = [_section(table, "h2", _fitted(table)) for table in tables]
     if figures:
-        # Plots go after the short tables, and before any that would push them out of sight.
-        short = next((at for at, table in enumerate(document.tables) if len(table.rows) > 30), len(document.tables))
-        sections.insert(short, '<h2>Plots</h2>\n<div class="plots">\n' + "\n".join(figures) + "\n</div>")
+        # Plots go after the first table and other short ones, and before any that would push them out of sight.
+        long = (at for at, table in enumerate(document.tables) if at and len(table.rows) > 30)
+        plotted = '<h2>Plots</h2>\n<div class="plots">\n' + "\n".join(figures) + "\n</div>"
+        sections.insert(next(long, len(document.tables)), plotted)
     return "\n".join(
         [
             '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
@@ -51,9 +42,9 @@ def page(document: Document, plots: Sequence[Plot], appendix: Sequence[Table], m
             '<meta http-equiv="Content-Security-Policy" '
             "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">",
             '<link rel="icon" href="data:,">',  # Else the browser asks for a favicon.
-            f"<title>{escape(document.title)}</title>\n<style>{_STYLE}</style>\n</head>\n<body>",
+            f"<title>{escape(document.title)}</title>\n<style>{STYLE}</style>\n</head>\n<body>",
             f"<h1>{escape(document.title)}</h1>",
-            _verdict(document),
+            _opening(document),
             *sections,
             f"<h2>Method</h2>\n<p>{escape(methods)}</p>\n</body>\n</html>\n",
         ]
@@ -62,36 +53,104 @@ def page(document: Document, plots: Sequence[Plot], appendix: Sequence[Table], m
 
 def fragment(document: Document) -> str:
     # The classes keep a notebook's MathJax from reading a name with dollar signs as a formula.
-    parts = [_verdict(document), *(_section(table, "h4") for table in document.tables)]
+    parts = [_opening(document), *(_section(table, "h4", _table(table)) for table in document.tables)]
     return '<div class="tex2jax_ignore mathjax_ignore">\n' + "\n".join(parts) + "\n</div>"
 
 
-def _verdict(document: Document) -> str:
-    sentences = "".join(f"<p>{escape(sentence)}</p>" for sentence in document.verdict)
-    return sentences and f'<div class="verdict">{sentences}</div>'
+def _opening(document: Document) -> str:
+    verdict = "".join(f"<p>{escape(sentence)}</p>" for sentence in document.verdict)
+    notes = "".join(f"<p><b>Note:</b> {escape(note)}</p>" for note in document.notes)
+    return (verdict and f"<div{_classes('verdict', document.outcome)}>{verdict}</div>") + (
+        notes and f'<div class="notes">{notes}</div>'
+    )
 
 
-def _section(table: Table, heading: str = "h2") -> str:
-    classes = [' class="number"' if numeric else "" for numeric in table.numeric_columns()]
-    marked = table.marked_columns()
+def _section(table: Table, heading: str, body: str) -> str:
+    key = table.key() and f'<p class="caption">{escape(table.key())}</p>\n'
+    if table.folded:
+        return f"<details><summary>{escape(table.title or 'Details')}</summary>\n{key}{body}</details>"
+    return (table.title and f"<{heading}>{escape(table.title)}</{heading}>\n") + key + body
 
-    def row(cells: Sequence[Cell | str], tag: str) -> str:
-        inside = (f"<{tag}{style}>{text}</{tag}>" for style, text in zip(classes, map(_cell, cells, marked)))
-        return f"<tr>{''.join(inside)}</tr>"
 
-    lines = [
-        table.title and f"<{heading}>{escape(table.title)}</{heading}>",
-        f'<div class="scroll"><table>\n<thead>{row(table.header, "th")}</thead>\n<tbody>',
-        *(row(cells, "td") for cells in table.rows),
-        "</tbody></table></div>",
-        table.caption and f'<p class="caption">{escape(table.caption)}</p>',
+def _fitted(table: Table) -> str:
+    room = CARD_WIDTHS[-1]
+    parts = split_to_fit(turned_to_fit(table, _width, room), _width, room)
+    needed = max(map(_width, parts))
+    cards = next((each for each in CARD_WIDTHS if needed <= each), room)
+    return "\n".join(_table(part, cards if cards > CARD_WIDTHS[0] else 0) for part in parts)
+
+
+def _width(table: Table) -> float:
+    """The least that the table needs in a wide font, in ems."""
+
+    def least(value: Cell | str) -> float:
+        cell = as_cell(value)
+        size = 1.4 * ems(cell.text) if cell.bold else 1.27 * ems(cell.text)
+        return min(size, 1.4 * _LONG) if _wraps(value) else size
+
+    def heading(text: str) -> float:
+        return 1.4 * min(max(map(ems, text.split()), default=0), _LONG)
+
+    widths = [
+        max([heading(name), *map(least, cells)]) + _mark_room(cells) + _PADDING
+        for name, *cells in zip(table.header, *table.rows)
     ]
-    return "\n".join(filter(None, lines))
+    return sum(widened(table, widths, lambda name: heading(name) + _PADDING, 0))
 
 
-def _cell(cell: Cell | str, marked: bool) -> str:
-    if isinstance(cell, str):
-        cell = Cell(text=cell)
-    text = f"<b>{escape(cell.text)}</b>" if cell.bold else escape(cell.text)
-    colour = cell.marker and (" higher" if cell.marker == HIGHER else " lower")
-    return f'{text}<span class="marker{colour}">{cell.marker}</span>' if marked else text
+def _wraps(value: Cell | str) -> bool:
+    return ems(as_cell(value).text) > _LONG and (isinstance(value, str) or not value.is_number)
+
+
+def _mark_room(cells: Sequence[Cell | str]) -> float:
+    """Ems beside the numbers of a column, so that their digits stay aligned."""
+    marks = (1.1 * bool(cell.marker) + ems(cell.letters) for cell in cells if isinstance(cell, Cell))
+    return round(max(marks, default=0), 1)
+
+
+def _classes(*names: str) -> str:
+    return f' class="{" ".join(filter(None, names))}"' if any(names) else ""
+
+
+def _table(table: Table, cards: int = 0) -> str:
+    """`cards` is the width below which the rows become cards, if there is one."""
+    kinds = ["number" if numeric else "" for numeric in table.numeric_columns()]
+    rooms = [_mark_room(column[1:]) for column in zip(table.header, *table.rows)]
+    labels = label_columns(table)
+    names = [f' data-label="{escape(name)}"' if cards else "" for name in full_header(table)]
+
+    def heading(text: str, kind: str, extra: str) -> str:
+        long = any(ems(word) > _LONG for word in text.split())
+        return f"<th{_classes(kind, 'long' * long)}{extra}>{escape(text)}</th>"
+
+    def cell(at: int, value: Cell | str) -> str:
+        classes = _classes(kinds[at], "long" * _wraps(value), "name" * (at < labels and cards > 0))
+        return f"<td{classes}{'' if at < labels else names[at]}>{_content(as_cell(value), rooms[at])}</td>"
+
+    groups = "".join(heading(name, name and "group", f' colspan="{size}"') for name, size in spans(table))
+    indents = [f' style="padding-right:{room + _PADDING / 2:.1f}em"' if room else "" for room in rooms]
+    return "\n".join(
+        [
+            f"<table{_classes(f'needs{cards}' if cards else '')}>",
+            f"<thead>{groups and f'<tr>{groups}</tr>'}<tr>{''.join(map(heading, table.header, kinds, indents))}</tr>",
+            "</thead><tbody>",
+            *(
+                f"<tr{_classes('first' if table.grouped_rows and row[0] else '')}>"
+                f"{''.join(cell(at, value) for at, value in enumerate(row))}</tr>"
+                for row in table.rows
+            ),
+            "</tbody></table>",
+        ]
+    )
+
+
+def _content(cell: Cell, room: float) -> str:
+    text = escape(cell.text)
+    if cell.bold:
+        text = f"<b>{text}</b>"
+    if cell.underline:
+        text = f"<u>{text}</u>"
+    marks = cell.marker + (cell.letters and f"<sup>{escape(cell.letters)}</sup>")
+    if room and text:
+        text += f'<span class="marks" style="width:{room}em">{marks}</span>'
+    return f'<span class="{_TONES[cell.tone]}">{text}</span>' if cell.tone else text

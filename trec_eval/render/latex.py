@@ -1,79 +1,210 @@
 # SPDX-License-Identifier: MIT
-"""Table floats that need only booktabs."""
+"""Table floats that need only booktabs, and that fit papers of one column or two."""
 
 from __future__ import annotations
 
+import math
 import re
 
-from .document import Cell, Document, Table
+from ..errors import visible
+from .document import HIGHER, LOWER, Cell, Document, Table, as_cell
 from .latex_text import CHARACTER_MACRO, escape
+from .layout import ems, spans, split_to_fit, turned_to_fit, widened
 
-# A float cannot break across pages, so a long or wide table becomes several.
-_MOST_ROWS = 35
-# Characters that fit the text width of the article class, at each size.
-_SIZES = ((52, ""), (68, r"\small"), (74, r"\footnotesize"), (88, r"\scriptsize"))
-_MINUS = re.compile(r"(?<![e\d])-")
-_MARKER_FALLBACK = r"\providecommand{\blacktriangle}{\uparrow}\providecommand{\blacktriangledown}{\downarrow}"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+# In points, from the article class, which is narrower than ACM's and IEEE's: a column of two, a page of one column,
+# and a page of two.
+_COLUMN, _PAGE, _WIDE_PAGE = 229, 345, 469
+# The command, the points in an em, and the points on each side of a column.
+_SIZES = (("", 10, 6), (r"\small", 9.25, 4), (r"\footnotesize", 8.5, 3), (r"\scriptsize", 8, 2))
+_MOST_LINES = 36  # A float cannot break across pages, so a long table becomes several.
+_LONG, _PARAGRAPH = 17, 14  # In ems: longer text than the first is set as a paragraph as wide as the second.
+_LONG_HEADING = 7
+_MINUS = re.compile(r"(?<![e\d])-(?=.)")
+_ARROWS = {HIGHER: r"\uparrow", LOWER: r"\downarrow", "": ""}
 
 
-def render(document: Document) -> str:
-    floats = [each for table in document.tables for each in _floats(table)]
-    preamble = [r"% Needs \usepackage{booktabs}. Markers are triangles with amssymb, and arrows without."]
-    if any(r"\trecchar" in each for each in floats):
-        preamble.append(CHARACTER_MACRO)
-    return "\n".join(preamble) + "\n" + "\n\n".join(floats) + "\n"
-
-
-def _floats(table: Table) -> list[str]:
-    widths = [
-        1 + max(len(cell) if isinstance(cell, str) else len(cell.text) + len(cell.marker) for cell in column)
-        for column in zip(table.header, *table.rows)
-    ]
-    # Each part repeats the leading text columns, which name the row.
-    labels = list(range(max([*table.numeric_columns(), True].index(True), 1)))
-    groups = [labels.copy()]
-    for column in range(len(labels), len(widths)):
-        if groups[-1] != labels and sum(widths[at] for at in groups[-1]) + widths[column] > _SIZES[-1][0]:
-            groups.append(labels.copy())
-        groups[-1].append(column)
-    caption = ". ".join(filter(None, [table.title, table.caption]))
+def render(document: Document, label: str | None = None, verbatim: Collection[str] = ()) -> str:
+    """`label` and the notes go with the first float. `verbatim` is text that is LaTeX already, wherever it occurs."""
+    writer = _Writer(verbatim)
+    notes = " ".join(map(writer.text, document.notes))
     floats = []
-    for group in groups:
-        size = next((name for most, name in _SIZES if sum(widths[at] for at in group) <= most), _SIZES[-1][1])
-        for start in range(0, len(table.rows), _MOST_ROWS):
-            rows = [[row[at] for at in group] for row in table.rows[start : start + _MOST_ROWS]]
-            floats.append(_float(Table(header=[table.header[at] for at in group], rows=rows, caption=caption), size))
-            caption = f"{table.title or 'Results'}, continued."
-    return floats
+    for table in document.tables:
+        for part, room in writer.parts(table):
+            floats.append(writer.environment(part, room, label, notes))
+            label, notes = None, ""
+    preamble = [r"% Needs \usepackage{booktabs}.", *(f"% {visible(sentence)}" for sentence in document.verdict)]
+    if any(r"\trecchar" in each for each in (*floats, notes)):
+        preamble.append(CHARACTER_MACRO)
+    return "\n".join(preamble) + "\n" + "\n\n".join(floats or [notes]) + "\n"
 
 
-def _float(table: Table, size: str) -> str:
-    marked = table.marked_columns()
-    alignment = "".join("r" if numeric else "l" for numeric in table.numeric_columns())
-    header, *body = (" & ".join(map(_cell, row, marked)) + r" \\" for row in (table.header, *table.rows))
-    return "\n".join(
-        [
-            r"\begin{table}[tbp]",
-            *[_MARKER_FALLBACK] * (r"\blacktriangle" in "".join([escape(table.caption), header, *body])),
-            r"\centering",
-            rf"\caption[]{{{escape(table.caption)}}}\smallskip",
-            *([size + r"\setlength{\tabcolsep}{3pt}"] if size else []),
-            rf"\begin{{tabular}}{{{alignment}}}",
-            r"\toprule",
-            header,
-            r"\midrule",
-            *body,
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{table}",
+class _Writer:
+    def __init__(self, verbatim: Collection[str]) -> None:
+        names = "|".join(map(re.escape, sorted(filter(None, verbatim), key=len, reverse=True)))
+        self._verbatim = re.compile(f"({names or '(?!)'})")
+
+    def text(self, text: str) -> str:
+        return "".join(visible(each) if at % 2 else escape(each) for at, each in enumerate(self._verbatim.split(text)))
+
+    def parts(self, table: Table) -> list[tuple[Table, float]]:
+        """The table as it is if it fits in a readable size; otherwise turned, and at last split. Each with its room."""
+        # Collections that were told to stay columns get the width of a two-column page.
+        room = _WIDE_PAGE if table.turnable is False and any(table.groups) else _PAGE
+        table = turned_to_fit(table, lambda each: self._points(each, _SIZES[2]), room)
+        size = _SIZES[3 if self._points(table, _SIZES[3]) <= room else 2]
+        parts = [
+            page
+            for part in split_to_fit(table, lambda each: self._points(each, size), room)
+            for page in self._pages(part)
         ]
-    )
+        continued = {"title": f"{table.title.rstrip('. ') or 'Results'}, continued", "caption": "", "emphasis": ""}
+        return [(part.replace(**continued) if at else part, room) for at, part in enumerate(parts)]
+
+    def _pages(self, table: Table) -> list[Table]:
+        pages: list[list[Sequence[Cell | str]]] = [[]]
+        lines, group = 0.0, as_cell("")
+        for row in table.rows:
+            height = max(math.ceil(1.15 * self._ems(cell) / _PARAGRAPH) if self._is_long(cell) else 1 for cell in row)
+            group = as_cell(row[0] or group)
+            # A group of rows stays on one page, unless it is long itself.
+            most = _MOST_LINES if row[0] or not table.grouped_rows else _MOST_LINES + 3
+            if pages[-1] and lines + height > most:
+                pages.append([])
+                lines, row = 0, [group.text, *row[1:]] if table.grouped_rows else row
+            pages[-1].append(row)
+            lines += height + (0.3 if table.grouped_rows and row[0] else 0)
+        return [table.replace(rows=rows) for rows in pages]
+
+    def _ems(self, value: Cell | str) -> float:
+        cell = as_cell(value)
+        if isinstance(value, Cell) and cell.is_number:
+            size = ems(_MINUS.sub("+", cell.text))
+        else:
+            text = self._verbatim.sub(lambda name: re.sub(r"\\[a-zA-Z]+|[{}$^_]", "", name[0]), cell.text)
+            size = ems(text) + 3.6 * escape(text).count(r"\trecchar")  # A missing letter prints as its code point.
+        return size * (1.15 if cell.bold else 1)
+
+    def _is_long(self, value: Cell | str) -> bool:
+        return self._ems(value) > _LONG
+
+    def _heading_lines(self, text: str) -> list[str]:
+        """A long heading takes several lines, so that it does not push its numbers apart."""
+        if self._verbatim.search(text) or self._ems(text) <= _LONG_HEADING:
+            return [text]
+        lines = [""]
+        for word in re.findall(r"[^ _/+-]{1,16}[ _/+-]*|.", text):
+            if lines[-1] and self._ems(lines[-1] + word) > max(_LONG_HEADING, min(self._ems(text) / 3, _PARAGRAPH)):
+                lines.append("")
+            lines[-1] += word
+        return [line.strip() for line in lines]
+
+    def _points(self, table: Table, size: tuple[str, float, int]) -> float:
+        _, em, padding = size
+        widths = []
+        for heading, *cells in zip(table.header, *table.rows):
+            body = max(map(self._ems, cells), default=0)
+            marks = max((0.9 * ems(cell.letters) + 0.5 * bool(cell.marker) for cell in map(as_cell, cells)), default=0)
+            lines = self._heading_lines(as_cell(heading).text)
+            widths.append(em * max(_PARAGRAPH if body > _LONG else body + marks, *map(self._ems, lines)))
+        widths = widened(table, widths, lambda name: em * self._ems(name), 2 * padding)
+        return sum(widths) + 2 * padding * (len(widths) - 1)
+
+    def environment(self, table: Table, room: float, label: str | None, notes: str) -> str:
+        choices = [("table", _COLUMN, size) for size in _SIZES[:3]] + [("table*", room, size) for size in _SIZES]
+        kind, _, size = next((each for each in choices if self._points(table, each[2]) <= each[1]), choices[-1])
+        title = table.title.strip()
+        stop = "." if title and title[-1] not in ".?!:" else ""
+        caption = f"{self.text(table.title).strip()}{stop} {self.text(table.key())}".strip()
+        lines = [
+            r"\centering",
+            rf"\caption{{{caption}}}",
+            label and rf"\label{{{label}}}",
+            r"\smallskip",
+            size[0] and rf"{size[0]}\setlength{{\tabcolsep}}{{{size[2]}pt}}",
+            *self._tabular(table),
+            notes and rf"\par\smallskip{{\footnotesize\raggedright \emph{{Note:}} {notes}\par}}",
+        ]
+        return "\n".join([rf"\begin{{{kind}}}[tp]", *(f"  {line}" for line in lines if line), rf"\end{{{kind}}}"])
+
+    def _tabular(self, table: Table) -> list[str]:
+        marked = table.marked_columns()
+        alignments, columns = [], []
+        for (heading, *cells), numeric, marks in zip(zip(table.header, *table.rows), table.numeric_columns(), marked):
+            texts = list(map(self._cell, cells))
+            alignment = "r" if numeric else "l"
+            if any(map(self._is_long, cells)):
+                alignment, texts = f"p{{{_PARAGRAPH}em}}", list(map(self._paragraph, cells, texts))
+            elif numeric and (marks or (any(marked) and (table.groups or table.grouped_rows))):
+                # Flush left, superscripts hang free and the digits stay aligned.
+                alignment, texts = "l", list(map(str.__add__, _indents(cells), texts))
+            lines = list(map(self.text, self._heading_lines(as_cell(heading).text)))
+            stack = rf"\shortstack[{'r' if alignment == 'r' else 'l'}]{{" + r"\\".join(lines) + "}"
+            alignments.append(alignment)
+            columns.append([stack if lines[1:] else lines[0], *texts])
+        end = r" \tabularnewline" if alignments[-1][0] == "p" else r" \\"  # \raggedright redefines \\.
+        widths = [min(max(map(len, column)), 28) for column in columns]
+        header, *rows = (" & ".join(map(str.ljust, row, widths)) + end for row in zip(*columns))
+        body = []
+        for at, (row, line) in enumerate(zip(table.rows, rows)):
+            body += [r"\addlinespace", line] if at and table.grouped_rows and row[0] else [line]
+        inside = [r"\toprule", *self._groups(table), header, r"\midrule", *body, r"\bottomrule"]
+        opening = rf"\begin{{tabular}}{{@{{}}{''.join(alignments)}@{{}}}}"
+        return [opening, *(f"  {line}" for line in inside), r"\end{tabular}"]
+
+    def _groups(self, table: Table) -> list[str]:
+        cells, rules, end = [], [], 0
+        for name, size in spans(table):
+            end += size
+            last = end == len(table.header)
+            if name:
+                cells.append(rf"\multicolumn{{{size}}}{{{'c@{}' if last else 'c'}}}{{{self.text(name)}}}")
+                rules.append(rf"\cmidrule({'l' if last else 'lr'}){{{end - size + 1}-{end}}}")
+            else:
+                cells += [""] * size
+        return [" & ".join(cells) + r" \\", " ".join(rules)] if cells else []
+
+    def _cell(self, value: Cell | str) -> str:
+        if isinstance(value, str):
+            return self.text(value)
+        if value.text == "-":
+            text = "--"
+        elif value.is_number:
+            text = _MINUS.sub("$-$", value.text).replace("%", r"\%").replace("inf", r"$\infty$")
+            text = text.replace(" ± ", r"\,$\pm$\,")
+            text = re.sub(r"(?<!e)[+<>]", r"$\g<0>$", text).replace("$$", "")
+        else:
+            text = self.text(value.text)
+        if value.bold:
+            text = rf"\textbf{{{text}}}"
+        if value.underline:
+            text = rf"\underline{{{text}}}"
+        if text.startswith("["):
+            text = f"{{{text}}}"  # After the \\ that ends a row, it would be read as an option.
+        marks = f"{_ARROWS[value.marker]} {value.letters}".strip()
+        return f"{text}$^{{{marks}}}$" if marks else text
+
+    def _paragraph(self, value: Cell | str, text: str) -> str:
+        """Long text, which may also break inside a name that has no spaces."""
+        if not self._is_long(value):
+            return text
+        if isinstance(value, str) and not self._verbatim.search(value):
+            words = (
+                r"\allowbreak{}".join(map(escape, re.findall(r"[^_/+.]{1,12}[_/+.]?|.", word)))
+                if self._ems(word) > _PARAGRAPH
+                else escape(word)
+                for word in visible(value).split()
+            )
+            text = " ".join(words)
+        return rf"\raggedright {text}"
 
 
-def _cell(cell: Cell | str, marked: bool) -> str:
-    if isinstance(cell, str):
-        text, marker = escape(cell), ""
-    else:
-        text = _MINUS.sub("$-$", escape(cell.text)).replace("inf", r"$\infty$")
-        text, marker = rf"\textbf{{{text}}}" if cell.bold else text, escape(cell.marker)
-    return rf"{text}\makebox[1em][r]{{{marker}}}" if marked else text
+def _indents(values: Sequence[Cell | str]) -> list[str]:
+    """What each number needs before it for the decimal points of a flush-left column to line up."""
+    wholes = [re.split(r"[^-+\d]", as_cell(value).text)[0] for value in values]
+    longest = max(wholes, key=len)
+    missing = [longest[: len(longest) - len(whole)] if whole.strip("-") else "" for whole in wholes]
+    return [each and rf"\phantom{{${re.sub('[1-9]', '0', each)}$}}" for each in missing]

@@ -23,8 +23,17 @@ _REPLACEMENTS = {
     "[": "{[}",
     "]": "{]}",
     "*": "{*}",
-    HIGHER: r"$\blacktriangle$",
-    LOWER: r"$\blacktriangledown$",
+    **dict.fromkeys((HIGHER, "↑"), r"$\uparrow$"),
+    **dict.fromkeys((LOWER, "↓"), r"$\downarrow$"),
+    "−": "$-$",
+    "×": r"$\times$",
+    "±": r"$\pm$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "²": "$^2$",
+    "–": r"\textendash{}",
+    "—": r"\textemdash{}",
+    "…": r"\dots{}",
 }
 _IN_EVERY_FONT = set("àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿßÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝ")
 _LIGATURE = re.compile(r"([-,])(?=\1)")

@@ -7,6 +7,7 @@ import re
 
 from ..errors import visible
 from .document import Cell, Document, Table
+from .layout import full_header
 
 # Inline syntax anywhere; emoji codes; and what would open a list or a heading at the start.
 _SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$]|:(?=\S+:)|^[-+#=]")
@@ -19,14 +20,17 @@ def escape(text: str) -> str:
 
 def render(document: Document) -> str:
     parts = [escape(sentence) for sentence in document.verdict]
+    parts += [f"**Note:** {escape(note)}" for note in document.notes]
     for table in document.tables:
-        parts += [table.title and f"**{escape(table.title)}**", _table(table), escape(table.caption)]
+        title = table.title.strip()
+        parts += [title and f"**{escape(title)}**", _table(table), escape(table.key())]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _table(table: Table) -> str:
     rule = ["---:" if numeric else ":---" for numeric in table.numeric_columns()]
-    rows = [list(map(_cell, row)) for row in (table.header, *table.rows)]
+    # Markdown has one row of headings, and no cell that spans columns.
+    rows = [list(map(_cell, row)) for row in (full_header(table), *table.rows)]
     rows.insert(1, rule)
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
@@ -34,4 +38,11 @@ def _table(table: Table) -> str:
 def _cell(cell: Cell | str) -> str:
     if isinstance(cell, str):
         return escape(cell)
-    return f"{f'**{cell.text}**' if cell.bold else cell.text} {cell.marker}".rstrip()
+    text = cell.text if cell.is_number else escape(cell.text)
+    if cell.bold:
+        text = f"**{text}**"
+    if cell.underline:
+        text = f"<ins>{text}</ins>"  # GitHub removes <u>.
+    if cell.letters:
+        text += f"<sup>{escape(cell.letters)}</sup>"
+    return f"{text} {cell.marker}".rstrip()

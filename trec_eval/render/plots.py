@@ -1,21 +1,25 @@
 # SPDX-License-Identifier: MIT
-"""The four plots. Shape or position always says what colour says."""
+"""The plots. Shape or position always says what colour says."""
 
 from __future__ import annotations
 
 import math
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from .._records import Record
 from . import svg
-from .svg import WIDTH, Canvas, Scale
-from .text import width
+from .document import decimal, interval
+from .svg import LINE, WIDTH, Canvas, Scale
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-_LOOKS = {1: ("up", svg.BLUE), -1: ("down", svg.VERMILION), 0: ("circle", svg.GREY)}
+_SHAPES = {1: "up", -1: "down", 0: "circle"}
+_COLOURS = {1: svg.BLUE, -1: svg.VERMILION, 0: svg.GREY}
+_MOST_INTERVALS = 200
+_WIDEST_LABEL = 200
+_MOST_BARS = 150
 
 
 class Plot(Record):
@@ -23,98 +27,162 @@ class Plot(Record):
     caption: str
     name: str = ""
 
-    def to_svg(self) -> str:
+    def draw(self) -> Canvas:
         raise NotImplementedError
+
+    def to_svg(self, notes: Sequence[str] = ()) -> str:
+        """An image that stands alone, so it holds its caption and the notes."""
+        return self.draw().finish(filter(None, [self.caption, *(f"Note: {note}" for note in notes)]))
+
+
+class Interval(Record):
+    """One row of `Intervals`. Its ends may be infinite."""
+
+    label: str
+    estimate: float
+    low: float
+    high: float
+    direction: int = 0  # 1 is significantly higher and -1 lower: a triangle in place of a hollow circle.
+    tone: int = 0  # 1 is good news and -1 bad news.
+    shape: str = "point"  # Or "diamond" for a combined estimate, or "bar" for a prediction interval.
+    margin: float | None = None  # A signed threshold, drawn as a dashed line across this row.
+
+    def draw(self, canvas: Canvas, scale: Scale, y: float) -> None:
+        colour = _COLOURS[self.tone]
+        low, middle, high = scale(self.low), scale(self.estimate), scale(self.high)
+        if self.margin is not None:
+            canvas.line([(scale(self.margin), y - 9), (scale(self.margin), y + 9)], svg.VERMILION, 2, "4 3")
+        if self.shape == "diamond":
+            outline = f"M{low:.1f} {y}L{middle:.1f} {y - 6}L{high:.1f} {y}L{middle:.1f} {y + 6}z"
+            canvas.path(outline, colour if self.direction else svg.PAPER, colour, 'stroke-width="1.5"')
+        elif self.shape == "bar":
+            canvas.line([(low, y), (high, y)], colour, 6)
+        else:
+            canvas.line([(low, y), (high, y)], colour, 2)
+            canvas.mark(middle, y, _SHAPES[self.direction], colour, hollow=not self.direction)
+        for end, x, back in ((self.low, low, 6), (self.high, high, -6)):
+            if math.isinf(end):
+                canvas.line([(x + back, y - 4), (x, y), (x + back, y + 4)], colour, 2)
 
 
 class Intervals(Plot):
-    """Each row: label, estimate, low, high, and 1, -1 or 0 for higher, lower or not significant."""
-
-    rows: Sequence[tuple[str, float, float, float, int]]
+    rows: Sequence[Interval]
     axis: str
-    margin: float | None = None
+    zero: bool = True  # Whether the axis must include it.
     name: str = "differences"
 
-    def to_svg(self) -> str:
-        top, step = 30, 32
-        bottom = top + step * len(self.rows) + 4
-        canvas = Canvas(bottom + 40, self.title)
-        ends = [0.0, -(self.margin or 0.0), *(value for row in self.rows for value in row[1:4])]
-        scale = Scale(ends, 24, WIDTH - 24)
-        for tick in scale.ticks:
-            canvas.line([(scale(tick), top), (scale(tick), bottom)], svg.INK if tick == 0 else svg.FAINT)
-            canvas.text(scale(tick), bottom + 15, f"{tick:.6g}", "middle")
-        if self.margin:
-            canvas.line([(scale(-self.margin), top), (scale(-self.margin), bottom)], svg.VERMILION, 1.5, "4 3")
-        halo = 'stroke="#fff" stroke-width="3" paint-order="stroke"'
-        for index, (label, estimate, low, high, direction) in enumerate(self.rows):
-            y = top + step * index + 24
-            shape, colour = _LOOKS[direction]
-            start = scale(low)
-            anchor, x = ("start", start) if start < WIDTH / 2 else ("end", scale(high))
-            room = WIDTH - x if anchor == "start" else x
-            canvas.text(x, y - 10, svg.shortened(label, int(room / 7)), anchor, halo)
-            canvas.line([(start, y), (scale(high), y)], colour, 2)
-            canvas.mark(scale(estimate), y, shape, colour, hollow=not direction)
-        canvas.text(WIDTH / 2, bottom + 33, svg.shortened(self.axis, 64), "middle")
-        return canvas.finish()
+    def draw(self) -> Canvas:
+        rows = self.rows[:_MOST_INTERVALS]
+        widest = max((svg.pixels(row.label) for row in rows), default=0)
+        # Short labels stand beside their intervals. Long ones stand above them, whole.
+        beside = widest <= _WIDEST_LABEL
+        labels = [[] if beside else svg.wrapped(row.label, WIDTH - 4) for row in rows]
+        step = 18 if len(rows) > 20 else 22
+        tall = len(rows) > 30
+        edges = list(accumulate((step + LINE * len(lines) for lines in labels), initial=24 if tall else 6))
+        hidden = len(self.rows) - len(rows)
+        canvas = Canvas(edges[-1] + (60 if hidden else 42), self.title)
+        values = [each for row in rows for each in (row.estimate, row.low, row.high, row.margin) if each is not None]
+        scale = Scale([0.0, *values] if self.zero else values, max(widest + 14, 24) if beside else 24, WIDTH - 24)
+        canvas.horizontal_axis(scale, edges[0], edges[-1], self.axis)
+        if tall:
+            canvas.tick_labels(scale, edges[0] - 6)
+        halo = f'stroke="{svg.PAPER}" stroke-width="4" paint-order="stroke"'
+        sign = "+" if self.zero else ""
+        for row, lines, top, bottom in zip(rows, labels, edges, edges[1:]):
+            y = bottom - step // 2
+            with canvas.hover(f"{row.label}: {decimal(row.estimate, sign)} {interval(row.low, row.high, sign).text}"):
+                if beside:
+                    canvas.text(2, y + 4, row.label)
+                for at, line in enumerate(lines, 1):
+                    canvas.text(2, top + LINE * at, line, extra=halo)
+                row.draw(canvas, scale, y)
+        if hidden:
+            canvas.text(2, edges[-1] + 52, f"Only the first {len(rows)} of {len(self.rows):,} rows are drawn.")
+        return canvas
 
 
 class TopicBars(Plot):
+    topics: Sequence[str]
     differences: Sequence[float]
     axis: str
+    sign: int = 1  # -1 if lower is better.
+    span: tuple[float, float] | None = None  # A range that the axis shares with neighbouring plots.
     name: str = "topics"
 
-    def to_svg(self) -> str:
-        left, right, bottom, most_bars = 58, WIDTH - 8, 210, 300
-        values = sorted(self.differences, reverse=True)
-        total = len(values)
-        if total > most_bars:
+    def draw(self) -> Canvas:
+        left, right, bottom = 64, WIDTH - 8, 190
+        bars = sorted(zip(self.topics, self.differences), key=lambda bar: -self.sign * bar[1])
+        total = len(bars)
+        label = "Topics, from largest gain to largest loss"
+        if total > _MOST_BARS:
             # Evenly spaced ranks, both extremes included, draw the same outline at a fixed size.
-            values = [values[round(at * (total - 1) / (most_bars - 1))] for at in range(most_bars)]
+            bars = [bars[round(at * (total - 1) / (_MOST_BARS - 1))] for at in range(_MOST_BARS)]
+            label += f" ({_MOST_BARS} drawn)"
         canvas = Canvas(bottom + 40, self.title)
-        scale = Scale([0.0, *values], bottom, 32)
+        scale = Scale([0.0, *(self.span or ()), *(value for _, value in bars)], bottom, 10)
         canvas.vertical_axis(scale, left, right, self.axis)
-        step = (right - left) / len(values)
-        bar = step * 0.8 if step > 4 else step
-        for sign in (1, -1):
-            bars = (
-                f"M{left + at * step:.2f} {scale(0):.1f}V{scale(value):.1f}h{bar:.2f}V{scale(0):.1f}z"
-                for at, value in enumerate(values)
-                if value * sign > 0
-            )
-            canvas.path("".join(bars), _LOOKS[sign][1])
+        step = (right - left) / max(len(bars), 1)
+        thickness = step * 0.8 if step > 4 else step
+        for at, (topic, value) in enumerate(bars):
+            if value:
+                with canvas.hover(f"{topic}: {decimal(value, '+')}"):
+                    outline = (
+                        f"M{left + at * step:.1f} {scale(0):.1f}V{scale(value):.1f}h{thickness:.1f}V{scale(0):.1f}z"
+                    )
+                    canvas.path(outline, _COLOURS[1 if self.sign * value > 0 else -1])
         canvas.text(left, bottom + 16, "1")
         canvas.text(right, bottom + 16, f"{total:,}", "end")
-        canvas.text((left + right) / 2, bottom + 30, "Topics, from largest gain to largest loss", "middle")
-        return canvas.finish()
+        canvas.text((left + right) / 2, bottom + 32, label, "middle")
+        return canvas
+
+
+class Scatter(Plot):
+    """Points of (name, x, y) on equal axes, with the diagonal on which the two agree."""
+
+    points: Sequence[tuple[str, float, float]]
+    x_axis: str
+    y_axis: str
+    name: str = "scatter"
+
+    def draw(self) -> Canvas:
+        left, top, side = 64, 10, 360
+        canvas = Canvas(top + side + 42, self.title)
+        values = [value for point in self.points for value in point[1:]]
+        across, up = Scale(values, left, left + side), Scale(values, top + side, top)
+        canvas.horizontal_axis(across, top, top + side, self.x_axis)
+        canvas.vertical_axis(up, left, left + side, self.y_axis)
+        canvas.line([(left, top + side), (left + side, top)], svg.GREY, 1, "4 3")
+        for name, x, y in self.points:
+            with canvas.hover(f"{name}: {decimal(x)}, {decimal(y)}"):
+                canvas.mark(across(x), up(y), "circle", svg.BLUE, hollow=True)
+        return canvas
 
 
 class HeatMap(Plot):
-    """`directions[row][column]` is 1, -1 or 0. Systems come best first."""
+    """`directions[row][column]` is 1 if the row is better, -1 if it is worse, or 0. Systems come best first."""
 
     systems: Sequence[str]
     directions: Sequence[Sequence[int]]
     name: str = "heatmap"
 
-    def to_svg(self) -> str:
+    def draw(self) -> Canvas:
         total = len(self.systems)
         side = min(400.0, 44.0 * total)
         cell = side / total
-        labelled = range(0, total, math.ceil(13 / cell))
-        labels = {at: svg.shortened(self.systems[at], 18) for at in labelled}
-        room = 14 + 8 * max(map(width, labels.values()))
-        left, top = 22 + room, 72 + room
+        labels = {at: self.systems[at] for at in range(0, total, math.ceil(15 / cell))}
+        room = min(math.ceil(max(map(svg.pixels, labels.values()))), 220)
+        left, top = 28 + room, 56 + room
         canvas = Canvas(top + side + 8, self.title, max(left + side + 8, WIDTH))
         # Dark against light, so that the map also reads in grey.
-        fills = {1: svg.BLUE, -1: "#f5b861", 0: "#f3f4f6"}
+        fills = {1: svg.BLUE, -1: svg.SAND, 0: svg.FAINT}
         for x, direction, meaning in (
-            (2, 1, "▲ row is higher"),
-            (140, -1, "▼ row is lower"),
+            (2, 1, "▲ row is better"),
+            (140, -1, "▼ row is worse"),
             (272, 0, "not significant"),
         ):
-            canvas.path(f"M{x} 28h14v14h-14z", fills[direction], svg.GREY)
-            canvas.text(x + 19, 40, meaning)
+            canvas.path(f"M{x} 6h14v14h-14z", fills[direction], svg.GREY)
+            canvas.text(x + 19, 18, meaning)
         runs: dict[int, list[str]] = {1: [], -1: [], 0: []}
         for row, directions in enumerate(self.directions):
             column = 0
@@ -130,18 +198,18 @@ class HeatMap(Plot):
         canvas.line([(left, top), (left + side, top + side)], svg.GREY)
         for at, label in labels.items():
             middle = (at + 0.5) * cell
-            canvas.text(left - 5, top + middle + 4, label, "end")
-            canvas.text(left + middle + 4, top - 5, label, turn=-90)
+            canvas.label(left - 5, top + middle + 4, label, room, "end")
+            canvas.label(left + middle + 4, top - 5, label, room, turn=-90)
         canvas.text(12, top + side / 2, "Row system", "middle", turn=-90)
-        canvas.text(left + side / 2, 64, "Column system", "middle")
-        return canvas.finish()
+        canvas.text(left + side / 2, 42, "Column system", "middle")
+        return canvas
 
     def _draw_markers(self, canvas: Canvas, left: float, top: float, cell: float) -> None:
         for row, directions in enumerate(self.directions):
             for column, direction in enumerate(directions):
                 if direction:
                     x, y = left + (column + 0.5) * cell, top + (row + 0.5) * cell
-                    canvas.mark(x, y, _LOOKS[direction][0], "#fff" if direction > 0 else svg.INK)
+                    canvas.mark(x, y, _SHAPES[direction], svg.PAPER if direction > 0 else svg.INK)
 
 
 class ErrorRates(Plot):
@@ -151,11 +219,11 @@ class ErrorRates(Plot):
     alpha: float
     name: str = "type1"
 
-    def to_svg(self) -> str:
-        left, right, bottom = 58, WIDTH - 110, 220
+    def draw(self) -> Canvas:
+        left, right, bottom = 58, WIDTH - 110, 200
         canvas = Canvas(bottom + 42, self.title)
         points = [point for each in self.series.values() for point in each]
-        scale = Scale([0.0, 2 * self.alpha, *(point[3] for point in points)], bottom, 32)
+        scale = Scale([0.0, 2 * self.alpha, *(point[3] for point in points)], bottom, 10)
         canvas.vertical_axis(scale, left, right, "False-positive rate")
         sizes = sorted({point[0] for point in points})
         span = math.log(sizes[-1] / sizes[0]) or 1.0
@@ -170,9 +238,9 @@ class ErrorRates(Plot):
             for size, rate, low, high in self.series[test]:
                 canvas.line([(across[size], scale(low)), (across[size], scale(high))], colour)
                 canvas.mark(across[size], scale(rate), shape, colour)
-            canvas.mark(right + 16, 42 + 20 * index, shape, colour)
-            canvas.text(right + 27, 46 + 20 * index, test)
-        y = 42 + 20 * len(self.series)
+            canvas.mark(right + 16, 20 + 20 * index, shape, colour)
+            canvas.text(right + 27, 24 + 20 * index, test)
+        y = 20 + 20 * len(self.series)
         canvas.line([(right + 8, y), (right + 24, y)], svg.INK, 1, "4 3")
         canvas.text(right + 27, y + 4, f"alpha {self.alpha:g}")
-        return canvas.finish()
+        return canvas

@@ -3,11 +3,10 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-
 from .. import __version__
 from .._checks import one_of
 from ..errors import InputError
+from .frames import data_frame as data_frame
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,7 +84,7 @@ class Presentable:
         from . import data
 
         settings = self._settings()
-        return data.to_csv({**row, **settings} for row in self._rows())
+        return data.to_csv(self._rows(), settings)
 
     def to_json(self) -> str:
         """Strict JSON. Infinite values are the strings "Infinity" and "-Infinity"."""
@@ -116,18 +115,3 @@ class Presentable:
 
     def __repr__(self) -> str:
         return str(self)
-
-
-def data_frame(columns: dict[str, list[Any]], backend: str | None, index: str | None = None) -> Any:
-    """The `index` column becomes pandas' index. Polars has none, so there it stays a column."""
-    names = ["pandas", "polars"] if backend is None else [one_of("backend", backend, ("pandas", "polars"))]
-    for name in names:
-        try:
-            library = import_module(name)
-        except ImportError:
-            continue
-        if name == "polars":
-            return library.DataFrame(columns, strict=False)
-        frame = library.DataFrame(columns)
-        return frame if index is None else frame.set_index(index)
-    raise ImportError(f"to_dataframe needs {' or '.join(names)}; install it, or use to_dict() or to_csv()")

@@ -22,7 +22,7 @@ class Style(Record):
     caption: str | None = None
     label: str | None = None
     markers: str | None = None
-    transpose: bool = False
+    transpose: bool | None = None
     latex_names: bool = False
 
 
@@ -51,6 +51,16 @@ class Report(Record):
     def extras(self) -> dict[str, Any]:
         """What JSON has besides settings and rows."""
         return {}
+
+    def names(self) -> set[str]:
+        """The names of systems, measures and collections, which `latex_names` leaves as they are."""
+        keys = ("system", "candidate", "baseline", "run", "measure", "group", "collection")
+        return {
+            value
+            for row in (self.settings(), *self.rows())
+            for key, value in row.items()
+            if isinstance(value, str) and key.startswith(keys)
+        }
 
     def plots(self) -> list[Plot]:
         return []

@@ -3,17 +3,27 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
+from textwrap import wrap
+
 from ..errors import visible
-from .document import Cell, Document, Table
+from .document import Cell, Document, Table, as_cell
+from .layout import spans, turned_to_fit, widened
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
 
 _WRAP = 100
+_WIDEST_TABLE = 120
+_WIDEST_CELL = 70
+_GAP = "  "
 
 
 def render(document: Document) -> str:
     parts = [_table(table) for table in document.tables]
-    if document.verdict:
-        parts.append("\n".join(map(_wrapped, document.verdict)))
-    return "\n\n".join(parts) + "\n"
+    parts += [_paragraphs(document.verdict), _paragraphs(f"Note: {note}" for note in document.notes)]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def width(text: str) -> int:
@@ -25,24 +35,48 @@ def width(text: str) -> int:
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
-def _wrapped(sentence: str) -> str:
-    from textwrap import fill
+def _wrapped(text: str, most: int) -> list[str]:
+    return [text] if len(text) <= most else wrap(text, most, break_long_words=False, break_on_hyphens=False)
 
-    return fill(visible(sentence), _WRAP, break_long_words=False, break_on_hyphens=False)
+
+def _paragraphs(sentences: Iterable[str]) -> str:
+    return "\n".join(line for sentence in sentences for line in _wrapped(visible(sentence), _WRAP))
 
 
 def _table(table: Table) -> str:
-    numeric, marked = table.numeric_columns(), table.marked_columns()
-    rows = [list(map(_cell, row, marked)) for row in (table.header, *table.rows)]
-    widths = [max(map(width, column)) for column in zip(*rows)]
-    rows.insert(1, ["-" * each for each in widths])
-    lines = ["  ".join(map(_padded, row, widths, numeric)).rstrip() for row in rows]
-    return "\n".join(filter(None, [visible(table.title), *lines, _wrapped(table.caption)]))
+    table = turned_to_fit(table, lambda each: max(map(width, _lines(each))), _WIDEST_TABLE)
+    return "\n".join(filter(None, [_paragraphs([table.title]), *_lines(table), _paragraphs([table.caption])]))
 
 
-def _cell(cell: Cell | str, marked: bool) -> str:
-    text, marker = (cell.text, cell.marker) if isinstance(cell, Cell) else (visible(cell), "")
-    return f"{text} {marker or ' '}" if marked else text
+def _lines(table: Table) -> list[str]:
+    numeric = table.numeric_columns()
+    columns = [_column(cells) for cells in zip(table.header, *table.rows)]
+    least = [max(width(line) for cell in column for line in cell) for column in columns]
+    widths = [int(each) for each in widened(table, least, lambda name: width(visible(name)), len(_GAP))]
+    header, *rows = zip(*columns)
+    lines = [
+        _GAP.join(map(_padded, line, widths, numeric))
+        for row in (header, [["-" * each] for each in widths], *rows)
+        for line in zip_longest(*row, fillvalue="")
+    ]
+    headings, rules, end = [], [], 0
+    for name, size in spans(table):
+        end += size
+        room = sum(widths[end - size : end]) + len(_GAP) * (size - 1)
+        headings.append(_padded(" " * ((room - width(visible(name))) // 2) + visible(name), room, False))
+        rules.append(("-" if name else " ") * room)
+    return [line.rstrip() for line in (_GAP.join(headings), _GAP.join(rules), *lines)]
+
+
+def _column(values: Sequence[Cell | str]) -> list[list[str]]:
+    """The lines of each cell. Marks get room of their own, so that digits stay aligned."""
+    cells = list(map(as_cell, values))
+    marks = [cell.marker + cell.letters for cell in cells]
+    room = max(map(len, marks))
+    return [
+        _wrapped(visible(cell.text), _WIDEST_CELL) or [""] if not room else [f"{visible(cell.text)} {mark:{room}}"]
+        for cell, mark in zip(cells, marks)
+    ]
 
 
 def _padded(text: str, size: int, right: bool) -> str:

@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: MIT
+"""Turn, split and measure tables, for the formats that must fit them to a width."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from ..errors import visible
+from .document import Cell, Table, as_cell
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+# Rounded up from Computer Modern. Other characters take half an em.
+_EMS = {
+    **dict.fromkeys("ijl.,:;!|'[]", 0.28),
+    **dict.fromkeys(" -ft", 0.36),
+    **dict.fromkeys("rsI()", 0.4),
+    **dict.fromkeys("bdhknpquvxy", 0.56),
+    **dict.fromkeys("ABCDEFGHKLNOPQRSTUVXYZw@+<>=&", 0.78),
+    **dict.fromkeys("m%#", 0.84),
+    **dict.fromkeys("MW", 1.03),
+}
+
+
+def ems(text: str) -> float:
+    """About how wide the text is in a proportional font."""
+    return sum(_EMS.get(c, 0.5) if c.isascii() else 0.7 if c < "\u2000" else 1 for c in visible(text))
+
+
+def spans(table: Table) -> list[tuple[str, int]]:
+    """Each heading above the header, and the number of columns below it. Empty if there is none."""
+    return [(name, len(list(run))) for name, run in groupby(table.groups)] if any(table.groups) else []
+
+
+def full_header(table: Table) -> list[str]:
+    """Each column's heading, after that of its group."""
+    groups = table.groups or [""] * len(table.header)
+    return [f"{group} {name}".strip() if group else name for group, name in zip(groups, table.header)]
+
+
+def label_columns(table: Table) -> int:
+    """How many columns name the row: the leading text, which may follow a rank."""
+    numeric = table.numeric_columns()
+    return next((at for at in range(1, len(numeric)) if numeric[at]), 1)
+
+
+def transposed(table: Table) -> Table:
+    """Rows become columns, and grouped columns become grouped rows."""
+    labels = label_columns(table)
+    names = [" ".join(filter(None, (as_cell(cell).text for cell in row[:labels]))) for row in table.rows]
+    rows: list[list[Cell | str]] = [list(column) for column in zip(table.header, *table.rows)][labels:]
+    grouped = any(table.groups[labels:])
+    if grouped:
+        groups = table.groups[labels:]
+        for row, group, before in zip(rows, groups, ["", *groups]):
+            row[:1] = ["" if group == before else group, row[0]] if group else [row[0], ""]
+    header = ["", "", *names] if grouped else ["", *names]
+    return table.replace(header=header, rows=rows, groups=(), grouped_rows=grouped, turnable=False)
+
+
+def turned_to_fit(table: Table, width: Callable[[Table], float], room: float) -> Table:
+    """A table with grouped columns that is too wide, transposed if that makes it narrower."""
+    if table.turnable is None and any(table.groups) and width(table) > room:
+        return min(table, transposed(table), key=width)
+    return table
+
+
+def split_to_fit(table: Table, width: Callable[[Table], float], room: float) -> list[Table]:
+    """Tables that share out the columns. Each repeats those that name the row, and a group stays whole if it can."""
+    if width(table) <= room:
+        return [table]
+    labels = list(range(label_columns(table)))
+    parts: list[list[int]] = [[]]
+    others = range(len(labels), len(table.header))
+    for _, run in groupby(others, lambda at: (table.groups and table.groups[at]) or at):
+        group = list(run)
+        whole = width(_with_columns(table, labels + group)) <= room
+        for columns in [group] if whole else [[at] for at in group]:
+            if parts[-1] and width(_with_columns(table, labels + parts[-1] + columns)) > room:
+                parts.append([])
+            parts[-1] += columns
+    return [_with_columns(table, labels + part) for part in parts]
+
+
+def _with_columns(table: Table, columns: Sequence[int]) -> Table:
+    return table.replace(
+        header=[table.header[at] for at in columns],
+        groups=table.groups and [table.groups[at] for at in columns],
+        rows=[[row[at] for at in columns] for row in table.rows],
+    )
+
+
+def widened(table: Table, widths: Sequence[float], measure: Callable[[str], float], gap: float) -> list[float]:
+    """The columns' widths, with the last of each group made wide enough for the group's heading."""
+    result, end = list(widths), 0
+    for name, size in spans(table):
+        end += size
+        result[end - 1] += max(measure(name) - sum(result[end - size : end]) - gap * (size - 1), 0)
+    return result
