@@ -111,7 +111,7 @@ def facet_rows(rng, facet):
     [("assessor", 1 / 10 + 1 / 4 + 1 / 40, 2 / 10 + 2 / 4 + 2 / 40), ("collection", 1 / 4 + 1 / 40, 2 / 4 + 2 / 40)],
 )
 def test_intervals_cover_the_true_reliability(facet, relative, absolute, monkeypatch):
-    monkeypatch.setattr("trec_eval.numerics.models.reliability._PIVOT_DRAWS", 300)
+    monkeypatch.setattr("trec_eval.numerics.models.reliability.PIVOT_DRAWS", 300)
     rng = random.Random(0)
     found = [stats.generalizability(facet_rows(rng, facet)).reliability(level=0.8) for _ in range(150)]
     for name, error in (("relative_interval", relative), ("absolute_interval", absolute)):
@@ -129,8 +129,6 @@ NESTED = facet_rows(random.Random(0), "collection")
         (stats.anova, ASSESSED, "not system x topic x assessor"),
         (stats.mixed_model, NESTED, "not topics nested in collections"),
         (stats.generalizability, ASSESSED[1:], "unbalanced system x topic x assessor"),
-        (stats.generalizability, [row for row in NESTED if row["topic"] != "0-0"], "unbalanced nested"),
-        (stats.generalizability, [{**row, "topic": row["topic"][2:]} for row in NESTED], "crossed with collections"),
         (stats.generalizability, [{**row, "collection": 1} for row in ASSESSED], "both assessors and collections"),
         (stats.generalizability, ASSESSED * 2, "replicates"),
         (stats.anova, {**SMALL, "c": {"1": 1}}, "no score for system 'c', topic '2'.*mixed_model"),
@@ -152,4 +150,4 @@ def test_model_command(command, write):
     assert str(stats.generalizability(ASSESSED)) in command("model", "--scores", write("long.csv", long)).out
     out = command("model", "--scores", write("wide.csv", "topic,a,b\n1,1,3\n2,2,4\n3,3,8\n4,,5\n")).out
     assert "Mixed model" in out
-    assert "empty cells: 1" in out
+    assert "1 empty cell" in out

@@ -33,6 +33,9 @@ def _target(power: float, alpha: float) -> float:
 def power(n: int, delta: float, sd: float, alpha: float = 0.05, *, alternative: str = "two-sided") -> float:
     """The chance that `n` topics detect a true mean difference `delta`; `sd` is that of the differences.
 
+    The test is the paired t-test at `alpha`; `alternative` may be "greater" or "less". Raises InputError unless
+    `sd` is above 0 and `n` is from 2 to a billion.
+
     >>> round(power(50, 0.05, 0.15), 3)
     0.637
     """
@@ -43,7 +46,10 @@ def power(n: int, delta: float, sd: float, alpha: float = 0.05, *, alternative: 
 def topics_needed(
     delta: float, sd: float, power: float = 0.8, alpha: float = 0.05, *, alternative: str = "two-sided"
 ) -> int:
-    """The fewest topics that reach `power`.
+    """The fewest topics that detect a true mean difference `delta` with `power`.
+
+    The other arguments are those of `stats.power`. Raises InputError unless `power` is above `alpha`, and if a
+    billion topics would not be enough.
 
     >>> topics_needed(0.05, 0.15)
     73
@@ -67,7 +73,13 @@ def topics_needed(
 def minimum_detectable_difference(
     n: int, sd: float, power: float = 0.8, alpha: float = 0.05, *, alternative: str = "two-sided"
 ) -> float:
-    """The size of the smallest true difference that `n` topics detect with `power`."""
+    """The size of the smallest true difference that `n` topics detect with `power`.
+
+    The other arguments and the errors are those of `stats.power`, and `power` must be above `alpha`.
+
+    >>> round(minimum_detectable_difference(50, 0.15), 4)
+    0.0606
+    """
     n, sd = whole("n", n, 2, MAX_TOPICS), positive("sd", sd, or_zero=True)
     alpha, alternative = _test(alpha, alternative)
     side = "greater" if alternative == "less" else alternative

@@ -8,38 +8,31 @@ from itertools import accumulate, compress
 from math import sqrt
 from operator import sub
 
-from .._checks import one_of
 from .._records import Record
-from ..formats.topic_scores import pair
-from .differences import Differences
-from .distributions import ALTERNATIVES, normal_cdf
+from .distributions import normal_cdf
 from .resampling.exact import sign_flip_pvalue
 from .special import incomplete_beta
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+
+    from .differences import Differences
 
 _EXACT_BELOW = 50  # As in R 4.2.
 
 
 class RankTestResult(Record):
-    statistic: float  # The sum of the positive ranks; for the sign test, their number.
-    pvalue: float
-    n: int  # Differences that are not zero.
-    method: str  # "exact" or "normal".
+    """The outcome of `stats.wilcoxon` or `stats.sign_test`.
 
-
-def wilcoxon(
-    a: Any, b: Any, *, alternative: str = "two-sided", method: str = "auto", continuity: bool = True
-) -> RankTestResult:
-    """As R's `wilcox.test(paired=TRUE)`, except that float noise does not split ties.
-
-    "auto" is exact below 50 topics without ties or zeros. "exact" with ties conditions on the midranks.
+    `statistic` is the sum of the positive ranks, or for the sign test the number of wins. `n` counts the
+    differences that are not zero. `method` is "exact" or "normal".
     """
-    one_of("method", method, ("auto", "exact", "normal"))
-    one_of("alternative", alternative, ALTERNATIVES)
-    return signed_rank(Differences.between(*pair(a, b)[1:]), alternative, method, continuity)
+
+    statistic: float
+    pvalue: float
+    n: int
+    method: str
 
 
 def signed_rank(
@@ -89,14 +82,11 @@ def _sided(greater: float, less: float, alternative: str) -> float:
     )
 
 
-def sign_test(a: Any, b: Any, *, alternative: str = "two-sided") -> RankTestResult:
-    """The binomial test on wins against losses. Ties are dropped."""
-    one_of("alternative", alternative, ALTERNATIVES)
-    return signs(Differences.between(*pair(a, b)[1:]), alternative)
-
-
 def signs(differences: Differences, alternative: str = "two-sided") -> RankTestResult:
     nonzero = differences.nonzero()
     n, wins = len(nonzero), len([value for value in nonzero if value > 0.0])
     greater, less = (incomplete_beta(least, n - least + 1, 0.5) if least else 1.0 for least in (wins, n - wins))
     return RankTestResult(statistic=wins, pvalue=_sided(greater, less, alternative), n=n, method="exact")
+
+
+RANK_TESTS: dict[str, Callable[[Differences], RankTestResult]] = {"wilcoxon": signed_rank, "sign": signs}

@@ -10,25 +10,27 @@ from random import Random
 from ..._checks import probability, whole
 from ..._records import ReadOnlyDict, Record
 from ...errors import InputError
-from ...render.document import Document
-from ...render.presentable import Presentable
+from ..differences import RELATIVE_TOLERANCE, largest, mean
 from ..distributions import f_quantile
 from ..squares import sums_of_squares
-from .design import CROSSED, NESTED, Design
+from .design import CROSSED, NESTED
+from .two_way import FTest, f_test
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
-    from typing import Any
 
-_PIVOT_DRAWS = 4000
-_TARGETS = (0.9, 0.95)
+    from .design import Design
+
+PIVOT_DRAWS = 4000
 
 
 class Reliability(Record):
+    """`relative` (E rho^2) is that of the order of the systems, and `absolute` (Phi) that of their scores."""
+
     topics: int
-    relative: float  # E rho^2: for the order of the systems.
-    absolute: float  # Phi: for their scores.
+    relative: float
+    absolute: float
     relative_interval: tuple[float, float]
     absolute_interval: tuple[float, float]
 
@@ -43,22 +45,23 @@ class TopicsNeeded(Record):
     absolute_interval: tuple[int | None, int | None]
 
 
-class _Source(Record):
+class Source(Record):
     facets: frozenset[str]  # A nested facet brings the one that it is nested in.
     df: int
     mean_square: float
 
 
-class Generalizability(Presentable, Record):
+class Components(Record):
     """`variance` has the components, with negative estimates set to 0; `raw_variance` has them as estimated."""
 
     design: str
-    sizes: Mapping[str, int]  # In the nested design, "topic" counts those of one collection.
-    _sources: Mapping[str, _Source]
+    sizes: Mapping[str, float]  # In the nested design, "topic" is the harmonic mean of the collections' sizes.
+    topics: int  # Those of all collections.
+    sources: Mapping[str, Source]
 
     @property
     def mean_squares(self) -> Mapping[str, float]:
-        return ReadOnlyDict({name: source.mean_square for name, source in self._sources.items()})
+        return ReadOnlyDict({name: source.mean_square for name, source in self.sources.items()})
 
     @property
     def raw_variance(self) -> Mapping[str, float]:
@@ -69,24 +72,33 @@ class Generalizability(Presentable, Record):
         return ReadOnlyDict({name: max(value, 0.0) for name, value in self.raw_variance.items()})
 
     @property
-    def topics(self) -> int:
+    def effective_topics(self) -> float:
+        """So many topics, spread evenly, would make the mean of the collections' means as precise."""
         return self.sizes["topic"] * self.sizes.get("collection", 1)
+
+    @property
+    def f_test(self) -> FTest:
+        """Do the systems differ, with every other facet random? For assessors, Satterthwaite's (1946) quasi-F."""
+        noise = [source for source in self.sources.values() if "system" in source.facets and len(source.facets) == 2]
+        signal = [self.sources["system"], *([self.sources["residual"]] if len(noise) > 1 else [])]
+        (above, df1), (below, df2) = _pooled(signal), _pooled(noise)
+        return f_test(above, below, df1, df2)
 
     def _components(self, mean_squares: Mapping[str, float]) -> dict[str, float]:
         """A mean square expects its own component and all that contain it, each times its replicates."""
         shares: dict[str, float] = {}
-        for name, source in reversed(list(self._sources.items())):
-            containing = [shares[other] for other in shares if source.facets < self._sources[other].facets]
+        for name, source in reversed(list(self.sources.items())):
+            containing = [shares[other] for other in shares if source.facets < self.sources[other].facets]
             shares[name] = mean_squares[name] - fsum(containing)
         return {
             name: shares[name] / prod(size for facet, size in self.sizes.items() if facet not in source.facets)
-            for name, source in self._sources.items()
+            for name, source in self.sources.items()
         }
 
     def _noise(self, variance: Mapping[str, float], absolute: bool, others: int) -> tuple[float, float]:
         """Error variance over system variance, as (fixed, per topic): n topics leave fixed + per topic / n."""
         parts = [0.0, 0.0]
-        for name, source in self._sources.items():
+        for name, source in self.sources.items():
             if name != "system" and (absolute or "system" in source.facets):
                 # Nested topics are counted over all collections, so their count already includes those.
                 averaged = "assessor" in source.facets or source.facets - {"system"} == {"collection"}
@@ -99,13 +111,13 @@ class Generalizability(Presentable, Record):
         """Plausible components: each mean square times df / chi-square (Weerahandi, 1993)."""
         gamma = Random(0).gammavariate
         return [
-            self._components({name: s.mean_square / gamma(s.df / 2, 2 / s.df) for name, s in self._sources.items()})
-            for _ in range(_PIVOT_DRAWS)
+            self._components({name: s.mean_square / gamma(s.df / 2, 2 / s.df) for name, s in self.sources.items()})
+            for _ in range(PIVOT_DRAWS)
         ]
 
     def _crossed_noise(self, absolute: bool, upper: float) -> tuple[float, float]:
         """One end of Feldt's (1965) interval, or if absolute of Arteaga, Jeyaratnam and Graybill's (1982)."""
-        system, topic, error = self._sources.values()
+        system, topic, error = self.sources.values()
         systems, topics = self.sizes.values()
         f_error = f_quantile(upper, system.df, error.df)
         s, t, e = system.mean_square, topic.mean_square, error.mean_square
@@ -129,7 +141,7 @@ class Generalizability(Presentable, Record):
         return quantity(*self._noise(self.raw_variance, absolute, others)), *ends
 
     def _others(self, assessors: int | None, collections: int | None) -> int:
-        others = self.sizes.get("assessor") or self.sizes.get("collection", 1)
+        others = int(self.sizes.get("assessor") or self.sizes.get("collection", 1))
         for facet, chosen in (("assessor", assessors), ("collection", collections)):
             if chosen is not None and facet not in self.sizes:
                 raise InputError(f"{facet}s cannot be varied: the design is {self.design}")
@@ -137,24 +149,16 @@ class Generalizability(Presentable, Record):
         return others
 
     def reliability(
-        self,
-        topics: int | None = None,
-        *,
-        assessors: int | None = None,
-        collections: int | None = None,
-        level: float = 0.95,
+        self, level: float, topics: int | None = None, assessors: int | None = None, collections: int | None = None
     ) -> Reliability:
-        """For a study of this size; by default the observed one. `topics` counts those of all collections."""
-        n, others = (
-            self.topics if topics is None else whole("topics", topics, 1),
-            self._others(assessors, collections),
-        )
+        others = self._others(assessors, collections)
+        n = self.effective_topics if topics is None else whole("topics", topics, 1)
         relative, absolute = (
             self._estimate(lambda fixed, per_topic: 1 / (1 + fixed + per_topic / n), kind, level, others)
             for kind in (False, True)
         )
         return Reliability(
-            topics=n,
+            topics=self.topics if topics is None else int(n),
             relative=relative[0],
             absolute=absolute[0],
             relative_interval=(relative[1], relative[2]),
@@ -162,9 +166,8 @@ class Generalizability(Presentable, Record):
         )
 
     def topics_needed(
-        self, target: float = 0.95, *, assessors: int | None = None, collections: int | None = None, level: float = 0.95
+        self, level: float, target: float, assessors: int | None = None, collections: int | None = None
     ) -> TopicsNeeded:
-        """The fewest topics at which each coefficient reaches the target."""
         allowed, others = 1 / probability("target", target) - 1, self._others(assessors, collections)
 
         def needed(fixed: float, per_topic: float) -> float:
@@ -182,67 +185,56 @@ class Generalizability(Presentable, Record):
             absolute_interval=(absolute[1], absolute[2]),
         )
 
-    def _interval_method(self) -> str:
-        if self.design == CROSSED:
-            return "95% intervals after Feldt and after Arteaga et al."
-        return f"95% generalized intervals from {_PIVOT_DRAWS:,} draws with seed 0"
 
-    def _method(self) -> str:
-        return (
-            f"Variance components ({self.design}; {self.sizes['system']:,} systems, {self.topics:,} topics) were "
-            f"estimated from mean squares, and reliability by generalizability theory, with {self._interval_method()}"
-        )
-
-    def _settings(self) -> dict[str, Any]:
-        return {"design": self.design}
-
-    def _rows(self) -> list[dict[str, Any]]:
-        raw, kept = self.raw_variance, self.variance
-        total = fsum(kept.values()) or 1.0
-        return [
-            {
-                "source": name,
-                "df": source.df,
-                "mean_square": source.mean_square,
-                "raw_variance": raw[name],
-                "variance": kept[name],
-                "share": kept[name] / total,
-            }
-            for name, source in self._sources.items()
-        ]
-
-    def _studies(self) -> tuple[list[Reliability], list[TopicsNeeded]]:
-        sizes = sorted({self.topics, 25, 50, 100, 200})
-        return [self.reliability(n) for n in sizes], [self.topics_needed(target) for target in _TARGETS]
-
-    def _extras(self) -> dict[str, Any]:
-        studies, needs = self._studies()
-        return {
-            "reliability": [each.as_dict() for each in studies],
-            "topics_needed": [each.as_dict() for each in needs],
-        }
-
-    def _document(self) -> Document:
-        from .reliability_view import document
-
-        return document(self)
+def _pooled(sources: Sequence[Source]) -> tuple[float, float]:
+    """The sum of their mean squares, and its degrees of freedom."""
+    total = fsum(source.mean_square for source in sources)
+    if len(sources) == 1 or not total:
+        return total, sources[0].df
+    return total, 1 / fsum((source.mean_square / total) ** 2 / source.df for source in sources)
 
 
-def generalizability(table: Any) -> Generalizability:
-    """Variance components of a complete table, or of long rows with an `assessor` or `collection` column."""
-    design = Design(table)
-    scores, sizes = design.balanced()
-    pooled: dict[frozenset[str], tuple[float, int]] = {}
-    for effect, (square, df) in sums_of_squares(scores, sizes).items():
-        facets = frozenset(design.facets[at] for at in effect)
-        if design.name == NESTED and "topic" in facets:
-            facets |= {"collection"}
-        so_far = pooled.get(facets, (0.0, 0))
-        pooled[facets] = so_far[0] + square, so_far[1] + df
+def _nested_squares(design: Design) -> tuple[dict[tuple[int, ...], tuple[float, int]], list[float]]:
+    """The unweighted analysis (Thomas and Hultquist, 1978), which with equal sizes is the usual one.
+
+    Each collection counts once in a table of means. Its mean squares have the expectations of a balanced
+    design whose collections all have the harmonic mean of the sizes.
+    """
+    blocks, systems = design.by_collection(), len(design.scores)
+    counts = [len(block) // systems for block in blocks]
+    if max(counts) < 2:
+        raise InputError("a model needs a collection with at least two topics; each has one")
+    size = counts[0] if len(set(counts)) == 1 else len(counts) / fsum(1 / count for count in counts)
+    means = [mean(block[at * n : (at + 1) * n]) for at in range(systems) for block, n in zip(blocks, counts)]
+    # Means that are all zero but for rounding cannot tell by themselves what is noise.
+    noise = len(means) * (RELATIVE_TOLERANCE * max(map(largest, blocks))) ** 2
+    squares = {
+        tuple(2 * at for at in effect): (square * size if square > noise else 0.0, df)
+        for effect, (square, df) in sums_of_squares(means, (systems, len(blocks))).items()
+    }
+    within = [sums_of_squares(block, (systems, n)) for block, n in zip(blocks, counts)]
+    for effect in ((1,), (0, 1)):
+        squares[(*effect, 2)] = fsum(each[effect][0] for each in within), sum(each[effect][1] for each in within)
+    return squares, [systems, size, len(blocks)]
+
+
+def components(design: Design) -> Components:
+    sizes: Sequence[float]
+    if design.name == NESTED:
+        squares, sizes = _nested_squares(design)
+    else:
+        scores, counts = design.crossed()
+        squares, sizes = sums_of_squares(scores, counts), counts
     sources = {}
-    for facets in sorted(pooled, key=len):
-        named = facets - {"collection"} if "topic" in facets else facets
-        name = "residual" if len(facets) == len(sizes) else ":".join(f for f in design.facets if f in named)
-        square, df = pooled[facets]
-        sources[name] = _Source(facets=facets, df=df, mean_square=square / df)
-    return Generalizability(design=design.name, sizes=ReadOnlyDict(zip(design.facets, sizes)), _sources=sources)
+    for effect in sorted(squares, key=lambda effect: (len(effect), design.name == NESTED and 1 not in effect)):
+        facets = [design.facets[at] for at in effect]
+        named = facets[:-1] if design.name == NESTED and "topic" in facets else facets
+        square, df = squares[effect]
+        name = "residual" if len(effect) == len(sizes) else ":".join(named)
+        sources[name] = Source(facets=frozenset(facets), df=df, mean_square=square / df)
+    return Components(
+        design=design.name,
+        sizes=ReadOnlyDict(zip(design.facets, sizes)),
+        topics=len(design.units if design.name == NESTED else design.levels[1]),
+        sources=ReadOnlyDict(sources),
+    )

@@ -9,22 +9,22 @@ the criterion there, as in lmerTest (Kuznetsova, Brockhoff and Christensen, 2017
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import chain
 from math import exp, fsum, log, sqrt, tau
 
 from ..._checks import probability
 from ..._records import Frozen, ReadOnlyDict, Record
 from ...errors import InputError, UnknownName, listed, quoted
-from ...render.document import Cell, Document, Table, interval, number, p_clause
-from ...render.presentable import Presentable
 from ..differences import RELATIVE_TOLERANCE, largest, mean
-from ..distributions import f_tail, t_pvalue, t_quantile
-from .design import Design
+from ..distributions import t_pvalue, t_quantile
 from .linear import Equations, Layout, cholesky, dot, forward
+from .two_way import FTest, f_test
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
-    from typing import Any
+
+    from .design import Design
 
 MAX_SMALLER_SIDE = 500
 _NO_TOPIC_VARIANCE = -60.0  # A rho at which exp(rho) vanishes beside 1.
@@ -33,12 +33,15 @@ _STEP = 0.004  # Of the central differences in rho.
 
 
 class Contrast(Record):
+    """A mean or a difference from a mixed model: its `estimate`, standard error `se`, and `df`."""
+
     estimate: float
     se: float
     df: float
 
     @property
     def statistic(self) -> float:
+        """The t of the estimate against zero."""
         return self.estimate / self.se
 
     @property
@@ -47,29 +50,23 @@ class Contrast(Record):
         return t_pvalue(self.statistic, self.df)
 
     def confidence_interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The two-sided t interval at this `level`."""
         reach = self.se * t_quantile((1 - probability("level", level)) / 2, self.df)
         return self.estimate - reach, self.estimate + reach
 
 
-class FTest(Record):
-    f: float
-    df1: int
-    df2: float
-    pvalue: float
-
-
 class _Scores:
-    def __init__(self, design: Design) -> None:
-        systems, topics = design.levels
-        self.layout = Layout([tuple((system, topic) in design.cells for topic in topics) for system in systems])
-        rows = [[design.cells.get((system, topic)) for topic in topics] for system in systems]
+    def __init__(self, columns: Sequence[Mapping[tuple[str, ...], float]], topics: Sequence[tuple[str, ...]]) -> None:
+        self.layout = Layout([tuple(map(column.__contains__, topics)) for column in columns])
+        rows = [list(map(column.get, topics)) for column in columns]
         self.means = [mean([value for value in row if value is not None]) for row in rows]
         # Centring each system changes only its own estimate, and spares the sums below much cancellation.
         centred = [[0.0 if value is None else value - centre for value in row] for row, centre in zip(rows, self.means)]
         self.topic_sums = list(map(fsum, zip(*centred)))
         self.squares = fsum(dot(row, row) for row in centred)
-        self.df = len(design.cells) - len(systems)
-        self.noise = len(design.cells) * (RELATIVE_TOLERANCE * largest(list(design.cells.values()))) ** 2
+        self.df = sum(map(len, columns)) - len(columns)
+        scale = max(largest(list(column.values())) for column in columns)
+        self.noise = (self.df + len(columns)) * (RELATIVE_TOLERANCE * scale) ** 2
 
 
 class _Fit:
@@ -104,7 +101,7 @@ def _best_rho(criterion: Callable[[float], float]) -> float:
     return best if lowest < criterion(_NO_TOPIC_VARIANCE) - 1e-9 else _NO_TOPIC_VARIANCE
 
 
-class MixedModel(Presentable, Frozen):
+class MixedFit(Frozen):
     """`variance` has "topic" and "residual"; `criterion` is -2 times the restricted log-likelihood."""
 
     systems: tuple[str, ...]
@@ -114,8 +111,16 @@ class MixedModel(Presentable, Frozen):
     _fits: list[_Fit]  # At the optimum, just below and just above.
 
     def __init__(self, design: Design) -> None:
-        scores = _Scores(design)
-        systems, topics = design.levels
+        design.require_crossed("mixed_model")
+        systems, columns = tuple(design.scores), list(design.scores.values())
+        # A topic without any score says nothing to this model.
+        topics = list(dict.fromkeys(chain(*columns)))
+        if min(len(systems), len(topics)) > MAX_SMALLER_SIDE:
+            raise InputError(
+                f"the limit of mixed_model is {MAX_SMALLER_SIDE} systems or {MAX_SMALLER_SIDE} topics; "
+                "both are exceeded"
+            )
+        scores = _Scores(columns, topics)
         if scores.df < len(topics) or scores.squares <= scores.noise:
             raise InputError("the scores are too few, or too alike, to tell topic variance from residual variance")
         rho = _best_rho(lambda rho: _Fit(scores, rho).criterion)
@@ -124,12 +129,22 @@ class MixedModel(Presentable, Frozen):
         variance = ReadOnlyDict(
             {"topic": 0.0 if rho == _NO_TOPIC_VARIANCE else residual * exp(rho), "residual": residual}
         )
-        vars(self).update(
-            systems=tuple(systems), variance=variance, criterion=fits[0].criterion, _scores=scores, _fits=fits
-        )
+        vars(self).update(systems=systems, variance=variance, criterion=fits[0].criterion, _scores=scores, _fits=fits)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, MixedModel) and (self.variance, self._rows()) == (other.variance, other._rows())
+        return isinstance(other, MixedFit) and (self.variance, self.means) == (other.variance, other.means)
+
+    @property
+    def topics(self) -> int:
+        return len(self._scores.topic_sums)
+
+    @property
+    def topics_by_system(self) -> Sequence[int]:
+        return self._scores.layout.system_counts
+
+    @cached_property
+    def means(self) -> dict[str, Contrast]:
+        return {system: self.combination((system, 1)) for system in self.systems}
 
     def _degrees_of_freedom(self, variances: Sequence[float]) -> float:
         """From a contrast's variance under each of the three fits. The parameters are rho and ln(residual)."""
@@ -146,7 +161,8 @@ class MixedModel(Presentable, Frozen):
     def _estimates(self) -> list[float]:
         return [centre + shift for centre, shift in zip(self._scores.means, self._fits[0].shifts)]
 
-    def _combination(self, *terms: tuple[str, float]) -> Contrast:
+    def combination(self, *terms: tuple[str, float]) -> Contrast:
+        """The sum of the systems' means, each times its weight."""
         weights = [0.0] * len(self.systems)
         for system, weight in terms:
             if system not in self.systems:
@@ -158,14 +174,6 @@ class MixedModel(Presentable, Frozen):
         se = sqrt(variances[0] * self.variance["residual"])
         return Contrast(estimate=dot(weights, self._estimates()), se=se, df=self._degrees_of_freedom(variances))
 
-    def contrast(self, a: str, b: str) -> Contrast:
-        """The difference a - b."""
-        return self._combination((a, 1), (b, -1))
-
-    def mean(self, system: str) -> Contrast:
-        """A system's mean over all topics, those that it lacks included."""
-        return self._combination((system, 1))
-
     @cached_property
     def f_test(self) -> FTest:
         """Do the systems differ at all? The df pool those of independent contrasts (Fai and Cornelius, 1996)."""
@@ -176,66 +184,6 @@ class MixedModel(Presentable, Frozen):
             factors.append(cholesky([[value - column[0] for value in column[1:]] for column in columns]))
         first, *others = self._estimates()
         whitened = forward(factors[0], [estimate - first for estimate in others])
-        f = dot(whitened, whitened) / size / self.variance["residual"]
         dfs = [self._degrees_of_freedom([factor[at][at] ** 2 for factor in factors]) for at in range(size)]
         df2 = min(dfs) if min(dfs) <= 2 else 2 + 2 * size / fsum(2 / (df - 2) for df in dfs)
-        return FTest(f=f, df1=size, df2=df2, pvalue=f_tail(f, size, df2))
-
-    def _method(self) -> str:
-        return (
-            f"A linear mixed model, with {len(self.systems):,} systems fixed and {len(self._scores.topic_sums):,} "
-            "topics random, was fitted by REML and tested with Satterthwaite's degrees of freedom"
-        )
-
-    def _settings(self) -> dict[str, Any]:
-        return {f"{source}_variance": value for source, value in self.variance.items()}
-
-    def _extras(self) -> dict[str, Any]:
-        return {"reml_criterion": self.criterion, "f_test": self.f_test.as_dict()}
-
-    def _rows(self) -> list[dict[str, Any]]:
-        rows = []
-        for system, topics in zip(self.systems, self._scores.layout.system_counts):
-            estimate = self.mean(system)
-            low, high = estimate.confidence_interval()
-            rows.append({"system": system, "topics": topics, **estimate.as_dict(), "ci_low": low, "ci_high": high})
-        return rows
-
-    def _document(self) -> Document:
-        rows: list[list[Cell | str]] = [
-            [
-                row["system"],
-                Cell(text=f"{row['topics']:,}"),
-                number(row["estimate"]),
-                number(row["se"]),
-                Cell(text=f"{row['df']:.1f}"),
-                interval(row["ci_low"], row["ci_high"], ""),
-            ]
-            for row in sorted(self._rows(), key=lambda row: -row["estimate"])
-        ]
-        table = Table(
-            title="Mixed model",
-            header=["system", "topics", "mean", "se", "df", "95% CI"],
-            rows=rows,
-            caption=f"Systems fixed, topics random, REML. Variance: topic {self.variance['topic']:.4g}, residual "
-            f"{self.variance['residual']:.4g}. These intervals include topic variance, which differences "
-            "between systems do not: overlap does not mean that two systems tie.",
-        )
-        test = self.f_test
-        verdict = (
-            f"Test that all systems are equal: F({test.df1}, {test.df2:.1f}) = {test.f:.2f}, {p_clause(test.pvalue)}."
-        )
-        return Document(title="Mixed model", tables=[table], verdict=[verdict])
-
-
-def mixed_model(table: Any) -> MixedModel:
-    """Fit systems as fixed and topics as random. Cells may be missing, if at random."""
-    design = Design(table)
-    design.require_crossed("mixed_model")
-    # A topic without any score says nothing to this model.
-    design.levels[1] = list(dict.fromkeys(topic for _, topic in design.cells))
-    if min(map(len, design.levels)) > MAX_SMALLER_SIDE:
-        raise InputError(
-            f"the limit of mixed_model is {MAX_SMALLER_SIDE} systems or {MAX_SMALLER_SIDE} topics; both are exceeded"
-        )
-    return MixedModel(design)
+        return f_test(dot(whitened, whitened) / size, self.variance["residual"], size, df2)

@@ -27,7 +27,10 @@ _MOST_KURTOSIS = 1e6
 
 
 class Null(Frozen):
-    """`skewness`, `kurtosis` (excess) and `sd` are the population's."""
+    """A distribution of differences with mean zero, for `simulate` and `type1_error`.
+
+    `name` labels it in reports. `skewness`, `kurtosis` (excess) and `sd` are the population's.
+    """
 
     name: str
     skewness: float
@@ -35,6 +38,7 @@ class Null(Frozen):
     sd: float = 1.0
 
     def sample(self, n: int, random: Random) -> list[float]:
+        """Draw `n` independent differences, using only `random`."""
         raise NotImplementedError
 
     def __repr__(self) -> str:
@@ -55,7 +59,13 @@ def _lognormal_shape(skewness: float) -> tuple[float, float]:
 
 
 class TukeyGH(Null):
-    """TGH: (exp(gZ) - 1) / g for a `skewness`, or Z exp(hZ^2 / 2) for a `kurtosis`."""
+    """TGH: (exp(gZ) - 1) / g for a `skewness`, or Z exp(hZ^2 / 2) for an excess `kurtosis`.
+
+    Give one of the two. Raises InputError, with the range, for a value that the family cannot attain.
+
+    >>> round(TukeyGH(skewness=3).kurtosis, 1)
+    19.4
+    """
 
     g: float
     h: float
@@ -100,7 +110,11 @@ def _two_piece_moments(xi: float, beta: float) -> tuple[float, float, float, flo
 class AsymmetricNormal(Null):
     """AGN: a generalized normal whose halves are stretched by xi and 1 / xi (Fernandez and Steel, 1998).
 
-    The default `kurtosis` is that of `TukeyGH` at the same skewness.
+    The default `kurtosis` is that of `TukeyGH` at the same `skewness`. Raises InputError, with the range,
+    for a pair that the family cannot attain.
+
+    >>> round(AsymmetricNormal(skewness=1).xi, 4)
+    1.5674
     """
 
     xi: float
@@ -141,7 +155,13 @@ class AsymmetricNormal(Null):
 
 
 class GeneralizedNormal(AsymmetricNormal):
-    """SGN: density proportional to exp(-|x| ** beta)."""
+    """SGN: density proportional to exp(-|x| ** beta), for an excess `kurtosis` above -1.2.
+
+    Raises InputError, with the range, for any other.
+
+    >>> round(GeneralizedNormal(kurtosis=3).beta, 4)
+    1.0
+    """
 
     def __init__(self, kurtosis: float) -> None:
         super().__init__(0.0, finite("kurtosis", kurtosis))
@@ -183,7 +203,14 @@ def _normalized(logs: list[float]) -> list[float]:
 
 
 class BetaBinomial(_Discrete):
-    """IBB: a symmetric beta-binomial index into the sorted possible differences of "P@k" or "RR@k"."""
+    """IBB: a symmetric beta-binomial index into the sorted possible differences of "P@k" or "RR@k".
+
+    `measure` has a k of at most 1,000 or 100, and `sd` is that of the differences. Raises InputError, with the
+    range, for an `sd` that the measure cannot attain.
+
+    >>> round(BetaBinomial("P@10", sd=0.25).a, 1)
+    37.5
+    """
 
     a: float
 
@@ -221,7 +248,10 @@ class Empirical(_Discrete):
     """Observed differences, reweighted by exp(tilt * d) until their mean is zero.
 
     Unlike subtracting the mean, this keeps zeros and ties. `effective_size`, 1 / sum(weight ** 2),
-    falls as the reweighting moves further from the data.
+    falls as the reweighting moves further from the data. Raises InputError unless there are both wins and losses.
+
+    >>> [round(weight, 2) for weight in Empirical([-0.1, 0.3]).weights]
+    [0.75, 0.25]
     """
 
     effective_size: float

@@ -3,38 +3,32 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping
 from math import ceil, sqrt
 from random import Random
 
-from ..._checks import draws, one_of, probability, seed_or_draw, several, whole
+from ..._checks import draws, one_of, probability, seed_or_draw, several
 from ..._records import Record
 from ..._tasks import run_tasks
-from ...errors import InputError, UnknownName, listed, quoted
-from ...render.document import Cell, Document, Table, count
-from ...render.presentable import Presentable
+from ...errors import InputError
 from ..differences import Differences, largest
 from ..paired import TESTS, PairedTest
-from ..rank_tests import signed_rank, signs
-from .nulls import AsymmetricNormal, BetaBinomial, GeneralizedNormal, Null, TukeyGH
+from ..rank_tests import RANK_TESTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Iterable, Sequence
     from concurrent.futures import Executor
-    from typing import Any
 
-    from ...render.plots import Plot
+    from .nulls import Null
 
-SIMULATED_TESTS = (*TESTS, "wilcoxon", "sign")
-STUDY_SIZES = (5, 50, 500, 5000)
-MAX_TOPICS = 1_000_000
+SIMULATED_TESTS = (*TESTS, *RANK_TESTS)
 _VALUES_PER_TASK = 100_000
 _Z = 1.959963984540054  # The normal quantile for 95% intervals.
 
 
 class RejectionRate(Record):
+    """How many of the `trials` a `test` rejected, each on `n` differences drawn from the `null` of this name."""
+
     null: str
     n: int
     test: str
@@ -43,6 +37,7 @@ class RejectionRate(Record):
 
     @property
     def rate(self) -> float:
+        """The share of trials rejected."""
         return self.rejections / self.trials
 
     @property
@@ -54,7 +49,7 @@ class RejectionRate(Record):
         return min(max((centre - reach) / total, 0.0), self.rate), max(min((centre + reach) / total, 1.0), self.rate)
 
 
-class Simulation(Presentable, Record):
+class Rates(Record):
     """`rates` has one entry for each null, topic count and test."""
 
     rates: tuple[RejectionRate, ...]
@@ -62,65 +57,9 @@ class Simulation(Presentable, Record):
     seed: int
     num_resamples: int
 
-    def _method(self) -> str:
-        return (
-            f"False-positive rates of two-sided tests at alpha = {self.alpha:g} were estimated by simulating "
-            f"differences with mean zero ({self._draws()})"
-        )
-
-    def _draws(self) -> str:
-        resampled = any(each.test in ("permutation", "bootstrap") for each in self.rates)
-        return f"seed {self.seed}" + (f", {self.num_resamples:,} resamples a trial" if resampled else "")
-
-    def _settings(self) -> dict[str, Any]:
-        return {"alpha": self.alpha, "resamples": self.num_resamples, "seed": self.seed}
-
-    def _rows(self) -> list[dict[str, Any]]:
-        return [
-            {**each.as_dict(), "rate": each.rate, "ci_low": each.interval[0], "ci_high": each.interval[1]}
-            for each in self.rates
-        ]
-
-    def _document(self) -> Document:
-        rows: dict[tuple[str, int], list[Cell | str]] = {}
-        for each in self.rates:
-            row = rows.setdefault((each.null, each.n), [each.null, count(each.n), count(each.trials)])
-            row.append(Cell(text="{:.3f} [{:.3f}, {:.3f}]".format(each.rate, *each.interval)))
-        table = Table(
-            title="False-positive rates",
-            header=["null", "topics", "trials", *dict.fromkeys(each.test for each in self.rates)],
-            rows=list(rows.values()),
-            caption=f"Two-sided tests at alpha = {self.alpha:g}, with 95% Monte Carlo intervals; {self._draws()}. "
-            f"The true mean difference is zero, so a valid test stays at or below {self.alpha:g}.",
-        )
-        return Document(title="Type I error", tables=[table])
-
-    def _plots(self) -> list[Plot]:
-        from ...render.plots import ErrorRates
-
-        nulls: dict[str, dict[str, list[tuple[int, float, float, float]]]] = {}
-        for each in self.rates:
-            nulls.setdefault(each.null, {}).setdefault(each.test, []).append((each.n, each.rate, *each.interval))
-        caption = "Share of true null hypotheses rejected, with 95% Monte Carlo intervals."
-        return [
-            ErrorRates(title=null, caption=caption, series=series, alpha=self.alpha) for null, series in nulls.items()
-        ]
-
-
-class Type1Error(Simulation, Mapping[str, RejectionRate]):
-    """One null at one topic count: a mapping from test to its `RejectionRate`."""
-
-    def __getitem__(self, test: str) -> RejectionRate:
-        for each in self.rates:
-            if each.test == test:
-                return each
-        raise UnknownName(f"test {quoted(test)} was not simulated; available: {listed(self)}")
-
-    def __iter__(self) -> Iterator[str]:
-        return (each.test for each in self.rates)
-
-    def __len__(self) -> int:
-        return len(self.rates)
+    @property
+    def resampled(self) -> bool:
+        return any(each.test in ("permutation", "bootstrap") for each in self.rates)
 
 
 class Scenario(Record):
@@ -143,24 +82,22 @@ def _count_rejections(
         values = sample(n, random)
         differences = Differences(values, largest(values))
         for position, test in enumerate(tests):
-            if test == "paired_t":
-                pvalue = differences.t_pvalue()
-            elif test in TESTS:
-                pvalue = PairedTest(name=test, resamples=resamples, seed=seed + trial + 1).pvalue(differences)
+            if test in RANK_TESTS:
+                pvalue = RANK_TESTS[test](differences).pvalue
             else:
-                pvalue = (signed_rank if test == "wilcoxon" else signs)(differences).pvalue
+                pvalue = PairedTest(name=test, resamples=resamples, seed=seed + trial + 1).pvalue(differences)
             rejections[position] += pvalue <= alpha
     return rejections
 
 
 def run_scenarios(
     scenarios: Sequence[Scenario],
-    tests: Any,
+    tests: Iterable[str],
     alpha: float,
     num_resamples: int,
     seed: int | None,
     executor: Executor | None,
-) -> Simulation:
+) -> Rates:
     names = several(tests)
     tests = list(
         dict.fromkeys(one_of("test", "sign" if name == "sign_test" else name, SIMULATED_TESTS) for name in names)
@@ -189,59 +126,4 @@ def run_scenarios(
         for scenario, counts in zip(scenarios, totals)
         for test, rejections in zip(tests, counts)
     )
-    return Simulation(rates=rates, alpha=alpha, seed=seed, num_resamples=num_resamples)
-
-
-def _study_nulls() -> list[Null]:
-    return [
-        *(family(skewness=skewness) for family in (TukeyGH, AsymmetricNormal) for skewness in (3, 1.5, 0.5)),
-        *(family(kurtosis=kurtosis) for family in (TukeyGH, GeneralizedNormal) for kurtosis in (3, 15)),
-        GeneralizedNormal(kurtosis=0),
-        BetaBinomial("P@10", sd=0.25),
-        BetaBinomial("RR@10", sd=0.45),
-    ]
-
-
-def simulate(
-    nulls: Iterable[Null] | None = None,
-    sizes: Iterable[int] = STUDY_SIZES,
-    tests: Iterable[str] = ("paired_t", "wilcoxon"),
-    trials: int | None = None,
-    alpha: float = 0.05,
-    seed: int | None = None,
-    *,
-    num_resamples: int = 999,
-    executor: Executor | None = None,
-) -> Simulation:
-    """Rejection rates for each null at each topic count; by default, a grid after Urbano (2026).
-
-    The default `trials` is 10,000, falling to 1,000 at 5,000 topics.
-    """
-    counts = sorted({whole("n", n, 2, MAX_TOPICS) for n in several(sizes)})
-    scenarios = []
-    copies: Counter[str] = Counter()
-    for null in _study_nulls() if nulls is None else several(nulls):
-        if not isinstance(null, Null):
-            raise InputError(f"null must be a distribution such as stats.TukeyGH(skewness=1); got {quoted(null)}")
-        copies[null.name] += 1
-        name = null.name if copies[null.name] == 1 else f"{null.name} ({copies[null.name]})"
-        for n in counts:
-            chosen = min(max(5_000_000 // n, 200), 10_000) if trials is None else draws("trials", trials)
-            scenarios.append(Scenario(name=name, nulls=[null], n=n, trials=chosen))
-    return run_scenarios(scenarios, tests, alpha, num_resamples, seed, executor)
-
-
-def type1_error(
-    null: Null,
-    n: int,
-    tests: Iterable[str] = ("paired_t", "wilcoxon"),
-    trials: int = 10000,
-    alpha: float = 0.05,
-    seed: int | None = None,
-    *,
-    num_resamples: int = 999,
-    executor: Executor | None = None,
-) -> Type1Error:
-    """How often each test rejects on `n` differences drawn from `null`, whose true mean is zero."""
-    result = simulate([null], [n], tests, trials, alpha, seed, num_resamples=num_resamples, executor=executor)
-    return Type1Error(**result.as_dict())
+    return Rates(rates=rates, alpha=alpha, seed=seed, num_resamples=num_resamples)

@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: MIT
+"""How many topics an experiment needs, from a standard deviation or from pilot scores."""
+
+from __future__ import annotations
+
+from itertools import chain
+from math import sqrt
+
+from .._checks import finite, several
+from .._records import Record
+from ..errors import InputError
+from ..numerics import planning
+from ..numerics.squares import sums_of_squares
+from .subject import Subject
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+
+_USUAL_DELTAS = (0.01, 0.02, 0.05, 0.1)
+
+
+class Plan(Record):
+    sd: float
+    topics: int | None
+    power: float
+    alpha: float
+    alternative: str
+    topics_needed: Mapping[float, int]
+    power_now: Mapping[float, float]  # Empty without `topics`.
+    minimum_detectable_difference: float | None
+    pilot: Subject | None = None
+
+
+def plan(
+    sd: float, deltas: float | Iterable[float] | None, topics: int | None, power: float, alpha: float, alternative: str
+) -> Plan:
+    if deltas is None:
+        deltas = [-delta if alternative == "less" else delta for delta in _USUAL_DELTAS]
+    chosen = [finite("delta", delta) for delta in several(deltas)]
+    if not chosen:
+        raise InputError("deltas is empty; give a true difference to detect, or None for the usual ones")
+    needed = {delta: planning.topics_needed(delta, sd, power, alpha, alternative=alternative) for delta in chosen}
+    now, smallest = {}, None
+    if topics is not None:
+        now = {delta: planning.power(topics, delta, sd, alpha, alternative=alternative) for delta in chosen}
+        smallest = planning.minimum_detectable_difference(topics, sd, power, alpha, alternative=alternative)
+    return Plan(
+        sd=float(sd),
+        topics=topics and int(topics),
+        power=float(power),
+        alpha=float(alpha),
+        alternative=alternative,
+        topics_needed=needed,
+        power_now=now,
+        minimum_detectable_difference=smallest,
+    )
+
+
+def pilot_plan(
+    measure: str,
+    columns: Mapping[str, Sequence[float]],
+    *,
+    conditions: Sequence[str],
+    notes: Sequence[str],
+    deltas: float | Iterable[float] | None,
+    topics: int | None,
+    power: float,
+    alpha: float,
+    alternative: str,
+) -> Plan:
+    """The standard deviation of differences is the root mean square over all pairs of `columns`."""
+    scores = list(columns.values())
+    n = len(scores[0])
+    residual, df = sums_of_squares(list(chain(*scores)), (len(scores), n))[0, 1]
+    sd = sqrt(residual / df / n) * sqrt(2 * n)
+    if not sd:
+        raise InputError(
+            "the pilot systems differ by the same amount on every topic, so they give no standard deviation"
+        )
+    pilot = Subject(measure=measure, conditions=tuple(conditions), notes=tuple(notes))
+    return plan(sd, deltas, n if topics is None else topics, power, alpha, alternative).replace(pilot=pilot)

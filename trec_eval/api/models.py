@@ -1,0 +1,208 @@
+# SPDX-License-Identifier: MIT
+"""Models that describe all systems at once."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ..analyses.models import fit
+from ..errors import UnknownName, listed, quoted
+from ..numerics.models.two_way import Effect
+from ..reports.models import ModelsReport
+from .result import Result
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from ..analyses.models import Fits
+    from ..numerics.models.reliability import Components, Reliability, TopicsNeeded
+    from ..numerics.models.reml import Contrast, MixedFit
+    from ..numerics.models.two_way import FTest
+
+    ModelInput = Any
+
+
+def _alone(fits: Fits, only: str) -> ModelsReport:
+    others = dict.fromkeys({"anova", "mixed", "generalizability"} - {only})
+    return ModelsReport(fits=fits.replace(only=only, **others))
+
+
+class Anova(Result, Mapping[str, Effect]):
+    """What `anova` returns: a mapping from "system", "topic" and "residual" to their row of the table.
+
+    A row has `df`, `sum_of_squares` and `mean_square`. All but the residual also have `f`, `pvalue`,
+    `omega_squared` and `partial_omega_squared`.
+    """
+
+    _effects: Mapping[str, Effect]
+
+    def __init__(self, fits: Fits) -> None:
+        super().__init__(_alone(fits, "anova"))
+        vars(self).update(_effects=fits.anova)
+
+    def __getitem__(self, source: str) -> Effect:
+        if source not in self._effects:
+            raise UnknownName(f"no effect {quoted(source)}; available: {listed(self)}")
+        return self._effects[source]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._effects)
+
+    def __len__(self) -> int:
+        return len(self._effects)
+
+
+class MixedModel(Result):
+    """What `mixed_model` returns.
+
+    `systems` has their names, and `variance` the components "topic" and "residual". `criterion` is -2 times
+    the restricted log-likelihood.
+    """
+
+    systems: tuple[str, ...]
+    variance: Mapping[str, float]
+    criterion: float
+    _fit: MixedFit
+
+    def __init__(self, fits: Fits) -> None:
+        super().__init__(_alone(fits, "mixed"))
+        vars(self).update(
+            {name: getattr(fits.mixed, name) for name in ("systems", "variance", "criterion")}, _fit=fits.mixed
+        )
+
+    def contrast(self, a: str, b: str) -> Contrast:
+        """The difference a - b, with `estimate`, `se`, `df`, `statistic`, `pvalue` and `confidence_interval()`.
+
+        The p-value is not corrected for other contrasts. Raises InputError for an unknown name, or one given twice.
+        """
+        return self._fit.combination((a, 1), (b, -1))
+
+    def mean(self, system: str) -> Contrast:
+        """A system's mean over all topics, those that it lacks included. It has the members of a `contrast`."""
+        return self._fit.combination((system, 1))
+
+    @property
+    def f_test(self) -> FTest:
+        """Do the systems differ at all? It has `f`, `df1`, `df2` and `pvalue`."""
+        return self._fit.f_test
+
+
+class Generalizability(Result):
+    """What `generalizability` returns.
+
+    `variance` maps each source, such as "system" or "system:assessor", to its component, with negative estimates
+    set to 0. `raw_variance` has them as estimated, from the `mean_squares`. `design` is the design's name, and
+    `sizes` counts each facet; nested topics are counted by collection, as a harmonic mean. `topics` counts all.
+    `f_test` asks whether the systems differ, with every other facet random.
+    """
+
+    design: str
+    sizes: Mapping[str, float]
+    topics: int
+    mean_squares: Mapping[str, float]
+    raw_variance: Mapping[str, float]
+    variance: Mapping[str, float]
+    f_test: FTest
+    _study: Components
+
+    def __init__(self, fits: Fits) -> None:
+        super().__init__(_alone(fits, "generalizability"))
+        names = ("design", "sizes", "topics", "mean_squares", "raw_variance", "variance", "f_test")
+        vars(self).update({name: getattr(fits.generalizability, name) for name in names}, _study=fits.generalizability)
+
+    def reliability(
+        self,
+        topics: int | None = None,
+        *,
+        assessors: int | None = None,
+        collections: int | None = None,
+        level: float = 0.95,
+    ) -> Reliability:
+        """How reliable would a study of this size be? By default, the observed one.
+
+        `topics` counts those of all collections, spread evenly. The result has `relative` (E rho^2, for the order
+        of the systems) and `absolute` (Phi, for their scores), with `relative_interval` and `absolute_interval`
+        at `level`. Raises InputError for `assessors` or `collections` if the design has none.
+        """
+        return self._study.reliability(level, topics, assessors, collections)
+
+    def topics_needed(
+        self, target: float = 0.95, *, assessors: int | None = None, collections: int | None = None, level: float = 0.95
+    ) -> TopicsNeeded:
+        """The fewest topics at which each coefficient reaches `target`, or None if no number does.
+
+        The other arguments and the result's members are those of `reliability`.
+        """
+        return self._study.topics_needed(level, target, assessors, collections)
+
+
+class Models(Result):
+    """What `models` returns. Its `anova`, `mixed` and `generalizability` are those results, or None if left out."""
+
+    anova: Anova | None
+    mixed: MixedModel | None
+    generalizability: Generalizability | None
+
+    def __init__(self, fits: Fits) -> None:
+        super().__init__(ModelsReport(fits=fits))
+        vars(self).update(
+            anova=fits.anova and Anova(fits),
+            mixed=fits.mixed and MixedModel(fits),
+            generalizability=fits.generalizability and Generalizability(fits),
+        )
+
+
+def models(table: ModelInput, *, only: str | None = None, alpha: float = 0.05) -> Models:
+    """Do the systems differ, and are there enough topics? One report of every model that the design allows.
+
+    `table` is a `ScoreTable`, {system: {topic: score}}, or long rows or a frame with `system`, `topic` and
+    `score`, and perhaps `assessor` or `collection`. `only` picks "anova", "mixed" or "generalizability".
+    `alpha` is the level of the report's test, and its intervals cover 1 - alpha.
+
+    Raises InputError for fewer than two systems or topics, and for a design that the models do not handle:
+    clusters, weights, slices, repeats or a human sample.
+
+    >>> report = models({"a": {1: 0.1, 2: 0.2, 3: 0.3}, "b": {1: 0.3, 2: 0.4, 3: 0.8}})
+    >>> round(report.anova["system"].pvalue, 3), round(report.generalizability.reliability().relative, 3)
+    (0.095, 0.889)
+    """
+    return Models(fit(table, only, alpha))
+
+
+def anova(table: ModelInput, *, alpha: float = 0.05) -> Anova:
+    """Do the systems differ at all, and how much does that matter beside the topics? Fits score = system + topic.
+
+    The arguments and errors are those of `models`. An empty cell, assessors and collections are errors too.
+
+    >>> round(anova({"a": {1: 0.1, 2: 0.2, 3: 0.3}, "b": {1: 0.3, 2: 0.4, 3: 0.8}})["system"].f, 6)
+    9.0
+    """
+    return Anova(fit(table, "anova", alpha))
+
+
+def mixed_model(table: ModelInput, *, alpha: float = 0.05) -> MixedModel:
+    """How do the systems compare when some cells are missing at random? Systems are fixed and topics random.
+
+    The fit is by REML, with Satterthwaite's degrees of freedom. The arguments and errors are those of `models`.
+    Assessors, collections, and more than 500 of both systems and topics are errors too.
+
+    >>> model = mixed_model({"a": {1: 0.1, 2: 0.2, 3: 0.6, 4: 0.9}, "b": {1: 0.3, 2: 0.3, 3: 0.9}})
+    >>> round(model.contrast("b", "a").estimate, 2)
+    0.2
+    """
+    return MixedModel(fit(table, "mixed", alpha))
+
+
+def generalizability(table: ModelInput, *, alpha: float = 0.05) -> Generalizability:
+    """How well would the systems' order and scores hold on other topics, assessors or collections?
+
+    The arguments and errors are those of `models`. An empty cell is an error too. Collections may differ in
+    size; each then counts once.
+
+    >>> study = generalizability({"a": {1: 0.1, 2: 0.2, 3: 0.3}, "b": {1: 0.3, 2: 0.4, 3: 0.8}})
+    >>> study.topics_needed(0.9).relative
+    4
+    """
+    return Generalizability(fit(table, "generalizability", alpha))

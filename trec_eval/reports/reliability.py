@@ -1,0 +1,170 @@
+# SPDX-License-Identifier: MIT
+"""The tables of a generalizability study, and whether there are enough topics."""
+
+from __future__ import annotations
+
+from math import fsum
+
+from ..errors import counted
+from ..numerics.models.design import CROSSED
+from ..numerics.models.reliability import PIVOT_DRAWS
+from ..render.document import Cell, Document, Table, count, number, percent
+from ..render.report import Report
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from ..numerics.models.reliability import Components, Reliability, TopicsNeeded
+    from ..render.report import Style
+
+_TARGETS = (0.9, 0.95)
+_ENOUGH = 0.95  # The default target of `topics_needed`.
+
+
+def _span(ends: Sequence[Any], show: Any) -> Cell:
+    return Cell(text=f"[{show(ends[0]).text}, {show(ends[1]).text}]")
+
+
+def _floored(value: float) -> str:
+    """Rounded down, so that a value short of a target never prints as the target."""
+    return f"{int(value * 1000 + 1e-9) / 1000:.3f}"
+
+
+class ReliabilityReport(Report):
+    study: Components
+    level: float
+
+    def _interval_method(self) -> str:
+        if self.study.design == CROSSED:
+            return f"{percent(self.level)} intervals after Feldt and after Arteaga et al."
+        return f"{percent(self.level)} generalized intervals from {PIVOT_DRAWS:,} draws with seed 0"
+
+    def _studies(self) -> tuple[list[Reliability], list[TopicsNeeded]]:
+        study = self.study
+        sizes = [None if n == study.topics else n for n in sorted({study.topics, 25, 50, 100, 200})]
+        return (
+            [study.reliability(self.level, n) for n in sizes],
+            [study.topics_needed(self.level, target) for target in _TARGETS],
+        )
+
+    def _verdict(self) -> list[str]:
+        study = self.study
+        now, needed = study.reliability(self.level), study.topics_needed(self.level, _ENOUGH).relative
+        if now.relative_interval[0] >= _ENOUGH:
+            answer = f"There are enough topics to order these systems with reliability {_ENOUGH}."
+        elif now.relative >= _ENOUGH:
+            answer = (
+                f"There may be enough topics to order these systems with reliability {_ENOUGH}, but its "
+                f"{percent(self.level)} interval reaches down to {_floored(now.relative_interval[0])}."
+            )
+        elif needed is not None:
+            spread = ", spread evenly over the collections" if "collection" in study.sizes else ""
+            answer = (
+                f"There are too few topics to order these systems with reliability {_ENOUGH}: that would take about "
+                f"{needed:,}{spread}."
+            )
+        else:
+            cause = "they are too alike"
+            if study.design != CROSSED and study.variance["system"]:
+                cause = f"that needs more {list(study.sizes)[-1]}s"
+            answer = f"No number of topics would order these systems with reliability {_ENOUGH}: {cause}."
+        return [
+            answer,
+            f"With these {study.topics:,} topics, the order of the systems has reliability {_floored(now.relative)} "
+            f"and their scores {_floored(now.absolute)}.",
+        ]
+
+    def document(self, style: Style) -> Document:
+        (studies, needs), heading = self._studies(), f"{percent(self.level)} CI"
+        components = Table(
+            title="Variance components",
+            header=["source", "df", "MS", "variance", "share"],
+            rows=[
+                [
+                    row["source"],
+                    count(row["df"]),
+                    number(row["mean_square"]),
+                    Cell(text=f"{row['raw_variance']:.6f}"),
+                    Cell(text=f"{row['share']:.1%}"),
+                ]
+                for row in self.rows()
+            ],
+            caption=f"Design: {self.study.design}. A negative estimate counts as 0 from here on.",
+        )
+        reliability = Table(
+            title="Reliability",
+            header=["topics", "E rho^2", heading, "Phi", heading],
+            rows=[
+                [
+                    count(each.topics),
+                    number(each.relative),
+                    _span(each.relative_interval, number),
+                    number(each.absolute),
+                    _span(each.absolute_interval, number),
+                ]
+                for each in studies
+            ],
+            caption="E rho^2 is the reliability of the order of the systems, and Phi that of their scores; "
+            f"{self._interval_method().rstrip('.')}.",
+        )
+        needed = Table(
+            title="Topics needed",
+            header=["target", "for E rho^2", heading, "for Phi", heading],
+            rows=[
+                [
+                    Cell(text=f"{each.target:.2f}"),
+                    count(each.relative),
+                    _span(each.relative_interval, count),
+                    count(each.absolute),
+                    _span(each.absolute_interval, count),
+                ]
+                for each in needs
+            ],
+        )
+        return Document(title="Generalizability", tables=[components, reliability, needed], verdict=self._verdict())
+
+    def rows(self) -> list[dict[str, Any]]:
+        raw, kept = self.study.raw_variance, self.study.variance
+        total = fsum(kept.values()) or 1.0
+        return [
+            {
+                "source": name,
+                "df": source.df,
+                "mean_square": source.mean_square,
+                "raw_variance": raw[name],
+                "variance": kept[name],
+                "share": kept[name] / total,
+            }
+            for name, source in self.study.sources.items()
+        ]
+
+    def method(self) -> str:
+        study = self.study
+        return (
+            f"Variance components ({study.design}; {study.sizes['system']:,} systems, {study.topics:,} topics) were "
+            f"estimated from {'unweighted ' if study.effective_topics != study.topics else ''}mean squares, and "
+            f"reliability by generalizability theory, with {self._interval_method()}"
+        )
+
+    def notes(self) -> Sequence[str]:
+        study = self.study
+        if study.effective_topics == study.topics:
+            return ()
+        return [
+            f"The collections differ in size and each counts once, so their {study.topics:,} topics are worth "
+            f"{counted(round(study.effective_topics), 'topic')} spread evenly. All other topic counts assume an "
+            "even spread."
+        ]
+
+    def settings(self) -> dict[str, Any]:
+        return {"design": self.study.design}
+
+    def extras(self) -> dict[str, Any]:
+        studies, needs = self._studies()
+        return {
+            "f_test": self.study.f_test.as_dict(),
+            "reliability": [each.as_dict() for each in studies],
+            "topics_needed": [each.as_dict() for each in needs],
+        }
