@@ -47,7 +47,7 @@ class Table(Record):
     folded: bool = False  # In HTML, only the title shows until it is opened.
 
     emphasis: str = ""  # The key to bold and underline, for the formats that have them.
-    # Whether rows and columns may change places: None if that helps it fit, False if the key speaks of "the row".
+    # True lets a table be transposed to fit a page, as grouped columns do. False forbids even the user to.
     turnable: bool | None = None
     grouped_rows: bool = False  # The first column names a group in its first row, and is "" in the others.
 

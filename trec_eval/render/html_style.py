@@ -25,17 +25,18 @@ h2,summary{font-size:1.1rem;font-weight:700;margin:2rem 0 .4rem;break-after:avoi
 .unchanged{--sign:"= ";border-style:dotted;border-left-style:solid}
 table{border-spacing:0;font-size:.875rem;font-variant-numeric:tabular-nums;border-bottom:2px solid;margin:0 0 1rem}
 thead{position:sticky;top:0;background:var(--paper);z-index:1}thead tr:first-child th{border-top:2px solid}
-thead tr:last-child th,.group{border-bottom:1px solid}
+thead tr:last-child th{border-bottom:1px solid}.group{border-bottom:1px solid;clip-path:polygon(0 0,100% 0,100% 2px,
+97% 100%,3% 100%,0 2px)}
 th,td{padding:.25em .6em;text-align:left;overflow-wrap:normal}th{vertical-align:bottom}
 td{white-space:pre;vertical-align:baseline}tr{break-inside:avoid}
 tbody tr:nth-child(even){background:var(--stripe)}.first:not(:first-child) td{border-top:1px solid #8886}
 .long{white-space:pre-wrap;overflow-wrap:anywhere;min-width:10em}
-.number{text-align:right}.group{text-align:center;box-shadow:-.4em 1px var(--paper)}sup{line-height:0}
+.number{text-align:right}.group{text-align:center}sup{line-height:0}
 .marks{display:inline-block;text-align:left;text-indent:.15em}.good{color:var(--good)}.bad{color:var(--bad)}
 .caption,figcaption{font-size:.85rem;color:var(--soft);margin:.4rem 0 .6rem;max-width:50rem}
 .caption{break-after:avoid}
 .plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(26rem,100%),1fr));gap:1.5rem 2rem}
-figure{margin:0;break-inside:avoid;max-width:34rem}figure.heatmap{grid-column:1/-1;max-width:46rem}
+figure{margin:0;break-inside:avoid;max-width:34rem}figure.heatmap{grid-column:1/-1;max-width:42rem}
 svg{width:100%;height:auto}
 @media print{body{font-size:10pt;padding:0;max-width:none}table{font-size:7.5pt}thead{position:static}
 .caption,figcaption,.notes{font-size:8.5pt}.plots{grid-template-columns:1fr 1fr}svg{max-height:23cm}

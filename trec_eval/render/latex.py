@@ -6,6 +6,7 @@ from __future__ import annotations
 import math
 import re
 
+from .._records import Record
 from ..errors import visible
 from .document import HIGHER, LOWER, Cell, Document, Table, as_cell
 from .latex_text import CHARACTER_MACRO, escape
@@ -18,13 +19,24 @@ if TYPE_CHECKING:
 # In points, from the article class, which is narrower than ACM's and IEEE's: a column of two, a page of one column,
 # and a page of two.
 _COLUMN, _PAGE, _WIDE_PAGE = 229, 345, 469
-# The command, the points in an em, and the points on each side of a column.
-_SIZES = (("", 10, 6), (r"\small", 9.25, 4), (r"\footnotesize", 8.5, 3), (r"\scriptsize", 8, 2))
 _MOST_LINES = 36  # A float cannot break across pages, so a long table becomes several.
 _LONG, _PARAGRAPH = 17, 14  # In ems: longer text than the first is set as a paragraph as wide as the second.
 _LONG_HEADING = 7
 _MINUS = re.compile(r"(?<![e\d])-(?=.)")
 _ARROWS = {HIGHER: r"\uparrow", LOWER: r"\downarrow", "": ""}
+
+
+class _Size(Record):
+    command: str
+    em: float  # In points.
+    padding: int  # The points on each side of a column.
+
+
+_NORMAL = _Size(command="", em=10, padding=6)
+_SMALL = _Size(command=r"\small", em=9.25, padding=4)
+_TIGHT = _Size(command=r"\small", em=9.25, padding=2)
+_SMALLER = _Size(command=r"\footnotesize", em=8.5, padding=3)  # Not for a whole page: Springer's is \small.
+_SMALLEST = _Size(command=r"\scriptsize", em=8, padding=2)
 
 
 def render(document: Document, label: str | None = None, verbatim: Collection[str] = ()) -> str:
@@ -54,8 +66,8 @@ class _Writer:
         """The table as it is if it fits in a readable size; otherwise turned, and at last split. Each with its room."""
         # Collections that were told to stay columns get the width of a two-column page.
         room = _WIDE_PAGE if table.turnable is False and any(table.groups) else _PAGE
-        table = turned_to_fit(table, lambda each: self._points(each, _SIZES[2]), room)
-        size = _SIZES[3 if self._points(table, _SIZES[3]) <= room else 2]
+        table = turned_to_fit(table, lambda each: self._points(each, _TIGHT), room)
+        size = _SMALLEST if self._points(table, _SMALLEST) <= room else _TIGHT
         parts = [
             page
             for part in split_to_fit(table, lambda each: self._points(each, size), room)
@@ -95,15 +107,15 @@ class _Writer:
         """A long heading takes several lines, so that it does not push its numbers apart."""
         if self._verbatim.search(text) or self._ems(text) <= _LONG_HEADING:
             return [text]
-        lines = [""]
+        lines, most = [""], max(_LONG_HEADING, min(self._ems(text) / 4, _PARAGRAPH))
         for word in re.findall(r"[^ _/+-]{1,16}[ _/+-]*|.", text):
-            if lines[-1] and self._ems(lines[-1] + word) > max(_LONG_HEADING, min(self._ems(text) / 3, _PARAGRAPH)):
+            if self._ems(lines[-1]) > 2 and self._ems(lines[-1] + word) > most:
                 lines.append("")
             lines[-1] += word
         return [line.strip() for line in lines]
 
-    def _points(self, table: Table, size: tuple[str, float, int]) -> float:
-        _, em, padding = size
+    def _points(self, table: Table, size: _Size) -> float:
+        em, padding = size.em, size.padding
         widths = []
         for heading, *cells in zip(table.header, *table.rows):
             body = max(map(self._ems, cells), default=0)
@@ -114,19 +126,19 @@ class _Writer:
         return sum(widths) + 2 * padding * (len(widths) - 1)
 
     def environment(self, table: Table, room: float, label: str | None, notes: str) -> str:
-        choices = [("table", _COLUMN, size) for size in _SIZES[:3]] + [("table*", room, size) for size in _SIZES]
+        choices = [("table", _COLUMN, size) for size in (_NORMAL, _SMALL, _SMALLER)]
+        choices += [("table*", room, size) for size in (_NORMAL, _SMALL, _TIGHT, _SMALLEST)]
         kind, _, size = next((each for each in choices if self._points(table, each[2]) <= each[1]), choices[-1])
         title = table.title.strip()
         stop = "." if title and title[-1] not in ".?!:" else ""
-        caption = f"{self.text(table.title).strip()}{stop} {self.text(table.key())}".strip()
+        caption = " ".join(filter(None, [self.text(table.title).strip() + stop, self.text(table.key()), notes]))
         lines = [
             r"\centering",
             rf"\caption{{{caption}}}",
             label and rf"\label{{{label}}}",
             r"\smallskip",
-            size[0] and rf"{size[0]}\setlength{{\tabcolsep}}{{{size[2]}pt}}",
+            size.command and rf"{size.command}\setlength{{\tabcolsep}}{{{size.padding}pt}}",
             *self._tabular(table),
-            notes and rf"\par\smallskip{{\footnotesize\raggedright \emph{{Note:}} {notes}\par}}",
         ]
         return "\n".join([rf"\begin{{{kind}}}[tp]", *(f"  {line}" for line in lines if line), rf"\end{{{kind}}}"])
 
@@ -207,4 +219,5 @@ def _indents(values: Sequence[Cell | str]) -> list[str]:
     wholes = [re.split(r"[^-+\d]", as_cell(value).text)[0] for value in values]
     longest = max(wholes, key=len)
     missing = [longest[: len(longest) - len(whole)] if whole.strip("-") else "" for whole in wholes]
-    return [each and rf"\phantom{{${re.sub('[1-9]', '0', each)}$}}" for each in missing]
+    fillers = [re.sub("[-+]", "$+$", re.sub("[1-9]", "0", each)) for each in missing]
+    return [each and rf"\phantom{{{each}}}" for each in fillers]

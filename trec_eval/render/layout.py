@@ -61,8 +61,8 @@ def transposed(table: Table) -> Table:
 
 
 def turned_to_fit(table: Table, width: Callable[[Table], float], room: float) -> Table:
-    """A table with grouped columns that is too wide, transposed if that makes it narrower."""
-    if table.turnable is None and any(table.groups) and width(table) > room:
+    """A table that is too wide, transposed if it may be and that makes it narrower."""
+    if (any(table.groups) if table.turnable is None else table.turnable) and width(table) > room:
         return min(table, transposed(table), key=width)
     return table
 

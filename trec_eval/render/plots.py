@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import math
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, takewhile
 
 from .._records import Record
 from . import svg
@@ -170,9 +170,14 @@ class HeatMap(Plot):
         total = len(self.systems)
         side = min(400.0, 44.0 * total)
         cell = side / total
-        labels = {at: self.systems[at] for at in range(0, total, math.ceil(15 / cell))}
-        room = min(math.ceil(max(map(svg.pixels, labels.values()))), 220)
-        left, top = 28 + room, 56 + room
+        # Names that must be cut could look the same, so then numbers tie the columns to the rows.
+        numbered = max(map(svg.pixels, self.systems)) > _WIDEST_LABEL
+        names = (
+            [f"{name} ({at})" for at, name in enumerate(_distinct_parts(self.systems), 1)] if numbered else self.systems
+        )
+        labels = {at: names[at] for at in range(0, total, math.ceil(15 / cell))}
+        room = min(math.ceil(max(map(svg.pixels, labels.values()))), _WIDEST_LABEL)
+        left, top = 28 + room, 56 + (40 if numbered else room)
         canvas = Canvas(top + side + 8, self.title, max(left + side + 8, WIDTH))
         # Dark against light, so that the map also reads in grey.
         fills = {1: svg.BLUE, -1: svg.SAND, 0: svg.FAINT}
@@ -199,7 +204,7 @@ class HeatMap(Plot):
         for at, label in labels.items():
             middle = (at + 0.5) * cell
             canvas.label(left - 5, top + middle + 4, label, room, "end")
-            canvas.label(left + middle + 4, top - 5, label, room, turn=-90)
+            canvas.label(left + middle + 4, top - 5, f"({at + 1})" if numbered else label, room, turn=-90)
         canvas.text(12, top + side / 2, "Row system", "middle", turn=-90)
         canvas.text(left + side / 2, 42, "Column system", "middle")
         return canvas
@@ -210,6 +215,17 @@ class HeatMap(Plot):
                 if direction:
                     x, y = left + (column + 0.5) * cell, top + (row + 0.5) * cell
                     canvas.mark(x, y, _SHAPES[direction], svg.PAPER if direction > 0 else svg.INK)
+
+
+def _distinct_parts(names: Sequence[str]) -> list[str]:
+    """Without most of the beginning and the ending that all the names share."""
+
+    def shared(texts: Sequence[str]) -> int:
+        return max(len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*texts)))) - 6, 0)
+
+    start = shared(names)
+    end = shared([name[start:][::-1] for name in names])
+    return ["…" * bool(start) + name[start : len(name) - end] + "…" * bool(end) for name in names]
 
 
 class ErrorRates(Plot):
