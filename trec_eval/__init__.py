@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Find out whether one retrieval system really beats another.
 
+>>> from trec_eval import evaluate
 >>> qrels = {"q1": {"a": 1}, "q2": {"b": 1}}
 >>> evaluate(qrels, {"q1": ["a", "b"], "q2": ["a", "b"]}, ["RR"]).aggregate()
 {'recip_rank': 0.75}
@@ -14,36 +15,46 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import stats as stats
     from ._progress import report_progress as report_progress
+    from .api.audit import Audit as Audit
+    from .api.comparison import ComparisonResult as ComparisonResult
+    from .api.comparison import compare_scores as compare_scores
+    from .api.demo import demo_scores as demo_scores
+    from .api.demo import write_demo as write_demo
+    from .api.eval_result import EvalResult as EvalResult
+    from .api.evaluator import Evaluator as Evaluator
+    from .api.evaluator import evaluate as evaluate
+    from .api.evaluator import name_runs as name_runs
+    from .api.gate import GateResult as GateResult
+    from .api.pvalues import adjust_pvalues as adjust_pvalues
+    from .api.result import Result as Result
+    from .api.results_table import AllPairsMatrix as AllPairsMatrix
+    from .api.results_table import MultiComparisonTable as MultiComparisonTable
+    from .api.results_table import ResultsTable as ResultsTable
+    from .api.score_table import ScoreTable as ScoreTable
+    from .api.scores import Scores as Scores
     from .errors import InputError as InputError
     from .errors import TrecEvalWarning as TrecEvalWarning
-    from .experiment.all_pairs import AllPairsMatrix as AllPairsMatrix
-    from .experiment.audit import Audit as Audit
-    from .experiment.baseline import MultiComparisonTable as MultiComparisonTable
-    from .experiment.comparison import ComparisonResult as ComparisonResult
-    from .experiment.comparison import compare_scores as compare_scores
-    from .experiment.evaluator import Evaluator as Evaluator
-    from .experiment.evaluator import evaluate as evaluate
-    from .experiment.gate import GateResult as GateResult
-    from .experiment.result import EvalResult as EvalResult
-    from .experiment.score_table import ScoreTable as ScoreTable
     from .measures.custom import JudgedRanking as JudgedRanking
-    from .numerics.corrections import adjust_pvalues as adjust_pvalues
+    from .scoring.naming import Repeats as Repeats
 else:
     __all__, __getattr__, __dir__ = exports(
         globals(),
         {
-            "stats": "stats",
             "_progress": "report_progress",
+            "api.audit": "Audit",
+            "api.comparison": "ComparisonResult compare_scores",
+            "api.demo": "demo_scores write_demo",
+            "api.eval_result": "EvalResult",
+            "api.evaluator": "Evaluator evaluate name_runs",
+            "api.gate": "GateResult",
+            "api.pvalues": "adjust_pvalues",
+            "api.result": "Result",
+            "api.results_table": "AllPairsMatrix MultiComparisonTable ResultsTable",
+            "api.score_table": "ScoreTable",
+            "api.scores": "Scores",
             "errors": "InputError TrecEvalWarning",
-            "experiment.all_pairs": "AllPairsMatrix",
-            "experiment.audit": "Audit",
-            "experiment.baseline": "MultiComparisonTable",
-            "experiment.comparison": "ComparisonResult compare_scores",
-            "experiment.evaluator": "Evaluator evaluate",
-            "experiment.gate": "GateResult",
-            "experiment.result": "EvalResult",
-            "experiment.score_table": "ScoreTable",
             "measures.custom": "JudgedRanking",
-            "numerics.corrections": "adjust_pvalues",
+            "scoring.naming": "Repeats",
+            "stats": "stats",
         },
     )

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from .api.models import models as models
     from .api.power import PowerPlan as PowerPlan
     from .api.power import power_plan as power_plan
+    from .api.pvalues import adjust_pvalues as adjust_pvalues
     from .api.rank_tests import sign_test as sign_test
     from .api.rank_tests import wilcoxon as wilcoxon
     from .api.simulation import Simulation as Simulation
     from .api.simulation import Type1Error as Type1Error
     from .api.simulation import simulate as simulate
     from .api.simulation import type1_error as type1_error
-    from .numerics.corrections import adjust_pvalues as adjust_pvalues
     from .numerics.planning import minimum_detectable_difference as minimum_detectable_difference
     from .numerics.planning import power as power
     from .numerics.planning import topics_needed as topics_needed
@@ -40,7 +40,7 @@ else:
             "api.power": "PowerPlan power_plan",
             "api.rank_tests": "sign_test wilcoxon",
             "api.simulation": "Simulation Type1Error simulate type1_error",
-            "numerics.corrections": "adjust_pvalues",
+            "api.pvalues": "adjust_pvalues",
             "numerics.planning": "minimum_detectable_difference power topics_needed",
             "numerics.simulation.nulls": "AsymmetricNormal BetaBinomial Empirical GeneralizedNormal Null TukeyGH",
             "numerics.special": "incomplete_beta",

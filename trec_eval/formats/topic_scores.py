@@ -29,7 +29,7 @@ def checked_scores(name: str, values: Sequence[Any], topics: Iterable[object]) -
     except (TypeError, ValueError, OverflowError):
         pass
     for topic, value in zip(topics, values):
-        subject = f"the score of {name} for topic {quoted(topic)}"
+        subject = f"the score of {name} for topic {quoted(str(topic))}"
         if abs(finite(subject, value)) > MAX_SCORE:
             raise InputError(f"{subject} is beyond the limit of {MAX_SCORE:g}: {quoted(value)}")
     return list(map(float, values))
@@ -58,8 +58,9 @@ def require_topics(count: int, name: str) -> None:
         raise InputError(f"at least two topics are needed; {name} {'has' if count else 'have'} {count}")
 
 
-def pair(a: Any, b: Any) -> tuple[list[str], list[float], list[float]]:
-    """Pair two mappings by key, or two sequences by position."""
+def pair(a: Any, b: Any) -> tuple[Sequence[Any], list[float], list[float]]:
+    """Pair two mappings by key, or two sequences by position. The topics come first: keys, or positions."""
+    topics: Sequence[Any]
     for name, scores in (("a", a), ("b", b)):
         if isinstance(scores, (str, bytes, set, frozenset)) or not hasattr(scores, "__iter__"):
             raise InputError(f"{name} must be a mapping or a sequence of scores; got {quoted(scores)}")
@@ -76,6 +77,6 @@ def pair(a: Any, b: Any) -> tuple[list[str], list[float], list[float]]:
         a, b = list(a), list(b)
         if len(a) != len(b):
             raise InputError(f"a and b must be equally long; they have {len(a)} and {len(b)} scores")
-        topics = list(map(str, range(len(a))))
+        topics = range(len(a))
     require_topics(len(a), "each of a and b")
     return topics, checked_scores("a", a, topics), checked_scores("b", b, topics)

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: MIT
-"""Paired differences: their validation, moments and t statistic."""
+"""Paired differences: their moments, and their mean as an estimate."""
 
 from __future__ import annotations
 
 from math import copysign, frexp, fsum, inf, ldexp, sqrt
 from operator import mul, sub
 
-from .distributions import t_pvalue
+from .estimate import Estimate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,12 @@ def largest(values: Sequence[float]) -> float:
 
 def mean(values: Sequence[float]) -> float:
     return fsum(values) / len(values)
+
+
+def norm(values: Sequence[float]) -> float:
+    """As `math.hypot`, whose last digit differs between Python versions."""
+    unit = largest(values)
+    return unit and unit * sqrt(fsum([(value / unit) ** 2 for value in values]))
 
 
 class Differences:
@@ -59,22 +65,15 @@ class Differences:
         return self.sd / sqrt(self.n)
 
     @property
-    def t(self) -> float:
-        return self.effect_size * sqrt(self.n)
+    def estimate(self) -> Estimate:
+        return Estimate(self.mean, self.sd / sqrt(self.n), self.n - 1, self.tolerance)
 
     def nonzero(self) -> list[float]:
         tolerance = self.tolerance
         return [value for value in self.values if value > tolerance or value < -tolerance]
 
     def t_pvalue(self, alternative: str = "two-sided") -> float:
-        return 1.0 if self.all_zero else t_pvalue(self.t, self.n - 1, alternative)
-
-    def equivalence_pvalue(self, margin: float) -> float:
-        """Two one-sided t-tests (Schuirmann, 1987). The nearer margin gives the larger p."""
-        room = margin - abs(self.mean)
-        if not self.sd:
-            return 0.0 if room > self.tolerance else 1.0
-        return t_pvalue(room / self.standard_error, self.n - 1, "greater")
+        return self.estimate.pvalue(alternative)
 
     def _moment(self, order: int) -> float:
         spread = self.sd * sqrt((self.n - 1) / self.n)

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: MIT
-"""The three paired tests behind one interface."""
+"""The table of paired tests, and one of them with its settings."""
 
 from __future__ import annotations
 
-from math import inf
 from operator import sub
 
 from .._checks import draws, one_of, seed_or_draw
@@ -14,139 +13,185 @@ from .distributions import ALTERNATIVES, t_critical
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-    from typing import Any
+    from collections.abc import Callable, Iterable, Mapping, Sequence
 
-TESTS = {
-    "paired_t": "paired t-test",
-    "permutation": "sign-flip permutation test",
-    "bootstrap": "studentized bootstrap test",
-}
-_FEW_NONZERO = 10
+    Pair = tuple[int, int]
+    Columns = Mapping[int, Sequence[float]]
 
 
-def _alike(scales: Iterable[float]) -> bool:
-    """Whether one integer unit can serve columns of these sizes."""
-    nonzero = [scale for scale in scales if scale]
-    return bool(nonzero) and max(nonzero) < 1e9 * min(nonzero)
+class Method(Record):
+    title: str
+    pvalue: Callable[[Differences, PairedTest], float]
+    # The p-values of many pairs of few columns at once, or None to have them tested one by one.
+    pvalues: Callable[[Columns, Mapping[Pair, Differences], PairedTest], list[float] | None] | None = None
+    tile: int = 65  # All pairs are tested in squares of at most this side.
+    draws: bool = False
+    exact: Method | None = None  # What num_resamples="exact" runs.
+    check_reach: Callable[[Differences], None] | None = None
+    studentized: bool = True
+    takes_designs: bool = False  # It needs only an `Estimate`.
+    interval_name: str = "t"
+    critical: Callable[[Differences, PairedTest, float], float] | None = None  # Of t at an alpha, if not Student's.
+    fewest_differing: int = 0
 
 
 class PairedTest(Record):
     name: str
     alternative: str = "two-sided"
-    resamples: int = 0  # None are drawn by the t-test or by the exact permutation test.
+    resamples: int = 0  # 0 where nothing is drawn.
     seed: int = 0
 
-    @classmethod
-    def checked(cls, test: Any, num_resamples: Any, seed: Any, alternative: Any = "two-sided") -> PairedTest:
-        if str(test).lower() in ("wilcoxon", "sign", "sign_test"):
-            raise InputError(
-                f"the {test} test is refused: it does not test the mean, so on skewed differences, which are "
-                "usual in retrieval, its false-positive rate grows with the number of topics (Urbano, 2026). "
-                "Use paired_t; run `trec-eval audit` to see the effect on your own scores"
-            )
-        name, alternative = one_of("test", test, TESTS), one_of("alternative", alternative, ALTERNATIVES)
-        exact = isinstance(num_resamples, str) and num_resamples == "exact"
-        if exact and name != "permutation":
-            raise InputError(f'num_resamples="exact" is for the permutation test only, not {name}')
-        resamples = 0 if exact else draws("num_resamples", num_resamples)
-        if exact or name == "paired_t":
-            seed_or_draw(0 if seed is None else seed)
-            return cls(name=name, alternative=alternative)
-        return cls(name=name, alternative=alternative, resamples=resamples, seed=seed_or_draw(seed))
+    @property
+    def method(self) -> Method:
+        method = TESTS[self.name]
+        return method if self.resamples else method.exact or method
 
     @property
-    def description(self) -> str:
-        sides = "two-sided" if self.alternative == "two-sided" else f"one-sided ({self.alternative})"
-        if self.resamples:
-            return f"{sides} {TESTS[self.name]} ({self.resamples:,} resamples, seed {self.seed})"
-        return f"{sides} {'exact ' if self.name == 'permutation' else ''}{TESTS[self.name]}"
+    def is_exact(self) -> bool:
+        return self.method is TESTS[self.name].exact
 
-    @property
-    def interval_name(self) -> str:
-        return "bootstrap-t" if self.name == "bootstrap" else "t"
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        drawn = {"resamples": self.resamples, "seed": self.seed} if self.resamples else {}
-        exact = {"resamples": "exact"} if self.name == "permutation" else {}
-        return {"test": self.name, "alternative": self.alternative, **exact, **drawn}
-
-    def statistic(self, differences: Differences) -> float:
-        return differences.mean if self.name == "permutation" else differences.t
-
-    def caution(self, differences: Differences) -> str:
-        """Why this p-value deserves less trust than usual, if it does."""
-        if not differences.sd and differences.mean and self.name != "permutation":
-            return "the difference is the same on every topic, so t is infinite"
-        if self.name == "bootstrap" and 0 < len(differences.nonzero()) < _FEW_NONZERO:
-            return f"fewer than {_FEW_NONZERO} topics differ, too few for the bootstrap to be reliable"
-        return ""
+    def mirrored(self) -> PairedTest:
+        """The same test of b - a."""
+        return self.replace(alternative={"greater": "less", "less": "greater"}.get(self.alternative, self.alternative))
 
     def pvalue(self, differences: Differences) -> float:
-        if differences.all_zero or self.name == "paired_t":
-            return differences.t_pvalue(self.alternative)
-        if self.name == "bootstrap":
-            from .resampling import bootstrap
+        return 1.0 if differences.all_zero else self.method.pvalue(differences, self)
 
-            return self._estimate(bootstrap.count_extreme([differences], *self._draws())[0])
-        from .resampling import permutation
-
-        if self.resamples:
-            return self._estimate(permutation.count_extreme(differences, *self._draws()))
-        from .resampling.exact import sign_flip_pvalue
-
-        return sign_flip_pvalue(*permutation.integer_weights(differences), self.alternative)
-
-    def check_reach(self, all_differences: Iterable[Differences]) -> None:
-        """Refuse a family of exact tests before any of them has taken time."""
-        if self.name == "permutation" and not self.resamples:
-            from .resampling import exact, permutation
-
-            for differences in all_differences:
-                exact.check_reach(permutation.integer_weights(differences)[0])
-
-    def _draws(self) -> tuple[str, int, int]:
-        return self.alternative, self.resamples, self.seed
-
-    def _estimate(self, extreme: int) -> float:
-        # Counting the data as one resample keeps the test valid (Phipson and Smyth, 2010).
-        return (extreme + 1) / (self.resamples + 1)
-
-    def run_pairs(
-        self, columns: Mapping[int, Sequence[float]], pairs: Sequence[tuple[int, int]]
-    ) -> list[tuple[float, float, float, str]]:
-        """(mean difference, statistic, p, caution) for each pair, as one test at a time would give."""
+    def run_pairs(self, columns: Columns, pairs: Iterable[Pair]) -> list[tuple[Differences, float]]:
+        """Each pair's differences and p-value, as one test at a time would give."""
         scales = {system: largest(column) for system, column in columns.items()}
         paired = {
             (a, b): Differences(list(map(sub, columns[a], columns[b])), max(scales[a], scales[b])) for a, b in pairs
         }
-        each = list(paired.values())
-        if self.name == "bootstrap":
-            from .resampling import bootstrap
-
-            pvalues = list(map(self._estimate, bootstrap.count_extreme(each, *self._draws())))
-        elif self.resamples and len(pairs) > 2 * len(columns) and _alike(scales.values()):
-            from .resampling.permutation import count_extreme_for_pairs
-
-            pvalues = list(map(self._estimate, count_extreme_for_pairs(columns, paired, *self._draws())))
-        else:
-            pvalues = list(map(self.pvalue, each))
-        return [
-            (one.mean, self.statistic(one), 1.0 if one.all_zero else pvalue, self.caution(one))
-            for one, pvalue in zip(each, pvalues)
+        method = self.method
+        pvalues = (method.pvalues and method.pvalues(columns, paired, self)) or [
+            1.0 if each.all_zero else method.pvalue(each, self) for each in paired.values()
         ]
+        return [(each, 1.0 if each.all_zero else pvalue) for each, pvalue in zip(paired.values(), pvalues)]
 
-    def interval(self, differences: Differences, level: float) -> tuple[float, float]:
-        """For the mean difference: bootstrap-t for the bootstrap, else t. One-sided if the test is."""
-        reach = 0.0
-        if differences.sd and self.name == "bootstrap":
-            from .resampling.bootstrap import Bootstrap
+    def critical(self, differences: Differences, alpha: float) -> float | None:
+        """The t beyond which this test rejects, where that is not Student's."""
+        critical = self.method.critical
+        return critical(differences, self, alpha) if critical and differences.sd else None
 
-            # The lower end comes from the upper tail of t, which is the one that "greater" tests.
-            critical = Bootstrap(differences, self.alternative).critical_value(1 - level, self.resamples, self.seed)
-            reach = critical * differences.standard_error
-        elif differences.sd:
-            reach = t_critical(1 - level, differences.n - 1, self.alternative) * differences.standard_error
-        low = -inf if self.alternative == "less" else differences.mean - reach
-        return low, inf if self.alternative == "greater" else differences.mean + reach
+
+def checked_test(test: object, num_resamples: object, seed: object, alternative: object = "two-sided") -> PairedTest:
+    if reason := _REFUSED.get(str(test).lower()):
+        raise InputError(f"the {test} test is refused: {reason}")
+    name, sides = one_of("test", test, TESTS), one_of("alternative", alternative, ALTERNATIVES)
+    exact = isinstance(num_resamples, str) and num_resamples == "exact"
+    if exact and not TESTS[name].exact:
+        raise InputError(f'num_resamples="exact" is for the permutation test only, not {name}')
+    resamples = 0 if exact else draws("num_resamples", num_resamples)
+    if exact or not TESTS[name].draws:
+        seed_or_draw(0 if seed is None else seed)
+        return PairedTest(name=name, alternative=sides)
+    return PairedTest(name=name, alternative=sides, resamples=resamples, seed=seed_or_draw(seed))
+
+
+def _from_count(extreme: int, test: PairedTest) -> float:
+    # Counting the data as one resample keeps the test valid (Phipson and Smyth, 2010).
+    return (extreme + 1) / (test.resamples + 1)
+
+
+def _student(differences: Differences, test: PairedTest) -> float:
+    return differences.t_pvalue(test.alternative)
+
+
+def _permutation(differences: Differences, test: PairedTest) -> float:
+    from .resampling.permutation import count_extreme
+
+    return _from_count(count_extreme(differences, test.alternative, test.resamples, test.seed), test)
+
+
+def _permutations(columns: Columns, paired: Mapping[Pair, Differences], test: PairedTest) -> list[float] | None:
+    from .resampling.permutation import count_extreme_for_pairs
+
+    scales = list(filter(None, map(largest, columns.values())))
+    # Summing by system pays only for many pairs, and one integer unit must serve all the columns.
+    if len(paired) <= 2 * len(columns) or not scales or max(scales) >= 1e9 * min(scales):
+        return None
+    counts = count_extreme_for_pairs(columns, paired, test.alternative, test.resamples, test.seed)
+    return [_from_count(count, test) for count in counts]
+
+
+def _exact_permutation(differences: Differences, test: PairedTest) -> float:
+    from .resampling import exact, permutation
+
+    return exact.sign_flip_pvalue(*permutation.integer_weights(differences), test.alternative)
+
+
+def _check_exact_reach(differences: Differences) -> None:
+    from .resampling import exact, permutation
+
+    exact.check_reach(permutation.integer_weights(differences)[0])
+
+
+def _bootstrap_pvalue(count: int, differences: Differences, test: PairedTest) -> float:
+    # On one side, the bootstrap alone rejects too often when few topics differ. So it never outdoes t there.
+    pvalue = _from_count(count, test)
+    return pvalue if test.alternative == "two-sided" else max(pvalue, _student(differences, test))
+
+
+def _bootstrap(differences: Differences, test: PairedTest) -> float:
+    from .resampling.bootstrap import count_extreme
+
+    [count] = count_extreme([differences], test.alternative, test.resamples, test.seed)
+    return _bootstrap_pvalue(count, differences, test)
+
+
+def _bootstraps(columns: Columns, paired: Mapping[Pair, Differences], test: PairedTest) -> list[float]:
+    from .resampling.bootstrap import count_extreme
+
+    counts = count_extreme(list(paired.values()), test.alternative, test.resamples, test.seed)
+    return [_bootstrap_pvalue(count, each, test) for count, each in zip(counts, paired.values())]
+
+
+def _bootstrap_critical(differences: Differences, test: PairedTest, alpha: float) -> float:
+    from .resampling.bootstrap import Bootstrap
+
+    # The lower end comes from the upper tail of t, which is the one that "greater" tests.
+    critical = Bootstrap(differences, test.alternative).critical_value(alpha, test.resamples, test.seed)
+    if test.alternative == "two-sided":
+        return critical
+    return max(critical, t_critical(alpha, differences.n - 1, test.alternative))
+
+
+TESTS = {
+    "paired_t": Method(title="paired t-test", pvalue=_student, takes_designs=True),
+    "permutation": Method(
+        title="sign-flip permutation test",
+        pvalue=_permutation,
+        pvalues=_permutations,
+        draws=True,
+        studentized=False,
+        exact=Method(
+            title="exact sign-flip permutation test",
+            pvalue=_exact_permutation,
+            tile=8,
+            check_reach=_check_exact_reach,
+            studentized=False,
+        ),
+    ),
+    "bootstrap": Method(
+        title="studentized bootstrap test",
+        pvalue=_bootstrap,
+        pvalues=_bootstraps,
+        tile=8,
+        draws=True,
+        interval_name="bootstrap-t",
+        critical=_bootstrap_critical,
+        fewest_differing=10,
+    ),
+}
+
+_REFUSED = {
+    **dict.fromkeys(
+        ("wilcoxon", "sign", "sign_test"),
+        "it does not test the mean, so on skewed differences, which are usual in retrieval, its false-positive rate "
+        "grows with the number of topics (Urbano, 2026). Use paired_t; run `trec-eval audit` to see the effect on "
+        "your own scores",
+    ),
+    "mcnemar": 'on 0/1 scores it equals the exact permutation test. Use test="permutation" with '
+    'num_resamples="exact" (--test permutation --resamples exact)',
+}

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, chain
 from math import exp, expm1, fsum, inf, log, log1p, pi, sqrt
 from random import Random
 
@@ -15,6 +15,7 @@ from .distributions import log_sd_weight, normal_cdf
 from .resampling.draws import indices
 from .resampling.lattice import integers, units_per_score
 from .special import solve_positive
+from .squares import sums_of_squares
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,6 +73,12 @@ class StudentizedRange:
 
     def quantile(self, upper: float) -> float:
         return solve_positive(lambda q: -self.tail(q), -upper)
+
+
+def pooled_error(columns: Sequence[Sequence[float]]) -> tuple[float, int]:
+    """The standard error of one system's mean, pooled over all systems and blocked by topic, and its df."""
+    residual, df = sums_of_squares(list(chain(*columns)), (len(columns), len(columns[0])))[0, 1]
+    return sqrt(residual / df / len(columns[0])), df
 
 
 @lru_cache(maxsize=16)

@@ -8,27 +8,54 @@ from random import Random
 
 from ..errors import InputError
 from .evaluator import Evaluator
+from .scores import Scores
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from typing import Any
 
-    from .score_table import ScoreTable
+    from .types import Measures
 
-_TOPICS, _POOL, _DEPTH = 50, 60, 30
+_POOL, _DEPTH = 60, 30
 # How strongly each made-up system's scores follow the grades.
 _SKILL = {"baseline": 0.5, "tweaked": 0.53, "reranked": 0.8, "pruned": 0.3}
+# Made-up collections: their topics, and how much of the difference in skill shows on each.
+_COLLECTIONS = {
+    "web": (50, 1.0),
+    "news": (30, 0.5),
+    "legal": (25, 0.9),
+    "code": (40, 0.2),
+    "forum": (80, 1.3),
+    "qa": (60, 0.7),
+}
 
 
-def tables(measures: Sequence[str], relevance_level: int) -> list[ScoreTable]:
-    qrels, runs = collection()
-    evaluator = Evaluator(qrels, measures, relevance_level)
-    scores = evaluator._tables(runs, evaluator._chosen(measures), None)
-    return [table._with(_notes=[*table._notes, "synthetic data, generated for this demo"]) for table in scores]
+def demo_scores(measures: Measures | None = None, relevance_level: int = 1, *, collections: bool = False) -> Scores:
+    """Scores of four made-up runs, to try things on: by default map and ndcg@10 on 50 synthetic topics.
+
+    With `collections`, there are six collections of different sizes.
+
+    >>> demo_scores().systems
+    ('baseline', 'tweaked', 'reranked', 'pruned')
+    """
+
+    def scored(*settings: Any) -> Scores:
+        qrels, runs = collection(*settings)
+        return Evaluator(qrels, ["map", "ndcg@10"] if measures is None else measures, relevance_level).scores(runs)
+
+    if collections:
+        scores = Scores.join({name: scored(*each, seed) for seed, (name, each) in enumerate(_COLLECTIONS.items(), 7)})
+    else:
+        scores = scored()
+    panel = scores.panel
+    parts = [
+        part.replace(conditions=[*part.conditions, "synthetic data, generated for this demo"]) for part in panel.parts
+    ]
+    return Scores(panel.replace(parts=parts))
 
 
-def write_files(folder: str) -> None:
-    """Save the collection as TREC files, in a new folder."""
+def write_demo(folder: str) -> None:
+    """Save the qrels and runs of `demo_scores()` as TREC files. Raises `InputError` if the `folder` exists."""
     from ..formats.writing import write_text
 
     try:
@@ -44,16 +71,19 @@ def write_files(folder: str) -> None:
         write_text(os.path.join(folder, f"{name}.run"), "".join(lines))
 
 
-def collection() -> tuple[dict[str, dict[str, int]], dict[str, dict[str, dict[str, float]]]]:
+def collection(
+    topics: int = 50, contrast: float = 1.0, seed: int = 7
+) -> tuple[dict[str, dict[str, int]], dict[str, dict[str, dict[str, float]]]]:
     """Qrels, and runs by name."""
-    random = Random(7)
+    random = Random(seed)
     qrels: dict[str, dict[str, int]] = {}
     runs: dict[str, dict[str, dict[str, float]]] = {name: {} for name in _SKILL}
-    for number in range(1, _TOPICS + 1):
+    for number in range(1, topics + 1):
         topic, ease = f"q{number}", random.uniform(0.3, 1.7)
         qrels[topic] = grades = {f"d{at}": random.choices((0, 1, 2, 3), (80, 10, 6, 4))[0] for at in range(_POOL)}
         shared_noise = {document: random.gauss(0, 0.8) for document in grades}
-        for name, skill in _SKILL.items():
+        for name, full_skill in _SKILL.items():
+            skill = contrast * full_skill + (1 - contrast) * _SKILL["baseline"]
             scores = {
                 each: skill * ease * grade + shared_noise[each] + random.gauss(0, 0.5) for each, grade in grades.items()
             }

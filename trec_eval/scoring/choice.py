@@ -1,15 +1,19 @@
 # SPDX-License-Identifier: MIT
-"""Which measures a comparison is about."""
+"""Which measures a comparison is about, and which way each points."""
 
 from __future__ import annotations
 
+from .._checks import one_of
 from ..errors import InputError, listed, quoted
 from ..measures.catalog import GROUPS
-from ..measures.spelling import Measure, look_up, parse
+from ..measures.spelling import Measure, look_up, parse, spelled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Hashable, Sequence
+
+SIGNS = {"higher": 1, "lower": -1}
+WORDS = {sign: word for word, sign in SIGNS.items()}
 
 
 def comparable(measures: Sequence[Measure]) -> list[Measure]:
@@ -44,7 +48,7 @@ def among(spellings: Sequence[object], available: Sequence[Measure]) -> list[Mea
     """Measures that are already computed, under the user's spellings."""
     chosen: dict[str, Measure] = {}
     for spelling in spellings:
-        name = str(getattr(spelling, "__name__", spelling))
+        name = spelled(spelling)
         labels = [name]
         if name.lower() in GROUPS or ("," in name and all(name != each.key for each in available)):
             labels = [measure.label for measure in comparable(parse(name))]
@@ -57,3 +61,34 @@ def among(spellings: Sequence[object], available: Sequence[Measure]) -> list[Mea
 def one_among(spelling: object, available: Sequence[Measure]) -> Measure:
     named = spelling is not None
     return only(among([spelling], available) if named else defaults(available), named=named)
+
+
+def catalog_direction(measure: Measure) -> int:
+    """1 if higher is better, -1 if lower is, and 0 for a measure outside the catalog."""
+    return 0 if not measure.name else -1 if measure.definition.lower_is_better else 1
+
+
+def directions(better: object, measures: Sequence[Measure]) -> dict[Hashable, int]:
+    """What `better` says of those `measures` that are outside the catalog: 1 or -1, by identity."""
+    if better is None:
+        return {}
+    outside = [measure for measure in measures if not measure.name]
+    if not hasattr(better, "items"):
+        return {measure.identity: SIGNS[one_of("better", better, SIGNS)] for measure in outside}
+    words = {spelled(name): word for name, word in better.items()}
+    return {each.identity: SIGNS[one_of("better", words[each.key], SIGNS)] for each in outside if each.key in words}
+
+
+def check_better(better: object, measures: Sequence[Measure]) -> None:
+    """Refuse a `better` that names no such measure, or that the catalog contradicts."""
+    if hasattr(better, "items"):
+        claims = [(look_up(name, measures), word) for name, word in better.items()]
+    else:
+        outside = [measure for measure in measures if not measure.name]
+        claims = [] if better is None else [(measure, better) for measure in outside or defaults(measures)]
+    for measure, word in claims:
+        if SIGNS[one_of("better", word, SIGNS)] == -catalog_direction(measure):
+            raise InputError(
+                f"on {quoted(measure.label)}, {WORDS[catalog_direction(measure)]} is better; better (--better) is "
+                "for measures outside the catalog"
+            )

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""An `EvalResult` to and from its saved form."""
+"""A run's scores to and from their saved form."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from ..formats import json_text, saved
 from ..formats.source import Source
 from ..measures.scorer import Options
 from ..measures.spelling import Measure, recognised
+from .choice import SIGNS, WORDS
 from .naming import names_for
 from .provenance import Provenance
-from .result import EvalResult
+from .run_scores import RunScores
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,31 +19,33 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def save(result: EvalResult, path: str | os.PathLike[str]) -> None:
+def save(result: RunScores, path: str | os.PathLike[str]) -> None:
     from ..formats.writing import write_text
 
     content = {
         "written_by": f"trec_eval {__version__}",
         "run_id": result.run_id,
-        "judgments_sha256": result._provenance.digest,
-        "options": result._provenance.options.as_dict(),
+        "judgments_sha256": result.provenance.digest,
+        "options": result.provenance.options.as_dict(),
         "measures": [
             {"key": each.key, "label": each.label, "custom": not each.name, "from_group": each.from_group}
-            for each in result._measures
+            | ({"better": WORDS[result.directions[each.identity]]} if each.identity in result.directions else {})
+            for each in result.measures
         ],
+        "depth": result.depth,
         "missing_topics": result.missing_topics,
         "unjudged_topics": result.unjudged_topics,
-        "topics": {topic: dict(zip(result._keys, row)) for topic, row in sorted(result._values.items())},
+        "topics": {topic: dict(zip(result.keys, row)) for topic, row in sorted(result.rows.items())},
     }
     write_text(path, saved.dumps(content))
 
 
-def read(path: Any) -> EvalResult:
+def read(path: Any) -> RunScores:
     with Source(path) as source:
         return restore(json_text.read(source), source.name)
 
 
-def restore(data: Any, path: str) -> EvalResult:
+def restore(data: Any, path: str) -> RunScores:
     content = saved.checked(data, path)
     if content["options"].keys() != Options().as_dict().keys():
         raise saved.damaged("options", path)
@@ -57,12 +60,18 @@ def restore(data: Any, path: str) -> EvalResult:
         topic: tuple(saved.value(row, topic, key, is_text, path) for key, is_text in stored)
         for topic, row in content["topics"].items()
     }
-    return EvalResult(
-        measures,
-        values,
-        Provenance(Options(**content["options"]), content["judgments_sha256"]),
+    return RunScores(
         name=names_for([path])[0],
         run_id=content["run_id"],
-        missing_topics=content["missing_topics"],
-        unjudged_topics=map(str, content["unjudged_topics"]),
+        measures=measures,
+        rows=values,
+        provenance=Provenance(Options(**content["options"]), content["judgments_sha256"]),
+        missing_topics=tuple(sorted(content["missing_topics"])),
+        unjudged_topics=tuple(sorted(map(str, content["unjudged_topics"]))),
+        depth=content["depth"] if type(content.get("depth")) is int else None,
+        directions={
+            measure.identity: SIGNS[each["better"]]
+            for measure, each in zip(measures, content["measures"])
+            if str(each.get("better")) in SIGNS
+        },
     )

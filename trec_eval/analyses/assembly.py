@@ -1,0 +1,206 @@
+# SPDX-License-Identifier: MIT
+"""Build a panel: from scored runs, from scores in memory or in files, or from the panels of several collections."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from .._checks import positive
+from .._records import Record
+from ..errors import InputError, counted, listed, quoted
+from ..formats.topic_scores import by_topic, checked_scores, filled_cells, in_pairing_order
+from ..formats.values import identifier
+from ..measures.spelling import recognised, spelled
+from ..scoring import choice
+from ..scoring.naming import repeats_of
+from ..scoring.provenance import describe
+from ..scoring.run_scores import without_functions
+from .panel import Panel, Part
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+    from typing import Any
+
+    from ..measures.spelling import Measure
+    from ..scoring.run_scores import RunScores
+
+measure_named = lru_cache(maxsize=4096)(recognised)
+
+
+class Entry(Record):
+    """One system's scores on one measure."""
+
+    measure: Measure
+    system: str
+    scores: Mapping[str, float]
+    topics: Iterable[str]  # Those with an empty cell too.
+    collection: str = ""
+    seed: str = ""
+    source: str | None = None
+
+
+def assemble(entries: Iterable[Entry], measures: Sequence[Measure] = (), **shared: Any) -> Panel:
+    """`measures` fix the order and the spellings. `shared` are further fields of every part."""
+    known = {measure.identity: measure for measure in without_functions(measures)}
+    systems: dict[str, None] = {}
+    scores: dict[str, dict[Hashable, dict[str, dict[str, Mapping[str, float]]]]] = {}
+    topics: dict[tuple[str, Hashable], set[str]] = {}
+    for entry in entries:
+        key = entry.measure.identity
+        known.setdefault(key, entry.measure)
+        systems[entry.system] = None
+        repeated = scores.setdefault(entry.collection, {}).setdefault(key, {}).setdefault(entry.system, {})
+        earlier = repeated.get(entry.seed)
+        if earlier and (twice := earlier.keys() & entry.scores.keys()):
+            raise InputError(
+                f"the system {quoted(entry.system)} has a second {entry.measure.label} for topic {quoted(min(twice))}, "
+                "from an earlier file or another spelling; if that name is a measure's, give it with -m",
+                entry.source,
+            )
+        repeated[entry.seed] = {**earlier, **entry.scores} if earlier else entry.scores
+        topics.setdefault((entry.collection, key), set()).update(entry.topics)
+    tables = (table for part in scores.values() for table in part.values())
+    if not any(any(repeated.values()) for table in tables for repeated in table.values()):
+        raise InputError("the table is empty: no system has a score")
+    if "" in scores and len(scores) > 1:
+        raise InputError(f"some scores name their collection ({listed(filter(None, scores), 3)}) and others do not")
+    for part in scores.values():  # One order of seeds on every collection, whatever the order of the rows.
+        for table in part.values():
+            table.update({system: dict(sorted(each.items())) for system, each in table.items() if len(each) > 1})
+    parts = [
+        Part(name=name, scores=part, topics=_ordered({key: topics[name, key] for key in part}), **shared)
+        for name, part in scores.items()
+    ]
+    return Panel(systems=list(systems), measures=list(known.values()), parts=parts)
+
+
+def _ordered(topics: Mapping[Hashable, set[str]]) -> dict[Hashable, list[str]]:
+    """Measures with the same topics, as is usual, share one list."""
+    ordered: dict[Hashable, list[str]] = {}
+    last: tuple[set[str], list[str]] = set(), []
+    for key, each in topics.items():
+        last = last if each == last[0] else (each, in_pairing_order(each))
+        ordered[key] = last[1]
+    return ordered
+
+
+def directed(panel: Panel, better: object) -> Panel:
+    """The panel, with the directions that the user gives, and checked."""
+    choice.check_better(better, panel.measures)
+    return panel.replace(directions={**panel.directions, **choice.directions(better, panel.measures)}).checked()
+
+
+def entry_from_memory(system: str, seed: str, measure: Measure, column: Any) -> Entry:
+    if not hasattr(column, "items"):
+        raise InputError(f"system {quoted(system)} must hold {{topic: score}}; found {quoted(column)}")
+    cells = by_topic(quoted(system), column)
+    filled = filled_cells(column, cells)
+    scores = dict(zip(filled, checked_scores(quoted(system), list(filled.values()), filled)))
+    return Entry(measure=measure, system=system, seed=seed, scores=scores, topics=cells)
+
+
+def systems_in(mapping: Any, shape: str) -> Iterator[tuple[str, str, Any]]:
+    """Each system and seed of a mapping, with what it holds."""
+    if not hasattr(mapping, "items") or not len(mapping):
+        raise InputError(f"expected {shape}; got {quoted(mapping)}")
+    seen = set()
+    for key, held in mapping.items():
+        name = identifier(key, "system name")
+        if name in seen:
+            raise InputError(f"system {quoted(name)} must appear once")
+        seen.add(name)
+        for seed, each in repeats_of(held).items():
+            yield name, seed, each
+
+
+def from_memory(mapping: Any) -> Panel:
+    shape, entries = "{system: {measure: {topic: value}}}", []
+    for system, seed, columns in systems_in(mapping, shape):
+        if not hasattr(columns, "items") or not all(hasattr(column, "items") for _, column in columns.items()):
+            raise InputError(
+                f"expected {shape}, but {quoted(system)} holds {quoted(columns)}; ScoreTable takes one measure"
+            )
+        entries += [
+            entry_from_memory(system, seed, measure_named(spelled(name)), each) for name, each in columns.items()
+        ]
+    return assemble(entries)
+
+
+def from_runs(
+    runs: Sequence[tuple[str, str, RunScores]], measures: Sequence[Measure], others: Iterable[Entry] = ()
+) -> Panel:
+    """From each system's name, seed and scores. Where topics are skipped, it is those that no run answers."""
+    first = runs[0][2]
+    for name, _, run in runs:
+        first.provenance.require_same(run.provenance, name)
+    options = first.provenance.options
+    skipped = set(first.missing_topics if options.skip_missing else ())
+    skipped.intersection_update(*(run.missing_topics for _, _, run in runs))
+    unanswered: dict[str, frozenset[str]] = {}
+    depths: dict[str, int] = {}
+    entries = []
+    for name, seed, run in runs:
+        unanswered[name] = unanswered.get(name, frozenset()).union(run.missing_topics) - skipped
+        if run.depth:
+            depths[name] = min(run.depth, depths.get(name, run.depth))
+        # A saved result may lack a measure. What that means is for the analysis to say.
+        for measure in filter(run.has, measures):
+            column = run.column(measure)
+            for topic in skipped:
+                del column[topic]
+            entries.append(entry_from_memory(name, seed, measure, column))
+    panel = assemble([*entries, *others], measures, unanswered=unanswered, depths=depths, conditions=describe(options))
+    remarks = [note for _, _, run in runs for note in run.notes]
+    if skipped:
+        remarks.append(f"No run answers {len(skipped):,} of {counted(len(first.rows), 'judged topic')}, left out here.")
+    directions = {key: sign for _, _, run in runs for key, sign in run.directions.items()}
+    return panel.replace(remarks=remarks, directions=directions)
+
+
+def join(panels: Mapping[str, Panel], weights: Any) -> Panel:
+    """One panel of several collections. A weight that is not given is 1."""
+    if weights is not None and not hasattr(weights, "items"):
+        raise InputError(f"weights must map collections to numbers; got {quoted(weights)}")
+    given = {str(name): weight for name, weight in ({} if weights is None else weights).items()}
+    for name in given.keys() - panels.keys():
+        raise InputError(f"there is a weight for {quoted(name)}, but the collections are {listed(panels)}")
+    parts = []
+    measures: dict[Hashable, Measure] = {}
+    directions: dict[Hashable, int] = {}
+    places: dict[str, list[str]] = {}
+    for name, panel in panels.items():
+        if len(panel.parts) > 1:
+            raise InputError(f"{quoted(name)} holds several collections already; join the parts that split() gives")
+        weight = positive(f"the weight of {quoted(name)}", given.get(name, 1))
+        parts.append(panel.parts[0].replace(name=name, weight=weight))
+        for measure in panel.measures:
+            measures.setdefault(measure.identity, measure)
+            sign = panel.direction(measure)
+            if sign and directions.setdefault(measure.identity, sign) != sign:
+                raise InputError(f"the collections disagree on whether higher is better on {quoted(measure.label)}")
+        for remark in dict.fromkeys(panel.remarks):
+            places.setdefault(remark, []).append(name)
+    return Panel(
+        systems=list(dict.fromkeys(system for panel in panels.values() for system in panel.systems)),
+        measures=list(measures.values()),
+        parts=parts,
+        directions=directions,
+        remarks=[
+            remark if len(names) == len(panels) else f"On {', '.join(names)}: {remark}"
+            for remark, names in places.items()
+        ],
+        chosen=all(panel.chosen for panel in panels.values()),
+        assessed=any(panel.assessed for panel in panels.values()),
+    ).checked()
+
+
+def split(panel: Panel) -> dict[str, Panel]:
+    """A panel for each collection, with the systems and measures that it has."""
+    panels = {}
+    for part in panel.parts:
+        present = {system for table in part.scores.values() for system in table}
+        systems = [system for system in panel.systems if system in present]
+        measures = [measure for measure in panel.measures if measure.identity in part.scores]
+        panels[part.name] = panel.replace(parts=[part], systems=systems, measures=measures)
+    return panels

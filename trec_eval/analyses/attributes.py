@@ -1,0 +1,165 @@
+# SPDX-License-Identifier: MIT
+"""Attach a design to a panel: the topics' slices, clusters and weights, or a human-judged sample."""
+
+from __future__ import annotations
+
+from math import isfinite
+
+from ..errors import InputError, listed, quoted
+from ..formats.columns import plain
+from ..formats.values import number
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any
+
+    from ..measures.spelling import Measure
+    from .panel import Panel, Part
+
+    # By column, then by collection ("" for all) and topic.
+    AttributeTable = Mapping[str, Mapping[tuple[str, str], object]]
+
+
+def designed(panel: Panel, table: AttributeTable, *, by: Any = None, cluster: Any = None, weight: Any = None) -> Panel:
+    """Each of the three is a mapping from topic, a function of its id, or the name of a column."""
+    givens = {"slices": by, "clusters": cluster, "weights": weight}
+    parts, used = [], []
+    for part in panel.parts:
+        columns = {name: _local(values, part.name) for name, values in table.items()}
+        part = part.replace(attributes={**part.attributes, **columns}) if columns else part
+        for field, given in givens.items():
+            if given is not None:
+                noun, convert = _ROLES[field]
+                measure = _measure_named(panel, part, given)
+                used += [measure] if measure else []
+                look_up = _constant(part, measure) if measure else _look_up(part, given, noun)
+                where = f" of {quoted(part.name)}" * (len(panel.parts) > 1)
+                part = part.replace(**{field: _values(part, look_up, noun, convert, where)})
+        parts.append(part)
+    panel = panel.replace(parts=parts)
+    if used:  # A column that gives the design is no measure.
+        others = [measure for measure in panel.measures if measure not in used]
+        if not others:
+            raise InputError(f"{quoted(used[0].label)} is the only measure, so it cannot give the design too")
+        panel = panel.narrowed(measures=others)
+    return panel.checked()
+
+
+def _local(values: Mapping[tuple[str, str], object], collection: str) -> dict[str, object]:
+    places = {place for place, _ in values}
+    # Scores of one unnamed collection may go with a table that names it.
+    wanted = places if not collection and len(places) == 1 else ("", collection)
+    return {topic: value for (place, topic), value in values.items() if place in wanted}
+
+
+def _column_named(part: Part, name: str) -> str | None:
+    return (
+        name
+        if name in part.attributes
+        else next((each for each in part.attributes if plain(each) == plain(name)), None)
+    )
+
+
+def _measure_named(panel: Panel, part: Part, given: object) -> Measure | None:
+    """A column of numbers in a score file was read as a measure."""
+    if not isinstance(given, str) or _column_named(part, given):
+        return None
+    return next((each for each in panel.measures if not each.name and plain(each.key) == plain(given)), None)
+
+
+def _constant(part: Part, measure: Measure) -> Callable[[str], object]:
+    values: dict[str, float] = {}
+    for repeated in part.scores.get(measure.identity, {}).values():
+        for column in repeated.values():
+            for topic, value in column.items():
+                if values.setdefault(topic, value) != value:
+                    raise InputError(f"{quoted(measure.label)} differs between systems on topic {quoted(topic)}")
+    return values.get
+
+
+def _look_up(part: Part, given: Any, noun: str) -> Callable[[str], object]:
+    if isinstance(given, str):
+        column = _column_named(part, given)
+        if column is None:
+            found = f"the columns are {listed(part.attributes, 12)}" if part.attributes else "give a table (--topics)"
+            raise InputError(f"no column {quoted(given)} gives one {noun} for each topic; {found}")
+        return part.attributes[column].get
+    if hasattr(given, "items"):
+        pairs = ((key if isinstance(key, tuple) else ("", key), value) for key, value in given.items())
+        return _local({(str(key[0]), str(key[-1])): value for key, value in pairs}, part.name).get
+    if not callable(given):
+        raise InputError(
+            f"the {noun}s must be a mapping from topic, a function or a column's name; got {quoted(given)}"
+        )
+
+    def call(topic: str) -> object:
+        try:
+            return given(topic)
+        except Exception as error:
+            raise InputError(f"finding the {noun} of topic {quoted(topic)} failed: {error!r}") from error
+
+    return call
+
+
+def _values(
+    part: Part, look_up: Callable[[str], object], noun: str, convert: Callable[[Any], Any], where: str
+) -> dict[str, Any]:
+    values = {topic: look_up(topic) for topic in part.all_topics()}
+    if lacking := [topic for topic, value in values.items() if _is_empty(value)]:
+        raise InputError(f"there is no {noun} for topic {listed(lacking, 5)}{where}")
+    for topic, value in values.items():
+        try:
+            values[topic] = convert(value)
+        except InputError as error:
+            raise InputError(f"topic {quoted(topic)}{where}: {error}") from None
+    return values
+
+
+def _is_empty(value: object) -> bool:
+    return value is None or (value != value if isinstance(value, float) else str(value).strip() in ("", "<NA>"))
+
+
+def _label(value: object) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _tags(value: Any) -> tuple[str, ...]:
+    return (
+        tuple(sorted(set(map(_label, value)))) if isinstance(value, (list, tuple, set, frozenset)) else (_label(value),)
+    )
+
+
+def _weight(value: object) -> float:
+    weight = number(value)
+    if not isfinite(weight) or weight < 0:
+        raise InputError(f"the weight {quoted(value)} is {'negative' if weight < 0 else 'not a finite number'}")
+    return weight
+
+
+_ROLES: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "slices": ("slice", _tags),
+    "clusters": ("cluster", _label),
+    "weights": ("weight", _weight),
+}
+
+
+def with_human(panel: Panel, human: Panel) -> Panel:
+    human.refuse_design("a human sample")
+    if len(panel.parts) > 1:
+        raise InputError(
+            "there is no valid test for collections and a human sample together; take each collection apart"
+        )
+    part, sample = panel.parts[0], human.parts[0]
+    if len(human.measures) == len(panel.measures) == 1 and not (human.measures[0].name and panel.measures[0].name):
+        # One score on each side, under names such as `model` and `human`.
+        sample = sample.renamed(panel.measures[0])
+    for measure in panel.measures:
+        table = sample.scores.get(measure.identity, {})
+        if lacking := [system for system in panel.systems if system not in table]:
+            has = listed(human.systems if table else (each.label for each in human.measures))
+            raise InputError(f"the human scores have no {measure.label} for {listed(lacking)}; they have {has}")
+        if unknown := set(sample.topics[measure.identity]).difference(part.topics[measure.identity]):
+            raise InputError(f"human-judged topics need a model score too, and {listed(sorted(unknown), 5)} have none")
+    changed = panel.replace(parts=[part.replace(human=sample)])
+    return changed.noting(*(f"Human scores: {remark}" for remark in human.remarks)).checked()

@@ -1,0 +1,162 @@
+# SPDX-License-Identifier: MIT
+"""Score files, frames and saved results, merged into a panel."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from .._checks import several
+from ..errors import InputError, listed, quoted
+from ..formats.scores import is_one_source, read_scores
+from ..formats.source import is_file
+from ..measures.catalog import GROUPS
+from ..measures.spelling import parse, spelled
+from ..scoring import choice
+from ..scoring.naming import Repeats, named_runs, repeats_of, scored
+from ..scoring.run_scores import RunScores
+from .assembly import Entry, assemble, from_runs, measure_named
+from .attributes import designed
+from .panel import UNNAMED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Hashable, Iterator, Sequence
+    from typing import Any
+
+    from ..formats.scores import ScoreSheet
+    from ..measures.spelling import Measure
+    from .panel import Panel
+
+
+def read_panel(sources: Any, measures: Any, columns: Mapping[str, str] | None) -> Panel:
+    """A source that holds one system gives it its name. Spellings of a measure may differ between sources."""
+    spellings = [] if measures is None else list(map(spelled, several(measures)))
+    expanded = [label for each in spellings for label in _expanded(each)]
+    one = is_file(sources) or isinstance(scored(sources), (RunScores, Repeats)) or is_one_source(sources)
+    user_named = not one and isinstance(sources, Mapping)
+    runs: list[tuple[str, str, RunScores]] = []
+    sheets: list[tuple[str | None, str, ScoreSheet]] = []
+    order: dict[str, None] = {}
+    for name, held in named_runs([sources] if one else sources, "sources").items():
+        for seed, source in repeats_of(held).items():
+            read = scored(source)
+            if not isinstance(read, RunScores):
+                read = read_scores(source, system=name, measures=expanded, identify=_identify, columns=columns)
+                if read.saved is None:
+                    forced = name if user_named or seed else None
+                    order.update(dict.fromkeys(_systems(read, forced)))
+                    sheets.append((forced, seed, read))
+                    continue
+                from ..scoring.storage import restore
+
+                read = restore(read.saved, read.name)
+            order[name] = None
+            runs.append((name, seed, read))
+
+    found = _found(runs, [sheet for _, _, sheet in sheets], spellings)
+    chosen = choice.among(spellings, found) if spellings else choice.defaults(found)
+    entries = [entry for each in sheets for entry in _entries(*each, found, chosen)]
+    panel = from_runs(runs, chosen, entries) if runs else assemble(entries, chosen)
+    panel = panel.replace(systems=list(order), chosen=bool(spellings)).noting(
+        *(note for _, _, sheet in sheets for note in sheet.notes)
+    )
+    counts = [each.label for each in found if each.definition.summary == "sum"]
+    if counts and not spellings and not any(each.definition.summary == "sum" for each in chosen):
+        panel = panel.noting(f"Counts left out: {listed(counts, 8, str)}.")
+    return _with_columns(panel, [sheet for _, _, sheet in sheets])
+
+
+def _expanded(spelling: str) -> list[str]:
+    """The spelling, and the measures that it stands for if it is a group or lists cutoffs."""
+    try:
+        members = choice.comparable(parse(spelling)) if spelling.lower() in GROUPS or "," in spelling else []
+    except InputError:
+        members = []
+    return [measure.label for measure in members] or [spelling]
+
+
+def _identify(name: str) -> Hashable | None:
+    measure = measure_named(name)
+    return measure.identity if measure.name else None
+
+
+def _systems(sheet: ScoreSheet, forced: str | None) -> list[str]:
+    systems = list(dict.fromkeys(series.system for series in sheet.scores))
+    if forced and len(systems) > 1:
+        raise InputError(
+            f"this holds several systems ({listed(systems, 4)}), so it cannot be {quoted(forced)}", sheet.name
+        )
+    return [forced] if forced else systems
+
+
+def _found(
+    runs: Sequence[tuple[str, str, RunScores]], sheets: Sequence[ScoreSheet], spellings: Sequence[str]
+) -> list[Measure]:
+    found = [measure for _, _, run in runs for measure in run.measures]
+    names = dict.fromkeys(name for sheet in sheets for name in _measure_names(sheet).values() if name)
+    # Nobody chose the counts in `trec_eval -q` output for a comparison, so they go as a group's do.
+    found += [measure_named(name).replace(from_group=True) for name in names]
+    # A wide table does not say what it measures, so it takes the name that it is given.
+    found = found or [measure_named(spellings[0] if spellings else UNNAMED)]
+    first: dict[Hashable, Measure] = {}
+    for measure in found:
+        first.setdefault(measure.identity, measure)
+    return list(first.values())
+
+
+def _measure_names(sheet: ScoreSheet) -> dict[str, str]:
+    """Beside named measures, an unnamed score is a measure of its own."""
+    names = {series.measure: series.measure for series in sheet.scores}
+    return {name: name or UNNAMED for name in names} if len(names) > 1 else names
+
+
+def _entries(
+    forced: str | None, seed: str, sheet: ScoreSheet, found: Sequence[Measure], chosen: Sequence[Measure]
+) -> Iterator[Entry]:
+    wanted, names = {measure.identity: measure for measure in chosen}, _measure_names(sheet)
+    if "" in names.values() and len(chosen) > 1:
+        raise InputError(
+            f"the table does not say what it measures; choose one of {listed(each.label for each in found)} with -m",
+            sheet.name,
+        )
+    for series, cells in sheet.scores.items():
+        name = names[series.measure]
+        measure = wanted.get(measure_named(name).identity) if name else chosen[0]
+        if series.assessor and (seed or series.seed):
+            raise InputError("scores with both assessors and repeats are not handled", sheet.name)
+        if measure is not None:
+            scores: Any = cells
+            yield Entry(
+                measure=measure,
+                system=forced or series.system,
+                scores={topic: each for topic, each in cells.items() if each is not None}
+                if None in cells.values()
+                else scores,
+                topics=cells,
+                collection=series.collection,
+                seed="/".join(filter(None, [seed, series.seed, series.assessor])),
+                source=sheet.name,
+            )
+
+
+def _with_columns(panel: Panel, sheets: Sequence[ScoreSheet]) -> Panel:
+    """Attach the topics' attributes, and the design that some of them give."""
+    assessed = {bool(series.assessor) for sheet in sheets for series in sheet.scores}
+    if len(assessed) > 1:
+        raise InputError("the score files do not all have an assessor column")
+    roles = {role: column for sheet in sheets for role, column in sheet.design.items()}
+    attributes: dict[str, dict[tuple[str, str], object]] = {}
+    unsteady = set()
+    for sheet in sheets:
+        for column, values in sheet.attributes.items():
+            held = attributes.setdefault(column, values)
+            if held is not values:
+                clash = next((key for key, value in values.items() if held.get(key, value) != value), None)
+                if clash and column in roles.values():
+                    raise InputError(f"topic {quoted(clash[1])} has another {column} in an earlier file", sheet.name)
+                if clash:
+                    unsteady.add(column)
+                attributes[column] = {**held, **values}
+    table = {column: values for column, values in attributes.items() if column not in unsteady}
+    panel = panel.replace(assessed=True in assessed)
+    return designed(panel, table, by=roles.get("slice"), cluster=roles.get("cluster"), weight=roles.get("weight"))

@@ -1,0 +1,233 @@
+# SPDX-License-Identifier: MIT
+"""Judgments prepared once, for any number of runs."""
+
+from __future__ import annotations
+
+from .._checks import whole
+from ..errors import InputError, quoted
+from ..formats.topics import read_qrels
+from ..measures.scorer import Judgments, Options
+from ..measures.spelling import select
+from ..scoring import choice
+from ..scoring.naming import Repeats, named_pair, named_runs, repeats_of, scored, with_baseline
+from ..scoring.runs import RunScorer
+from .eval_result import EvalResult
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from concurrent.futures import Executor
+    from typing import Any
+
+    from ..analyses.panel import Panel
+    from ..measures import spelling
+    from .gate import GateResult
+    from .results_table import AllPairsMatrix, MultiComparisonTable
+    from .score_table import ScoreTable
+    from .scores import Scores
+    from .types import Better, File, Margin, Measure, Measures, Qrels, Run, Runs, System
+
+
+class Evaluator:
+    """How good are these runs, by these judgments? It prepares `qrels` once, then scores and compares runs.
+
+    Qrels and runs are paths, open files, "-", nested dicts, rows or data frames.
+
+    measures: names and functions; None means the group "official".
+    relevance_level: the lowest grade that counts as relevant.
+    complete_set_average: a judged topic that a run does not answer scores zero with a warning (None), scores zero
+        quietly (True), or is left out (False).
+    judged_docs_only: remove unjudged documents from each ranking.
+    max_docs_per_topic: keep only the top of each ranking.
+    num_docs_in_coll: the size of the collection, which `utility` may need.
+    ignore_identical_ids: remove a document whose id is its topic's, as BEIR does.
+    better: "higher", "lower" or {measure: one of those}, for your own measures.
+
+    Raises `InputError`, with the file and line, for input that cannot be read without a guess.
+
+    >>> evaluator = Evaluator({"q1": {"a": 1, "b": 0}}, ["P@1", "map"])
+    >>> evaluator.evaluate({"q1": {"a": 0.2, "b": 0.9}}).aggregate()
+    {'P_1': 0.0, 'map': 0.5}
+    """
+
+    def __init__(
+        self,
+        qrels: Qrels,
+        measures: Measures | None = None,
+        relevance_level: int = 1,
+        complete_set_average: bool | None = None,
+        judged_docs_only: bool = False,
+        max_docs_per_topic: int | None = None,
+        num_docs_in_coll: int = 0,
+        *,
+        ignore_identical_ids: bool = False,
+        better: Better = None,
+    ) -> None:
+        if complete_set_average not in (None, True, False):
+            raise InputError(f"complete_set_average must be None, True or False; got {quoted(complete_set_average)}")
+        options = Options(
+            relevance_level=whole("relevance_level", relevance_level, 0),
+            judged_docs_only=bool(judged_docs_only),
+            max_docs_per_topic=None
+            if max_docs_per_topic is None
+            else whole("max_docs_per_topic", max_docs_per_topic, 1),
+            num_docs_in_coll=whole("num_docs_in_coll", num_docs_in_coll, 0),
+            ignore_identical_ids=bool(ignore_identical_ids),
+            skip_missing=complete_set_average is not None and not complete_set_average,
+        )
+        self._measures = select("official" if measures is None else measures)
+        choice.check_better(better, self._measures)
+        judgments = Judgments(read_qrels(qrels))
+        self._scorer = RunScorer(judgments, options, better, expect_all_topics=complete_set_average is None)
+
+    def _evaluate(self, runs: Sequence[tuple[str | None, Any]], executor: Executor | None) -> list[EvalResult]:
+        if any(isinstance(run, Repeats) for _, run in runs):
+            raise InputError("Repeats are several runs, so they have no single result; pass them to scores()")
+        unwrapped = [(name, scored(run)) for name, run in runs]
+        return list(map(EvalResult, self._scorer.score(unwrapped, self._measures, executor)))
+
+    def evaluate(self, run: Run) -> EvalResult:
+        """Score one run. It may also be a result, saved or not, from the same judgments and options."""
+        return self._evaluate([(None, run)], None)[0]
+
+    def evaluate_many(self, runs: Runs, *, executor: Executor | None = None) -> dict[str, EvalResult]:
+        """Score {name: run}, or a list of paths under the files' names, on the `executor` if there is one."""
+        named = named_runs(runs, "runs")
+        return dict(zip(named, self._evaluate(list(named.items()), executor)))
+
+    def _chosen(self, measures: Measures | None) -> list[spelling.Measure]:
+        return (
+            choice.defaults(self._measures) if measures is None else choice.comparable(select(measures, self._measures))
+        )
+
+    def _panel(self, runs: Mapping[str, Any], measures: Sequence[spelling.Measure], executor: Executor | None) -> Panel:
+        from ..analyses.assembly import from_runs
+
+        flat = [(name, seed, run) for name, system in runs.items() for seed, run in repeats_of(system).items()]
+        results = self._scorer.score([(name, scored(run)) for name, _, run in flat], measures, executor)
+        return from_runs([(name, seed, each) for (name, seed, _), each in zip(flat, results)], measures)
+
+    def scores(self, runs: Runs, measures: Measures | None = None, *, executor: Executor | None = None) -> Scores:
+        """Every run's scores, ready for a design and for any comparison.
+
+        `runs` is {name: run or Repeats}, or a list of paths. `measures` are by default the evaluator's, less the
+        counts and labels that came with a group.
+
+        >>> evaluator = Evaluator({"q1": {"a": 1}, "q2": {"a": 1}}, ["RR", "P@1"])
+        >>> evaluator.scores({"old": {"q1": ["b", "a"], "q2": ["a"]}, "new": {"q1": ["a"], "q2": ["a"]}}).measures
+        ('RR', 'P@1')
+        """
+        from .scores import Scores
+
+        return Scores(self._panel(named_runs(runs, "runs"), self._chosen(measures), executor))
+
+    def score_table(
+        self, runs: Runs, measure: Measure | None = None, *, executor: Executor | None = None
+    ) -> ScoreTable:
+        """As `scores`, on one measure: by default the only one, or else map."""
+        from .score_table import ScoreTable
+
+        chosen = choice.only(self._chosen(measure), named=measure is not None)
+        return ScoreTable(self._panel(named_runs(runs, "runs"), [chosen], executor))
+
+    def compare_against_baseline(
+        self,
+        baseline: System,
+        candidates: Runs,
+        measures: Measures | None = None,
+        test: str = "paired_t",
+        correction: str = "holm",
+        alpha: float = 0.05,
+        num_resamples: int | str = 10000,
+        seed: int | None = None,
+        *,
+        family: str = "all",
+        alternative: str = "two-sided",
+        executor: Executor | None = None,
+    ) -> MultiComparisonTable:
+        """Which candidates differ from the baseline? It is `scores`, and then `Scores.compare` with one baseline."""
+        from ..analyses.compare import compare
+        from ..analyses.procedure import checked_procedure
+        from .results_table import MultiComparisonTable
+
+        procedure = checked_procedure(test, correction, alpha, num_resamples, seed, alternative, family)
+        panel = self._panel(with_baseline(baseline, candidates), self._chosen(measures), executor)
+        return MultiComparisonTable(compare(panel, panel.systems[:1], procedure, "error", executor))
+
+    def compare_all(
+        self,
+        runs: Runs,
+        measure: Measure | None = None,
+        test: str = "paired_t",
+        correction: str = "holm",
+        alpha: float = 0.05,
+        num_resamples: int | str = 10000,
+        seed: int | None = None,
+        *,
+        executor: Executor | None = None,
+    ) -> AllPairsMatrix:
+        """Which runs differ from each other? It is `score_table`, and then `ScoreTable.compare_all`."""
+        from ..analyses.compare import compare
+        from ..analyses.family import check_size
+        from ..analyses.procedure import checked_procedure
+        from .results_table import AllPairsMatrix
+
+        procedure = checked_procedure(test, correction, alpha, num_resamples, seed, all_pairs=True)
+        named = named_runs(runs, "runs")
+        check_size(len(named))
+        panel = self.score_table(named, measure, executor=executor).panel
+        return AllPairsMatrix(compare(panel, None, procedure, "error", executor))
+
+    def gate(
+        self,
+        baseline: System,
+        candidate: System,
+        margin: Margin,
+        measures: Measures | None = None,
+        test: str = "paired_t",
+        correction: str = "holm",
+        alpha: float = 0.05,
+        num_resamples: int | str = 10000,
+        seed: int | None = 0,
+        *,
+        pass_unchanged: bool = False,
+    ) -> GateResult:
+        """Is the candidate shown to lose less than `margin` on every measure? It is `scores`, then `Scores.gate`."""
+        from ..analyses.gate import gate
+        from ..analyses.procedure import checked_procedure
+        from .gate import GateResult
+
+        procedure = checked_procedure(test, correction, alpha, num_resamples, seed)
+        panel = self._panel(named_pair(baseline, candidate), self._chosen(measures), None)
+        return GateResult(gate(panel, panel.systems[0], panel.systems[1], margin, procedure, "error", pass_unchanged))
+
+
+def evaluate(
+    qrels: Qrels,
+    run: Run,
+    measures: Measures | None = None,
+    relevance_level: int = 1,
+    complete_set_average: bool | None = None,
+    judged_docs_only: bool = False,
+    max_docs_per_topic: int | None = None,
+    num_docs_in_coll: int = 0,
+    **options: Any,
+) -> EvalResult:
+    """How good is one run? The arguments, keywords and errors are those of `Evaluator`.
+
+    >>> evaluate({"q1": {"a": 1}}, {"q1": ["b", "a"]}, "RR").aggregate()
+    {'recip_rank': 0.5}
+    """
+    settings = relevance_level, complete_set_average, judged_docs_only, max_docs_per_topic, num_docs_in_coll
+    return Evaluator(qrels, measures, *settings, **options).evaluate(run)
+
+
+def name_runs(paths: Sequence[File]) -> dict[str, File]:
+    """{name: path}, as a list of runs or score files would be named. A file that is given twice is kept once.
+
+    Names are those of the files without their suffixes, with as many folders as it takes to tell them apart.
+
+    >>> list(name_runs(["old/bm25.run", "new/bm25.run", "splade.run.gz", "./splade.run.gz"]))
+    ['old/bm25', 'new/bm25', 'splade']
+    """
+    return named_runs(paths, "paths")

@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: MIT
+"""A lower bound that allows for a loss which the sample has not seen.
+
+A rare failure is most often absent from a sample, and then so is its variance. This bound lets the variance
+grow with the distance from the observed mean, at the rate kappa, as Wilson's interval for a proportion does.
+It is this project's own, and rests on simulation (benchmarks/validity), not on a proof.
+"""
+
+from __future__ import annotations
+
+from math import fsum, sqrt
+from operator import mul
+
+from .differences import largest
+from .distributions import t_pvalue, t_quantile
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from .estimate import Estimate
+
+MOST_TOPICS = 200_000
+_NORMAL_80 = 0.8416212335729143
+
+
+class Guard:
+    """For the `estimate` of a - b, where higher is better. `shares` are those of each score in the mean."""
+
+    def __init__(self, estimate: Estimate, a: Sequence[float], b: Sequence[float], shares: Sequence[float]) -> None:
+        # In units of the largest score, so that cubes neither overflow nor vanish.
+        self._unit = unit = max(largest(a), largest(b)) or 1.0
+        self._mean, self._error, self._df = estimate.mean / unit, estimate.standard_error / unit, estimate.df
+        self._n = n = 1 / fsum(map(mul, shares, shares))
+        deviations = [(first - second) / unit - self._mean for first, second in zip(a, b)]
+        squares = [share * each * each for share, each in zip(shares, deviations)]
+        self._squares, self._cubes = n * fsum(squares), n * fsum(map(mul, squares, deviations))
+
+        floor = min(0.0, min(a), min(b))
+        stakes = [(score - floor) / unit for score in b]
+        weighted = list(map(mul, shares, stakes))
+        total = fsum(weighted)
+        # The typical loss if the candidate fails a topic outright.
+        self._loss = fsum(map(mul, weighted, stakes)) / total if total else ((max(a) - floor) or 1.0) / unit
+
+    def _kappa(self, squares: float, cubes: float) -> float:
+        gap = max(self._loss + self._mean, 0.0)
+        spread = gap * gap + squares
+        # Only skew towards losses counts. Otherwise one large win would cancel the guard.
+        return (gap * gap * gap + max(0.0, -cubes)) / spread if spread else 0.0
+
+    def _reach(self, alpha: float, growth: float = 1.0) -> float:
+        """How far the bound lies below the mean, with `growth` times as many topics."""
+        n = self._n * growth
+        more_df = 1.0 if growth == 1 else (n - 1) / max(self._n - 1, 1e-9)
+        q = max(t_quantile(alpha, self._df * more_df), 0.0)
+        shift = q * q * self._kappa(self._squares * more_df, self._cubes * growth) / (2 * n)
+        return shift + sqrt(shift * shift + q * q * self._error**2 / growth)
+
+    def lower_bound(self, alpha: float) -> float:
+        return (self._mean - self._reach(alpha)) * self._unit
+
+    def pvalue(self, margin: float) -> float:
+        """Against the hypothesis that the difference is at most -margin."""
+        room = self._mean + margin / self._unit
+        variance = self._error**2 + self._kappa(self._squares, self._cubes) * max(room, 0.0) / self._n
+        return t_pvalue(room / sqrt(variance), self._df, "greater") if variance else float(room <= 0)
+
+    def topics_needed(self, topics: int, margin: float, alpha: float) -> int | None:
+        """The fewest, beyond the present `topics`, that clear the margin with 80% power; None above the limit."""
+        room = self._mean + margin / self._unit
+
+        def enough(count: int) -> bool:
+            growth = count / topics
+            return room > self._reach(alpha, growth) + _NORMAL_80 * self._error / sqrt(growth)
+
+        too_few, plenty = topics, MOST_TOPICS
+        if topics >= plenty or not enough(plenty):
+            return None
+        while plenty - too_few > 1:
+            middle = (too_few + plenty) // 2
+            too_few, plenty = (too_few, middle) if enough(middle) else (middle, plenty)
+        return plenty

@@ -1,0 +1,363 @@
+# SPDX-License-Identifier: MIT
+"""A family of comparisons: its tables, its rows and its verdict."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from ..render.document import (
+    HIGHER,
+    LOWER,
+    MARKERS,
+    Cell,
+    Document,
+    Table,
+    difference,
+    interval,
+    number,
+    percent,
+    pvalue,
+    score,
+)
+from ..render.report import Report
+from . import groups
+from .comparison import (
+    MOST_TOPIC_PLOTS,
+    degrees,
+    design_tables,
+    details,
+    interval_row,
+    tally,
+    topic_plots,
+    worst_topics,
+)
+from .groups import Tested
+from .leaderboard import LeaderboardReport
+from .paper_table import paper_table
+from .wording import (
+    design_phrases,
+    heading,
+    procedure_phrase,
+    procedure_settings,
+    sentence,
+    some,
+    span,
+    topics_phrase,
+    when_significant,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+    from ..analyses.compare import Comparisons, Findings
+    from ..analyses.comparison import Comparison
+    from ..analyses.family import Outcome, Outcomes
+    from ..render.plots import Plot
+    from ..render.report import Style
+
+_MOST_PAIRED = 8  # Of all pairs of more systems than this, only CSV and JSON list each.
+_MOST_LETTERED = 26
+
+
+class ComparisonsReport(Report):
+    result: Comparisons
+
+    @property
+    def _level(self) -> float:
+        return 1 - self.result.procedure.alpha
+
+    @property
+    def _all_pairs(self) -> bool:
+        return self.result.baselines is None
+
+    @property
+    def _leaderboard(self) -> LeaderboardReport:
+        return LeaderboardReport(result=self.result, findings=self.result.findings)
+
+    @cached_property
+    def _pairs(self) -> list[Tested]:
+        """Those that are listed one by one: tested overall or, failing that, in some collection."""
+        if self._all_pairs and len(self.result.systems) > _MOST_PAIRED:
+            return []
+        return [
+            Tested(result=self.result, findings=each, a=a, b=b)
+            for each in self.result.findings
+            for a, b in _tested(each)
+        ]
+
+    @cached_property
+    def _overall(self) -> list[tuple[Tested, Comparison, Outcome]]:
+        return [(pair, *found) for pair in self._pairs if (found := pair.of(pair.findings.overall))]
+
+    def _conditions(self) -> list[str]:
+        result, samples = self.result, [each.overall.sample for each in self.result.findings]
+        phrases = [procedure_phrase(result.procedure, result.findings[0].overall.family_size), topics_phrase(samples)]
+        if result.groups:
+            sizes = span(outcomes.family_size for each in result.findings for outcomes in each.groups.values())
+            phrases.append(f"the {sizes} tests within {result.grouping}s are a separate family")
+        return [*phrases, *design_phrases(samples)]
+
+    def method(self) -> str:
+        result = self.result
+        subject = f"All pairs of {len(result.systems):,} systems were compared"
+        if not self._all_pairs:
+            subject = f"Each system was compared with {' and with '.join(result.systems[: result.baselines])}"
+        measures = ", ".join(each.measure.label for each in result.findings)
+        unseen = "; claims about new collections rest on a t-test over their means" * (result.grouping == "collection")
+        return f"{subject} on {measures} ({'; '.join(self._conditions())}{unseen})"
+
+    def notes(self) -> Sequence[str]:
+        return [*self.result.notes, *(groups.notes(self._pairs) if self.result.groups else ())]
+
+    def entries(self) -> Iterator[tuple[Findings, Outcomes, int, int, Outcome]]:
+        """Every test: the overall ones, then those within each group."""
+        for name in (None, *self.result.groups):
+            for findings in self.result.findings:
+                outcomes = findings.overall if name is None else findings.groups.get(name)
+                for a, b in findings.pairs(outcomes) if outcomes else ():
+                    if outcomes and (outcome := outcomes.get(a, b)):
+                        yield findings, outcomes, a, b, outcome
+
+    def row(self, comparison: Comparison, outcome: Outcome) -> dict[str, Any]:
+        sample = comparison.sample
+        return {
+            "candidate": comparison.names[0],
+            "baseline": comparison.names[1],
+            "measure": sample.measure,
+            "group": sample.group,
+            "baseline_score": sample.means[comparison.b],
+            "candidate_score": sample.means[comparison.a],
+            "diff": outcome.difference,
+            "statistic": comparison.statistic,
+            "p_raw": outcome.raw,
+            "p_adj": outcome.adjusted,
+            "significant": bool(outcome.direction),
+        }
+
+    def rows(self) -> list[dict[str, Any]]:
+        rows = []
+        for findings, outcomes, a, b, outcome in self.entries():
+            comparison = self.result.comparison(outcomes, a, b)
+            row = {**self.row(comparison, outcome), "marker": MARKERS[outcome.direction]}
+            row.update(details(comparison, self.result.interval(outcomes, a, b, self._level)))
+            if self.result.groups and outcomes is findings.overall:
+                row.update(Tested(result=self.result, findings=findings, a=a, b=b).across())
+            rows.append({**row, **_design_columns(comparison)})
+        return rows
+
+    def settings(self) -> dict[str, Any]:
+        result = self.result
+        return {
+            **({"baseline": result.systems[0]} if result.baselines == 1 else {}),
+            **procedure_settings(result.procedure, result.findings[0].overall.family_size),
+            "ci_level": self._level,
+        }
+
+    def extras(self) -> dict[str, Any]:
+        return {"verdict": self._verdict(), **({"leaderboard": self._leaderboard.rows()} if self._all_pairs else {})}
+
+    def document(self, style: Style) -> Document:
+        result, size, conditions = self.result, len(self.result.systems), sentence(*self._conditions())
+        simple = self._all_pairs and len(result.findings) == 1 and not result.groups and style.markers != "letters"
+        if simple and size <= _MOST_PAIRED:
+            tables = [_square(result.findings[0], conditions)]
+        elif simple or (self._all_pairs and size > _MOST_LETTERED and not (style.markers or result.groups)):
+            tables = []
+        else:
+            tables = [paper_table(result, style.markers, conditions)]
+        ranking = self._leaderboard.tables(with_conditions=not tables) if self._all_pairs else []
+        if self._overall:
+            tables.append(self._tests())
+        if self._pairs and result.groups:
+            tables += groups.tables(self._pairs)
+        tables += design_tables([comparison for _, comparison, _ in self._overall], self._level)
+        if ranking and not self._pairs:
+            ranking[-1] = ranking[-1].replace(caption=ranking[-1].caption + " CSV and JSON list every pair.")
+        title = (
+            f"All pairs of {size:,} systems"
+            if self._all_pairs
+            else f"Comparison with {some(result.systems[: result.baselines])}"
+        )
+        return Document(
+            title=title, tables=[*tables, *(each for each in ranking if each.rows)], verdict=self._verdict()
+        )
+
+    def _tests(self) -> Table:
+        result, method = self.result, self.result.procedure.test.method
+        with_df = not self._overall[0][1].sample.is_plain
+        header = ["candidate" if result.baselines == 1 else "pair", "measure", "diff", f"{percent(self._level)} CI"]
+        header += [name for name, shown in (("t", method.studentized), ("df", with_df)) if shown]
+        rows: list[list[Cell | str]] = []
+        for pair, each, outcome in self._overall:
+            row: list[Cell | str] = [
+                pair.label,
+                pair.findings.measure.label,
+                difference(outcome.difference, MARKERS[outcome.direction]).replace(tone=outcome.gain),
+                interval(*result.interval(pair.findings.overall, pair.a, pair.b, self._level)),
+            ]
+            if method.studentized:
+                row.append(number(each.statistic))
+            if with_df:
+                row.append(degrees(each))
+            rows.append([*row, pvalue(outcome.raw), pvalue(outcome.adjusted), tally(each)])
+        scope = (
+            "intervals hold for all pairs at once"
+            if result.procedure.correction.reach
+            else f"{method.interval_name} intervals are not corrected"
+        )
+        return Table(
+            title="These collections" if result.grouping == "collection" else "Tests",
+            header=[*header, "p_raw", "p_adj", "W/T/L"],
+            rows=rows,
+            caption=f"Markers follow p_adj; the {scope}. W/T/L: topics won, tied and lost.",
+        )
+
+    def _verdict(self) -> list[str]:
+        result = self.result
+        here = self._leaderboard.verdict() if self._all_pairs else self._against_baselines(unseen=False)
+        if result.grouping == "slice" and self._pairs:
+            return [*here, *groups.slices_verdict(self._pairs)]
+        if result.grouping != "collection":
+            return here
+        there = (
+            [_new_pairs(each) for each in result.findings] if self._all_pairs else self._against_baselines(unseen=True)
+        )
+        nothing = ["No two systems have every collection, so there is no overall answer."]
+        return [
+            " ".join([f"Better on these {len(result.groups):,} collections, on average?", *(here or nothing)]),
+            " ".join(["Better on new collections like them?", *(there if here else nothing)]),
+            *groups.why_answers_differ(self._pairs),
+        ]
+
+    def _against_baselines(self, *, unseen: bool) -> list[str]:
+        result, sentences = self.result, []
+        plain = all(each.overall.sample.sign > 0 for each in result.findings)
+        good, bad = ("higher", "lower") if plain else ("better", "worse")
+        undecided = {
+            "two-sided": "Not significant{}, which does not show equality",
+            "greater": f"Not significantly {good}{{}} ({bad} was not tested)",
+            "less": f"Not significantly {bad}{{}} ({good} was not tested)",
+        }[result.procedure.test.alternative]
+        for b, baseline in enumerate(result.systems[: result.baselines]):
+            found: dict[int, dict[str, list[str]]] = {1: {}, -1: {}, 0: {}}
+            for pair in (each for each in self._pairs if each.b == b):
+                outcomes = pair.findings.unseen if unseen else pair.findings.overall
+                if outcomes and (outcome := outcomes.get(pair.a, b)):
+                    found[outcome.gain].setdefault(result.systems[pair.a], []).append(pair.findings.measure.label)
+            openings = {
+                1: f"Significantly {good} than {baseline}",
+                -1: f"Significantly {bad} than {baseline}",
+                0: undecided.format(f" against {baseline}" * (result.baselines != 1)),
+            }
+            sentences += [
+                f"{openings[gain]}: {some(f'{name} ({some(each, 4)})' for name, each in measures.items())}."
+                for gain, measures in found.items()
+                if measures
+            ]
+        return sentences
+
+    def plots(self) -> list[Plot]:
+        forests = [groups.plot(pair) for pair in self._pairs[:MOST_TOPIC_PLOTS]] if self.result.groups else []
+        if forests and len(self._pairs) > len(forests):
+            forests[-1] = forests[-1].replace(
+                caption=f"{forests[-1].caption} {len(self._pairs) - len(forests):,} more are not plotted."
+            )
+        if self._all_pairs:
+            return [*self._leaderboard.plots(), *forests]
+        if not self._overall:
+            return forests
+        from ..render.plots import Intervals
+
+        differences = Intervals(
+            title=f"Differences from {some(self.result.systems[: self.result.baselines])}",
+            caption=f"Mean differences with {percent(self._level)} intervals, each taken alone. Triangles are "
+            f"{when_significant(self.result.procedure)}; hollow circles are not significant.",
+            rows=[
+                interval_row(
+                    each, f"{pair.label}: {heading(each.sample)}", each.interval(self._level), outcome.direction
+                )
+                for pair, each, outcome in self._overall
+            ],
+            axis="Mean difference",
+        )
+        return [*forests, differences, *topic_plots([each for _, each, _ in self._overall])]
+
+    def appendix(self) -> list[Table]:
+        if self._all_pairs:
+            return self._leaderboard.appendix()
+        return worst_topics([each for _, each, _ in self._overall], 3 if len(self._overall) <= 12 else 1)
+
+
+class MatrixReport(ComparisonsReport):
+    """All pairs on one measure, with a short row for each pair: there may be millions."""
+
+    def rows(self) -> list[dict[str, Any]]:
+        result, rows = self.result, []
+        if result.groups:
+            return super().rows()
+        outcomes = result.findings[0].overall
+        names, means = result.systems, outcomes.sample.means
+        for a, b, gap, raw, adjusted, direction in outcomes.listed(result.findings[0].pairs()):
+            row = {
+                "system_a": names[a],
+                "system_b": names[b],
+                "mean_a": means[a],
+                "mean_b": means[b],
+                "diff": gap,
+                "p_raw": raw,
+                "p_adj": adjusted,
+                "significant": bool(direction),
+                "marker": MARKERS[direction],
+            }
+            if result.procedure.correction.reach:
+                row["ci_low"], row["ci_high"] = result.interval(outcomes, a, b, self._level)
+            rows.append(row)
+        return rows
+
+    def settings(self) -> dict[str, Any]:
+        outcomes = self.result.findings[0].overall
+        settings = procedure_settings(self.result.procedure, outcomes.family_size)
+        return {"measure": outcomes.sample.measure, **settings, "topics": outcomes.sample.size}
+
+
+def _tested(findings: Findings) -> list[tuple[int, int]]:
+    families = (findings.overall, *findings.groups.values())
+    return list(dict.fromkeys(pair for outcomes in families for pair in findings.pairs(outcomes)))
+
+
+def _design_columns(comparison: Comparison) -> dict[str, Any]:
+    sample, columns = comparison.sample, {}
+    for role, at in (("baseline", comparison.b), ("candidate", comparison.a)) if sample.seed_noise else ():
+        noise = sample.seed_noise.get(at)
+        columns.update({f"{role}_seeds": noise.seeds if noise else 1, f"{role}_seed_sd": noise and noise.spread})
+    if fit := comparison.assisted:
+        columns.update(
+            human_topics=int(fit.human_only.df) + 1, slope=fit.slope, equivalent_topics=fit.equivalent_topics
+        )
+    return columns
+
+
+def _new_pairs(findings: Findings) -> str:
+    outcomes, size = findings.unseen or findings.overall, len(findings.order)
+    significant = sum(outcomes.gains_on(at).count(1) for at in findings.order)
+    return f"{significant:,} of {size * (size - 1) // 2:,} pairs differ significantly on {findings.measure.label}."
+
+
+def _square(findings: Findings, conditions: str) -> Table:
+    sample, rows = findings.overall.sample, []
+    for standing in findings.standings:
+        a = standing.system
+        row: list[Cell | str] = [sample.systems[a], score(sample.means[a]).replace(bold=standing.rank == 1)]
+        for b in findings.order:
+            each = None if a == b else findings.overall.get(a, b)
+            row.append(difference(each.difference, MARKERS[each.direction]).replace(tone=each.gain) if each else "")
+        rows.append(row)
+    return Table(
+        title="Row minus column",
+        header=["system", heading(sample), *(sample.systems[at] for at in findings.order)],
+        rows=rows,
+        caption=f"{HIGHER} / {LOWER}: the row is significantly higher / lower. {conditions}",
+        turnable=False,
+    )

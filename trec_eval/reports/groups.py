@@ -1,0 +1,194 @@
+# SPDX-License-Identifier: MIT
+"""Comparisons by collection or slice, and whether a gain carries over from one to the next."""
+
+from __future__ import annotations
+
+from .._records import Record
+from ..render.document import MARKERS, Cell, Table, count, decimal, difference, interval, p_clause, percent, pvalue
+from .comparison import interval_row
+from .wording import heading, some, when_significant
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..analyses.compare import Comparisons, Findings
+    from ..analyses.comparison import Comparison
+    from ..analyses.family import Outcome, Outcomes
+    from ..numerics.heterogeneity import Heterogeneity
+    from ..render.plots import Plot
+
+
+class Tested(Record):
+    """A pair on one measure, with what was found overall, in each group and for new collections."""
+
+    result: Comparisons
+    findings: Findings
+    a: int
+    b: int
+
+    @property
+    def level(self) -> float:
+        return 1 - self.result.procedure.alpha
+
+    @property
+    def label(self) -> str:
+        names = self.result.systems
+        return names[self.a] if self.result.baselines == 1 else f"{names[self.a]} - {names[self.b]}"
+
+    def of(self, outcomes: Outcomes | None) -> tuple[Comparison, Outcome] | None:
+        outcome = outcomes and outcomes.get(self.a, self.b)
+        return (self.result.comparison(outcomes, self.a, self.b), outcome) if outcomes and outcome else None
+
+    def groups(self) -> list[tuple[str, Comparison, Outcome]]:
+        return [(name, *found) for name, outcomes in self.findings.groups.items() if (found := self.of(outcomes))]
+
+    def cells(self, comparison: Comparison, outcome: Outcome) -> list[Cell]:
+        marked = difference(outcome.difference, MARKERS[outcome.direction]).replace(tone=outcome.gain)
+        return [marked, interval(*comparison.interval(self.level)), pvalue(outcome.raw), pvalue(outcome.adjusted)]
+
+    def heterogeneity(self) -> tuple[Heterogeneity | None, list[str]]:
+        return self.findings.heterogeneity(self.a, self.b)
+
+    def across(self) -> dict[str, Any]:
+        spread, _ = self.heterogeneity()
+        row: dict[str, Any] = {
+            "candidate": self.result.systems[self.a],
+            "baseline": self.result.systems[self.b],
+            "measure": self.findings.measure.label,
+            "heterogeneity_pvalue": spread and spread.pvalue,
+            "i_squared": spread and spread.i_squared,
+            "tau_squared": spread and spread.tau_squared,
+        }
+        if found := self.of(self.findings.unseen):
+            comparison, outcome = found
+            ends = (*comparison.interval(self.level), *comparison.prediction_interval(self.level))
+            row.update(new_diff=outcome.difference, new_p_raw=outcome.raw, new_p_adj=outcome.adjusted)
+            row.update(zip(("new_ci_low", "new_ci_high", "prediction_low", "prediction_high"), ends))
+            row["new_significant"] = bool(outcome.direction)
+        return row
+
+
+def _spread_cells(pair: Tested) -> list[Cell]:
+    spread, _ = pair.heterogeneity()
+    return [Cell(text=f"{spread.i_squared:.0%}"), pvalue(spread.pvalue)] if spread else [Cell(text="undefined")] * 2
+
+
+def tables(pairs: list[Tested]) -> list[Table]:
+    result, level = pairs[0].result, percent(pairs[0].level)
+    kind, names = result.grouping, ["candidate" if result.baselines == 1 else "pair", "measure"]
+    tests = ["diff", f"{level} CI", "p_raw", "p_adj"]
+    across: list[list[Cell | str]] = []
+    within: list[list[Cell | str]] = []
+    for pair in pairs:
+        start = [pair.label, pair.findings.measure.label]
+        found = pair.of(pair.findings.unseen)
+        if found:
+            prediction = interval(*found[0].prediction_interval(pair.level))
+            across.append([*start, *pair.cells(*found), prediction, *_spread_cells(pair)])
+        elif kind == "slice":
+            across.append([*start, *_spread_cells(pair)])
+        shares = pair.findings.variance_shares(pair.a, pair.b) if found else {}
+        for name, comparison, outcome in pair.groups():
+            share = (
+                [Cell(text="-" if shares.get(name) is None else f"{shares[name]:.0%}")] if kind == "collection" else []
+            )
+            within.append([*start, name, count(comparison.sample.size), *pair.cells(comparison, outcome), *share])
+    spread_key = (
+        f"I^2: the share of the variation between {kind}s that is beyond chance. p_het: Welch's test that the true "
+        "difference is the same in all, not corrected."
+    )
+    if kind == "collection":
+        title, header = "New collections", [*tests, f"{level} prediction", "I^2", "p_het"]
+        caption = (
+            "A t-test on the collections' mean differences, as a family of its own. The prediction is for one more "
+            f"collection. {spread_key}"
+        )
+    else:
+        title, header, caption = "Does the gain differ between slices?", ["I^2", "p_het"], spread_key
+    shown = [
+        Table(title=title, header=[*names, *header], rows=across, caption=caption),
+        Table(
+            title=f"By {kind}",
+            header=[*names, kind, "topics", *tests, *(["variance"] if kind == "collection" else [])],
+            rows=within,
+            caption=f"Tests within {kind}s are a family of their own. Significant in one and not in another does not "
+            "show that they differ."
+            + " Variance: the collection's share in the uncertainty of the average."
+            * (kind == "collection"),
+        ),
+    ]
+    return [table for table in shown if table.rows]
+
+
+def notes(pairs: list[Tested]) -> list[str]:
+    flat = dict.fromkeys(name for pair in pairs for name in pair.heterogeneity()[1])
+    if not flat:
+        return []
+    effect = "undefined" if pairs[0].result.grouping == "collection" else "tested without them"
+    return [f"Some differences do not vary within {some(flat)}, so their heterogeneity is {effect}."]
+
+
+def why_answers_differ(pairs: list[Tested]) -> list[str]:
+    """For the first pair that is significant on these collections and not for new ones."""
+    for pair in pairs:
+        here, there = pair.of(pair.findings.overall), pair.of(pair.findings.unseen)
+        if here and there and here[1].direction and not there[1].direction:
+            ordered = sorted((outcome.difference, name) for name, _, outcome in pair.groups())
+            ends = [f"{decimal(value, '+')} ({name})" for value, name in (ordered[0], ordered[-1])]
+            return [
+                f"The answers differ because the first rests on {here[0].sample.size:,} topics, and the second on only "
+                f"{len(ordered):,} collections, whose differences range from {ends[0]} to {ends[1]} for {pair.label} "
+                f"on {pair.findings.measure.label}."
+            ]
+    return []
+
+
+def slices_verdict(pairs: list[Tested]) -> list[str]:
+    """Any slice that lost significantly, and whether the gain differs between slices."""
+    procedure, sentences = pairs[0].result.procedure, []
+    lost = [
+        f"{pair.label} in {name} ({pair.findings.measure.label})"
+        for pair in pairs
+        for name, _, outcome in pair.groups()
+        if outcome.gain < 0
+    ]
+    if lost:
+        sentences.append(f"Significantly worse within a slice: {some(lost)}.")
+    spreads = [(pair, spread) for pair in pairs if (spread := pair.heterogeneity()[0])]
+    varying = [
+        f"{pair.label} ({pair.findings.measure.label}, {p_clause(spread.pvalue)})"
+        for pair, spread in spreads
+        if procedure.rejects(spread.pvalue)
+    ]
+    if varying:
+        sentences.append(f"The gain differs between slices, before any correction: {some(varying)}.")
+    elif spreads:
+        sentences.append("The gain is not shown to differ between slices.")
+    return sentences
+
+
+def plot(pair: Tested) -> Plot:
+    """A forest plot."""
+    from ..render.plots import Intervals
+
+    result, level, kind = pair.result, pair.level, pair.result.grouping
+    rows = [
+        interval_row(comparison, f"{name} ({comparison.sample.size:,})", comparison.interval(level), outcome.direction)
+        for name, comparison, outcome in pair.groups()
+    ]
+    overall = "These collections" if kind == "collection" else "All topics"
+    for label, outcomes in ((overall, pair.findings.overall), ("New collections", pair.findings.unseen)):
+        if found := pair.of(outcomes):
+            rows.append(interval_row(found[0], label, found[0].interval(level), found[1].direction, "diamond"))
+    if found := pair.of(pair.findings.unseen):
+        rows.append(interval_row(found[0], "One more collection", found[0].prediction_interval(level), shape="bar"))
+    return Intervals(
+        name="forest" if kind == "collection" else "slices",
+        title=f"{result.systems[pair.a]} minus {result.systems[pair.b]}: {heading(pair.findings.overall.sample)}",
+        caption=f"Mean differences by {kind} (topics), with {percent(level)} intervals, each taken alone. "
+        "Filled marks are "
+        f"{when_significant(result.procedure)}." + " The bar is a prediction interval." * bool(found),
+        rows=rows,
+        axis="Mean difference",
+    )

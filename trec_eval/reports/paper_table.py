@@ -1,0 +1,99 @@
+# SPDX-License-Identifier: MIT
+"""The main table of a paper: systems by collections and measures."""
+
+from __future__ import annotations
+
+from string import ascii_lowercase
+
+from ..analyses.compare import shared_ranks
+from ..errors import InputError
+from ..render.document import HIGHER, LOWER, MARKERS, Cell, Table, score
+from .wording import some
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..analyses.compare import Comparisons
+    from ..analyses.family import Outcomes
+
+OVERALL = {"collection": "Average", "slice": "All topics"}
+
+
+def paper_table(result: Comparisons, markers: str | None, conditions: str) -> Table:
+    if markers == "arrows" and result.baselines != 1:
+        raise InputError('arrows mark differences from one baseline; use markers="letters" (--markers letters)')
+    arrows = (markers or ("arrows" if result.baselines == 1 else "letters")) == "arrows"
+    letters = [] if arrows else list(map(_letter, range(len(result.systems))))
+    shown = [(name, each.groups.get(name), each) for name in result.groups for each in result.findings]
+    shown += [(OVERALL.get(result.grouping, ""), each.overall, each) for each in result.findings]
+    blank = [score(None)] * len(result.systems)
+    columns = [blank if outcomes is None else _column(outcomes, letters) for _, outcomes, _ in shown]
+    labels = [[name] for name in result.systems] if arrows else list(map(list, zip(letters, result.systems)))
+    samples = [each.overall.sample for each in result.findings]
+    key = [_arrows_key(result) if arrows else _letters_key(result)]
+    if lower := [sample.measure for sample in samples if sample.sign < 0]:
+        key.append(f"Lower is better on {some(lower)}.")
+    if any(sample.seed_noise for sample in samples):
+        key.append("±: standard deviation over seeds.")
+    header = ["system"] if arrows else ["", "system"]
+    return Table(
+        title="Mean scores",
+        header=[*header, *(each.measure.label for _, _, each in shown)],
+        groups=[*[""] * len(header), *(name for name, _, _ in shown)] if result.groups else (),
+        rows=[[*label, *cells] for label, *cells in zip(labels, *columns)],
+        caption=" ".join([*key, conditions]),
+        turnable=True,
+        emphasis="Bold: best" + "; underlined: second" * (len(result.systems) > 2) + ".",
+    )
+
+
+def _letter(position: int) -> str:
+    rounds, place = divmod(position, len(ascii_lowercase))
+    return (_letter(rounds - 1) if rounds else "") + ascii_lowercase[place]
+
+
+def _column(outcomes: Outcomes, letters: list[str]) -> list[Cell]:
+    sample, baselines = outcomes.sample, outcomes.hypotheses.baselines
+    ranks = shared_ranks(sample.means, sample.sign)
+    second = min(set(ranks.values()) - {1}, default=0) if len(ranks) > 2 else 0
+    beaten: dict[int, list[int]] = {at: [] for at in sample.present}
+    for b in (at for at in sample.present if letters and (baselines is None or at < baselines)):
+        for a, gain in enumerate(outcomes.gains_on(b)):
+            if gain > 0 or (gain and baselines is not None):
+                beaten[a if gain > 0 else b].append(b if gain > 0 else a)
+    cells = []
+    for at in range(len(sample.systems)):
+        cell = score(sample.means.get(at))
+        if at in sample.means:
+            outcome = None if letters else outcomes.get(at, 0)
+            cell = cell.replace(
+                bold=ranks[at] == 1,
+                underline=ranks[at] == second,
+                marker=MARKERS[outcome.direction] if outcome else "",
+                tone=outcome.gain if outcome else 0,
+                letters=("," * (len(letters) > len(ascii_lowercase))).join(
+                    letters[each] for each in sorted(beaten[at])
+                ),
+            )
+            if at in sample.seed_noise:
+                cell = cell.replace(spread=sample.seed_noise[at].spread)
+        cells.append(cell)
+    return cells
+
+
+def _arrows_key(result: Comparisons) -> str:
+    test = result.procedure.test
+    signs = {each.overall.sample.sign for each in result.findings}
+    ways = (
+        {1, -1}
+        if test.alternative == "two-sided"
+        else {sign if test.alternative == "greater" else -sign for sign in signs}
+    )
+    marks, words = zip(*(pair for way, pair in ((1, (HIGHER, "higher")), (-1, (LOWER, "lower"))) if way in ways))
+    return f"{' / '.join(marks)}: significantly {' / '.join(words)} than {result.systems[0]}."
+
+
+def _letters_key(result: Comparisons) -> str:
+    key = "Letters: the systems that this one is significantly better than"
+    if result.baselines is None:
+        return key + "."
+    return f"{key}; only the other systems were tested against {some(result.systems[: result.baselines])}."

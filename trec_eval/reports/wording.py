@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: MIT
+"""How a procedure and a design are put into words and settings."""
+
+from __future__ import annotations
+
+from ..errors import counted, listed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    from ..analyses.procedure import Procedure
+    from ..analyses.sample import Sample
+    from ..numerics.paired import PairedTest
+
+
+def sentence(*clauses: str) -> str:
+    text = "; ".join(dict.fromkeys(clauses))
+    return text[0].upper() + text[1:] + "."
+
+
+def some(names: Iterable[object], most: int = 8) -> str:
+    return listed(names, most, str)
+
+
+def span(counts: Iterable[int]) -> str:
+    ordered = sorted(set(counts))
+    return f"{ordered[0]:,}" + (f" to {ordered[-1]:,}" if len(ordered) > 1 else "")
+
+
+def phrase_for_test(test: PairedTest) -> str:
+    sides = "two-sided" if test.alternative == "two-sided" else f"one-sided ({test.alternative})"
+    drawn = f" ({test.resamples:,} resamples, seed {test.seed})" if test.resamples else ""
+    return f"{sides} {test.method.title}{drawn}"
+
+
+def settings_of_test(test: PairedTest) -> dict[str, Any]:
+    drawn = {"resamples": test.resamples, "seed": test.seed} if test.resamples else {}
+    return {"test": test.name, "alternative": test.alternative, **({"resamples": "exact"} if test.is_exact else drawn)}
+
+
+def procedure_phrase(procedure: Procedure, size: int) -> str:
+    correction, test = procedure.correction, phrase_for_test(procedure.test)
+    title = correction.title + f" ({procedure.resamples:,} resamples, seed {procedure.seed})" * correction.draws
+    scope = counted(size, "comparison") + " per measure" * (procedure.family == "per_measure")
+    if correction.pooled:
+        return f"{title} over {scope}, blocked by topic; raw p-values by a {test}; alpha = {procedure.alpha:g}"
+    return f"{test}; {title} over {scope}; alpha = {procedure.alpha:g}"
+
+
+def procedure_settings(procedure: Procedure, size: int) -> dict[str, Any]:
+    return {
+        **settings_of_test(procedure.test),
+        **({"resamples": procedure.resamples, "seed": procedure.seed} if procedure.resamples else {}),
+        "correction": procedure.correction_name,
+        "family": procedure.family,
+        "family_size": size,
+        "alpha": procedure.alpha,
+    }
+
+
+def when_significant(procedure: Procedure) -> str:
+    return "significant after correction" if procedure.correction.corrects else "significant, without correction"
+
+
+def topics_phrase(samples: Sequence[Sample]) -> str:
+    strata = len(samples[0].strata)
+    return f"{span(sample.size for sample in samples)} topics" + f" in {strata:,} collections" * (strata > 1)
+
+
+def design_phrases(samples: Sequence[Sample]) -> list[str]:
+    """How the design entered the test, and then how the scores came about."""
+    sample, phrases = samples[0], []
+    strata = sample.strata
+    if len(strata) > 1:
+        weights = ", ".join(f"{stratum.name} {stratum.weight:.3g}" for stratum in strata)
+        equal = len({stratum.weight for stratum in strata}) == 1
+        phrases.append(f"stratified by collection, with {'equal weights' if equal else 'the weights ' + weights}")
+    if any(stratum.weights is not None for stratum in strata):
+        phrases.append("weighted topics")
+    if any(stratum.is_grouped for stratum in strata):
+        units = sum(stratum.units for stratum in strata)
+        over = counted(units, "cluster") if any(stratum.clusters for stratum in strata) else "topics"
+        phrases.append(f"jackknife over {over}, with Bell-McCaffrey degrees of freedom")
+    if noises := sample.seed_noise:
+        phrases.append(f"means over {span(each.seeds for each in noises.values())} seeds, whose variance is included")
+    if len(strata) > 1 or noises:
+        phrases.append("Satterthwaite's degrees of freedom")
+    if human := strata[0].human:
+        phrases.append(f"model-labelled scores corrected by regression on {len(human.topics):,} human-judged topics")
+    return list(dict.fromkeys([*phrases, *(phrase for each in samples for phrase in each.conditions)]))
+
+
+def heading(sample: Sample) -> str:
+    """A measure, as a table or a plot names it."""
+    return (sample.measure or "score") + " (lower is better)" * (sample.sign < 0)

@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: MIT
+"""The scores of one run."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from .._records import Record
+from ..errors import UnknownName, listed, quoted
+from ..measures.summary import summarize
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Hashable, Mapping, Sequence
+    from typing import Any
+
+    from ..measures.spelling import Measure
+    from .provenance import Provenance
+
+
+class RunScores(Record):
+    name: str
+    run_id: str
+    measures: Sequence[Measure]  # Without users' functions, which may not pickle.
+    rows: dict[str, tuple[Any, ...]]  # For every judged topic, even where missing ones are skipped.
+    provenance: Provenance
+    missing_topics: tuple[str, ...]
+    unjudged_topics: tuple[str, ...]
+    depth: int | None  # The most documents of any judged topic, where that is known.
+    directions: Mapping[Hashable, int]  # See `choice.directions`.
+    notes: Sequence[str] = ()
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Of the values in a topic's row."""
+        return [measure.key for measure in self.measures if measure.definition.summary != "run"]
+
+    @cached_property
+    def counted(self) -> dict[str, tuple[Any, ...]]:
+        """The rows that count towards the mean, in the C tool's order."""
+        topics = self.rows.keys() - self.missing_topics if self.provenance.options.skip_missing else self.rows
+        ordered = sorted(topics)
+        return dict(zip(ordered, map(self.rows.__getitem__, ordered)))
+
+    @cached_property
+    def _key_of(self) -> dict[Hashable, str]:
+        return {measure.identity: measure.key for measure in self.measures}
+
+    def has(self, measure: Measure) -> bool:
+        return measure.identity in self._key_of
+
+    def aggregate(self) -> list[tuple[Measure, Any]]:
+        columns = dict(zip(self.keys, zip(*self.counted.values())))
+        pairs: list[tuple[Measure, Any]] = []
+        for measure in self.measures:
+            summary = measure.definition.summary
+            if measure.name == "num_q":
+                pairs.append((measure, len(self.counted)))
+            elif measure.name == "runid" and not measure.from_group:
+                pairs.append((measure, self.run_id))
+            elif summary not in ("run", "text"):
+                pairs.append((measure, summarize(summary, columns[measure.key])))
+        return pairs
+
+    def column(self, measure: Measure) -> dict[str, Any]:
+        """By identity: a user's function must not be mistaken for the catalog's measure of the same name."""
+        key = self._key_of.get(measure.identity)
+        if key is None:
+            available = listed(each.label for each in self.measures)
+            raise UnknownName(f"measure {quoted(measure.label)} was not evaluated; available: {available}")
+        position = self.keys.index(key)
+        return {topic: row[position] for topic, row in self.rows.items()}
+
+    def restricted(self, measures: Sequence[Measure]) -> RunScores:
+        columns = [self.column(measure).values() for measure in measures if measure.definition.summary != "run"]
+        rows = dict(zip(self.rows, zip(*columns))) or dict.fromkeys(self.rows, ())
+        return self.replace(measures=without_functions(measures), rows=rows)
+
+
+def without_functions(measures: Sequence[Measure]) -> list[Measure]:
+    return [measure.replace(function=None) if measure.function else measure for measure in measures]

@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: MIT
+"""Runs to their scores: reading and scoring, then the rules for topics."""
+
+from __future__ import annotations
+
+from .._records import Record
+from .._tasks import run_tasks
+from ..errors import InputError, listed, quoted, warn
+from ..formats.topics import TopicReader
+from ..measures.scorer import Scorer
+from .choice import directions
+from .naming import names_for
+from .provenance import Provenance
+from .run_scores import RunScores, without_functions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from concurrent.futures import Executor
+    from typing import Any
+
+    from ..measures.scorer import Judgments, Options, ScoredTopics
+    from ..measures.spelling import Measure
+
+_TOO_MANY_TO_MISS = 10
+
+
+class _Read(Record):
+    """What a worker sends back. It holds nothing of the qrels."""
+
+    source: str
+    scores: ScoredTopics
+    tag: str | None
+    saved: dict[str, Any] | None
+
+
+def _read_and_score(scorer: Scorer, named_run: tuple[str | None, Any]) -> _Read:
+    name, run = named_run
+    reader = TopicReader(run, "run", name and f"run {quoted(name)}")
+    try:
+        scores = scorer.score(reader)
+    except InputError as error:
+        error.path = error.path or reader.name
+        raise
+    return _Read(source=reader.name, scores=scores, tag=reader.tag, saved=reader.saved)
+
+
+class RunScorer:
+    """Judgments and options, ready for any number of runs."""
+
+    def __init__(self, judgments: Judgments, options: Options, better: object, *, expect_all_topics: bool) -> None:
+        self.judgments = judgments
+        self.provenance = Provenance(options, judgments.qrels)
+        self._better, self._expect_all_topics = better, expect_all_topics
+
+    def score(
+        self, runs: Sequence[tuple[str | None, Any]], measures: Sequence[Measure], executor: Executor | None = None
+    ) -> list[RunScores]:
+        """Each run comes with its name, if it has one. It may be a `RunScores` already."""
+        scorer = Scorer(self.judgments, measures, self.provenance.options)
+        # Open files and iterators cannot travel to a worker.
+        fresh = [at for at, (_, run) in enumerate(runs) if not isinstance(run, RunScores)]
+        local = [at for at in fresh if executor is not None and _is_stream(runs[at][1])]
+        sent = [at for at in fresh if at not in local]
+        read = {at: _read_and_score(scorer, runs[at]) for at in local}
+        read.update(zip(sent, run_tasks(_read_and_score, scorer, [runs[at] for at in sent], executor, "runs")))
+        return [
+            self._finish(read[at], name, scorer) if at in read else self._reuse(run, name or run.name, measures)
+            for at, (name, run) in enumerate(runs)
+        ]
+
+    def _reuse(self, scores: RunScores, name: str, measures: Sequence[Measure]) -> RunScores:
+        self.provenance.require_same(scores.provenance, name)
+        try:
+            kept = scores.restricted(measures)
+        except InputError as error:
+            error.path = name
+            raise
+        return kept.replace(directions={**kept.directions, **directions(self._better, measures)})
+
+    def _finish(self, run: _Read, name: str | None, scorer: Scorer) -> RunScores:
+        if run.saved is not None:
+            from .storage import restore
+
+            return self._reuse(restore(run.saved, run.source), run.source, scorer.measures)
+        qrels, rows, unjudged = self.judgments.qrels, run.scores.rows, run.scores.unjudged
+        if not rows and not unjudged:
+            raise InputError("the run is empty: it ranks no documents", run.source)
+        if not rows:
+            raise InputError(
+                f"no topic in common: the run has ids such as {quoted(min(unjudged))}, and the qrels such as "
+                f"{quoted(min(qrels))}",
+                run.source,
+            )
+        if run.scores.unmatched:
+            _report_unmatched(run.scores.unmatched, len(rows), run.source)
+        missing = sorted(qrels.keys() - rows.keys()) if len(rows) < len(qrels) else []
+        if missing and self._expect_all_topics:
+            _report_unanswered(missing, len(qrels), run.source)
+        rows.update(scorer.unanswered(missing))
+        name = name or names_for([run.source])[0]
+        return RunScores(
+            name=name,
+            run_id=run.tag or name,
+            measures=without_functions(scorer.measures),
+            rows=rows,
+            provenance=self.provenance,
+            missing_topics=tuple(missing),
+            unjudged_topics=tuple(sorted(unjudged)),
+            depth=run.scores.depth,
+            directions=directions(self._better, scorer.measures),
+        )
+
+
+def _is_stream(run: object) -> bool:
+    return hasattr(run, "__next__") or hasattr(run, "readline") or (isinstance(run, str) and run == "-")
+
+
+def _report_unmatched(examples: tuple[str, str], topics: int, source: str) -> None:
+    """A run that finds nothing is legal. Much more often, its ids are of another kind."""
+    problem = "no retrieved document is judged: the run has ids such as {}, and the qrels such as {}"
+    problem = problem.format(*map(quoted, examples))
+    if sum(each.endswith(".0") and each[:-2].isdecimal() for each in examples) == 1:
+        raise InputError(f"{problem}; one side's ids were saved as decimal numbers", source)
+    if topics >= _TOO_MANY_TO_MISS:
+        warn(f"{source}: {problem}")
+
+
+def unanswered_message(missing: Sequence[str], judged: int) -> str:
+    return f"the run does not answer {len(missing):,} of {judged:,} judged topics ({listed(missing, 3)})"
+
+
+def _report_unanswered(missing: list[str], judged: int, source: str) -> None:
+    if 2 * len(missing) > judged:
+        raise InputError(
+            f"{unanswered_message(missing, judged)}: are these the wrong qrels, or is the file cut short? Pass "
+            "complete_set_average=True (-c) to score them zero, or complete_set_average=False (--skip-missing) "
+            "to leave them out",
+            source,
+        )
+    warn(f"{source}: {unanswered_message(missing, judged)}; they score zero")
