@@ -22,7 +22,7 @@ def floored_log(value: float) -> float:
     return math.log(max(value, _SMALLEST))
 
 
-def _ratio(part: float, whole: float) -> float:
+def ratio(part: float, whole: float) -> float:
     return part / whole if whole else 0.0
 
 
@@ -64,15 +64,26 @@ def precision(ranking: Ranking, cutoff: int) -> float:
 
 
 def recall(ranking: Ranking, cutoff: int) -> float:
-    return _ratio(bisect_right(ranking.relevant_ranks, cutoff), ranking.num_relevant)
+    return ratio(bisect_right(ranking.relevant_ranks, cutoff), ranking.num_relevant)
 
 
 def relative_precision(ranking: Ranking, cutoff: int) -> float:
-    return _ratio(bisect_right(ranking.relevant_ranks, cutoff), min(cutoff, ranking.num_relevant))
+    return ratio(bisect_right(ranking.relevant_ranks, cutoff), min(cutoff, ranking.num_relevant))
 
 
-def f1(ranking: Ranking, cutoff: int) -> float:
-    return 2 * bisect_right(ranking.relevant_ranks, cutoff) / (cutoff + ranking.num_relevant)
+def hits(ranking: Ranking, cutoff: int | None) -> float:
+    return float(bisect_right(ranking.relevant_ranks, cutoff or ranking.retrieved))
+
+
+def f1(ranking: Ranking, cutoff: int | None) -> float:
+    return ratio(2 * hits(ranking, cutoff), (cutoff or ranking.retrieved) + ranking.num_relevant)
+
+
+def rank_biased_precision(ranking: Ranking, persistence: float) -> float:
+    total = 0.0
+    for rank in ranking.relevant_ranks:
+        total += persistence ** (rank - 1)
+    return (1 - persistence) * total
 
 
 def success(ranking: Ranking, cutoff: int) -> float:
@@ -110,7 +121,7 @@ def binary_gain(ranking: Ranking, _: None) -> float:
     total = 0.0
     for found, rank in enumerate(ranking.relevant_ranks, 1):
         total += 1 / math.log2(2 + rank - found)
-    return _ratio(total, ranking.num_relevant)
+    return ratio(total, ranking.num_relevant)
 
 
 def set_precision(ranking: Ranking, _: None) -> float:
@@ -126,12 +137,12 @@ def set_relative_precision(ranking: Ranking, _: None) -> float:
 
 
 def set_average_precision(ranking: Ranking, _: None) -> float:
-    return _ratio(len(ranking.relevant_ranks) ** 2, ranking.retrieved * ranking.num_relevant)
+    return ratio(len(ranking.relevant_ranks) ** 2, ranking.retrieved * ranking.num_relevant)
 
 
 def set_f(ranking: Ranking, recall_weight: float) -> float:
     set_p, set_r = set_precision(ranking, None), set_recall(ranking, None)
-    return _ratio((recall_weight + 1) * set_p * set_r, recall_weight * set_p + set_r)
+    return ratio((recall_weight + 1) * set_p * set_r, recall_weight * set_p + set_r)
 
 
 def utility(ranking: Ranking, weights_and_size: tuple[tuple[float, ...], int]) -> float:

@@ -5,33 +5,51 @@ from __future__ import annotations
 
 from .._checks import finite
 from .._records import Record
+from .ranking import ranked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from .ranking import Ranking
+    from .judgments import Judgments
+    from .ranking import View
 
 
 class JudgedRanking(Record):
-    """One topic's ranking with its judgments. A measure is a function from this to a number."""
+    """One topic's ranking with its judgments. Your own measure is a function from this to a number.
+
+    `documents` and `grades` are in rank order, with the grade None for a document that the qrels lack.
+    `relevant_ranks` count from 1, and `num_relevant` includes the relevant documents that were not retrieved.
+    `ideal_grades` are all of the topic's grades, best first.
+
+    >>> import trec_eval
+    >>> def sites(ranking):
+    ...     return len({document.split("/")[0] for document in ranking.documents[:10]})
+    >>> trec_eval.evaluate({"q": {"a/1": 1}}, {"q": ["a/1", "a/2", "b/1"]}, [sites]).aggregate()
+    {'sites': 2.0}
+    """
 
     topic: str
-    grades: tuple[int | None, ...]  # In rank order; None for a document that the qrels lack.
-    relevant_ranks: tuple[int, ...]  # Counted from 1, at the relevance level.
-    num_relevant: int  # Retrieved or not.
-    ideal_grades: tuple[int, ...]  # All of the topic's grades, best first.
+    documents: tuple[str, ...] = ()
+    grades: tuple[float | None, ...]
+    relevant_ranks: tuple[int, ...]
+    num_relevant: int
+    ideal_grades: tuple[float, ...]
 
 
-def call(ranking: Ranking, function: Callable[[JudgedRanking], object], topic: str) -> float:
-    grades: list[int | None] = [None] * ranking.retrieved
-    for rank, grade in ranking.hits:
-        grades[rank - 1] = grade
-    judged = JudgedRanking(
+def view(judgments: Judgments, topic: str, scores: dict[str, float], seen: View) -> JudgedRanking:
+    judged, _, pool = judgments.prepared.get(topic) or judgments.prepare(topic)
+    documents = tuple(ranked(seen.narrow(scores, judged)))
+    grades = tuple(map(judged.get, documents))
+    return JudgedRanking(
         topic=topic,
-        grades=tuple(grades),
-        relevant_ranks=tuple(ranking.relevant_ranks),
-        num_relevant=ranking.num_relevant,
-        ideal_grades=tuple(reversed(ranking.pool.grades)),
+        documents=documents,
+        grades=grades,
+        relevant_ranks=tuple(rank for rank, grade in enumerate(grades, 1) if grade is not None and grade >= seen.level),
+        num_relevant=pool.at_least(seen.level),
+        ideal_grades=tuple(reversed(pool.grades)),
     )
-    return finite("its result", function(judged))
+
+
+def call(ranking: JudgedRanking, function: Callable[[JudgedRanking], object]) -> float:
+    return finite("its result", function(ranking))

@@ -3,39 +3,38 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from itertools import accumulate
 from math import log2
 from operator import truediv
 
 from ..errors import InputError
+from .parameters import NOT_JUDGED, OUTSIDE_POOL, SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Union
+    from .parameters import Gains
+    from .ranking import Hits, Pool, Ranking
 
-    from .ranking import Pool, Ranking
-
-    # (grade, gain) pairs that replace gain = grade; or EXPONENTIAL.
-    Gains = Union[tuple[tuple[int, float], ...], str]
-
-EXPONENTIAL = "exponential"
-_ERR_TOP_GRADE = 4
+_EXPONENTIAL = "exponential"
 _EXPONENTIAL_TOP_GRADE = 1000
 
 
 class _Ideal:
-    """The best possible ranking of a pool."""
+    """The best possible ranking of a pool. Grades below `least_grade` gain nothing."""
 
-    def __init__(self, pool: Pool, gains: Gains) -> None:
-        self.rewards_zero = not isinstance(gains, str) and bool(dict(gains).get(0))
-        grades = pool.grades[bisect_left(pool.grades, 0 if self.rewards_zero else 1) :]
-        if isinstance(gains, str):
-            _check_top_grade(pool, _EXPONENTIAL_TOP_GRADE, "exponential nDCG")
+    def __init__(self, pool: Pool, gains: Gains | str, least_grade: float) -> None:
+        given = {} if isinstance(gains, str) else dict(gains)
+        self.rewards_others = bool(given) and min(given) <= 0
+        grades = pool.grades[(bisect_left if 0 in given else bisect_right)(pool.grades, 0) :]
+        if gains == _EXPONENTIAL:
+            _check_top_grade(pool, _EXPONENTIAL_TOP_GRADE, "exponential gain", "")
             self.gain_of = {grade: 2.0**grade - 1 for grade in set(grades)}
         else:
-            self.gain_of = {**{grade: float(grade) for grade in set(grades)}, **dict(gains)}
-        self.gains = sorted(map(self.gain_of.__getitem__, grades), reverse=True)
+            self.gain_of = {**{grade: float(grade) for grade in set(grades)}, **given}
+        if least_grade:
+            self.gain_of = {grade: gain * (grade >= least_grade) for grade, gain in self.gain_of.items()}
+        self.gains: list[float] = sorted(map(self.gain_of.__getitem__, grades), reverse=True)
         while self.gains and self.gains[-1] <= 0:
             self.gains.pop()
         self._dcg = [0.0]
@@ -48,21 +47,26 @@ class _Ideal:
             sums = self._dcg = list(accumulate(discounted, initial=0.0))
         return sums[depth]
 
-    def hits(self, ranking: Ranking) -> list[tuple[int, int]]:
+    def hits(self, ranking: Ranking) -> Hits:
         """Those that may have a gain."""
-        return [hit for hit in ranking.hits if hit[1] >= 0] if self.rewards_zero else ranking.gainful
+        if not self.rewards_others:
+            return ranking.gainful
+        grades = {rank: NOT_JUDGED if grade < 0 else grade for rank, grade in ranking.hits}
+        ranks = range(1, ranking.retrieved + 1) if OUTSIDE_POOL in self.gain_of else grades
+        return [(rank, grade) for rank in ranks if (grade := grades.get(rank, OUTSIDE_POOL)) in self.gain_of]
 
 
-def _ideal(ranking: Ranking, gains: Gains) -> _Ideal:
-    ideal: _Ideal | None = ranking.pool.ideals.get(gains)
+def _ideal(ranking: Ranking, gains: Gains | str, least_grade: float = 0) -> _Ideal:
+    key = (gains, least_grade) if least_grade else gains
+    ideal: _Ideal | None = ranking.pool.ideals.get(key)
     if ideal is None:
-        ideal = ranking.pool.ideals[gains] = _Ideal(ranking.pool, gains)
+        ideal = ranking.pool.ideals[key] = _Ideal(ranking.pool, gains, least_grade)
     return ideal
 
 
-def _check_top_grade(pool: Pool, top: int, measure: str) -> None:
+def _check_top_grade(pool: Pool, top: float, measure: str, hint: str) -> None:
     if pool.grades[-1] > top:
-        raise InputError(f"{measure} takes grades up to {top}, but the qrels have the grade {pool.grades[-1]}")
+        raise InputError(f"{measure} takes grades up to {top:g}, but the qrels have the grade {pool.grades[-1]}{hint}")
 
 
 def _dcg(ranking: Ranking, ideal: _Ideal, cutoff: int | None) -> float:
@@ -74,29 +78,33 @@ def _dcg(ranking: Ranking, ideal: _Ideal, cutoff: int | None) -> float:
     return total
 
 
-def _ndcg(ranking: Ranking, gains: Gains, cutoff: int | None) -> float:
-    ideal = _ideal(ranking, gains)
+def ndcg_at(ranking: Ranking, cutoff: int | None, gains: Gains | str = (), least_grade: float = 0) -> float:
+    ideal = _ideal(ranking, gains, least_grade)
     return _dcg(ranking, ideal, cutoff) / ideal.dcg(cutoff) if ideal.gains else 0.0
 
 
-def dcg(ranking: Ranking, gains: Gains) -> float:
-    return _dcg(ranking, _ideal(ranking, gains), None)
+def dcg_at(ranking: Ranking, cutoff: int | None, gains: Gains | str = (), least_grade: float = 0) -> float:
+    return _dcg(ranking, _ideal(ranking, gains, least_grade), cutoff)
+
+
+def ndcg(ranking: Ranking, gains: Gains, least_grade: float = 0) -> float:
+    return ndcg_at(ranking, None, gains, least_grade)
+
+
+def dcg(ranking: Ranking, gains: Gains, least_grade: float = 0) -> float:
+    return dcg_at(ranking, None, gains, least_grade)
 
 
 def ideal_dcg(ranking: Ranking, gains: Gains) -> float:
     return _ideal(ranking, gains).dcg()
 
 
-def ndcg(ranking: Ranking, gains: Gains) -> float:
-    return _ndcg(ranking, gains, None)
+def exponential_ndcg(ranking: Ranking, cutoff: int | None, least_grade: float = 0) -> float:
+    return ndcg_at(ranking, cutoff, _EXPONENTIAL, least_grade)
 
 
-def ndcg_at(ranking: Ranking, cutoff: int) -> float:
-    return _ndcg(ranking, (), cutoff)
-
-
-def exponential_ndcg(ranking: Ranking, cutoff: int | None) -> float:
-    return _ndcg(ranking, EXPONENTIAL, cutoff)
+def exponential_dcg(ranking: Ranking, cutoff: int | None, least_grade: float = 0) -> float:
+    return dcg_at(ranking, cutoff, _EXPONENTIAL, least_grade)
 
 
 def _gains_by_rank(ranking: Ranking, ideal: _Ideal) -> list[tuple[int, float]]:
@@ -128,7 +136,7 @@ def ndcg_over_levels(ranking: Ranking, gains: Gains) -> float:
         cutoffs.append(ranking.retrieved)
     total = 0.0
     for cutoff in cutoffs:
-        total += _ndcg(ranking, gains, cutoff)
+        total += ndcg_at(ranking, cutoff, gains)
     return total / len(cutoffs)
 
 
@@ -137,7 +145,7 @@ def normalized_gain(ranking: Ranking, gains: Gains) -> float:
     if not ideal.gains:
         return 0.0
     # Every rank costs its ideal gain, and at least 1.
-    costs = list(accumulate(max(gain, 1) for gain in ideal.gains))
+    costs: list[float] = list(accumulate(max(gain, 1) for gain in ideal.gains))
     total = gained = 0.0
     for rank, gain in _gains_by_rank(ranking, ideal):
         gained += gain
@@ -146,21 +154,32 @@ def normalized_gain(ranking: Ranking, gains: Gains) -> float:
     return total / list(accumulate(ideal.gains))[-1]
 
 
-def rank_biased_precision(ranking: Ranking, persistence: float) -> float:
-    top = max(ranking.pool.grades[-1], 1)
+def _rank_biased_gain(ranking: Ranking, ideal: _Ideal, persistence: float, scale: float) -> float:
     total = 0.0
-    for rank, grade in ranking.gainful:
-        total += grade / top * persistence ** (rank - 1)
+    for rank, gain in _gains_by_rank(ranking, ideal):
+        total += gain / scale * persistence ** (rank - 1)
     return (1 - persistence) * total
 
 
-def expected_reciprocal_rank(ranking: Ranking, cutoff: int | None) -> float:
-    _check_top_grade(ranking.pool, _ERR_TOP_GRADE, "ERR")
+def rank_biased_precision(ranking: Ranking, persistence_and_gains: tuple[float, Gains]) -> float:
+    persistence, gains = persistence_and_gains
+    ideal = _ideal(ranking, gains)
+    return _rank_biased_gain(ranking, ideal, persistence, max([1, *ideal.gain_of.values()]))
+
+
+def unscaled_rank_biased_precision(ranking: Ranking, persistence: float, least_grade: float = 0) -> float:
+    return _rank_biased_gain(ranking, _ideal(ranking, (), least_grade), persistence, 1)
+
+
+def expected_reciprocal_rank(
+    ranking: Ranking, cutoff: int | None, max_rel: float = SETTINGS["max_rel"].default
+) -> float:
+    _check_top_grade(ranking.pool, max_rel, "ERR", "; give the top of your scale, as in ERR(max_rel=5)@10")
     total, still_looking = 0.0, 1.0
     for rank, grade in ranking.gainful:
         if cutoff is not None and rank > cutoff:
             break
-        stop = (2**grade - 1) / 2**_ERR_TOP_GRADE
+        stop = (2**grade - 1) / 2**max_rel
         total += still_looking * stop / rank
         still_looking *= 1 - stop
     return total

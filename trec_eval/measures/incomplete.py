@@ -72,5 +72,5 @@ def relevance_string(ranking: Ranking, length: int) -> str:
     marks = ["-"] * min(length, ranking.retrieved)
     for rank, grade in ranking.hits:
         if rank <= length:
-            marks[rank - 1] = "." if grade < 0 else ">" if grade > 9 else f"{grade:d}"
+            marks[rank - 1] = "." if grade < 0 else ">" if grade > 9 else "~" if grade % 1 else str(int(grade))
     return "".join(marks)

@@ -9,14 +9,43 @@ found by bisecting the bare scores; ids are looked at only within a tie.
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from operator import itemgetter
+
+from .._records import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
+    from collections.abc import Iterable, Mapping
+    from typing import Any, TypeVar
+
+    Grade = TypeVar("Grade")
+    Hits = list[tuple[int, float]]
 
 
-def rank_judged(scores: dict[str, float], grades: dict[str, int], wanted: Iterable[str]) -> list[tuple[int, int]]:
+class View(Record):
+    """What a measure sees of a ranking, and the grade from which a document is relevant to it."""
+
+    level: float
+    judged_only: bool
+    depth: int | None
+
+    def narrow(self, scores: dict[str, float], grades: Mapping[str, float]) -> dict[str, float]:
+        """The scores of the documents that remain."""
+        if self.depth is not None and len(scores) > self.depth:
+            scores = {document: scores[document] for document in ranked(scores)[: self.depth]}
+        if self.judged_only:
+            scores = {document: score for document, score in scores.items() if grades.get(document, -1) >= 0}
+        return scores
+
+
+def ranked(scores: dict[str, float]) -> list[str]:
+    """All documents, best first."""
+    return list(map(itemgetter(1), sorted(zip(scores.values(), scores), reverse=True)))
+
+
+def rank_judged(
+    scores: dict[str, float], grades: Mapping[str, Grade], wanted: Iterable[str]
+) -> list[tuple[int, Grade]]:
     """(rank, grade) of each `wanted` document that was retrieved, best rank first."""
     hits = []
     ascending: list[float] = []
@@ -57,12 +86,12 @@ class Pool:
 
     __slots__ = ("grades", "ideals")
 
-    def __init__(self, size: int, nonzero: list[int]) -> None:
+    def __init__(self, size: int, nonzero: list[float]) -> None:
         negative = bisect_left(nonzero, 0)
-        self.grades = nonzero[:negative] + [0] * (size - len(nonzero)) + nonzero[negative:]  # Ascending.
+        self.grades = [*nonzero[:negative], *[0] * (size - len(nonzero)), *nonzero[negative:]]  # Ascending.
         self.ideals: dict[Any, Any] = {}  # Ideal rankings by gain function, made on first use.
 
-    def at_least(self, grade: int) -> int:
+    def at_least(self, grade: float) -> int:
         return len(self.grades) - bisect_left(self.grades, grade)
 
 
@@ -75,7 +104,7 @@ class Ranking:
 
     __slots__ = ("gainful", "hits", "level", "num_relevant", "pool", "relevant_ranks", "retrieved")
 
-    def __init__(self, retrieved: int, hits: list[tuple[int, int]], pool: Pool, level: int) -> None:
+    def __init__(self, retrieved: int, hits: Hits, pool: Pool, level: float) -> None:
         self.retrieved = retrieved
         self.hits = hits
         self.pool = pool
@@ -85,6 +114,6 @@ class Ranking:
         self.num_relevant = pool.at_least(level)
 
 
-def judged_only(hits: list[tuple[int, int]]) -> list[tuple[int, int]]:
+def judged_only(hits: Hits) -> Hits:
     """The hits once all unjudged documents are removed from the ranking."""
     return list(enumerate((grade for _, grade in hits if grade >= 0), 1))

@@ -1,20 +1,24 @@
 # SPDX-License-Identifier: MIT
-"""Judgments prepared once, and the measures of any topic computed from them."""
+"""The measures of any topic, computed from judgments that are prepared once."""
 
 from __future__ import annotations
 
-from itertools import compress
+import sys
+from functools import partial
 
 from .._records import Record
 from ..errors import InputError, quoted
+from .judgments import Judgments as Judgments
+from .judgments import load, require_kind
 from .parameters import GAINS
-from .ranking import Pool, Ranking, judged_only, rank_judged
+from .ranking import Pool, Ranking, View, judged_only, rank_judged, ranked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Any
 
+    from .ranking import Hits
     from .spelling import Measure
 
     Row = tuple[Any, ...]
@@ -24,9 +28,12 @@ _FEW_HITS = 3
 
 
 class Options(Record):
-    """Everything besides the judgments that decides a run's scores."""
+    """Everything besides the judgments that decides a run's scores.
 
-    relevance_level: int = 1
+    A saved result that lacks an option has its default, so a default must never change.
+    """
+
+    relevance_level: float = 1
     judged_docs_only: bool = False
     max_docs_per_topic: int | None = None
     num_docs_in_coll: int = 0
@@ -42,56 +49,68 @@ class ScoredTopics(Record):
     depth: int  # The most documents that a judged topic has, after the cut.
 
 
-class Judgments:
-    def __init__(self, qrels: dict[str, dict[str, int]]) -> None:
-        self.qrels = qrels
-        self.prepared: dict[str, tuple[dict[str, int], Iterable[str], Pool]] = {}
-        self._pools: dict[tuple[int, ...], Pool] = {}
-
-    def prepare(self, topic: str) -> tuple[dict[str, int], Iterable[str], Pool]:
-        """A topic's grades, its documents whose grade is not 0, and its pool."""
-        grades = self.qrels[topic]
-        nonzero = tuple(compress(grades, grades.values()))
-        ascending = sorted(map(grades.__getitem__, nonzero))
-        key = (len(grades), *ascending)
-        pool = self._pools.get(key) or self._pools.setdefault(key, Pool(len(grades), ascending))
-        prepared = self.prepared[topic] = grades, nonzero, pool
-        return prepared
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Judgments, (self.qrels,)
-
-
 class Scorer:
-    """Gives a row of values for a topic, one for each measure that has values per topic."""
+    """Gives a row of values for a topic, one for each measure that has values per topic.
 
-    def __init__(self, judgments: Judgments, measures: Sequence[Measure], options: Options) -> None:
-        self.judgments, self.measures, self.options = judgments, measures, options
+    `excluded` has the documents to remove from each topic's ranking.
+    """
+
+    def __init__(
+        self,
+        judgments: Judgments,
+        measures: Sequence[Measure],
+        options: Options,
+        excluded: Mapping[str, frozenset[str]] | None = None,
+    ) -> None:
+        require_kind(measures, judgments.kind)
+        self.judgments, self.measures, self.options, self.excluded = judgments, measures, options, excluded or {}
         self._measures = [measure for measure in measures if measure.definition.summary != "run"]
-        views = [self._view(measure) for measure in self._measures]
-        self._views = list(dict.fromkeys(views))
-        self._steps: list[tuple[Any, int, Any]] = [
-            (measure.definition.formula, self._views.index(view), self._argument(measure))
-            for measure, view in zip(self._measures, views)
-        ]
-        self._has_custom = any(measure.function for measure in self._measures)
-        self._needs_pool = any(level == 0 or judged for level, judged in views) or any(
-            measure.definition.needs_pool or _has_custom_gains(measure) for measure in self._measures
+        # Measures share a view if they have its maker (None for a `Ranking`), level and judged-only in common.
+        views: dict[tuple[Any, float, bool], int] = {}
+        self._steps: list[tuple[Any, int, Any]] = []
+        for measure in self._measures:
+            formula, make = _formula(measure)
+            self._steps.append(
+                (formula, views.setdefault((make, *self.view(measure)), len(views)), self._argument(measure))
+            )
+        self._views = list(views)
+        self._needs_pool = any(level == 0 or judged for make, level, judged in views if not make) or any(
+            measure.name and (measure.definition.needs_pool or _has_custom_gains(measure)) for measure in self._measures
         )
 
-    def _view(self, measure: Measure) -> tuple[int, bool]:
+    def view(self, measure: Measure) -> tuple[float, bool]:
+        """The measure's relevance level, and whether it sees judged documents only."""
         level = self.options.relevance_level if measure.level is None else measure.level
         return level, self.options.judged_docs_only if measure.judged_only is None else measure.judged_only
+
+    def _seen(self, level: float, only_judged: bool) -> View:
+        return View(level=level, judged_only=only_judged, depth=self.options.max_docs_per_topic)
 
     def _argument(self, measure: Measure) -> Any:
         if measure.name == "utility":
             return measure.parameter, self.options.num_docs_in_coll
         return measure.function or measure.parameter
 
+    def _without_excluded(self, topic: str, scores: dict[str, float]) -> dict[str, float]:
+        unwanted = scores.keys() & self.excluded.get(topic, ())
+        if self.options.ignore_identical_ids and topic in scores:
+            unwanted.add(topic)
+        if unwanted:
+            scores = scores.copy()
+            for document in unwanted:
+                del scores[document]
+        return scores
+
+    def ranking(self, topic: str, scores: dict[str, float]) -> list[str]:
+        """The documents of a judged topic as the first measure sees them."""
+        seen = self._seen(*self.view(self.measures[0]))
+        return ranked(seen.narrow(self._without_excluded(topic, scores), self.judgments.qrels[topic]))
+
     def score(self, topics: Iterable[tuple[str, dict[str, float]]], *, keep_empty: bool = False) -> ScoredTopics:
         qrels, prepared, prepare = self.judgments.qrels, self.judgments.prepared, self.judgments.prepare
-        depth, drop_own_id = self.options.max_docs_per_topic, self.options.ignore_identical_ids
-        needs_pool, few_hits = self._needs_pool, -1 if self._has_custom else _FEW_HITS
+        depth, excludes = self.options.max_docs_per_topic, self.options.ignore_identical_ids or self.excluded
+        makers = [make for make, _, _ in self._views]
+        needs_pool, needs_hits, few_hits = self._needs_pool, None in makers, -1 if any(makers) else _FEW_HITS
         rows: dict[str, Row] = {}
         known: dict[tuple[Any, ...], Row] = {}
         unjudged = set()
@@ -103,60 +122,69 @@ class Scorer:
             if not scores and not keep_empty:
                 continue
             grades, nonzero, pool = prepared.get(topic) or prepare(topic)
-            if drop_own_id and topic in scores:
-                scores = scores.copy()
-                del scores[topic]
-            hits = rank_judged(scores, grades, grades if needs_pool else nonzero)
             if not matched and scores:
                 matched = not grades.keys().isdisjoint(scores.keys())
                 unmatched = None if matched else (next(iter(scores)), next(iter(grades)))
+            if excludes:
+                scores = self._without_excluded(topic, scores)
+            hits = rank_judged(scores, grades, grades if needs_pool else nonzero) if needs_hits else []
             retrieved = len(scores)
             if depth is not None and retrieved > depth:
                 retrieved, hits = depth, [hit for hit in hits if hit[0] <= depth]
             if retrieved > deepest:
                 deepest = retrieved
             if len(hits) > few_hits:
-                rows[topic] = self._row(topic, retrieved, hits, pool)
+                rows[topic] = self._row(topic, scores, retrieved, hits, pool)
             else:
                 key = (retrieved, pool, *hits)
-                rows[topic] = known.get(key) or known.setdefault(key, self._row(topic, retrieved, hits, pool))
+                rows[topic] = known.get(key) or known.setdefault(key, self._row(topic, scores, retrieved, hits, pool))
         return ScoredTopics(rows=rows, unjudged=unjudged, unmatched=unmatched, depth=deepest)
 
-    def _row(self, topic: str, retrieved: int, hits: list[tuple[int, int]], pool: Pool) -> Row:
+    def _row(self, topic: str, scores: dict[str, float], retrieved: int, hits: Hits, pool: Pool) -> Row:
         rankings = []
-        for level, only_judged in self._views:
-            kept = judged_only(hits) if only_judged else hits
-            rankings.append(Ranking(len(kept) if only_judged else retrieved, kept, pool, level))
+        for make, level, only_judged in self._views:
+            if make:
+                rankings.append(make(self.judgments, topic, scores, self._seen(level, only_judged)))
+            else:
+                kept = judged_only(hits) if only_judged else hits
+                rankings.append(Ranking(len(kept) if only_judged else retrieved, kept, pool, level))
         row = []
         try:
             for formula, view, argument in self._steps:
-                if formula is None:
-                    from .custom import call
-
-                    row.append(call(rankings[view], argument, topic))
-                else:
-                    row.append(formula(rankings[view], argument))
+                row.append(formula(rankings[view], argument))
         except Exception as error:
             label = self._measures[len(row)].label
             cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
             raise InputError(f"measure {quoted(label)} failed on topic {quoted(topic)}: {cause}") from error
         return tuple(row)
 
-    def unanswered(self, topics: Iterable[str]) -> dict[str, Row]:
+    def unanswered(self, topics: Sequence[str]) -> dict[str, Row]:
         zeros = [0 if measure.definition.summary == "sum" else 0.0 for measure in self._measures]
         computed = [at for at, measure in enumerate(self._measures) if not measure.definition.zero_if_unanswered]
-        if not computed:
+        if not computed or not topics:
             return dict.fromkeys(topics, tuple(zeros))
-        rows = {}
-        for topic in topics:
-            pool = self.judgments.prepare(topic)[2]
-            for position in computed:
-                formula, view, argument = self._steps[position]
-                zeros[position] = formula(Ranking(0, [], pool, self._views[view][0]), argument)
+        scorer = Scorer(self.judgments, [self._measures[at] for at in computed], self.options)
+        rows = scorer.score(((topic, {}) for topic in topics), keep_empty=True).rows
+        for topic, values in rows.items():
+            for position, value in zip(computed, values):
+                zeros[position] = value
             rows[topic] = tuple(zeros)
         return rows
 
 
+def _formula(measure: Measure) -> tuple[Callable[..., Any], Callable[..., Any] | None]:
+    """The function, and what makes its first argument if that is no `Ranking`."""
+    formula, make = measure.definition.formula or "custom.call", None
+    if isinstance(formula, str):
+        function = load(formula)
+        make = getattr(sys.modules[function.__module__], "view", None)
+    else:
+        function = formula
+    return partial(function, **dict(measure.settings)) if measure.settings else function, make
+
+
 def _has_custom_gains(measure: Measure) -> bool:
     """They may give grade 0 a gain."""
-    return measure.definition.parameter is GAINS and bool(measure.parameter)
+    if measure.name == "rbp":
+        return bool(measure.parameter[1])
+    return bool(measure.parameter if measure.definition.parameter is GAINS else dict(measure.settings).get("gains"))

@@ -22,15 +22,26 @@ if TYPE_CHECKING:
 _SPELLINGS = {name: each for each in CATALOG.values() for name in (each.name, *each.aliases.split())}
 _BY_NAME = {name.lower(): definition for name, definition in _SPELLINGS.items()}
 # Elsewhere these stand for the whole ranking, so they must not expand to the C tool's cutoffs.
-_NEED_CUTOFF = ("r", "precision", "hit_rate")
+_NEED_CUTOFF = ("r", "precision", "hit_rate", "hr", "r_cap")
+_MISLEADING = {
+    "accuracy": "it is success@{} in BEIR and sentence-transformers, and another measure in ir_measures",
+    "coverage": "StRecall@{} is the nearest, but leaves out the subtopics that no document covers",
+}
 
 
 class Measure(Record):
+    """One measure with its parameters, as `parse_measures` gives it. It serves wherever a spelling does.
+
+    `key` names it in results and `label` in tables. `name` is that of its entry in the catalog, and
+    `from_group` says whether it was asked for only as a member of a group such as "official".
+    """
+
     key: str  # In results: the C tool's name where it has one.
     label: str  # In tables: the user's spelling.
     name: str = ""  # In the catalog; empty for a user's function.
     parameter: Any = None
-    level: int | None = None
+    settings: tuple[tuple[str, Any], ...] = ()  # Those that are not at their defaults.
+    level: float | None = None
     judged_only: bool | None = None
     from_group: bool = False
     function: Callable[[Any], Any] | None = None
@@ -42,15 +53,18 @@ class Measure(Record):
     @property
     def identity(self) -> tuple[Any, ...]:
         """Equal for all spellings of one measure."""
-        return (self.name, self.parameter, self.level, self.judged_only) if self.name else (None, self.key)
+        return (
+            (self.name, self.parameter, self.settings, self.level, self.judged_only) if self.name else (None, self.key)
+        )
 
     @property
     def reach(self) -> float:
         """How deep in the ranking it can look: a cutoff, infinity, or 0 if it ignores the ranking."""
-        if self.name in ("runid", "num_q", "num_rel", "ideal_dcg"):
-            return 0
-        has_cutoff = self.definition.parameter in (parameters.CUTOFFS, parameters.LENGTH)
-        return self.parameter if has_cutoff and self.parameter and not self.judged_only else inf
+        definition = self.definition
+        if self.judged_only and definition.reach:
+            return inf
+        has_cutoff = _has_cutoffs(definition) or definition.parameter is parameters.LENGTH
+        return min(definition.reach, self.parameter if has_cutoff and self.parameter else inf)
 
 
 def spelled(item: Any) -> str:
@@ -73,89 +87,72 @@ def _is_measure_object(item: object) -> bool:
 
 
 def parse(spelling: str) -> list[Measure]:
-    """The measures that a spelling stands for: several for a group or a list of cutoffs."""
+    """The measures that a spelling stands for: several for a group, a list of cutoffs or several words."""
     text = spelling.strip()
     if text.lower() in GROUPS:
         members = (measure for each in GROUPS[text.lower()] for measure in parse(each.name))
         return [measure.replace(from_group=True) for measure in members]
-    bare, options = _split_options(text)
+    bare = text
+    options: dict[str, str] = {}
+    if " " in text or "(" in text or "-l" in text.lower():
+        from . import dialects
+
+        words = dialects.words(text)
+        if len(words) > 1:
+            return [measure for word in words for measure in parse(word)]
+        bare, options = dialects.split_options(words[0])
     name, separator, argument = _split_name(bare, text)
     definition = _BY_NAME[name.lower()]
-    if separator == "@" and definition.with_cutoff:
+    fields: dict[str, Any] = {}
+    if options or (definition.name == "rbp" and separator):
+        from . import dialects
+
+        definition, separator, argument, fields = dialects.translate(definition, separator, argument, options, text)
+    elif separator == "@" and definition.with_cutoff:
         definition = CATALOG[definition.with_cutoff]
-    if options.get("dcg") == "exp-log2" and definition.name in ("ndcg", "ndcg_cut"):
-        definition = CATALOG["ndcg_burges"]
-        del options["dcg"]
-    elif options.get("dcg") == "log2" and definition.name in ("ndcg", "ndcg_cut"):
-        del options["dcg"]
-    if "p" in options and definition.parameter is parameters.PERSISTENCE and not separator:
-        separator, argument = ".", "p=" + options.pop("p")
     if not separator and (name.lower() in _NEED_CUTOFF or not definition.defaults):
         raise InputError(f"measure {quoted(text)} needs a cutoff, as in {name}@10")
-    settings = _settings(options, definition, text)
+    has_c_name = definition.in_c and not fields
     values = _values(definition, separator, argument, text)
     measures = []
     for value, suffix in values:
         key = definition.name + (f"_{suffix}" if suffix else "")
         label = text
         if len(values) > 1:
-            label = f"{name}@{suffix}" if separator == "@" or settings or not definition.in_c else key
+            label = key if has_c_name and separator != "@" else f"{name}@{suffix}"
             label += text[text.index("(") : text.index(")") + 1] if "(" in text else text[len(bare) :]
-        if settings or not definition.in_c:
-            key = label
-        measures.append(Measure(key=key, label=label, name=definition.name, parameter=value, **settings))
+        measures.append(
+            Measure(key=key if has_c_name else label, label=label, name=definition.name, parameter=value, **fields)
+        )
     return measures
-
-
-def _split_options(text: str) -> tuple[str, dict[str, str]]:
-    """Take `(rel=2,...)` and `-l2` out of a spelling."""
-    options = {}
-    before, opening, rest = text.partition("(")
-    inside, closing, after = rest.partition(")")
-    if opening and closing:
-        text = before + after
-        for item in filter(str.strip, inside.lower().split(",")):
-            option, _, value = item.partition("=")
-            options[option.strip()] = value.strip(" '\"")
-    if text.lower().rpartition("-l")[2].isdecimal() and "-l" in text.lower() and "rel" not in options:
-        cut = text.lower().rindex("-l")
-        text, options["rel"] = text[:cut], text[cut + 2 :]
-    return text, options
 
 
 def _split_name(bare: str, text: str) -> tuple[str, str, str]:
     """The longest known name at the start, the character after it, and the rest."""
+    before, _, after = bare.lower().rpartition("_at_")
+    if before and after.isdecimal():  # As MTEB writes it.
+        bare = f"{bare[: len(before)]}@{after}"
     for end in range(min(len(bare), 30), 0, -1):
         name, separator, rest = bare[:end], bare[end : end + 1], bare[end + 1 :]
         if name.lower() in _BY_NAME and separator in "@._" and not (separator == "_" and rest[:2].isalpha()):
             return name, separator, rest
-    if "prefs" in bare or bare.endswith("jg"):
-        raise InputError(f"measure {quoted(text)}: preference and judgment-group measures are not supported")
-    if "," in bare or " " in bare:
+    name, at, cutoff = bare.partition("@")
+    if name.lower() in _MISLEADING:
+        hint = "; " + _MISLEADING[name.lower()].format(cutoff or "k")
+    elif "," in bare:
         hint = "; give each measure by itself, as a list item or with its own -m"
     else:
-        _, at, cutoff = bare.partition("@")
-        cut = [name for name, each in _SPELLINGS.items() if each.with_cutoff or each.parameter is parameters.CUTOFFS]
-        known = cut if at else [*_SPELLINGS, *GROUPS]
+        known = (
+            [name for name, each in _SPELLINGS.items() if each.with_cutoff or _has_cutoffs(each)]
+            if at
+            else [*_SPELLINGS, *GROUPS]
+        )
         hint = suggestion(bare, [name + at + cutoff for name in known])
     raise UnknownName(f"unknown measure {quoted(text)}{hint}")
 
 
-def _settings(options: dict[str, str], definition: Definition, text: str) -> dict[str, Any]:
-    settings: dict[str, Any] = {}
-    for option, value in options.items():
-        if option == "rel" and not definition.uses_level:
-            raise InputError(f"measure {quoted(text)}: {definition.name} does not use a relevance level")
-        if option == "rel" and value.isdecimal():
-            settings["level"] = int(value)
-        elif option == "judged_only" and value in ("true", "false"):
-            settings["judged_only"] = value == "true"
-        else:
-            raise InputError(
-                f"measure {quoted(text)}: cannot use {option}={value}; the options are rel=N, "
-                'judged_only=True, dcg="exp-log2" for nDCG and p=X for RBP'
-            )
-    return settings
+def _has_cutoffs(definition: Definition) -> bool:
+    return definition.parameter is not None and definition.parameter.each == "d"
 
 
 def _values(definition: Definition, separator: str, argument: str, text: str) -> list[tuple[Any, str]]:
@@ -165,7 +162,9 @@ def _values(definition: Definition, separator: str, argument: str, text: str) ->
     if not separator:
         return [(value, format(value, each) if each and value is not None else "") for value in definition.defaults]
     if parameter is None or (separator == "@" and not each and parameter is not parameters.LENGTH):
-        hint = f"; a cutoff is written {definition.name}@10" if definition.with_cutoff else ""
+        hint = ""
+        if definition.with_cutoff:
+            hint = f"; a cutoff is written {[*definition.aliases.split(), definition.name][0]}@{argument or 10}"
         raise InputError(f"measure {quoted(text)}: {definition.name} cannot take {separator}{argument}{hint}")
     try:
         if not each:

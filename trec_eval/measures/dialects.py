@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: MIT
+"""The options with which ir_measures and ranx write a measure, as in `AP(rel=2)@100` and `mrr@10-l2`."""
+
+from __future__ import annotations
+
+from ..errors import InputError, quoted
+from .catalog import CATALOG, Definition
+from .parameters import GAINS, SETTINGS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_RANX_LEVEL = "-l"
+# (measure, option, value): the measure that they make.
+_VARIANTS = {
+    ("ndcg", "dcg", "log2"): "ndcg",
+    ("ndcg", "dcg", "exp-log2"): "ndcg_burges",
+    ("ndcg_cut", "dcg", "log2"): "ndcg_cut",
+    ("ndcg_cut", "dcg", "exp-log2"): "ndcg_burges",
+    ("set_P", "relative", "false"): "set_P",
+    ("set_P", "relative", "true"): "set_relative_P",
+}
+_WITH_A_LEVEL = {"num_ret": "num_rel_ret", "rbp": "rbp_binary"}
+# (measure, option): the separator and prefix with which the option's value follows the name.
+_AS_PARAMETER = {
+    ("iprec_at_recall", "recall"): ("@", ""),
+    ("set_F", "beta"): (".", ""),
+    **{(name, "p"): (".", "p=") for name in ("rbp", "rbp_resid", "rbp_binary")},
+}
+
+
+def words(text: str) -> list[str]:
+    """Split at spaces, but not at those within a spelling."""
+    found: list[str] = []
+    for word in text.split():
+        if found and (found[-1].count("(") > found[-1].count(")") or found[-1][-1] in ",@" or word[0] in ",@("):
+            found[-1] += word
+        else:
+            found.append(word)
+    return found
+
+
+def split_options(text: str) -> tuple[str, dict[str, str]]:
+    """Take `(rel=2,...)` and `-l2` out of a spelling."""
+    bare, pairs = text, []
+    before, opening, rest = text.partition("(")
+    inside, closing, after = rest.partition(")")
+    if opening and closing:
+        bare = before + after
+        items: list[str] = []
+        for item in filter(None, inside.lower().split(",")):
+            if items and items[-1].count("{") > items[-1].count("}"):
+                items[-1] += "," + item
+            else:
+                items.append(item)
+        pairs = [(option, value.strip("'\"")) for option, _, value in (item.partition("=") for item in items)]
+    name, _, level = bare.lower().rpartition(_RANX_LEVEL)
+    if name and level.isdecimal():
+        bare = bare[: len(name)]
+        pairs.append((_RANX_LEVEL, level))
+    options = dict(pairs)
+    if len(options) < len(pairs) or (_RANX_LEVEL in options and options.keys() & {"rel", "least_grade"}):
+        raise _refused(text, "an option is given twice")
+    return bare, options
+
+
+def translate(
+    definition: Definition, separator: str, argument: str, options: dict[str, str], text: str
+) -> tuple[Definition, str, str, dict[str, Any]]:
+    """The catalog's entry, separator and argument that the options lead to, and the other fields of the measure."""
+    options = dict(options)
+    if definition.name == "rbp" and argument.isdecimal() and argument != "0":
+        definition, separator = CATALOG["rbp_unscaled"], "."
+    if "cutoff" in options and not separator:
+        separator, argument = "@", options.pop("cutoff")
+    if separator == "@" and definition.with_cutoff:
+        definition = CATALOG[definition.with_cutoff]
+    if "rel" in options:
+        definition = CATALOG[_WITH_A_LEVEL.get(definition.name, definition.name)]
+    for option, value in list(options.items()):
+        if (definition.name, option, value) in _VARIANTS:
+            definition = CATALOG[_VARIANTS[definition.name, option, options.pop(option)]]
+    for option in list(options):
+        if (definition.name, option) in _AS_PARAMETER and not separator:
+            separator, prefix = _AS_PARAMETER[definition.name, option]
+            argument = prefix + options.pop(option)
+    if "gains" in options and definition.parameter is GAINS and not separator:
+        argument = ",".join(f"{grade:g}={gain!r}" for grade, gain in _read("gains", options.pop("gains"), text))
+        separator = argument and "."
+    if _RANX_LEVEL in options:  # There, it also takes the gain from lower grades.
+        options["least_grade" if "least_grade" in definition.settings else "rel"] = options.pop(_RANX_LEVEL)
+    return definition, separator, argument, _fields(definition, options, text)
+
+
+def _fields(definition: Definition, options: dict[str, str], text: str) -> dict[str, Any]:
+    legal = [*(["rel"] if definition.uses_level else []), "judged_only", *definition.settings.split()]
+    if definition.needs == "preferences":
+        legal = []
+    for option, value in options.items():
+        if option == "rel" and option not in legal:
+            hint = "; least_grade=N takes the gain from lower grades" if "least_grade" in legal else ""
+            raise _refused(text, f"{definition.name} does not use a relevance level{hint}")
+        if option not in legal:
+            others = [f"{key[1]}={key[2]}" for key in _VARIANTS if key[0] == definition.name]
+            others += [key[1] for key in _AS_PARAMETER if key[0] == definition.name]
+            raise _refused(text, f"cannot use {option}={value}; its options are {', '.join(legal + others) or 'none'}")
+    given = {option: _read(option, value, text) for option, value in sorted(options.items())}
+    given = {option: value for option, value in given.items() if value != SETTINGS[option].default}
+    fields = {field: given.pop(option) for option, field in (("rel", "level"), ("judged_only",) * 2) if option in given}
+    return {**fields, "settings": tuple(given.items())} if given else fields
+
+
+def _read(option: str, value: str, text: str) -> Any:
+    try:
+        return SETTINGS[option].parse(value)
+    except ValueError:
+        raise _refused(text, f"{option} takes {SETTINGS[option].expects}") from None
+
+
+def _refused(text: str, problem: str) -> InputError:
+    return InputError(f"measure {quoted(text)}: {problem}")

@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: MIT
+"""BEIR's Hole, for which a document counts as seen if it is judged for any topic."""
+
+from __future__ import annotations
+
+from .ranking import ranked
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .judgments import Judgments
+    from .ranking import View
+
+
+def _judged_anywhere(judgments: Judgments) -> set[str]:
+    return set().union(*judgments.qrels.values())
+
+
+def view(judgments: Judgments, topic: str, scores: dict[str, float], seen: View) -> list[bool]:
+    """Whether the document at each rank is judged for some topic."""
+    return list(map(judgments.keep(_judged_anywhere).__contains__, ranked(seen.narrow(scores, judgments.qrels[topic]))))
+
+
+def hole(judged: list[bool], cutoff: int) -> float:
+    return judged[:cutoff].count(False) / cutoff
