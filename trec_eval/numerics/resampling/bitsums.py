@@ -65,6 +65,11 @@ class Sums:
         columns = [*map(list, zip(shorter, longer)), *([place] for place in longer[len(shorter) :])]
         return Sums(columns, self.offset + other.offset, self.everyone)
 
+    def twos_complement(self, width: int) -> list[int]:
+        """The lowest `width` binary places of the sums themselves, offset included."""
+        constant = [[self.everyone] * (self.offset >> place & 1) for place in range(width)]
+        return (self + Sums(constant, 0, self.everyone)).places[:width]
+
     def above(self, bound: int) -> int:
         """The mask of the sums that exceed the bound."""
         bound -= self.offset

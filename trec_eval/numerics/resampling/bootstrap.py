@@ -102,32 +102,41 @@ class _RoundedSums:
         return array("Q", total.to_bytes(8 * rows, sys.byteorder)).tolist()
 
 
-class Bootstrap:
-    """Resamples of the centred differences. "Extreme" means a large u, or |u| if two-sided."""
+class Studentized:
+    """What is resampled: the differences times `unit`, `centred`.
+
+    A resample is extreme if its u, or |u| if two-sided, reaches the `threshold`.
+    """
 
     def __init__(self, differences: Differences, alternative: str) -> None:
         self._n = n = differences.n
         self._two_sided = alternative == "two-sided"
-        unit = (-1 if alternative == "less" else 1) / (largest(differences.values) or 1.0)
+        self.unit = unit = (-1 if alternative == "less" else 1) / (largest(differences.values) or 1.0)
         observed = [value * unit for value in differences.values]
         tolerance = differences.tolerance * abs(unit)
-        deviations = (value - differences.mean * unit for value in observed)
-        centred = [value if differences.sd and abs(value) > tolerance else 0.0 for value in deviations]
+        centre, least = differences.mean * unit, tolerance if differences.sd else inf
+        self.centred = [value - centre if abs(value - centre) > least else 0.0 for value in observed]
+        squares = fsum(map(mul, observed, observed))
+        self.threshold = self.u(fsum(observed), squares) - tolerance / (sqrt(squares / n) or 1.0)
+
+    def u(self, total: float, squares: float) -> float:
+        return (abs(total) if self._two_sided else total) / sqrt(self._n * squares) if squares else 0.0
+
+
+class Bootstrap(Studentized):
+    def __init__(self, differences: Differences, alternative: str) -> None:
+        super().__init__(differences, alternative)
+        n, centred, sd = self._n, self.centred, differences.sd * abs(self.unit) or 1.0
         self._centred = _blocks(centred)
-        self._threshold = self._u(observed) - tolerance / (sqrt(fsum(map(mul, observed, observed)) / n) or 1.0)
-        sd = differences.sd * abs(unit) or 1.0
         # These steps leave a few resamples in a hundred to be summed exactly, which costs as much as
         # one more digit would.
         self._sums = _RoundedSums(centred, 0.07 * sd / sqrt(n))
         self._squares = _RoundedSums([value * value for value in centred], 0.15 * sd * sd)
 
-    def _u(self, values: list[float]) -> float:
-        total, squares = fsum(values), fsum(map(mul, values, values))
-        return (abs(total) if self._two_sided else total) / sqrt(self._n * squares) if squares else 0.0
-
     def _exact(self, draws: Draws, row: int) -> float:
         picked = (map(values.__getitem__, block.row(row)) for values, block in zip(self._centred, draws))
-        return self._u(list(chain.from_iterable(picked)))
+        values = list(chain.from_iterable(picked))
+        return self.u(fsum(values), fsum(map(mul, values, values)))
 
     def _rounded_sums(self, counts: Iterable[int]) -> list[float]:
         origin, step = self._sums.origin, self._sums.step
@@ -161,10 +170,10 @@ class Bootstrap:
         return sure, unsure
 
     def count_extreme(self, draws: Draws) -> int:
-        if self._two_sided and self._threshold <= 0:
+        if self._two_sided and self.threshold <= 0:
             return len(draws[0])
-        sure, unsure = self._split(draws, self._threshold, self._threshold)
-        return sure + sum(u >= self._threshold for u in unsure)
+        sure, unsure = self._split(draws, self.threshold, self.threshold)
+        return sure + sum(u >= self.threshold for u in unsure)
 
     def critical_value(self, alpha: float, resamples: int, seed: int) -> float:
         """The t beyond which the test rejects at `alpha`, from the same resamples as the p-value."""
