@@ -3,14 +3,13 @@
 
 from __future__ import annotations
 
-from itertools import chain
 from math import sqrt
 
 from .._checks import finite, several
 from .._records import Record
 from ..errors import InputError
 from ..numerics import planning
-from ..numerics.squares import sums_of_squares
+from ..numerics.tukey import pooled_error
 from .subject import Subject
 
 TYPE_CHECKING = False
@@ -72,8 +71,7 @@ def pilot_plan(
     """The standard deviation of differences is the root mean square over all pairs of `columns`."""
     scores = list(columns.values())
     n = len(scores[0])
-    residual, df = sums_of_squares(list(chain(*scores)), (len(scores), n))[0, 1]
-    sd = sqrt(residual / df / n) * sqrt(2 * n)
+    sd = pooled_error(scores)[0] * sqrt(2 * n)
     if not sd:
         raise InputError(
             "the pilot systems differ by the same amount on every topic, so they give no standard deviation"

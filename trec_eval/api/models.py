@@ -6,10 +6,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ..analyses.models import fit
+from ..analyses.panel import Panel
+from ..analyses.reading import read_panel
 from ..errors import UnknownName, listed, quoted
 from ..numerics.models.two_way import Effect
 from ..reports.models import ModelsReport
 from .result import Result
+from .score_table import ScoreTable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +23,16 @@ if TYPE_CHECKING:
     from ..numerics.models.reliability import Components, Reliability, TopicsNeeded
     from ..numerics.models.reml import Contrast, MixedFit
     from ..numerics.models.two_way import FTest
+    from .scores import Scores
+    from .types import Source
 
-    ModelInput = Any
+
+def _panel(table: Any) -> Panel:
+    if isinstance(panel := getattr(table, "panel", None), Panel):
+        return panel
+    if isinstance(table, Mapping) and all(hasattr(column, "items") for column in table.values()):
+        return ScoreTable(table).panel
+    return read_panel(table, None, None)
 
 
 def _alone(fits: Fits, only: str) -> ModelsReport:
@@ -154,24 +165,24 @@ class Models(Result):
         )
 
 
-def models(table: ModelInput, *, only: str | None = None, alpha: float = 0.05) -> Models:
+def models(table: ScoreTable | Scores | Source, *, only: str | None = None, alpha: float = 0.05) -> Models:
     """Do the systems differ, and are there enough topics? One report of every model that the design allows.
 
-    `table` is a `ScoreTable`, {system: {topic: score}}, or long rows or a frame with `system`, `topic` and
-    `score`, and perhaps `assessor` or `collection`. `only` picks "anova", "mixed" or "generalizability".
-    `alpha` is the level of the report's test, and its intervals cover 1 - alpha.
+    `table` is a `ScoreTable`, {system: {topic: score}}, or what `Scores.read` takes, such as long rows with
+    `system`, `topic`, `score` and perhaps `assessor` or `collection`. `only` picks "anova", "mixed" or
+    "generalizability". `alpha` is the level of the report's test, and its intervals cover 1 - alpha.
 
-    Raises InputError for fewer than two systems or topics, and for a design that the models do not handle:
-    clusters, weights, slices, repeats or a human sample.
+    Raises InputError for several measures, fewer than two systems or topics, and a design that the models do not
+    handle: clusters, weights, slices, repeats or a human sample.
 
     >>> report = models({"a": {1: 0.1, 2: 0.2, 3: 0.3}, "b": {1: 0.3, 2: 0.4, 3: 0.8}})
     >>> round(report.anova["system"].pvalue, 3), round(report.generalizability.reliability().relative, 3)
     (0.095, 0.889)
     """
-    return Models(fit(table, only, alpha))
+    return Models(fit(_panel(table), only, alpha))
 
 
-def anova(table: ModelInput, *, alpha: float = 0.05) -> Anova:
+def anova(table: ScoreTable | Scores | Source, *, alpha: float = 0.05) -> Anova:
     """Do the systems differ at all, and how much does that matter beside the topics? Fits score = system + topic.
 
     The arguments and errors are those of `models`. An empty cell, assessors and collections are errors too.
@@ -179,10 +190,10 @@ def anova(table: ModelInput, *, alpha: float = 0.05) -> Anova:
     >>> round(anova({"a": {1: 0.1, 2: 0.2, 3: 0.3}, "b": {1: 0.3, 2: 0.4, 3: 0.8}})["system"].f, 6)
     9.0
     """
-    return Anova(fit(table, "anova", alpha))
+    return Anova(fit(_panel(table), "anova", alpha))
 
 
-def mixed_model(table: ModelInput, *, alpha: float = 0.05) -> MixedModel:
+def mixed_model(table: ScoreTable | Scores | Source, *, alpha: float = 0.05) -> MixedModel:
     """How do the systems compare when some cells are missing at random? Systems are fixed and topics random.
 
     The fit is by REML, with Satterthwaite's degrees of freedom. The arguments and errors are those of `models`.
@@ -192,10 +203,10 @@ def mixed_model(table: ModelInput, *, alpha: float = 0.05) -> MixedModel:
     >>> round(model.contrast("b", "a").estimate, 2)
     0.2
     """
-    return MixedModel(fit(table, "mixed", alpha))
+    return MixedModel(fit(_panel(table), "mixed", alpha))
 
 
-def generalizability(table: ModelInput, *, alpha: float = 0.05) -> Generalizability:
+def generalizability(table: ScoreTable | Scores | Source, *, alpha: float = 0.05) -> Generalizability:
     """How well would the systems' order and scores hold on other topics, assessors or collections?
 
     The arguments and errors are those of `models`. An empty cell is an error too. Collections may differ in
@@ -205,4 +216,4 @@ def generalizability(table: ModelInput, *, alpha: float = 0.05) -> Generalizabil
     >>> study.topics_needed(0.9).relative
     4
     """
-    return Generalizability(fit(table, "generalizability", alpha))
+    return Generalizability(fit(_panel(table), "generalizability", alpha))

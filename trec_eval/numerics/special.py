@@ -21,6 +21,8 @@ _MOST_TERMS = 1_000_000
 def incomplete_beta(a: float, b: float, x: float) -> float:
     """The regularized incomplete beta function I_x(a, b).
 
+    Raises InputError unless `a` and `b` are above 0, one is at most 1e7, and `x` is from 0 to 1.
+
     >>> round(incomplete_beta(2, 3, 0.5), 12)
     0.6875
     """

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from ..errors import counted
 from ..numerics.models.design import ASSESSORS, CROSSED, NESTED
+from ..numerics.models.reml import MAX_SMALLER_SIDE
 from ..numerics.models.two_way import FTest
 from ..render.document import Cell, Document, Table, count, interval, number, p_clause, percent, pvalue, score
 from ..render.report import Report, Style
@@ -172,6 +173,8 @@ class ModelsReport(Report):
                 "ANOVA and generalizability, which says whether there are enough topics, are left out: they need a "
                 "complete table."
             )
+        elif not fits.only and not fits.mixed:
+            notes.append(f"The mixed model is left out: its limit is {MAX_SMALLER_SIDE} systems or topics.")
         return notes
 
     def settings(self) -> dict[str, Any]:

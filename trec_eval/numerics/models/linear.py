@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-from itertools import compress
 from math import fsum, log, sqrt
 from operator import mul
 
@@ -19,17 +18,17 @@ def dot(a: Sequence[float], b: Sequence[float]) -> float:
     return fsum(map(mul, a, b))
 
 
-def cholesky(matrix: Sequence[Sequence[float]]) -> list[list[float]]:
+def _cholesky(matrix: Sequence[Sequence[float]]) -> list[list[float]]:
     """The rows of the lower factor. Only the lower triangle is read."""
     lower: list[list[float]] = []
     for values in matrix:
-        row = forward(lower, values)
+        row = _forward(lower, values)
         row.append(sqrt(values[len(row)] - dot(row, row)))
         lower.append(row)
     return lower
 
 
-def forward(lower: Sequence[Sequence[float]], right: Sequence[float]) -> list[float]:
+def _forward(lower: Sequence[Sequence[float]], right: Sequence[float]) -> list[float]:
     solution: list[float] = []
     for row, value in zip(lower, right):
         solution.append((value - dot(row, solution)) / row[-1])
@@ -37,28 +36,35 @@ def forward(lower: Sequence[Sequence[float]], right: Sequence[float]) -> list[fl
 
 
 class Layout:
-    """Which cells are present, as flags by system and by topic."""
+    """Which cells are present: the positions of each system's topics, and of each topic's systems."""
 
-    def __init__(self, by_system: Sequence[tuple[bool, ...]]) -> None:
-        by_topic: Sequence[tuple[bool, ...]] = list(zip(*by_system))
-        self.system_counts = [flags.count(True) for flags in by_system]
-        self.topic_counts = [flags.count(True) for flags in by_topic]
-        self.flipped = len(by_system) > len(by_topic)
-        self.many, self.few = (by_system, by_topic) if self.flipped else (by_topic, by_system)
+    def __init__(self, by_system: Sequence[Sequence[int]], topics: int) -> None:
+        by_topic: list[list[int]] = [[] for _ in range(topics)]
+        for system, positions in enumerate(by_system):
+            for topic in positions:
+                by_topic[topic].append(system)
+        self.system_counts, self.topic_counts = list(map(len, by_system)), list(map(len, by_topic))
+        self.flipped = len(by_system) > topics
+        self.many = by_system if self.flipped else by_topic
+        self.few = by_topic if self.flipped else by_system
         # For each two of the few: how many of the many link them, by how many cells those have.
-        sizes = self.system_counts if self.flipped else self.topic_counts
-        self.sizes = sorted(set(sizes))
-        self.links = _links(
-            self.few, [sum(1 << at for at, each in enumerate(sizes) if each == size) for size in self.sizes]
-        )
+        groups: dict[int, list[int]] = {}
+        for at, positions in enumerate(self.many):
+            groups.setdefault(len(positions), []).append(at)
+        self.sizes = list(groups)
+        alike = [_mask(positions, len(self.many)) for positions in groups.values()]
+        masks = [_mask(positions, len(self.many)) for positions in self.few]
+        self.links = [
+            [[count_bits(mask & other & group) for group in alike] for other in masks[: at + 1]]
+            for at, mask in enumerate(masks)
+        ]
 
 
-def _links(few: Sequence[tuple[bool, ...]], groups: list[int]) -> list[list[list[int]]]:
-    masks = [int("".join("01"[flag] for flag in reversed(flags)), 2) for flags in few]
-    return [
-        [[count_bits(mask & other & group) for group in groups] for other in masks[: at + 1]]
-        for at, mask in enumerate(masks)
-    ]
+def _mask(positions: Sequence[int], size: int) -> int:
+    digits = bytearray(b"0" * size)
+    for position in positions:
+        digits[position] = ord("1")
+    return int(digits, 2)
 
 
 class Equations:
@@ -76,7 +82,7 @@ class Equations:
         schur = [[dot(counts, inverses) for counts in row] for row in layout.links]
         for row, diagonal in zip(schur, few):
             row[-1] += diagonal
-        self._lower = cholesky(schur)
+        self._lower = _cholesky(schur)
         # The transposed factor, reversed so that it is lower triangular too.
         self._upper = [[row[at] for row in reversed(self._lower[at:])] for at in reversed(range(len(few)))]
         self.log_determinant = fsum(map(log, self._many)) + 2 * fsum(log(row[-1]) for row in self._lower)
@@ -86,10 +92,46 @@ class Equations:
         layout = self._layout
         many, few = (systems, topics) if layout.flipped else (topics, systems)
         shares = [value / diagonal for value, diagonal in zip(many, self._many)]
-        reduced = [value - fsum(compress(shares, flags)) for value, flags in zip(few, layout.few)]
-        small = forward(self._upper, forward(self._lower, reduced)[::-1])[::-1]
+        reduced = [value - fsum(map(shares.__getitem__, cells)) for value, cells in zip(few, layout.few)]
+        small = _forward(self._upper, _forward(self._lower, reduced)[::-1])[::-1]
         large = [
-            share - fsum(compress(small, flags)) / diagonal
-            for share, flags, diagonal in zip(shares, layout.many, self._many)
+            share - fsum(map(small.__getitem__, cells)) / diagonal
+            for share, cells, diagonal in zip(shares, layout.many, self._many)
         ]
         return (large, small) if layout.flipped else (small, large)
+
+    def covariance(self) -> list[tuple[float, list[float]]]:
+        """That of the systems' estimates, in residual variances: each has a variance of its own, and loadings.
+
+        Two systems' covariance is the dot product of their loadings, which are as long as the smaller side.
+        """
+        layout, size = self._layout, len(self._lower)
+        if not layout.flipped:
+            return [(0.0, _forward(self._lower, [float(at == one) for at in range(size)])) for one in range(size)]
+        found = []
+        for cells in layout.many:
+            shares = [0.0] * size
+            for topic in cells:
+                shares[topic] = 1 / len(cells)
+            found.append((1 / len(cells), _forward(self._lower, shares)))
+        return found
+
+
+def innovations(
+    covariance: Sequence[tuple[float, Sequence[float]]], values: Sequence[float]
+) -> list[tuple[float, float]]:
+    """What is new in each value, given those before it, and the variance of that.
+
+    A Cholesky factor would give the same, at a cost cubic in the values. This is Kalman's (1960) recursion.
+    """
+    size = len(covariance[0][1])
+    spread = [[float(row == column) for column in range(size)] for row in range(size)]
+    state, found = [0.0] * size, []
+    for (own, loadings), value in zip(covariance, values):
+        gains = [dot(row, loadings) for row in spread]
+        new, variance = value - dot(state, loadings), own + dot(gains, loadings)
+        found.append((new, variance))
+        shares = [gain / variance for gain in gains]
+        state = [old + share * new for old, share in zip(state, shares)]
+        spread = [[old - share * gain for old, gain in zip(row, gains)] for row, share in zip(spread, shares)]
+    return found

@@ -11,13 +11,14 @@ from __future__ import annotations
 from functools import cached_property
 from itertools import chain
 from math import exp, fsum, log, sqrt, tau
+from operator import sub
 
 from ..._checks import probability
 from ..._records import Frozen, ReadOnlyDict, Record
 from ...errors import InputError, UnknownName, listed, quoted
 from ..differences import RELATIVE_TOLERANCE, largest, mean
 from ..distributions import t_pvalue, t_quantile
-from .linear import Equations, Layout, cholesky, dot, forward
+from .linear import Equations, Layout, dot, innovations
 from .two_way import FTest, f_test
 
 TYPE_CHECKING = False
@@ -57,13 +58,16 @@ class Contrast(Record):
 
 class _Scores:
     def __init__(self, columns: Sequence[Mapping[tuple[str, ...], float]], topics: Sequence[tuple[str, ...]]) -> None:
-        self.layout = Layout([tuple(map(column.__contains__, topics)) for column in columns])
-        rows = [list(map(column.get, topics)) for column in columns]
-        self.means = [mean([value for value in row if value is not None]) for row in rows]
+        positions = {topic: at for at, topic in enumerate(topics)}
+        self.layout = Layout([list(map(positions.__getitem__, column)) for column in columns], len(topics))
+        self.means = [mean(list(column.values())) for column in columns]
         # Centring each system changes only its own estimate, and spares the sums below much cancellation.
-        centred = [[0.0 if value is None else value - centre for value in row] for row, centre in zip(rows, self.means)]
-        self.topic_sums = list(map(fsum, zip(*centred)))
-        self.squares = fsum(dot(row, row) for row in centred)
+        centred: list[list[float]] = [[] for _ in topics]
+        for column, centre in zip(columns, self.means):
+            for topic, value in column.items():
+                centred[positions[topic]].append(value - centre)
+        self.topic_sums = list(map(fsum, centred))
+        self.squares = fsum(dot(values, values) for values in centred)
         self.df = sum(map(len, columns)) - len(columns)
         scale = max(largest(list(column.values())) for column in columns)
         self.noise = (self.df + len(columns)) * (RELATIVE_TOLERANCE * scale) ** 2
@@ -76,11 +80,23 @@ class _Fit:
         self.squares = max(scores.squares - dot(topic_effects, scores.topic_sums), 1e-300)
         self.log_determinant = self.equations.log_determinant + len(topic_effects) * rho
         self.criterion = self.log_determinant + scores.df * (1 + log(tau * self.squares / scores.df))
-        self._no_topics = [0.0] * len(topic_effects)
 
-    def covariance_times(self, weights: Sequence[float]) -> list[float]:
-        """In units of the residual variance."""
-        return self.equations.solve(weights, self._no_topics)[0]
+    @cached_property
+    def covariance(self) -> list[tuple[float, list[float]]]:
+        return self.equations.covariance()
+
+    def variance_of(self, weights: Mapping[int, float]) -> float:
+        """Of a weighted sum of the systems' estimates, in residual variances."""
+        owns, loadings = zip(*map(self.covariance.__getitem__, weights))
+        factors = list(weights.values())
+        shared = [dot(factors, each) for each in zip(*loadings)]
+        return dot(owns, [factor * factor for factor in factors]) + dot(shared, shared)
+
+    def independent_contrasts(self, estimates: Sequence[float]) -> list[tuple[float, float]]:
+        """Each system less the first, given the contrasts before it: the estimate and its variance."""
+        (own, first), *others = self.covariance
+        covariance = [(each, [sqrt(own), *map(sub, loadings, first)]) for each, loadings in others]
+        return innovations(covariance, [estimate - estimates[0] for estimate in estimates[1:]])
 
 
 def _best_rho(criterion: Callable[[float], float]) -> float:
@@ -158,32 +174,36 @@ class MixedFit(Frozen):
         slope = log(variances[2] / variances[1]) / (2 * _STEP)
         return determinant / (slope**2 * df - 2 * slope * mixed + curvature)
 
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {system: at for at, system in enumerate(self.systems)}
+
+    @cached_property
     def _estimates(self) -> list[float]:
         return [centre + shift for centre, shift in zip(self._scores.means, self._fits[0].shifts)]
 
     def combination(self, *terms: tuple[str, float]) -> Contrast:
         """The sum of the systems' means, each times its weight."""
-        weights = [0.0] * len(self.systems)
+        weights = {}
         for system, weight in terms:
-            if system not in self.systems:
+            if str(system) not in self._positions:
                 raise UnknownName(f"no system {quoted(system)}; available: {listed(self.systems)}")
-            weights[self.systems.index(system)] += weight
-        if not any(weights):
+            weights[self._positions[str(system)]] = weight
+        if len(weights) < len(terms):
             raise InputError("a contrast needs two different systems")
-        variances = [dot(weights, fit.covariance_times(weights)) for fit in self._fits]
-        se = sqrt(variances[0] * self.variance["residual"])
-        return Contrast(estimate=dot(weights, self._estimates()), se=se, df=self._degrees_of_freedom(variances))
+        variances = [fit.variance_of(weights) for fit in self._fits]
+        return Contrast(
+            estimate=fsum(weight * self._estimates[at] for at, weight in weights.items()),
+            se=sqrt(variances[0] * self.variance["residual"]),
+            df=self._degrees_of_freedom(variances),
+        )
 
     @cached_property
     def f_test(self) -> FTest:
         """Do the systems differ at all? The df pool those of independent contrasts (Fai and Cornelius, 1996)."""
         size = len(self.systems) - 1
-        factors = []
-        for fit in self._fits:
-            columns = (fit.covariance_times([-1.0, *(float(at == one) for at in range(size))]) for one in range(size))
-            factors.append(cholesky([[value - column[0] for value in column[1:]] for column in columns]))
-        first, *others = self._estimates()
-        whitened = forward(factors[0], [estimate - first for estimate in others])
-        dfs = [self._degrees_of_freedom([factor[at][at] ** 2 for factor in factors]) for at in range(size)]
+        contrasts = [fit.independent_contrasts(self._estimates) for fit in self._fits]
+        dfs = [self._degrees_of_freedom([variance for _, variance in each]) for each in zip(*contrasts)]
+        signal = fsum(estimate * estimate / variance for estimate, variance in contrasts[0]) / size
         df2 = min(dfs) if min(dfs) <= 2 else 2 + 2 * size / fsum(2 / (df - 2) for df in dfs)
-        return f_test(dot(whitened, whitened) / size, self.variance["residual"], size, df2)
+        return f_test(signal, self.variance["residual"], size, df2)

@@ -59,7 +59,7 @@ class Rates(Record):
 
     @property
     def resampled(self) -> bool:
-        return any(each.test in ("permutation", "bootstrap") for each in self.rates)
+        return any(TESTS[each.test].draws for each in self.rates if each.test in TESTS)
 
 
 class Scenario(Record):
