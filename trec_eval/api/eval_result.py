@@ -90,6 +90,11 @@ class EvalResult(Mapping[str, MeasureValues], Result):
         """Answered, but not judged."""
         return self.scored.unjudged_topics
 
+    @property
+    def input_notes(self) -> tuple[str, ...]:
+        """Those of the `notes` that are about how the qrels and the run were read."""
+        return tuple(self.scored.notes)
+
     def _lookup_table(self, pairs: Iterable[tuple[str, Any]]) -> MeasureValues:
         values = MeasureValues(pairs)
         values.measures = self.scored.measures
@@ -165,6 +170,25 @@ class EvalResult(Mapping[str, MeasureValues], Result):
         from ..scoring.storage import read
 
         return EvalResult(read(path))
+
+    def to_trec(self, *, per_topic: bool = False, summary: bool = True, z_scores: types.File | None = None) -> str:
+        """The lines that NIST's trec_eval prints: measure, topic or "all", and value.
+
+        `per_topic` is its -q, and `summary=False` its -n. `z_scores` is its -Z: a file with lines of `topic measure
+        mean sd`, which turns each value into (value - mean) / sd. Raises `InputError` if that lacks a line.
+
+        >>> from trec_eval import evaluate
+        >>> evaluate({"q1": {"a": 1}}, {"q1": ["b", "a"]}, "MRR").to_trec().split()
+        ['recip_rank', 'all', '0.5000']
+        """
+        from ..reports.trec_lines import trec_lines
+
+        run = self.scored
+        if z_scores is not None:
+            from ..scoring.z_scores import standardized
+
+            run = standardized(run, z_scores)
+        return trec_lines(run, per_topic=per_topic, summary=summary, are_z_scores=z_scores is not None)
 
     def to_numpy(self, measure: types.Measure | None = None) -> Any:
         """One measure's values, in the order of the topics. It needs NumPy."""

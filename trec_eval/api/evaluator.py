@@ -3,19 +3,23 @@
 
 from __future__ import annotations
 
-from .._checks import whole
+from functools import cached_property
+
+from .._checks import positive, whole
 from ..errors import InputError, quoted
-from ..formats.topics import read_qrels
-from ..measures.scorer import Judgments, Options
+from ..formats.topics import TopicReader
+from ..measures.judgments import default_measures, read_judgments
+from ..measures.scorer import Options, Scorer
 from ..measures.spelling import select
 from ..scoring import choice
 from ..scoring.naming import Repeats, named_pair, named_runs, repeats_of, scored, with_baseline
-from ..scoring.runs import RunScorer
+from ..scoring.provenance import Provenance
+from ..scoring.runs import RunScorer, require_own_levels
 from .eval_result import EvalResult
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
     from concurrent.futures import Executor
     from typing import Any
 
@@ -34,7 +38,7 @@ class Evaluator:
     Qrels and runs are paths, open files, "-", nested dicts, rows or data frames.
 
     measures: names and functions; None means the group "official".
-    relevance_level: the lowest grade that counts as relevant.
+    relevance_level: the lowest grade that counts as relevant; 1 by default.
     complete_set_average: a judged topic that a run does not answer scores zero with a warning (None), scores zero
         quietly (True), or is left out (False).
     judged_docs_only: remove unjudged documents from each ranking.
@@ -42,6 +46,13 @@ class Evaluator:
     num_docs_in_coll: the size of the collection, which `utility` may need.
     ignore_identical_ids: remove a document whose id is its topic's, as BEIR does.
     better: "higher", "lower" or {measure: one of those}, for your own measures.
+    columns: {role: name}, for tables whose columns have names that are not known.
+    order: what ranks a run's documents: "score", "rank" or "distance" (lowest score first).
+    strict_order: if a run's scores contradict its ranks, raise (True), or go by the scores with a note, as C does.
+    fractional_grades: allow grades such as 2.5. Measures that use a relevance level then need one given.
+    exclude: {topic: documents to remove from every ranking}, or a file of that in JSON or as `topic document` lines.
+    qrels_format: the C tool's -R: "qrels", "qrels_jg", "prefs" or "qrels_prefs". By default the measures decide what
+        kind of judgments `qrels` holds, so a diversity measure reads its second column as the subtopic.
 
     Raises `InputError`, with the file and line, for input that cannot be read without a guess.
 
@@ -54,7 +65,7 @@ class Evaluator:
         self,
         qrels: Qrels,
         measures: Measures | None = None,
-        relevance_level: int = 1,
+        relevance_level: float | None = None,
         complete_set_average: bool | None = None,
         judged_docs_only: bool = False,
         max_docs_per_topic: int | None = None,
@@ -62,11 +73,17 @@ class Evaluator:
         *,
         ignore_identical_ids: bool = False,
         better: Better = None,
+        columns: Mapping[str, str] | None = None,
+        order: str | None = None,
+        strict_order: bool = True,
+        fractional_grades: bool = False,
+        exclude: Mapping[Any, Iterable[Any]] | File | None = None,
+        qrels_format: str | None = None,
     ) -> None:
         if complete_set_average not in (None, True, False):
             raise InputError(f"complete_set_average must be None, True or False; got {quoted(complete_set_average)}")
         options = Options(
-            relevance_level=whole("relevance_level", relevance_level, 0),
+            relevance_level=_checked_level(relevance_level, fractional_grades),
             judged_docs_only=bool(judged_docs_only),
             max_docs_per_topic=None
             if max_docs_per_topic is None
@@ -75,16 +92,38 @@ class Evaluator:
             ignore_identical_ids=bool(ignore_identical_ids),
             skip_missing=complete_set_average is not None and not complete_set_average,
         )
-        self._measures = select("official" if measures is None else measures)
+        self._measures = select(default_measures(qrels_format) if measures is None else measures)
         choice.check_better(better, self._measures)
-        judgments = Judgments(read_qrels(qrels))
-        self._scorer = RunScorer(judgments, options, better, expect_all_topics=complete_set_average is None)
+        lacks_level = fractional_grades and relevance_level is None
+        if lacks_level:
+            require_own_levels(self._measures)
+        notes: list[str] = []
+        judgments = read_judgments(
+            qrels, self._measures, qrels_format, columns=columns, fractional_grades=fractional_grades, notes=notes
+        )
+        excluded = {}
+        if exclude is not None:
+            from ..scoring.exclusion import Exclusion
+
+            exclusion = Exclusion(exclude, judgments)
+            excluded, options = exclusion.documents, options.replace(exclude=exclusion.digest)
+            notes += exclusion.notes
+        self.scorer = RunScorer(
+            judgments=judgments,
+            provenance=Provenance(options, judgments),
+            excluded=excluded,
+            reading={"columns": columns, "order": order, "strict_order": strict_order},
+            notes=notes,
+            better=better,
+            expect_all_topics=complete_set_average is None,
+            lacks_level=lacks_level,
+        )
 
     def _evaluate(self, runs: Sequence[tuple[str | None, Any]], executor: Executor | None) -> list[EvalResult]:
         if any(isinstance(run, Repeats) for _, run in runs):
             raise InputError("Repeats are several runs, so they have no single result; pass them to scores()")
         unwrapped = [(name, scored(run)) for name, run in runs]
-        return list(map(EvalResult, self._scorer.score(unwrapped, self._measures, executor)))
+        return list(map(EvalResult, self.scorer.score(unwrapped, self._measures, executor)))
 
     def evaluate(self, run: Run) -> EvalResult:
         """Score one run. It may also be a result, saved or not, from the same judgments and options."""
@@ -95,6 +134,21 @@ class Evaluator:
         named = named_runs(runs, "runs")
         return dict(zip(named, self._evaluate(list(named.items()), executor)))
 
+    def score_topics(self, run: Run) -> dict[str, tuple[Any, ...]]:
+        """Bare values, for a tight loop: {topic: a value for each measure}, less `runid` and `num_q`.
+
+        It has the judged topics that the run names, even with no documents. No rule for unanswered topics applies,
+        so a mean of these values may flatter the run; `evaluate` is the safe way.
+
+        >>> Evaluator({"q1": {"a": 1}, "q2": {"a": 1}}, ["RR", "P@1"]).score_topics({"q1": ["b", "a"]})
+        {'q1': (0.5, 0.0)}
+        """
+        return self._own_scorer.score(TopicReader(run, "run", **self.scorer.reading), keep_empty=True).rows
+
+    @cached_property
+    def _own_scorer(self) -> Scorer:
+        return self.scorer.scorer(self._measures)
+
     def _chosen(self, measures: Measures | None) -> list[spelling.Measure]:
         return (
             choice.defaults(self._measures) if measures is None else choice.comparable(select(measures, self._measures))
@@ -104,7 +158,7 @@ class Evaluator:
         from ..analyses.assembly import from_runs
 
         flat = [(name, seed, run) for name, system in runs.items() for seed, run in repeats_of(system).items()]
-        results = self._scorer.score([(name, scored(run)) for name, _, run in flat], measures, executor)
+        results = self.scorer.score([(name, scored(run)) for name, _, run in flat], measures, executor)
         return from_runs([(name, seed, each) for (name, seed, _), each in zip(flat, results)], measures)
 
     def scores(self, runs: Runs, measures: Measures | None = None, *, executor: Executor | None = None) -> Scores:
@@ -202,11 +256,18 @@ class Evaluator:
         return GateResult(gate(panel, panel.systems[0], panel.systems[1], margin, procedure, "error", pass_unchanged))
 
 
+def _checked_level(level: float | None, fractional_grades: bool) -> float:
+    if level is None or not fractional_grades:
+        return whole("relevance_level", 1 if level is None else level, 0)
+    level = positive("relevance_level", level, or_zero=True)
+    return int(level) if level.is_integer() else level
+
+
 def evaluate(
     qrels: Qrels,
     run: Run,
     measures: Measures | None = None,
-    relevance_level: int = 1,
+    relevance_level: float | None = None,
     complete_set_average: bool | None = None,
     judged_docs_only: bool = False,
     max_docs_per_topic: int | None = None,

@@ -6,18 +6,18 @@ from __future__ import annotations
 import os
 from getopt import GetoptError, gnu_getopt
 
-from .. import __version__
-from ..errors import InputError, counted, quoted, suggestion
-from ..experiment.evaluator import Evaluator
-from ..experiment.runs import unanswered_message
-from ..formats.source import display_name
-from ..measures.catalog import CATALOG
-from ..measures.spelling import Measure, select
+from .. import Evaluator, __version__
+from ..api.measures import parse_measures
+from ..errors import InputError, counted, listed, quoted, suggestion, warn
 from . import SUBCOMMANDS, terminal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..experiment.result import EvalResult
+    from typing import Any
+
+    from ..measures.spelling import Measure
+
+    Flags = dict[str, list[str]]
 
 _SHORT = "qcnJhvl:M:N:m:R:T:Z:D:o"
 _LONG = {
@@ -38,72 +38,92 @@ _LONG = {
     "Output_old_results_format": "-o",
     "skip-missing": "--skip-missing",
     "ignore-identical-ids": "--ignore-identical-ids",
-    "save=": "--save",
+    **{name: "--" + name.rstrip("=") for name in ("save=", "column=", "order=", "exclude=", "fractional-grades")},
 }
 _UNSUPPORTED = {
-    "-R": "preference and judgment-group formats",
     "-T": "other result formats",
-    "-Z": "z-scores",
     "-D": "debug output",
     "-o": "the old output format; use --save, or redirect the output",
 }
-_STANDARD_FORMATS = {("-R", "qrels"), ("-T", "trec_results")}
+_REPEATABLE = ("-m", "--column", "--save")
+_NUMBERS = {"-l": "relevance_level", "-M": "max_docs_per_topic", "-N": "num_docs_in_coll"}
+_WORDS = {"-R": "qrels_format", "--order": "order", "--exclude": "exclude"}
 
 
 def run_classic(words: list[str]) -> int:
-    flags, spellings, files = _parse(words)
+    flags, files = _parse(words)
     if "-h" in flags or not words:
-        from .help import measure_help, usage
+        from ..api.measures import explain_measures
+        from .help import usage
 
-        terminal.write(measure_help(spellings) if spellings else usage(), for_terminal=True)
+        terminal.write(explain_measures(*flags["-m"]) if "-m" in flags else usage(), for_terminal=True)
         return 0 if words else 2
     if "-v" in flags:
         terminal.write(f"trec-eval {__version__} (Python; the measures of NIST trec_eval 10.0)\n", for_terminal=True)
         return 0
     qrels, run = _files(files)
-    if "-c" in flags and "--skip-missing" in flags:
-        raise InputError("-c and --skip-missing exclude each other")
-    if flags.get("--save") == "-":
-        raise InputError("--save needs a file name")
-    if "--save" in flags:
-        terminal.refuse_overwriting(flags["--save"], files)
-    measures = _measures(spellings)
-    result = Evaluator(
-        qrels,
-        measures,
-        relevance_level=_integer(flags, "-l", 1),
-        complete_set_average="--skip-missing" not in flags,
-        judged_docs_only="-J" in flags,
-        max_docs_per_topic=_integer(flags, "-M", 0) if "-M" in flags else None,
-        num_docs_in_coll=_integer(flags, "-N", 0),
-        ignore_identical_ids="--ignore-identical-ids" in flags,
-    ).evaluate(run)
-    if result.missing_topics and not flags.keys() & {"-c", "--skip-missing"}:
-        problem = unanswered_message(result.missing_topics, len(result))
+    inputs = [*files, *flags.get("-Z", []), *flags.get("--exclude", [])]
+    if inputs.count("-") > 1:
+        raise InputError("standard input (-) can stand for only one file")
+    for path in flags.get("--save", []):
+        if path == "-":
+            raise InputError("--save needs a file name")
+        terminal.refuse_overwriting(path, inputs)
+    result = Evaluator(qrels, _measures(flags["-m"]) if "-m" in flags else None, **_options(flags)).evaluate(run)
+    if (missing := result.missing_topics) and not flags.keys() & {"-c", "--skip-missing"}:
         raise InputError(
-            f"{problem}; pass -c to score them zero, or --skip-missing to leave them out", display_name(run)
+            f"the run does not answer {len(missing):,} of {len(result):,} judged topics ({listed(missing, 3)}); "
+            "pass -c to score them zero, or --skip-missing to leave them out",
+            "<stdin>" if run == "-" else run,
         )
-    if "--save" in flags:
-        result.save(flags["--save"])
-    lines = (_topic_lines(result, measures) if "-q" in flags else []) + (
-        [] if "-n" in flags else _summary_lines(result, measures)
-    )
-    terminal.write("".join(lines), for_terminal=False)
+    z_scores = flags["-Z"][0] if "-Z" in flags else None
+    text = result.to_trec(per_topic="-q" in flags, summary="-n" not in flags, z_scores=z_scores)
+    for path in flags.get("--save", []):
+        result.save(path)
+    for note in result.input_notes:  # The C tool's layout has no place for them.
+        warn(note)
+    terminal.write(text, for_terminal=False)
     return 0
 
 
-def _parse(words: list[str]) -> tuple[dict[str, str], list[str], list[str]]:
+def _parse(words: list[str]) -> tuple[Flags, list[str]]:
     try:
         pairs, files = gnu_getopt(words, _SHORT, list(_LONG))
     except GetoptError as error:
         _check_not_a_subcommand(words[0])
         raise InputError(f"{error}; see trec-eval -h") from None
     short = {"--" + name.rstrip("="): flag for name, flag in _LONG.items()}
-    pairs = [(short.get(flag, flag), value) for flag, value in pairs]
-    for flag, value in pairs:
-        if flag in _UNSUPPORTED and (flag, value) not in _STANDARD_FORMATS:
+    flags: Flags = {}
+    for written, value in pairs:
+        flag = short.get(written, written)
+        if flag in _UNSUPPORTED and (flag, value) != ("-T", "trec_results"):
             raise InputError(f"{flag} {value}".strip() + f" is not supported ({_UNSUPPORTED[flag]})")
-    return dict(pairs), [value for flag, value in pairs if flag == "-m"], files
+        given = flags.setdefault(flag, [])
+        given.append(value)
+        if flag not in _REPEATABLE and value != given[0]:
+            raise InputError(f"{flag} is given twice, as {quoted(given[0])} and {quoted(value)}")
+    return flags, files
+
+
+def _options(flags: Flags) -> dict[str, Any]:
+    """The keywords of `Evaluator`."""
+    if "-c" in flags and "--skip-missing" in flags:
+        raise InputError("-c and --skip-missing exclude each other")
+    fractional = "--fractional-grades" in flags
+    return {
+        **{
+            name: _number(flag, flags[flag][0], whole=flag != "-l" or not fractional)
+            for flag, name in _NUMBERS.items()
+            if flag in flags
+        },
+        **{name: flags[flag][0] for flag, name in _WORDS.items() if flag in flags},
+        "complete_set_average": "--skip-missing" not in flags,
+        "judged_docs_only": "-J" in flags,
+        "ignore_identical_ids": "--ignore-identical-ids" in flags,
+        "fractional_grades": fractional,
+        "columns": _columns(flags.get("--column", [])),
+        "strict_order": False,
+    }
 
 
 def _check_not_a_subcommand(word: str) -> None:
@@ -121,37 +141,27 @@ def _files(files: list[str]) -> tuple[str, str]:
     return files[0], files[1]
 
 
-def _integer(flags: dict[str, str], flag: str, default: int) -> int:
+def _number(flag: str, text: str, *, whole: bool) -> float:
     try:
-        return int(flags.get(flag, default))
+        value = float(text)
     except ValueError:
-        raise InputError(f"{flag} takes a whole number; got {quoted(flags[flag])}") from None
+        value = None
+    if value is None or "_" in text or (whole and not value.is_integer()):
+        hint = ", unless --fractional-grades is given" if flag == "-l" and value is not None else ""
+        raise InputError(f"{flag} takes a {'whole ' if whole else ''}number{hint}; got {quoted(text)}")
+    return int(value) if value.is_integer() else value
+
+
+def _columns(pairs: list[str]) -> dict[str, str] | None:
+    columns: dict[str, str] = {}
+    for pair in pairs:
+        role, _, name = pair.partition("=")
+        if not name or columns.setdefault(role, name) != name:
+            raise InputError(f"--column takes ROLE=NAME, once for each role; got {quoted(pair)}")
+    return columns or None
 
 
 def _measures(spellings: list[str]) -> list[Measure]:
     """As in C, `-m all_trec -m P.7` replaces the group's cutoffs for P. Our own `P@7` adds to them."""
     replaced = {spelling.partition(".")[0] for spelling in spellings if "." in spelling}
-    measures = select(spellings or "official")
-    return sorted((each for each in measures if not (each.from_group and each.name in replaced)), key=_print_order)
-
-
-def _print_order(measure: Measure) -> tuple[int, float]:
-    parameter = measure.definition.parameter
-    return list(CATALOG).index(measure.name), (measure.parameter or 0) if parameter and parameter.each else 0
-
-
-def _template(measure: Measure, value_field: str) -> str:
-    name = f"{measure.key:<22}".replace("{", "{{").replace("}", "}}")
-    style = {"sum": "{%s:d}", "run": "{%s}", "text": "'{%s}'"}.get(measure.definition.summary, "{%s:6.4f}")
-    return f"{name}\t{{0}}\t{style % value_field}\n"
-
-
-def _topic_lines(result: EvalResult, measures: list[Measure]) -> list[str]:
-    shown = [measure for measure in measures if measure.definition.summary not in ("run", "geometric")]
-    template = "".join(_template(measure, str(result._keys.index(measure.key) + 1)) for measure in shown)
-    return [template.format(topic, *row) for topic, row in result._counted.items()]
-
-
-def _summary_lines(result: EvalResult, measures: list[Measure]) -> list[str]:
-    values = {**result.aggregate(), "runid": result.run_id}
-    return [_template(measure, "1").format("all", values[measure.key]) for measure in measures if measure.key in values]
+    return [each for each in parse_measures(spellings) if not (each.from_group and each.name in replaced)]

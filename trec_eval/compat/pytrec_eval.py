@@ -9,17 +9,16 @@
 from __future__ import annotations
 
 import io
+from collections import defaultdict
 
-from .._checks import whole
-from ..formats.topics import TopicReader
-from ..measures.catalog import GROUPS
-from ..measures.scorer import Judgments, Options, Scorer
-from ..measures.spelling import recognised, select
-from ..measures.summary import summarize
+from .. import Evaluator, InputError
+from .. import __version__ as __version__
+from ..api.inputs import read_qrels, read_run
+from ..api.measures import parse_measures
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 __all__ = [
@@ -31,13 +30,17 @@ __all__ = [
     "supported_nicknames",
 ]
 
-supported_measures = {definition.name for definition in GROUPS["all_trec"]}
-supported_nicknames = {group: {definition.name for definition in members} for group, members in GROUPS.items()}
+supported_nicknames = {
+    group: {each.name for each in parse_measures(group)} for group in ("all_trec", "official", "set")
+}
+supported_measures = set(supported_nicknames["all_trec"])
 # The original has a number under every key, even where the measure is not one.
 _PLACEHOLDERS = {"runid": 0.0, "num_q": 1.0, "relstring": 0.0}
 
 
 class RelevanceEvaluator:
+    """Scores runs against `query_relevance`, {topic: {document: grade}}. Bad input raises `InputError`."""
+
     def __init__(
         self,
         query_relevance: Any,
@@ -45,41 +48,66 @@ class RelevanceEvaluator:
         relevance_level: int = 1,
         judged_docs_only_flag: bool = False,
     ) -> None:
-        chosen = select(measures)
+        spellings = [measures] if isinstance(measures, str) else sorted(measures, key=str)
+        # As in the original, `P.7` replaces the default cutoffs of `P`, named or in a group.
+        replaced = {
+            each.name
+            for spelling in spellings
+            for each in parse_measures(spelling)
+            if _has_parameter(spelling, each.name)
+        }
+        wanted = [each for spelling in spellings if spelling not in replaced for each in parse_measures(spelling)]
+        wanted = [each for each in wanted if not (each.from_group and each.name in replaced)]
+        chosen = parse_measures(wanted) if wanted else []
         self._placeholders = {each.key: _PLACEHOLDERS[each.name] for each in chosen if each.name in _PLACEHOLDERS}
         scored = [measure for measure in chosen if measure.key not in self._placeholders]
         # The original leaves a parameter out of the key, unless it is a cutoff.
-        bare = [each.name if (kind := each.definition.parameter) and not kind.each else each.key for each in scored]
+        bare = [
+            each.name if each.name in replaced and len(parse_measures(each.name)) == 1 else each.key for each in scored
+        ]
         self._keys = [key if bare.count(key) == 1 else each.key for key, each in zip(bare, scored)]
-        options = Options(
-            relevance_level=whole("relevance_level", relevance_level, 0), judged_docs_only=bool(judged_docs_only_flag)
-        )
-        qrels = {topic: grades for topic, grades in TopicReader(query_relevance, "qrels") if grades}
-        self._scorer = Scorer(Judgments(qrels), scored, options)
+        self._evaluator = None
+        if not isinstance(query_relevance, dict) or any(query_relevance.values()):
+            self._evaluator = Evaluator(
+                query_relevance, scored or "num_q", relevance_level, None, judged_docs_only_flag
+            )
 
     def evaluate(self, scores: Any) -> dict[str, dict[str, float]]:
         """{topic: {measure: value}} for the judged topics that the run has. Others are skipped."""
-        rows = self._scorer.score(TopicReader(scores, "run"), keep_empty=True).rows
+        rows = self._evaluator.score_topics(scores) if self._evaluator else {}
         # Topics often share a row, and copying a dict is quicker than building one.
         values = {row: dict(zip(self._keys, map(float, row)), **self._placeholders) for row in set(rows.values())}
         return {topic: values[row].copy() for topic, row in rows.items()}
 
 
-def _parse(lines: Iterable[str], kind: str) -> dict[str, dict[str, Any]]:
+def _has_parameter(spelling: object, name: str) -> bool:
+    return name in supported_measures and str(spelling).startswith((name + ".", name + "_"))
+
+
+def _parse(lines: Iterable[str], read: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
     file = lines if hasattr(lines, "readline") else io.StringIO("".join(line.rstrip("\r\n") + "\n" for line in lines))
-    return dict(iter(TopicReader(file, kind)))
+    try:
+        return defaultdict(dict, read(file))
+    except InputError as error:
+        if error.message != "the file is empty":
+            raise
+        return defaultdict(dict)
 
 
 def parse_run(f_run: Iterable[str]) -> dict[str, dict[str, float]]:
     """{topic: {document: score}} from an open file or a list of lines."""
-    return _parse(f_run, "run")
+    return _parse(f_run, lambda file: read_run(file, order="score"))
 
 
 def parse_qrel(f_qrel: Iterable[str]) -> dict[str, dict[str, int]]:
     """{topic: {document: grade}} from an open file or a list of lines."""
-    return _parse(f_qrel, "qrels")
+    return _parse(f_qrel, read_qrels)
 
 
 def compute_aggregated_measure(measure: str, values: Iterable[float]) -> float:
     """One measure over topics: the sum of counts, the geometric mean of gm_*, and otherwise the mean."""
-    return summarize("sum" if measure == "num_q" else recognised(measure).definition.summary, list(values))
+    try:
+        known = parse_measures(measure)[0]
+    except InputError:
+        [known] = parse_measures("map")  # Any other name is averaged too.
+    return known.aggregate(list(values))

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: MIT
-"""The JSON of a saved result. Every format version ever released must stay readable here."""
+"""The JSON of a saved result. Every format version ever released must stay readable here.
+
+A new field is optional, and a new option is written only when it is not at its default. So neither needs a new version.
+"""
 
 from __future__ import annotations
 
@@ -22,6 +25,14 @@ _SHAPE: dict[str, type] = {
     "missing_topics": list,
     "unjudged_topics": list,
 }
+_FIRST_OPTIONS: dict[str, Any] = {
+    "relevance_level": (int, float),
+    "judged_docs_only": bool,
+    "max_docs_per_topic": (int, type(None)),
+    "num_docs_in_coll": int,
+    "ignore_identical_ids": bool,
+    "skip_missing": bool,
+}
 _MEASURE_SHAPE: dict[str, type] = {"key": str, "label": str, "custom": bool, "from_group": bool}
 
 
@@ -31,6 +42,17 @@ def is_saved(data: object) -> bool:
 
 def dumps(content: dict[str, Any]) -> str:
     return json.dumps({"format": _FORMAT, "format_version": _VERSION, **content}, indent=1, allow_nan=False) + "\n"
+
+
+def stored_options(options: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in _FIRST_OPTIONS or value != defaults[name]}
+
+
+def check_known(options: dict[str, Any], defaults: dict[str, Any], path: str) -> None:
+    if unknown := options.keys() - defaults.keys():
+        raise InputError(
+            f"the saved result has the option {quoted(min(unknown))}, which this release lacks; upgrade trec_eval", path
+        )
 
 
 def checked(data: Any, path: str) -> dict[str, Any]:
@@ -43,6 +65,10 @@ def checked(data: Any, path: str) -> dict[str, Any]:
             path,
         )
     _check_shape(data, _SHAPE, path)
+    _check_shape(data["options"], _FIRST_OPTIONS, path)
+    notes = data.get("notes", [])
+    if type(notes) is not list or not all(isinstance(note, str) for note in notes):
+        raise damaged("notes", path)
     for measure in data["measures"]:
         _check_shape(measure, _MEASURE_SHAPE, path)
     topics = data["topics"]
@@ -64,7 +90,7 @@ def damaged(part: str, path: str) -> InputError:
     return InputError(f"the saved result is damaged: {quoted(part)} is missing or wrong", path)
 
 
-def _check_shape(data: Any, shape: dict[str, type], path: str) -> None:
+def _check_shape(data: Any, shape: dict[str, Any], path: str) -> None:
     for key, expected in shape.items():
-        if not isinstance(data, dict) or not isinstance(data.get(key), expected):
+        if not isinstance(data, dict) or key not in data or not isinstance(data[key], expected):
             raise damaged(key, path)

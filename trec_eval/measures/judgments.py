@@ -26,14 +26,14 @@ if TYPE_CHECKING:
 class Kind(Record):
     title: str
     home: str = ""  # "module.Class", which loads on demand.
-    group: str  # The measures to use when none are named.
+    group: str = ""  # The measures to use when the user names its format and no measure.
     has_grades: bool = True  # One for each document, so that ordinary measures work too.
 
 
 KINDS = {
     "qrels": Kind(title="ordinary qrels", group="official"),
-    "subtopics": Kind(title="qrels by subtopic", home="diversity.Subtopics", group="ndeval"),
-    "strata": Kind(title="a stratified sample", home="strata.Strata", group="xinfAP infNDCG"),
+    "subtopics": Kind(title="qrels by subtopic", home="diversity.Subtopics"),
+    "strata": Kind(title="a stratified sample", home="strata.Strata"),
     "groups": Kind(title="judgment groups (-R qrels_jg)", home="groups.Groups", group="qrels_jg", has_grades=False),
     "preferences": Kind(
         title="preferences (-R prefs or qrels_prefs)", home="preferences.Preferences", group="prefs", has_grades=False
@@ -103,6 +103,10 @@ def digest_of(parts: Iterable[object]) -> str:
     for part in parts:
         digest.update(json.dumps(part).encode())
     return digest.hexdigest()
+
+
+def default_measures(qrels_format: str | None) -> str:
+    return KINDS[kind_for([], qrels_format)].group
 
 
 def kind_for(measures: Sequence[Measure], qrels_format: str | None) -> str:

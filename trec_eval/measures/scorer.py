@@ -39,6 +39,7 @@ class Options(Record):
     num_docs_in_coll: int = 0
     ignore_identical_ids: bool = False
     skip_missing: bool = False
+    exclude: str | None = None  # The digest of the excluded documents.
 
 
 class ScoredTopics(Record):
@@ -75,7 +76,7 @@ class Scorer:
             )
         self._views = list(views)
         self._needs_pool = any(level == 0 or judged for make, level, judged in views if not make) or any(
-            measure.name and (measure.definition.needs_pool or _has_custom_gains(measure)) for measure in self._measures
+            measure.definition.needs_pool or _has_custom_gains(measure) for measure in self._measures
         )
 
     def view(self, measure: Measure) -> tuple[float, bool]:

@@ -13,10 +13,11 @@ from .._records import Record
 from ..errors import InputError, UnknownName, listed, quoted, suggestion
 from . import parameters
 from .catalog import CATALOG, GROUPS, Definition
+from .summary import summarize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
 _SPELLINGS = {name: each for each in CATALOG.values() for name in (each.name, *each.aliases.split())}
@@ -34,6 +35,11 @@ class Measure(Record):
 
     `key` names it in results and `label` in tables. `name` is that of its entry in the catalog, and
     `from_group` says whether it was asked for only as a member of a group such as "official".
+
+    >>> from trec_eval import parse_measures
+    >>> [measure] = parse_measures("NumRet")
+    >>> measure.key, measure.label, measure.aggregate([10, 20])
+    ('num_ret', 'NumRet', 30)
     """
 
     key: str  # In results: the C tool's name where it has one.
@@ -48,7 +54,8 @@ class Measure(Record):
 
     @property
     def definition(self) -> Definition:
-        return CATALOG.get(self.name) or Definition(name=self.key, about="", in_c=False, needs_pool=True)
+        """Its entry in the catalog."""
+        return CATALOG.get(self.name) or Definition(name=self.key, about="", in_c=False)
 
     @property
     def identity(self) -> tuple[Any, ...]:
@@ -56,6 +63,13 @@ class Measure(Record):
         return (
             (self.name, self.parameter, self.settings, self.level, self.judged_only) if self.name else (None, self.key)
         )
+
+    def aggregate(self, values: Sequence[float]) -> float:
+        """Its value over topics: the mean, but the sum of counts and the geometric mean of gm_*.
+
+        Raises `InputError` if there are no values.
+        """
+        return summarize("sum" if self.name == "num_q" else self.definition.summary, values)
 
     @property
     def reach(self) -> float:

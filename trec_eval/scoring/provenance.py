@@ -10,11 +10,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..measures.judgments import Judgments
+
 
 class Provenance:
     """The options and the judgments. Hashing those costs time, so it waits until it is needed."""
 
-    def __init__(self, options: Options, judgments: dict[str, dict[str, int]] | str) -> None:
+    def __init__(self, options: Options, judgments: Judgments | str) -> None:
         self.options = options
         self._judgments = judgments
 
@@ -22,14 +24,7 @@ class Provenance:
     def digest(self) -> str:
         """SHA-256 of the judgments, whatever their order or format. Saved results hold it."""
         if not isinstance(self._judgments, str):
-            import hashlib
-            import json
-
-            digest = hashlib.sha256()
-            for topic, grades in sorted(self._judgments.items()):
-                pairs = [(document, int(grades[document])) for document in sorted(grades)]
-                digest.update(json.dumps([topic, pairs]).encode())
-            self._judgments = digest.hexdigest()
+            self._judgments = self._judgments.digest()
         return self._judgments
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -39,10 +34,10 @@ class Provenance:
         ours, theirs = self.options.as_dict(), other.options.as_dict()
         for option, value in ours.items():
             if theirs[option] != value:
-                raise InputError(
-                    f"{quoted(name)} was evaluated with different options: {option} is {theirs[option]} there "
-                    f"and {value} here"
-                )
+                problem = f"{option} is {theirs[option]} there and {value} here"
+                if option == "exclude":
+                    problem = "exclude does not name the same documents"
+                raise InputError(f"{quoted(name)} was evaluated with different options: {problem}")
         if self._judgments is not other._judgments and self.digest != other.digest:
             raise InputError(f"{quoted(name)} was evaluated against different judgments; evaluate it again")
 
@@ -57,6 +52,7 @@ def describe(options: Options | None) -> list[str]:
         options.max_docs_per_topic and f"top {options.max_docs_per_topic:,} documents",
         options.num_docs_in_coll and f"{options.num_docs_in_coll:,} documents in the collection",
         options.ignore_identical_ids and "documents with the topic's id removed",
+        options.exclude and "excluded documents removed",
         options.skip_missing and "topics that no run answers left out",
     ]
     return [phrase for phrase in phrases if isinstance(phrase, str)]

@@ -28,7 +28,8 @@ class RunScores(Record):
     unjudged_topics: tuple[str, ...]
     depth: int | None  # The most documents of any judged topic, where that is known.
     directions: Mapping[Hashable, int]  # See `choice.directions`.
-    notes: Sequence[str] = ()
+    notes: Sequence[str] = ()  # On the inputs.
+    observed: Mapping[str, Any] = {}  # See `RunScorer.score`.
 
     @cached_property
     def keys(self) -> list[str]:

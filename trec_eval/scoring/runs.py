@@ -15,14 +15,17 @@ from .run_scores import RunScores, without_functions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Iterator, Mapping, Sequence
     from concurrent.futures import Executor
     from typing import Any
 
-    from ..measures.scorer import Judgments, Options, ScoredTopics
+    from ..measures.scorer import Judgments, ScoredTopics
     from ..measures.spelling import Measure
 
+    Observer = Callable[[str, dict[str, float]], Any]
+
 _TOO_MANY_TO_MISS = 10
+_NO_RANKINGS = "this is a result, which holds scores but no rankings; give the run itself"
 
 
 class _Read(Record):
@@ -32,40 +35,82 @@ class _Read(Record):
     scores: ScoredTopics
     tag: str | None
     saved: dict[str, Any] | None
+    notes: Sequence[str]
+    observed: dict[str, Any]
 
 
-def _read_and_score(scorer: Scorer, named_run: tuple[str | None, Any]) -> _Read:
+class _Job(Record):
+    """What a worker needs for any run."""
+
+    scorer: Scorer
+    reading: Mapping[str, Any]
+    observe: Observer | None
+
+
+def _read_and_score(job: _Job, named_run: tuple[str | None, Any]) -> _Read:
     name, run = named_run
-    reader = TopicReader(run, "run", name and f"run {quoted(name)}")
+    reader = TopicReader(run, "run", name and f"run {quoted(name)}", **job.reading)
+    observed: dict[str, Any] = {}
+
+    def observing(observe: Observer) -> Iterator[tuple[str, dict[str, float]]]:
+        for topic, scores in reader:
+            if scores and topic in job.scorer.judgments.qrels:
+                observed[topic] = observe(topic, scores)
+            yield topic, scores
+
     try:
-        scores = scorer.score(reader)
+        scores = job.scorer.score(observing(job.observe) if job.observe else reader)
     except InputError as error:
         error.path = error.path or reader.name
         raise
-    return _Read(source=reader.name, scores=scores, tag=reader.tag, saved=reader.saved)
+    if job.observe and reader.saved is not None:
+        raise InputError(_NO_RANKINGS, reader.name)
+    return _Read(
+        source=reader.name, scores=scores, tag=reader.tag, saved=reader.saved, notes=reader.notes, observed=observed
+    )
 
 
-class RunScorer:
+class RunScorer(Record):
     """Judgments and options, ready for any number of runs."""
 
-    def __init__(self, judgments: Judgments, options: Options, better: object, *, expect_all_topics: bool) -> None:
-        self.judgments = judgments
-        self.provenance = Provenance(options, judgments.qrels)
-        self._better, self._expect_all_topics = better, expect_all_topics
+    judgments: Judgments
+    provenance: Provenance
+    excluded: Mapping[str, frozenset[str]]
+    reading: Mapping[str, Any]  # The keywords of `TopicReader` for a run.
+    notes: Sequence[str]  # On the judgments.
+    better: object
+    expect_all_topics: bool
+    lacks_level: bool  # Grades may be fractions, and the user gave no relevance level.
+
+    def scorer(self, measures: Sequence[Measure]) -> Scorer:
+        if self.lacks_level:
+            require_own_levels(measures)
+        return Scorer(self.judgments, measures, self.provenance.options, self.excluded)
 
     def score(
-        self, runs: Sequence[tuple[str | None, Any]], measures: Sequence[Measure], executor: Executor | None = None
+        self,
+        runs: Sequence[tuple[str | None, Any]],
+        measures: Sequence[Measure],
+        executor: Executor | None = None,
+        *,
+        observe: Observer | None = None,
     ) -> list[RunScores]:
-        """Each run comes with its name, if it has one. It may be a `RunScores` already."""
-        scorer = Scorer(self.judgments, measures, self.provenance.options)
+        """Each run comes with its name, if it has one. It may be a `RunScores` already.
+
+        `observe` sees each judged topic's documents as they are read, and `RunScores.observed` keeps what it returns.
+        """
+        job = _Job(scorer=self.scorer(measures), reading=self.reading, observe=observe)
+        for name, run in runs if observe else ():
+            if isinstance(run, RunScores):
+                raise InputError(_NO_RANKINGS, name or run.name)
         # Open files and iterators cannot travel to a worker.
         fresh = [at for at, (_, run) in enumerate(runs) if not isinstance(run, RunScores)]
-        local = [at for at in fresh if executor is not None and _is_stream(runs[at][1])]
+        local = [at for at in fresh if executor is not None and is_stream(runs[at][1])]
         sent = [at for at in fresh if at not in local]
-        read = {at: _read_and_score(scorer, runs[at]) for at in local}
-        read.update(zip(sent, run_tasks(_read_and_score, scorer, [runs[at] for at in sent], executor, "runs")))
+        read = {at: _read_and_score(job, runs[at]) for at in local}
+        read.update(zip(sent, run_tasks(_read_and_score, job, [runs[at] for at in sent], executor, "runs")))
         return [
-            self._finish(read[at], name, scorer) if at in read else self._reuse(run, name or run.name, measures)
+            self._finish(read[at], name, job.scorer) if at in read else self._reuse(run, name or run.name, measures)
             for at, (name, run) in enumerate(runs)
         ]
 
@@ -76,7 +121,7 @@ class RunScorer:
         except InputError as error:
             error.path = name
             raise
-        return kept.replace(directions={**kept.directions, **directions(self._better, measures)})
+        return kept.replace(directions={**kept.directions, **directions(self.better, measures)})
 
     def _finish(self, run: _Read, name: str | None, scorer: Scorer) -> RunScores:
         if run.saved is not None:
@@ -95,7 +140,7 @@ class RunScorer:
         if run.scores.unmatched:
             _report_unmatched(run.scores.unmatched, len(rows), run.source)
         missing = sorted(qrels.keys() - rows.keys()) if len(rows) < len(qrels) else []
-        if missing and self._expect_all_topics:
+        if missing and self.expect_all_topics:
             _report_unanswered(missing, len(qrels), run.source)
         rows.update(scorer.unanswered(missing))
         name = name or names_for([run.source])[0]
@@ -108,11 +153,22 @@ class RunScorer:
             missing_topics=tuple(missing),
             unjudged_topics=tuple(sorted(unjudged)),
             depth=run.scores.depth,
-            directions=directions(self._better, scorer.measures),
+            directions=directions(self.better, scorer.measures),
+            notes=(*self.notes, *run.notes),
+            observed=run.observed,
         )
 
 
-def _is_stream(run: object) -> bool:
+def require_own_levels(measures: Sequence[Measure]) -> None:
+    for measure in measures:
+        if measure.definition.uses_level and measure.level is None:
+            raise InputError(
+                f"measure {quoted(measure.label)} needs to know from which fractional grade a document is relevant; "
+                "give relevance_level (-l)"
+            )
+
+
+def is_stream(run: object) -> bool:
     return hasattr(run, "__next__") or hasattr(run, "readline") or (isinstance(run, str) and run == "-")
 
 
@@ -126,16 +182,13 @@ def _report_unmatched(examples: tuple[str, str], topics: int, source: str) -> No
         warn(f"{source}: {problem}")
 
 
-def unanswered_message(missing: Sequence[str], judged: int) -> str:
-    return f"the run does not answer {len(missing):,} of {judged:,} judged topics ({listed(missing, 3)})"
-
-
 def _report_unanswered(missing: list[str], judged: int, source: str) -> None:
+    problem = f"the run does not answer {len(missing):,} of {judged:,} judged topics ({listed(missing, 3)})"
     if 2 * len(missing) > judged:
         raise InputError(
-            f"{unanswered_message(missing, judged)}: are these the wrong qrels, or is the file cut short? Pass "
+            f"{problem}: are these the wrong qrels, or is the file cut short? Pass "
             "complete_set_average=True (-c) to score them zero, or complete_set_average=False (--skip-missing) "
             "to leave them out",
             source,
         )
-    warn(f"{source}: {unanswered_message(missing, judged)}; they score zero")
+    warn(f"{source}: {problem}; they score zero")

@@ -26,13 +26,14 @@ def save(result: RunScores, path: str | os.PathLike[str]) -> None:
         "written_by": f"trec_eval {__version__}",
         "run_id": result.run_id,
         "judgments_sha256": result.provenance.digest,
-        "options": result.provenance.options.as_dict(),
+        "options": saved.stored_options(result.provenance.options.as_dict(), Options().as_dict()),
         "measures": [
             {"key": each.key, "label": each.label, "custom": not each.name, "from_group": each.from_group}
             | ({"better": WORDS[result.directions[each.identity]]} if each.identity in result.directions else {})
             for each in result.measures
         ],
         "depth": result.depth,
+        "notes": result.notes,
         "missing_topics": result.missing_topics,
         "unjudged_topics": result.unjudged_topics,
         "topics": {topic: dict(zip(result.keys, row)) for topic, row in sorted(result.rows.items())},
@@ -47,8 +48,7 @@ def read(path: Any) -> RunScores:
 
 def restore(data: Any, path: str) -> RunScores:
     content = saved.checked(data, path)
-    if content["options"].keys() != Options().as_dict().keys():
-        raise saved.damaged("options", path)
+    saved.check_known(content["options"], Options().as_dict(), path)
     measures = [
         (Measure(key="", label="") if each["custom"] else recognised(each["label"])).replace(
             key=each["key"], label=each["label"], from_group=each["from_group"]
@@ -69,6 +69,7 @@ def restore(data: Any, path: str) -> RunScores:
         missing_topics=tuple(sorted(content["missing_topics"])),
         unjudged_topics=tuple(sorted(map(str, content["unjudged_topics"]))),
         depth=content["depth"] if type(content.get("depth")) is int else None,
+        notes=tuple(content.get("notes", ())),
         directions={
             measure.identity: SIGNS[each["better"]]
             for measure, each in zip(measures, content["measures"])

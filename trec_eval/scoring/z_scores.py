@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: MIT
+"""Scores in standard deviations from a reference mean, as with the C tool's -Z."""
+
+from __future__ import annotations
+
+from math import isfinite
+
+from ..errors import InputError, quoted
+from ..formats import values
+from ..formats.labelled import split_lines
+from ..formats.source import Source, is_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..measures.spelling import Measure
+    from .run_scores import RunScores
+
+_UNDEFINED = -1_000_000.0  # The C tool's mark.
+
+
+def standardized(run: RunScores, file: Any) -> RunScores:
+    if not is_file(file):
+        raise InputError(f"z_scores must be a file with lines of `topic measure mean sd`; got {quoted(file)}")
+    with Source(file) as source:
+        reference = _read(source)
+
+    def convert(topic: str, measure: Measure, value: Any) -> Any:
+        if measure.definition.summary == "text":
+            return value
+        if (topic, measure.key) not in reference:
+            if measure.definition.summary == "geometric":  # NIST's own files lack these.
+                return _UNDEFINED
+            raise source.error(f"no mean and sd for topic {quoted(topic)} and measure {quoted(measure.key)}")
+        mean, sd = reference[topic, measure.key]
+        return (value - mean) / sd if sd else 0.0 if value == mean else _UNDEFINED
+
+    measures = [measure for measure in run.measures if measure.key in run.keys]
+    rows = {topic: tuple(convert(topic, *each) for each in zip(measures, row)) for topic, row in run.counted.items()}
+    return run.replace(rows=rows)
+
+
+def _read(source: Source) -> dict[tuple[str, str], tuple[float, float]]:
+    reference: dict[tuple[str, str], tuple[float, float]] = {}
+    for line, row in split_lines(source):
+        numbers = list(map(values.number, row[2:]))
+        if len(numbers) != 2 or not all(map(isfinite, numbers)) or numbers[1] < 0:
+            raise source.error(
+                f"expected `topic measure mean sd`, with an sd of 0 or more: {quoted(' '.join(row))}", line
+            )
+        mean, sd = numbers
+        if reference.setdefault((row[0], row[1]), (mean, sd)) != (mean, sd):
+            raise source.error(f"topic {quoted(row[0])} has two different lines for {quoted(row[1])}", line)
+    return reference
