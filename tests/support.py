@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import gzip
 import json
 import os
 import random
@@ -11,6 +12,8 @@ import sys
 from pathlib import Path
 
 import pytest
+
+from trec_eval import Repeats, Scores
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("TREC_EVAL_DATA", ROOT.parent / "shared" / "data"))
@@ -96,3 +99,53 @@ def python(*arguments, cwd=ROOT, env=(), **options):
         check=False,
         **options,
     )
+
+
+TESTS = ["paired_t", "permutation", "bootstrap"]
+A = [0.52, 0.31, 0.77, 0.45, 0.63, 0.28, 0.91, 0.36, 0.58, 0.49, 0.70, 0.22]
+B = [0.41, 0.35, 0.60, 0.44, 0.39, 0.30, 0.62, 0.33, 0.63, 0.42, 0.51, 0.14]
+
+
+def cases(block, file="statistics.json"):
+    found = reference(block, file)["cases"]
+    assert found
+    return found
+
+
+def experiment_cases(block):
+    return cases(block, "experiments.json")
+
+
+def table_for(case, rows=None):
+    columns = matrix(case["matrix"])
+    return table_of({name: columns[name][:rows] for name in case["systems"]})
+
+
+def dl19(*names):
+    return [DATA / "dl19/qrels.txt", *(DATA / f"dl19/{name}.run" for name in names)]
+
+
+def long_rows(name):
+    with gzip.open(DATA / name, "rt") as file:
+        return list(csv.DictReader(file))
+
+
+def scores_of(measure="score", better=None, **systems):
+    """Scores on topics 0, 1, ... Each system is a list of scores, or a list of those for its seeds."""
+
+    def one(values):
+        return {measure: dict(enumerate(values))}
+
+    held = {name: Repeats(map(one, each)) if isinstance(each[0], list) else one(each) for name, each in systems.items()}
+    return Scores(held, better=better)
+
+
+def differing(differences):
+    """Systems a and b, which differ by these amounts."""
+    return scores_of(a=list(differences), b=[0] * len(differences))
+
+
+def same_estimate(result, expected):
+    found = [result.mean_diff, result.standard_error, result.df, result.pvalue, *result.confidence_interval()]
+    wanted = [*(expected[name] for name in ("estimate", "se", "df", "p")), *expected["ci"]]
+    return found == near(wanted, 1e-7)

@@ -1,0 +1,263 @@
+"""The gate, at the points where its verdict turns."""
+
+import json
+
+import pytest
+from support import A, B, dl19, near, needs_data, scores_of
+
+from trec_eval import Evaluator, InputError, Scores, TrecEvalWarning
+
+
+@needs_data
+@pytest.mark.parametrize(("runs", "status"), [("bm25 splade", 0), ("splade bm25", 1), ("bm25 bm25_rm3", 3)])
+def test_dl19_gate(runs, status, command):
+    assert command("gate", *dl19(*runs.split()), "-m", "ndcg@10", "--margin", "0.01").status == status
+
+
+OLD = [0.3 + at % 7 / 10 for at in range(200)]
+BETTER = [x + 0.05 + at % 3 / 100 for at, x in enumerate(OLD)]
+WORSE = [x - 0.1 + at % 3 / 100 for at, x in enumerate(OLD)]
+NOISY = [x + (-1) ** at * 0.2 for at, x in enumerate(OLD)]
+
+
+def gate_on(margin=0.01, old=OLD, better=None, **candidate):
+    held = {"old": dict.fromkeys(candidate, old), "new": candidate}
+    scores = Scores(
+        {name: {m: dict(enumerate(x)) for m, x in each.items()} for name, each in held.items()}, better=better
+    )
+    return scores.gate("old", "new", margin)
+
+
+@pytest.mark.parametrize(
+    ("new", "verdict", "status"), [(BETTER, "pass", 0), (WORSE, "regression", 1), (NOISY, "inconclusive", 3)]
+)
+def test_the_worst_measure_decides(new, verdict, status):
+    for result in (gate_on(map=BETTER, bpref=new), gate_on(bpref=new, map=BETTER)):
+        assert (result.verdict, result.exit_code, bool(result)) == (verdict, status, status == 0)
+
+
+def test_a_regression_outranks_an_inconclusive_measure():
+    assert gate_on(map=NOISY, bpref=WORSE).verdict == "regression"
+
+
+def test_the_verdict_turns_at_the_bound():
+    bound = -gate_on(map=NOISY).checks[0].lower_bound
+    assert [gate_on(bound + step, map=NOISY).exit_code for step in (1e-6, -1e-6)] == [0, 3]
+
+
+def test_a_regression_must_survive_the_correction():
+    # One-sided, B against A has p = 0.00896: times six measures, that is no longer below 0.05.
+    others = [x + (-1) ** at * 0.1 for at, x in enumerate(A)]
+    alone, among = gate_on(old=A, map=B), gate_on(old=A, map=B, **{f"P_{k}": others for k in range(1, 6)})
+    assert (alone.verdict, among.verdict) == ("regression", "inconclusive")
+    assert among.checks[0].p_worse == near(3 * 0.01792100596265)
+
+
+def test_a_small_steady_loss_is_no_regression():
+    new = [x - 0.001 - at % 2 / 10000 for at, x in enumerate(OLD)]
+    assert gate_on(old=OLD[:20], map=new[:20]).verdict == "inconclusive"
+    assert gate_on(0.02, map=new).verdict == "pass"
+    assert gate_on(0.0005, map=new).verdict == "regression"
+
+
+def test_each_measure_has_its_own_margin():
+    assert gate_on({"AP": 0.2, "bpref": 0.01}, map=WORSE, bpref=BETTER).passed
+    assert gate_on({"AP": 0.01, "bpref": 0.2}, map=WORSE, bpref=BETTER).verdict == "regression"
+
+
+@pytest.mark.parametrize(
+    ("margin", "message"),
+    [
+        ({"map": 0.1}, "no margin for 'bpref'"),
+        ({"map": 1, "AP": 2, "bpref": 1}, "two margins"),
+        ({"P@5": 1}, "P@5"),
+        (-0.1, "margin"),
+    ],
+)
+def test_bad_margins(margin, message):
+    with pytest.raises(InputError, match=message):
+        gate_on(margin, map=BETTER, bpref=BETTER)
+
+
+def test_the_verdict_gives_each_loss_and_margin():
+    lines = gate_on({"map": 0.01, "bpref": 0.02}, map=WORSE, bpref=BETTER).summary().splitlines()
+    assert lines[0].startswith("REGRESSION")
+    assert all(text in lines[1] for text in ("map", "loss of 0.090", "0.01"))
+    assert all(text in lines[2] for text in ("bpref", "gain of 0.0", "0.02"))
+
+
+def test_a_named_measure_needs_its_direction():
+    with pytest.raises(InputError, match="'latency'.*--better"):
+        gate_on(latency=BETTER)
+    assert [gate_on(better=way, latency=BETTER).verdict for way in ("higher", "lower")] == ["pass", "regression"]
+
+
+def test_an_unnamed_score_is_higher_is_better_and_the_verdict_says_so():
+    result = gate_on(score=BETTER)
+    assert (result.passed, "higher is taken to be better" in result.summary()) == (True, True)
+
+
+def test_the_catalog_knows_where_lower_is_better():
+    assert [gate_on(unj_10=new).verdict for new in (WORSE, BETTER)] == ["pass", "regression"]
+    assert gate_on(unj_10=NOISY).checks[0].comparison.worst_topics(1)[0][1] == near(0.2)
+
+
+def test_identical_scores_are_inconclusive_unless_let_through():
+    scores = scores_of(old=OLD[:50], new=OLD[:50])
+    refused, allowed = (scores.gate("old", "new", 0.01, pass_unchanged=each) for each in (False, True))
+    assert (refused.exit_code, "--pass-unchanged" in refused.summary()) == (3, True)
+    assert (allowed.verdict, allowed.exit_code, "ruled out" in str(allowed)) == ("unchanged", 0, False)
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [
+        scores_of(old=OLD[:50], new=[*OLD[:49], 0]),
+        scores_of(old=[0, 1] * 25, new=[1, 0] * 25),
+        scores_of(old=[0.5] * 50, new=[[0.25] * 50, [0.75] * 50]),
+        scores_of(old=A, new=A).with_human(scores_of(old=A[:5], new=B[:5])),
+    ],
+    ids=["one topic", "equal means", "equal over seeds", "equal by the model"],
+)
+def test_only_equal_scores_are_unchanged(scores):
+    assert not scores.gate("old", "new", 0.01, pass_unchanged=True)
+
+
+@pytest.mark.parametrize("test", ["permutation", "bootstrap"])
+def test_no_test_escapes_the_guard(test):
+    scores = scores_of(old=OLD, new=NOISY)
+    assert scores.gate("old", "new", 0.01, test=test).checks[0].lower_bound <= gate_on(map=NOISY).checks[0].lower_bound
+
+
+def test_the_bootstrap_says_when_it_has_no_bound():
+    with pytest.warns(TrecEvalWarning):
+        result = scores_of(old=[0.5] * 51, new=[0.5] * 50 + [0.49]).gate("old", "new", 0.5, test="bootstrap")
+    assert "Use paired_t" in result.summary()
+
+
+QRELS = {str(topic): {"a": 1} for topic in range(30)}
+WHOLE, EASY_ONLY = {topic: ["a"] for topic in QRELS}, {str(topic): ["a"] for topic in range(20)}
+
+
+@pytest.mark.parametrize("complete", [True, False])
+def test_dropped_topics_score_zero(complete):
+    assert Evaluator(QRELS, "RR", complete_set_average=complete).gate(WHOLE, EASY_ONLY, 0.01).exit_code == 1
+
+
+def test_dropping_a_topic_cannot_raise_the_bound():
+    # The candidate's one large win would add so much variance that it lowers the bound.
+    qrels = {topic: {"a": 1} for topic in range(4)}
+    old = {topic: [*map(str, range(9)), "a"] if topic else ["x"] for topic in qrels}
+    dropped = {topic: [*map(str, range(topic)), "a"] if topic else [] for topic in qrels}
+    steady = {topic: ["x", "a"] for topic in range(1, 4)}
+    evaluator = Evaluator(qrels, "RR", complete_set_average=True)
+    for run in (dropped, steady):
+        top = {**run, 0: ["x", "a"]}
+        zero = {**run, 0: ["x"]}
+        bounds = [evaluator.gate(old, each, 0.01).checks[0].lower_bound for each in (run, top, zero)]
+        assert bounds[0] == near(min(bounds[1:]))
+
+
+def test_an_empty_cell_is_bounded_at_the_top_score_too():
+    old = [0.9, *[0.01] * 29]
+    bounds = [
+        scores_of(old=[0, *old[1:]], new=[first, *old[1:]])
+        .gate("old", "new", 0.01, missing="zero")
+        .checks[0]
+        .lower_bound
+        for first in (None, 0, 0.01)
+    ]
+    assert bounds[0] == near(min(bounds[1:]))
+
+
+@pytest.mark.parametrize("complete", [True, False])
+def test_a_baseline_with_unanswered_topics_is_refused(complete, tmp_path):
+    evaluator = Evaluator(QRELS, "RR", complete_set_average=complete)
+    evaluator.evaluate(EASY_ONLY).save(tmp_path / "old.json")
+    stored = Scores.read({"old": tmp_path / "old.json", "new": evaluator.evaluate(WHOLE)})
+    for attempt in (
+        lambda: evaluator.gate(EASY_ONLY, WHOLE, 0.01),
+        lambda: evaluator.gate(tmp_path / "old.json", WHOLE, 0.01),
+        lambda: stored.gate("old", "new", 0.01),
+    ):
+        with pytest.raises(InputError, match="baseline.*10 of 30"):
+            attempt()
+
+
+@pytest.mark.parametrize("missing", ["error", "zero"])
+def test_an_empty_cell_of_the_baseline_is_refused(missing):
+    with pytest.raises(InputError, match="the baseline, 'old'"):
+        scores_of(old=[None, *OLD[1:]], new=BETTER).gate("old", "new", 0.01, missing=missing)
+
+
+def test_topics_cannot_be_skipped():
+    with pytest.raises(InputError, match="never help"):
+        scores_of(old=OLD, new=[None, *BETTER[1:]]).gate("old", "new", 0.01, missing="skip")
+
+
+@pytest.mark.parametrize("measure", ["utility", "unj@5"])
+def test_a_dropped_topic_is_refused_where_zero_is_a_good_score(measure):
+    with pytest.raises(InputError, match="would reward"):
+        Evaluator(QRELS, measure, complete_set_average=True).gate(WHOLE, EASY_ONLY, 1)
+
+
+def stored(write, **systems):
+    def text(columns):
+        return json.dumps({f"q{at}": dict(zip(columns, row)) for at, row in enumerate(zip(*columns.values()))})
+
+    return Scores.read([write(f"{name}.json", text(columns)) for name, columns in systems.items()])
+
+
+def test_every_stored_measure_is_checked(write):
+    sound = dict.fromkeys(["map", "ndcg_cut_10", *(f"P_{k}" for k in range(1, 6))], BETTER)
+    scores = stored(write, old=dict.fromkeys([*sound, "bpref"], OLD), new={**sound, "bpref": WORSE})
+    assert scores.gate("old", "new", 0.01).verdict == "regression"
+
+
+def test_a_measure_that_the_candidate_lost_is_an_error_and_a_new_one_a_note(write):
+    scores = stored(write, one={"map": OLD}, two={"map": BETTER, "bpref": OLD})
+    assert "bpref" in scores.gate("one", "two", 0.01).notes[0]
+    with pytest.raises(InputError, match="'one' has no scores for 'bpref'"):
+        scores.gate("two", "one", 0.01)
+
+
+def with_falling_slice(loss):
+    new = [x - loss + at % 3 / 100 - 0.01 if at < 20 else x + 0.1 + at % 3 / 100 for at, x in enumerate(OLD)]
+    return scores_of("map", old=OLD, new=new)
+
+
+def test_a_slice_fails_the_gate_only_beyond_the_margin():
+    def kind(topic):
+        return "rare" if int(topic) < 20 else "common"
+
+    assert with_falling_slice(0.14).gate("old", "new", 0.05).passed
+    assert with_falling_slice(0.04).with_topics(by=kind).gate("old", "new", 0.05).passed
+    failed = with_falling_slice(0.14).with_topics(by=kind).gate("old", "new", 0.05)
+    assert (failed.verdict, failed.checks[0].verdict, "rare" in failed.summary()) == ("regression", "pass", True)
+
+
+def test_slices_are_corrected_together():
+    # As above, p = 0.00896 in the first slice; the others are noise.
+    def verdict(slices):
+        noise = [x + (-1) ** at * 0.1 for at, x in enumerate(A)]
+        scores = scores_of(old=A * slices, new=B + noise * (slices - 1))
+        return scores.with_topics(by=lambda topic: int(topic) // 12).gate("old", "new", 1e-9).verdict
+
+    assert (verdict(5), verdict(6)) == ("regression", "inconclusive")
+
+
+def test_a_slice_follows_the_direction():
+    scores = scores_of("ms", "lower", old=OLD, new=[*BETTER[:20], *WORSE[20:]])
+    assert scores.gate("old", "new", 0.01).passed
+    assert scores.with_topics(by=lambda topic: int(topic) < 20).gate("old", "new", 0.01).verdict == "regression"
+
+
+def test_seeds_that_disagree_keep_the_gate_shut():
+    lucky = [x + 0.25 for x in NOISY]
+    assert scores_of(old=OLD, new=[(x + y) / 2 for x, y in zip(lucky, WORSE)]).gate("old", "new", 0.01).passed
+    assert scores_of(old=OLD, new=[lucky, WORSE]).gate("old", "new", 0.01).verdict == "inconclusive"
+
+
+def test_human_scores_overrule_a_flattering_model():
+    model = scores_of(old=OLD, new=BETTER)
+    assert model.with_human(scores_of(old=OLD[:40], new=WORSE[:40])).gate("old", "new", 0.01).verdict == "regression"
