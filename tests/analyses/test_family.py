@@ -32,7 +32,7 @@ def test_progress(files):
 
 
 P = 0.01792100596265  # Of A against B, from SciPy.
-NOISE = [x + step for x, step in zip(B, itertools.cycle([0.1, -0.1]))]
+NOISE = [x + step for x, step in zip(B, itertools.cycle([0.3, -0.2]))]
 
 
 def marks(table):

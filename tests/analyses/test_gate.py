@@ -87,7 +87,7 @@ def test_the_verdict_gives_each_loss_and_margin():
 
 
 def test_a_named_measure_needs_its_direction():
-    with pytest.raises(InputError, match="'latency'.*--better"):
+    with pytest.raises(InputError, match=r"'latency'.*--better"):
         gate_on(latency=BETTER)
     assert [gate_on(better=way, latency=BETTER).verdict for way in ("higher", "lower")] == ["pass", "regression"]
 
@@ -180,7 +180,7 @@ def test_a_baseline_with_unanswered_topics_is_refused(complete, tmp_path):
         lambda: evaluator.gate(tmp_path / "old.json", WHOLE, 0.01),
         lambda: stored.gate("old", "new", 0.01),
     ):
-        with pytest.raises(InputError, match="baseline.*10 of 30"):
+        with pytest.raises(InputError, match=r"baseline.*10 of 30"):
             attempt()
 
 

@@ -56,12 +56,12 @@ def test_a_sparse_table_is_refused_without_being_filled():
             scores.compare("0", missing=missing)
 
 
-LACKING = {"web": scores_of(base=B, a=A, new=A[::-1]), "news": scores_of(base=B[::-1], a=A)}
+LACKING = {"web": scores_of(base=B, a=A, new=A[::-1]), "news": scores_of(base=B[::-1], a=[x * 1.1 for x in A])}
 
 
 def test_a_system_that_lacks_a_collection_is_an_error_that_names_both():
     for missing in ("error", "zero"):
-        with pytest.raises(InputError, match="'new' has no scores.*'news'"):
+        with pytest.raises(InputError, match=r"'new' has no scores.*'news'"):
             Scores.join(LACKING).compare("base", missing=missing)
 
 

@@ -14,7 +14,7 @@ def joined(groups, weights=None):
 
 
 def sliced(groups):
-    names = [f"c{at}" for at, group in enumerate(groups) for _ in group]
+    names = [f"c{at:02}" for at, group in enumerate(groups) for _ in group]
     return differing([each for group in groups for each in group]).with_topics(by=dict(enumerate(names)))
 
 
@@ -73,9 +73,9 @@ def test_a_collection_without_variance_leaves_heterogeneity_undefined():
 
 def test_slices_that_cannot_enter_the_test_are_named():
     table = sliced([[1, 3], [5, 7], [0, 0], [4]]).compare("b")
-    assert table.groups == ("c0", "c1", "c2")
+    assert table.groups == ("c00", "c01", "c02")
     assert table.across("a", "b").heterogeneity_pvalue == near(1 - math.sqrt(0.8))
-    assert all(any(name in note for note in table.notes) for name in ("c2", "c3"))
+    assert all(any(name in note for note in table.notes) for name in ("c02", "c03"))
 
 
 def test_overlapping_tags_get_only_their_own_tests():
@@ -85,7 +85,7 @@ def test_overlapping_tags_get_only_their_own_tests():
 
 
 def test_a_cluster_in_two_slices_leaves_the_test_undefined():
-    scores = sliced([[1, 3, 2, 6], [5, 7, 9, 1]])
+    scores = sliced([[1, 3, 2, 6], [5, 7, 8, 2]])
     inside, astride = (scores.with_topics(cluster=each) for each in (lambda t: int(t) // 2, lambda t: int(t) % 2))
     # The clusters' means are 2, 4 and 6, 5: t^2 = 2.5^2 / 1.25 = 5, on 1.25^2 / (1 + 1/16) df.
     assert inside.compare("b").across("a", "b").heterogeneity_pvalue == near(t_pvalue(math.sqrt(5), 25 / 17))

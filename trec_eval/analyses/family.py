@@ -172,7 +172,7 @@ def _run_tile(shared: tuple[PairedTest, Sequence[Hypotheses]], tile: Tile) -> _T
     if sample.is_plain and not hypotheses.null_gain:
         results = test.run_pairs({at: sample.column(at) for at in sorted({*tile[1], *tile[2]})}, pairs)
         means, pvalues = [each.mean for each, _ in results], [pvalue for _, pvalue in results]
-        cautions = [(_plain_caution(each, test), True) for each, _ in results]
+        cautions = [(_plain_caution(each, test), sample.group is None) for each, _ in results]
     else:
         estimates = [sample.estimate(*pair) for pair in pairs]
         means = [each.mean for each in estimates]
@@ -194,7 +194,7 @@ def _plain_caution(differences: Differences, test: PairedTest) -> str:
 def _design_caution(sample: Sample, pair: Pair, estimate: Estimate) -> tuple[str, bool]:
     human = sample.strata[0].human
     if estimate.mean and not estimate.standard_error:
-        return _CONSTANT, True
+        return _CONSTANT, sample.group is None
     if human and len(human.differences(*pair).nonzero()) < _FEW_DIFFERING:
         return f"fewer than {_FEW_DIFFERING} human-judged topics differ, so the interval may be too narrow", False
     if estimate.df < _FEW_DF and not human and not sample.is_plain:

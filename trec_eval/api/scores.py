@@ -222,6 +222,24 @@ class Scores(Result):
         low, high = estimate.interval(probability("level", level))
         return Mean(value=estimate.mean, standard_error=estimate.standard_error, df=estimate.df, low=low, high=high)
 
+    @staticmethod
+    def check_options(systems: int | None = None, *, all_pairs: bool = False, **options: Any) -> bool:
+        """Before long scoring, raise the `InputError` that `compare` would for these options and so many systems.
+
+        `options` are test, correction, alpha, num_resamples, seed, family and alternative. Returns whether they
+        make use of `num_resamples`.
+
+        >>> Scores.check_options(test="bootstrap"), Scores.check_options(100, all_pairs=True, correction="tukey")
+        (True, False)
+        """
+        from ..analyses.family import check_size
+        from ..analyses.procedure import checked_procedure
+
+        procedure = checked_procedure(**options, all_pairs=all_pairs)
+        if all_pairs and systems is not None:
+            check_size(systems)
+        return bool(procedure.resamples) or procedure.test.is_exact
+
     def compare(
         self,
         baselines: str | Iterable[str] | None = None,

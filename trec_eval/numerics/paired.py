@@ -141,9 +141,9 @@ def _bootstrap(differences: Differences, test: PairedTest) -> float:
 
 
 def _bootstraps(columns: Columns, paired: Mapping[Pair, Differences], test: PairedTest) -> list[float]:
-    from .resampling.bootstrap import count_extreme
+    from .resampling.many_bootstraps import count_extreme_for_pairs
 
-    counts = count_extreme(list(paired.values()), test.alternative, test.resamples, test.seed)
+    counts = count_extreme_for_pairs(columns, paired, test.alternative, test.resamples, test.seed)
     return [_bootstrap_pvalue(count, each, test) for count, each in zip(counts, paired.values())]
 
 
@@ -177,7 +177,6 @@ TESTS = {
         title="studentized bootstrap test",
         pvalue=_bootstrap,
         pvalues=_bootstraps,
-        tile=8,
         draws=True,
         interval_name="bootstrap-t",
         critical=_bootstrap_critical,
