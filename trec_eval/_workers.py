@@ -18,7 +18,7 @@ from .errors import InputError, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Generator, Sequence
     from typing import Any
 
 _worker = threading.local()
@@ -44,7 +44,7 @@ class _Call:
 
 def distribute(
     function: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any], executor: Executor
-) -> Iterator[Any]:
+) -> Generator[Any, None, None]:
     """Yield outcomes in task order. The error raised is the first task's to fail, as in a plain loop."""
     if not hasattr(executor, "submit"):
         raise InputError(f"executor must be a concurrent.futures.Executor; got {quoted(executor)}")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The `trec-eval` command: a thin front, with no arithmetic."""
+"""The `trec-eval` command: a thin front on the public API, with no arithmetic."""
 
 from __future__ import annotations
 
@@ -10,57 +10,61 @@ import warnings
 
 from ..errors import InputError, TrecEvalWarning
 from . import terminal
+from .names import SUBCOMMANDS as SUBCOMMANDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-SUBCOMMANDS = {
-    "compare": "test candidates against a baseline",
-    "pairs": "test all pairs of systems",
-    "gate": "exit 0 only if a candidate is shown to be no worse than a margin",
-    "power": "how many topics a difference needs",
-    "audit": "each test's false-positive rate on data shaped like yours",
-    "simulate": "false-positive rates on named distributions",
-    "model": "ANOVA, mixed model and reliability",
-    "demo": "compare runs of a small synthetic collection",
-}
-_BAD_INPUT, _INTERRUPTED = 2, 130
+# Python's own status for a failure is 1, which the gate needs for a regression. So nothing may escape.
+_FAILED, _INTERRUPTED = 2, 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
-    words = list(sys.argv[1:] if arguments is None else arguments)
+    told = set()
+
+    def tell_once(message: object, *_: object, **__: object) -> None:
+        if str(message) not in told:
+            told.add(str(message))
+            terminal.tell(f"warning: {message}")
+
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("default", TrecEvalWarning)
-            warnings.showwarning = lambda message, *_, **__: terminal.tell(f"warning: {message}")
-            if words and words[0] in SUBCOMMANDS:
-                from .commands import run_subcommand
-
-                return run_subcommand(words[0], words[1:])
-            from .classic import run_classic
-
-            return run_classic(words)
-    except InputError as error:
-        terminal.tell(str(error))
-        return _BAD_INPUT
-    except MemoryError:
-        terminal.tell("out of memory")  # Not Python's status 1, which the gate uses for a regression.
-        return _BAD_INPUT
+            warnings.simplefilter("always", TrecEvalWarning)
+            warnings.showwarning = tell_once
+            return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except KeyboardInterrupt:
         terminal.tell("interrupted")
         return _INTERRUPTED
+    except InputError as error:
+        terminal.tell(str(error))
+    except MemoryError:
+        terminal.tell("out of memory")
+    except Exception as error:
+        from traceback import extract_tb
+
+        place = extract_tb(error.__traceback__)[-1]
+        where = f"{os.path.basename(place.filename)}, line {place.lineno}"
+        terminal.tell(f"internal error, which is a bug in trec_eval: {type(error).__name__}: {error} ({where})")
+    return _FAILED
+
+
+def _dispatch(words: list[str]) -> int:
+    if words and words[0] in SUBCOMMANDS:
+        from .subcommand import run_subcommand
+
+        return run_subcommand(words[0], words[1:])
+    from .classic import run_classic
+
+    return run_classic(words)
 
 
 def run() -> None:
     """The program's entry point."""
-    # Our data has no reference cycles, and looking for them among millions of rows is slow.
-    gc.set_threshold(1_000_000)
+    if hasattr(gc, "set_threshold"):  # PyPy has none.
+        # Our data has no reference cycles, and looking for them among millions of rows is slow.
+        gc.set_threshold(1_000_000)
     status = main()
-    try:
-        sys.stdout.flush()
-    except OSError:
-        # Else Python tries the failed write again as it exits, and complains.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    terminal.drop_unwritten()
     sys.exit(status)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Results to stdout; messages and progress to stderr."""
+"""Results to stdout; messages and progress to stderr. Either may be closed or full."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ import sys
 import time
 
 from ..errors import InputError, visible
-from ..render.document import HIGHER, LOWER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,14 +15,20 @@ if TYPE_CHECKING:
 
 _PATIENCE = 0.5  # Seconds before a bar appears.
 _BAR = 30
+_CLEAR = "\r\033[K"
+# Each is one character wide, so that columns stay aligned.
+_STAND_INS = dict(zip("▲▼↑↓−×±≤≥²–—…", "^v^v-x~<>2--."))
 
 
 def write(text: str, *, for_terminal: bool) -> None:
     """Text for a terminal fits its encoding. Other formats are files, and always UTF-8."""
     out = sys.stdout
+    if out is None:
+        raise InputError("cannot write the output: standard output is closed")
     encoding = (for_terminal and getattr(out, "encoding", None)) or "utf-8"
-    if not (HIGHER + LOWER).encode(encoding, "ignore"):
-        text = text.replace(HIGHER, "^").replace(LOWER, "v")
+    for sign, stand_in in _STAND_INS.items():
+        if not sign.encode(encoding, "ignore"):
+            text = text.replace(sign, stand_in)
     try:
         if hasattr(out, "reconfigure"):
             out.reconfigure(encoding=encoding, errors="backslashreplace")
@@ -36,35 +41,59 @@ def write(text: str, *, for_terminal: bool) -> None:
 
 
 def tell(message: str) -> None:
-    clear = "\r\033[K" if sys.stderr.isatty() else ""
-    print(f"{clear}trec-eval: {visible(message)}", file=sys.stderr)
+    _to_stderr(f"{_CLEAR if _is_watched() else ''}trec-eval: {visible(message)}\n")
+
+
+def _is_watched() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
+def _to_stderr(text: str) -> None:
+    try:
+        if sys.stderr is not None:
+            sys.stderr.write(text)
+            sys.stderr.flush()
+    except OSError:
+        pass  # There is nowhere left to say so. The exit status and the result's notes still tell.
+
+
+def drop_unwritten() -> None:
+    """Else Python tries a failed write again as it exits, and changes the exit status."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def is_same_file(path: str, other: str | int) -> bool:
+    """`other` may be a descriptor."""
+    try:
+        return os.path.samestat(os.stat(path), os.stat(other))
+    except OSError:
+        return False
 
 
 def refuse_overwriting(output: str, inputs: Iterable[str]) -> None:
     """Links and redirected standard input count too. Also fails early if the folder is not there."""
     if not os.path.isdir(os.path.dirname(output) or ".") or os.path.isdir(output):
         raise InputError("cannot write the file: it is a folder, or its folder does not exist", output)
-    for path in inputs if os.path.isfile(output) else ():
-        try:
-            same = os.path.samestat(os.stat(output), os.stat(0 if path == "-" else path))
-        except OSError:
-            continue
-        if same:
-            raise InputError("this file is also an input, so it will not be overwritten", output)
+    if os.path.isfile(output) and any(is_same_file(output, 0 if path == "-" else path) for path in inputs):
+        raise InputError("this file is also an input, so it will not be overwritten", output)
 
 
 class ProgressBar:
     """A callback for `report_progress`, which draws only on a terminal."""
 
     def __init__(self) -> None:
-        self._next_drawing = time.monotonic() + _PATIENCE if sys.stderr.isatty() else float("inf")
+        self._next_drawing = time.monotonic() + _PATIENCE if _is_watched() else float("inf")
         self._shown = False
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         if done == total and self._shown:
             self._shown = False
-            print("\r\033[K", end="", file=sys.stderr, flush=True)
+            _to_stderr(_CLEAR)
         elif done < total and time.monotonic() >= self._next_drawing:
             self._next_drawing, self._shown = time.monotonic() + 0.1, True
             bar = "#" * (_BAR * done // total)
-            print(f"\r{stage} [{bar:.<{_BAR}}] {done / total:4.0%}", end="", file=sys.stderr, flush=True)
+            _to_stderr(f"{_CLEAR}{stage} [{bar:.<{_BAR}}] {done / total:4.0%}")

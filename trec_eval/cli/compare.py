@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: MIT
+"""`trec-eval compare`: candidates against baselines."""
+
+from __future__ import annotations
+
+from . import inputs, procedure
+from .options import given
+from .pointer import with_pointer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+    from .. import Result
+    from .options import Parser
+    from .pool import Workers
+
+USAGE = ["QRELS BASELINE RUN...", "--scores FILE..."]
+EPILOG = f"The default measures are map and ndcg@10, or those of --scores. {inputs.NAMING}"
+
+
+def add_options(parser: Parser) -> None:
+    add = inputs.add_options(parser, several=True)
+    add("--baseline", action="append", metavar="NAME", help="default: the first system; repeat for more")
+    inputs.add_design_options(parser)
+    procedure.add_options(parser, family=True, alternative=True)
+
+
+def run(options: Namespace, workers: Workers) -> Result:
+    settings = procedure.settings(options, all_pairs=False)
+    found = inputs.Inputs(options, USAGE[0])
+    baselines = list(dict.fromkeys(map(found.system, options.baseline or ())))
+    scores = found.scores(workers)
+    result = scores.compare(baselines or scores.systems[0], **settings, **given(options, "missing"), executor=workers)
+    return with_pointer(result, found)

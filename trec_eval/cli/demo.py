@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: MIT
+"""`trec-eval demo`: the main job, on synthetic runs."""
+
+from __future__ import annotations
+
+from .. import demo_scores, write_demo
+from ..errors import InputError
+from . import procedure, scoring
+from .options import given
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+    from .. import Result
+    from .options import Parser
+    from .pool import Workers
+
+USAGE = [""]
+
+
+def add_options(parser: Parser) -> None:
+    add = parser.add_argument_group("the demo").add_argument
+    about = "a measure; repeat for more (default: map and ndcg@10)"
+    add("-m", "--measure", action="append", dest="measures", metavar="NAME", help=about)
+    add("--collections", action="store_true", help="one table over several collections")
+    add("--baseline", action="append", metavar="NAME", help="default: baseline; repeat for more")
+    add("--write", metavar="FOLDER", help="also save the qrels and runs in this new folder")
+    scoring.add_options(parser, only=["level"])
+    procedure.add_options(parser, family=True, alternative=True)
+
+
+def run(options: Namespace, workers: Workers) -> Result:
+    settings = procedure.settings(options, all_pairs=False)
+    if options.write is not None and options.collections:
+        raise InputError("--write saves the demo of one collection; leave out --collections")
+    scores = demo_scores(options.measures, **scoring.settings(options), **given(options, "collections"))
+    result = scores.compare(options.baseline or "baseline", **settings, executor=workers)
+    if options.write is not None:
+        write_demo(options.write)
+    return result

@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: MIT
+"""Saved results among the runs of a command line."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from .. import EvalResult, Scores
+from ..errors import InputError
+from .pool import is_ordinary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def saved_result(source: Any) -> EvalResult | None:
+    """None for a run. Also for a damaged file, which is explained when it is scored."""
+    try:
+        return EvalResult.read(source)
+    except InputError:
+        return None
+
+
+def stored_measures(paths: dict[str, list[Any]]) -> list[str]:
+    """The measures that can be compared, of the first saved result if there is one.
+
+    A pipe can be read only once, so its place in `paths` is taken by a copy.
+    """
+    for sources in paths.values():
+        source = path = sources[0]
+        if path == "-" or (os.path.exists(path) and not is_ordinary(path)):
+            source = sources[0] = _copy(path)
+        result = saved_result(source)
+        if source is not path:
+            source.seek(0)
+        if result is not None:
+            return list(Scores.read([result]).measures)
+    return []
+
+
+def _copy(path: str) -> Any:
+    import shutil
+    import tempfile
+
+    try:
+        copy: Any = tempfile.TemporaryFile()  # noqa: SIM115 (it is read later)
+        with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as stream:
+            shutil.copyfileobj(stream, copy)
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}", path) from error
+    copy.raw.name = "standard input" if path == "-" else path  # For messages.
+    copy.seek(0)
+    return copy

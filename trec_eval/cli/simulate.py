@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: MIT
+"""`trec-eval simulate`: false-positive rates on named distributions."""
+
+from __future__ import annotations
+
+from .. import stats
+from ..errors import InputError
+from . import procedure
+from .options import given, refuse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+    from .. import Result
+    from .options import Parser
+    from .pool import Workers
+
+USAGE = [""]
+
+
+def add_options(parser: Parser) -> None:
+    add = parser.add_argument_group("the distribution of differences").add_argument
+    add("--null", type=str.lower, choices=("agn", "tgh", "sgn", "ibb"), help="default: the whole grid")
+    add("--skewness", type=float, help="for agn and tgh")
+    add("--kurtosis", type=float, help="excess kurtosis, for sgn, tgh and agn")
+    add("--sd", type=float, help="for ibb")
+    add("-m", "--measure", metavar="NAME", help="P@k or RR@k, for ibb (default: P@10)")
+    add = parser.add_argument_group("the trials").add_argument
+    add("-n", "--topics", type=int, nargs="+", action="extend", metavar="N", help="default: 5 50 500 5000")
+    about = "paired_t and wilcoxon (default), permutation, bootstrap, sign"
+    add("--test", nargs="+", action="extend", metavar="NAME", help=about)
+    add("--trials", type=int, metavar="N", help="default: fewer as topics grow")
+    add("--resamples", type=int, metavar="N", help="in each trial of permutation or bootstrap (default: 999)")
+    procedure.add_alpha(add)
+    procedure.add_seed(add)
+
+
+def run(options: Namespace, workers: Workers) -> Result:
+    if not {"permutation", "bootstrap"} & set(options.test or ()):
+        refuse(options, {"resamples": "--resamples"}, "on these tests; add --test permutation or --test bootstrap")
+    null = _null(options)
+    settings = given(options, "trials", "alpha", sizes="topics", tests="test", num_resamples="resamples")
+    return stats.simulate(None if null is None else [null], **settings, seed=options.seed or 0, executor=workers)
+
+
+def _null(options: Namespace) -> stats.Null | None:
+    shape = set(given(options, "skewness", "kurtosis", "sd", "measure"))
+    family = options.null or ("ibb" if "sd" in shape else "tgh" if shape else None)
+    if family is None:
+        return None
+    if family == "tgh" and shape in ({"skewness"}, {"kurtosis"}):
+        return stats.TukeyGH(options.skewness, options.kurtosis)
+    if family == "agn" and shape - {"kurtosis"} == {"skewness"}:
+        return stats.AsymmetricNormal(options.skewness, options.kurtosis)
+    if family == "sgn" and shape == {"kurtosis"}:
+        return stats.GeneralizedNormal(options.kurtosis)
+    if family == "ibb" and shape - {"measure"} == {"sd"}:
+        return stats.BetaBinomial(options.measure or "P@10", options.sd)
+    raise InputError(
+        "--null tgh takes --skewness or --kurtosis; agn takes --skewness and perhaps --kurtosis; sgn takes "
+        "--kurtosis; ibb takes --sd and perhaps -m"
+    )

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: MIT
+"""The frame of every subcommand: parse, run, write.
+
+A subcommand's module has `USAGE`, its forms of call; `add_options(parser)`; and `run(options, workers)`, which
+returns a result. Its positional words are `options.files`.
+"""
+
+from __future__ import annotations
+
+from argparse import SUPPRESS
+from importlib import import_module
+
+from .. import report_progress
+from . import output, terminal
+from .names import SUBCOMMANDS
+from .options import InputFile, Parser
+from .pool import Workers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+
+def run_subcommand(command: str, words: list[str]) -> int:
+    module = import_module(f".{command}", __package__)
+    try:
+        options = _parser(command, module).parse_intermixed_args(words)
+    except SystemExit:  # After -h.
+        return 0
+    formats = output.formats(options)
+    values = [each for value in vars(options).values() for each in (value if isinstance(value, list) else [value])]
+    output.protect(options, [each for each in values if isinstance(each, InputFile)])
+    with report_progress(terminal.ProgressBar()):
+        result = module.run(options, Workers(options.jobs))
+    output.write(result, options, formats)
+    return int(getattr(result, "exit_code", 0))
+
+
+def _parser(command: str, module: ModuleType) -> Parser:
+    usage = "\n       ".join(f"%(prog)s [options] {form}".rstrip() for form in module.USAGE)
+    epilog = getattr(module, "EPILOG", None)
+    parser = Parser(prog=f"trec-eval {command}", usage=usage, description=SUBCOMMANDS[command], epilog=epilog)
+    parser.set_defaults(command=command)
+    if any(form[:1].isupper() for form in module.USAGE):
+        parser.add_argument("files", nargs="*", type=InputFile, help=SUPPRESS)
+    module.add_options(parser)
+    output.add_options(parser)
+    add = parser.add_argument_group("other").add_argument
+    add("--jobs", type=int, metavar="N", help="worker processes (default: up to 8, for work that is large enough)")
+    add("-h", "--help", action="help", help="this text")
+    return parser
