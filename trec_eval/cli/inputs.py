@@ -262,7 +262,7 @@ def _usual_of_many(scores: Scores, usual: Sequence[str]) -> Scores:
     """Of a long list, as trec_eval prints, only the usual measures. The scores note what is left out."""
     if len(scores.measures) <= _FEW_MEASURES:
         return scores
-    present = []
+    present: list[str] = []
     for measure in usual:
         try:
             present += scores.select(measures=measure).measures

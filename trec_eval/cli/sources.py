@@ -32,7 +32,7 @@ class Systems:
         taken = {os.path.realpath(path) for name, path in pairs if name and distinct}
         pairs = [(name, path) for name, path in pairs if name or os.path.realpath(path) not in taken]
         unnamed = [path for name, path in pairs if not name]
-        derived = {os.path.realpath(path): name for name, path in name_runs(unnamed).items()} if unnamed else {}
+        derived = {os.path.realpath(str(path)): name for name, path in name_runs(unnamed).items()} if unnamed else {}
         self.paths: dict[str, list[str]] = {}
         chosen, seen = {name for name, _ in pairs}, set()
         for name, path in pairs:
