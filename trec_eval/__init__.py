@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     from .api.evaluator import evaluate as evaluate
     from .api.evaluator import name_runs as name_runs
     from .api.gate import GateResult as GateResult
+    from .api.inputs import read_qrels as read_qrels
+    from .api.inputs import read_run as read_run
+    from .api.measures import explain_measures as explain_measures
+    from .api.measures import parse_measures as parse_measures
     from .api.pvalues import adjust_pvalues as adjust_pvalues
     from .api.result import Result as Result
     from .api.results_table import AllPairsMatrix as AllPairsMatrix
@@ -35,6 +39,7 @@ if TYPE_CHECKING:
     from .errors import InputError as InputError
     from .errors import TrecEvalWarning as TrecEvalWarning
     from .measures.custom import JudgedRanking as JudgedRanking
+    from .measures.spelling import Measure as Measure
     from .scoring.naming import Repeats as Repeats
 else:
     __all__, __getattr__, __dir__ = exports(
@@ -47,6 +52,8 @@ else:
             "api.eval_result": "EvalResult",
             "api.evaluator": "Evaluator evaluate name_runs",
             "api.gate": "GateResult",
+            "api.inputs": "read_qrels read_run",
+            "api.measures": "explain_measures parse_measures",
             "api.pvalues": "adjust_pvalues",
             "api.result": "Result",
             "api.results_table": "AllPairsMatrix MultiComparisonTable ResultsTable",
@@ -54,6 +61,7 @@ else:
             "api.scores": "Scores",
             "errors": "InputError TrecEvalWarning",
             "measures.custom": "JudgedRanking",
+            "measures.spelling": "Measure",
             "scoring.naming": "Repeats",
             "stats": "stats",
         },

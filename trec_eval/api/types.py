@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from typing import IO, Any, Protocol, Union
 
+from ..measures import spelling
 from ..measures.custom import JudgedRanking
 from ..scoring.naming import Repeats
 
@@ -39,7 +40,7 @@ System = Union[Run, Repeats]
 Runs = Union[Mapping[Any, System], Iterable[System], File]
 
 OwnMeasure = Callable[[JudgedRanking], float]
-Measure = Union[str, OwnMeasure, Mapping[str, OwnMeasure], MeasureObject]
+Measure = Union[str, spelling.Measure, OwnMeasure, Mapping[str, OwnMeasure], MeasureObject]
 Measures = Union[Measure, Iterable[Measure]]
 Better = Union[str, Mapping[str, str], None]
 Margin = Union[float, Mapping[str, float]]

@@ -1,0 +1,29 @@
+"""Print the error rates as Markdown tables. Each rate is a share of trials in which the truth is known."""
+
+import argparse
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+from . import designs, gate
+from .populations import DATA
+
+SUITES = {"gate": gate.false_passes, "power": gate.power, "designs": designs.error_rates}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.validity", description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"of {', '.join(SUITES)} (default: all)")
+    parser.add_argument("--scale", type=float, default=1, help="a factor on the numbers of trials")
+    parser.add_argument("--jobs", type=int, help="worker processes (default: one a core)")
+    options = parser.parse_args()
+    if not DATA.is_dir():
+        sys.exit("The real scores are absent; set TREC_EVAL_DATA.")
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for suite in options.suites or SUITES:
+            print(f"\n### {suite.capitalize()}\n", flush=True)
+            for line in SUITES[suite](pool, options.scale):
+                print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()
