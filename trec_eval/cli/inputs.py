@@ -215,7 +215,7 @@ class Inputs:
         if not measures and self._every_stored:
             from .saved import stored_measures
 
-            measures = stored_measures(paths)
+            measures = stored_measures(paths) or None
         evaluator = scoring.evaluator(local, filled(self.qrels, collection), measures or self._usual, better=better)
         return evaluator.scores(as_sources(paths), measures, executor=executor)
 
