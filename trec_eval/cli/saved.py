@@ -36,7 +36,7 @@ def stored_measures(paths: dict[str, list[Any]]) -> list[str]:
         if source is not path:
             source.seek(0)
         if result is not None:
-            return list(Scores.read([result]).measures)
+            return list(Scores.read(result).measures)
     return []
 
 
