@@ -17,7 +17,9 @@ BEIR = [
     *("TREC-COVID", "NFCorpus", "NQ", "HotpotQA", "FiQA-2018", "ArguAna", "Touche-2020", "Quora", "DBPedia"),
     *("SCIDOCS", "FEVER", "Climate-FEVER", "SciFact"),
 ]
-MANY_MEASURES = [f"{name}_{depth}" for name in ("P", "recall", "ndcg_cut", "map_cut", "success") for depth in range(5)]
+MANY_MEASURES = [
+    f"{name}_{depth}" for name in ("P", "recall", "ndcg_cut", "map_cut", "success") for depth in range(1, 6)
+]
 
 
 class Specimen(Report):
@@ -73,7 +75,7 @@ def paper_table(collections, systems=("BM25", "SPLADE++", "ColBERTv2"), measures
     groups = [name for name in (*BEIR[:collections], "Average") for _ in measures]
     rows = [
         [
-            "abcdefghijklmnopqrstuvwxyz"[at],
+            f"({'abcdef'[at]})",
             name,
             *(
                 score(rng.uniform(0.02, 0.9)).replace(

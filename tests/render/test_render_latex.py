@@ -1,37 +1,11 @@
 """LaTeX that reads well, compiles, and fits the page."""
 
-import re
-import subprocess
-
 import pytest
 from specimens import LONG_NAMES, gate, leaderboard, paper_table, result_of, small_table, wide_table
-from support import AWKWARD_NAMES, program
+from support import AWKWARD_NAMES
+from typesetting import CLASSES, compiled
 
 from trec_eval.render.document import Table, score
-
-CLASSES = {
-    "article": "{article}",
-    "article in two columns": "[twocolumn]{article}",
-    "ACM": "[sigconf]{acmart}",
-    "IEEE": "[conference]{IEEEtran}",
-    "Springer": "{llncs}",
-}
-
-
-def compiled(folder, results, layout="{article}"):
-    """The text of the PDF, if it compiles and nothing sticks out."""
-    pdflatex, pdftotext = program("pdflatex"), program("pdftotext")
-    name = re.search(r"{(\w+)}", layout)[1]
-    if subprocess.run([program("kpsewhich"), f"{name}.cls"], capture_output=True, check=False).returncode:
-        pytest.skip(f"{name}.cls is not installed")
-    body = "\\clearpage\n".join(each.to_latex() for each in results)
-    opening = r"\usepackage{booktabs}\providecommand{\shorttitle}{}\begin{document}"
-    (folder / "paper.tex").write_text(f"\\documentclass{layout}{opening}\n{body}\\end{{document}}", encoding="utf-8")
-    words = [pdflatex, "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
-    done = subprocess.run(words, cwd=folder, capture_output=True, timeout=120, check=False)
-    assert done.returncode == 0, done.stdout[-1500:]
-    assert not re.findall(rb"Overfull.*|Float too large.*", done.stdout)
-    return subprocess.run([pdftotext, "paper.pdf", "-"], cwd=folder, capture_output=True, check=True).stdout.decode()
 
 
 def test_the_source_is_plain():

@@ -80,7 +80,7 @@ def test_bars_name_their_topics_with_gains_first(sign, order):
 
 def test_many_bars_keep_their_extremes():
     bars = hovered(TopicBars(topics=list(map(str, range(7000))), differences=range(1, 7001), **ABOUT))
-    assert (len(bars), next(iter(bars)), list(bars)[-1]) == (150, "6999: +7000.0000", "0: +1.0000")
+    assert (len(bars), next(iter(bars)), list(bars)[-1]) == (300, "6999: +7000.0000", "0: +1.0000")
 
 
 def test_a_span_gives_neighbours_one_scale():

@@ -37,7 +37,7 @@ def test_grouped_columns_become_grouped_rows():
 
 
 def test_transposing_keeps_all_that_names_a_row():
-    assert transposed(paper_table(2)).header[2:] == ["a BM25", "b SPLADE++", "c ColBERTv2"]
+    assert transposed(paper_table(2)).header[2:] == ["(a) BM25", "(b) SPLADE++", "(c) ColBERTv2"]
 
 
 def test_text_turns_collections_only_if_they_do_not_fit_and_may():

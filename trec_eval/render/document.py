@@ -49,6 +49,8 @@ class Table(Record):
     emphasis: str = ""  # The key to bold and underline, for the formats that have them.
     # True lets a table be transposed to fit a page, as grouped columns do. False forbids even the user to.
     turnable: bool | None = None
+    corner: Sequence[str] = ()  # Once it is transposed, the headings of the groups, if any, and of the old header.
+    summary: str = ""  # The column or group that sums up the others. As a row, it is set apart.
     grouped_rows: bool = False  # The first column names a group in its first row, and is "" in the others.
 
     def numeric_columns(self) -> list[bool]:

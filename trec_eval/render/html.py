@@ -116,7 +116,7 @@ def _table(table: Table, cards: int = 0) -> str:
     """`cards` is the width below which the rows become cards, if there is one."""
     kinds = ["number" if numeric else "" for numeric in table.numeric_columns()]
     rooms = [_mark_room(column[1:]) for column in zip(table.header, *table.rows)]
-    labels = label_columns(table)
+    labels = 0 if kinds[0] else label_columns(table)  # A bare number would not say what its card is.
     names = [f' data-label="{escape(name)}"' if cards else "" for name in full_header(table)]
 
     def heading(text: str, kind: str, extra: str) -> str:
@@ -135,7 +135,7 @@ def _table(table: Table, cards: int = 0) -> str:
             f"<thead>{groups and f'<tr>{groups}</tr>'}<tr>{''.join(map(heading, table.header, kinds, indents))}</tr>",
             "</thead><tbody>",
             *(
-                f"<tr{_classes('first' if table.grouped_rows and row[0] else '')}>"
+                f"<tr{_classes('first' if row[0] and (table.grouped_rows or row[0] == table.summary) else '')}>"
                 f"{''.join(cell(at, value) for at, value in enumerate(row))}</tr>"
                 for row in table.rows
             ),

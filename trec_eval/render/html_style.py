@@ -6,19 +6,20 @@ from __future__ import annotations
 from . import svg
 
 # Classes of tables by the ems that they need. The first fits any phone, and the last an A4 sheet.
-CARD_WIDTHS = (23, 28, 36, 44, 54, 66)
+CARD_WIDTHS = (23, 28, 36, 44, 54, 64, 72, 80)
 
 _PAGE = """
 :root{color-scheme:light dark;--ink:#1c2330;--paper:#fff;--soft:#4a5568;--panel:#f1f5f9;--stripe:#f6f8fa;
 --good:#0067a3;--bad:#b03f00;--pass:#08703c;--regression:#b3261e;--inconclusive:#855a00}
-body{font:16px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:62rem;margin:0 auto;
+body{font:16px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:70rem;margin:0 auto;
 padding:1.5rem 1rem 3rem;overflow-wrap:anywhere}
 h1{font-size:1.5rem;line-height:1.25;margin:.5rem 0 1rem}
 h2,summary{font-size:1.1rem;font-weight:700;margin:2rem 0 .4rem;break-after:avoid}summary{cursor:pointer}
 .verdict{--tone:var(--soft);background:var(--panel);border-left:4px solid var(--tone);padding:.6rem 1rem}
-.verdict p,.notes p{margin:.3rem 0}.notes{font-size:.9rem;margin-top:.8rem}
+.verdict p,.notes p{margin:.4rem 0}.notes{font-size:.9rem;margin-top:.8rem}
 .pass,.regression,.inconclusive,.unchanged{border:2px solid var(--tone);border-left-width:10px}
 :is(.pass,.regression,.inconclusive,.unchanged) p:first-child{font-weight:600;color:var(--tone)}
+:is(.pass,.regression,.inconclusive,.unchanged) p+p{font-size:.9rem}
 .verdict p:first-child::before{content:var(--sign)}
 .pass{--tone:var(--pass);--sign:"✓ "}.regression{--tone:var(--regression);--sign:"✗ "}
 .inconclusive{--tone:var(--inconclusive);--sign:"? ";border-style:dashed;border-left-style:solid}
@@ -38,7 +39,8 @@ tbody tr:nth-child(even){background:var(--stripe)}.first:not(:first-child) td{bo
 .plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(26rem,100%),1fr));gap:1.5rem 2rem}
 figure{margin:0;break-inside:avoid;max-width:34rem}figure.heatmap{grid-column:1/-1;max-width:42rem}
 svg{width:100%;height:auto}
-@media print{body{font-size:10pt;padding:0;max-width:none}table{font-size:7.5pt}thead{position:static}
+@media print{body{font-size:10pt;padding:0;max-width:none}table{font-size:8pt}.needs72,.needs80{font-size:6.5pt}
+thead{position:static}
 .caption,figcaption,.notes{font-size:8.5pt}.plots{grid-template-columns:1fr 1fr}svg{max-height:23cm}
 details::details-content{content-visibility:visible}}
 """
@@ -56,7 +58,7 @@ _DARK_PLOTS = {
 }
 _CARDS = """TABLE,TABLE tbody{display:block}TABLE thead{display:none}TABLE{border-top:2px solid}
 TABLE tr{display:flex;flex-wrap:wrap;padding:.4em 0}
-TABLE td{flex:0 0 auto;box-sizing:border-box;min-width:33.3%;max-width:100%;text-align:left;padding:.15em .5em;
+TABLE td{flex:0 0 auto;box-sizing:border-box;min-width:6.2em;max-width:100%;text-align:left;padding:.15em .5em;
 white-space:pre-wrap;overflow-wrap:anywhere}TABLE td:empty{display:none}TABLE .marks{display:inline}
 TABLE .name{min-width:0;font-weight:700;border:0!important}TABLE .name:has(+:not(.name)){flex-grow:1}
 TABLE tr::before{content:"";order:1;width:100%}TABLE td:not(.name){order:2}

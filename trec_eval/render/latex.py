@@ -23,6 +23,7 @@ _MOST_LINES = 36  # A float cannot break across pages, so a long table becomes s
 _LONG, _PARAGRAPH = 17, 14  # In ems: longer text than the first is set as a paragraph as wide as the second.
 _LONG_HEADING = 7
 _MINUS = re.compile(r"(?<![e\d])-(?=.)")
+_LETTERED = re.compile(r"(\([a-z]+\)) ")
 _ARROWS = {HIGHER: r"\uparrow", LOWER: r"\downarrow", "": ""}
 
 
@@ -35,7 +36,7 @@ class _Size(Record):
 _NORMAL = _Size(command="", em=10, padding=6)
 _SMALL = _Size(command=r"\small", em=9.25, padding=4)
 _TIGHT = _Size(command=r"\small", em=9.25, padding=2)
-_SMALLER = _Size(command=r"\footnotesize", em=8.5, padding=3)  # Not for a whole page: Springer's is \small.
+_SMALLER = _Size(command=r"\footnotesize", em=8.5, padding=3)  # Not for one-column papers: Springer's is \small.
 _SMALLEST = _Size(command=r"\scriptsize", em=8, padding=2)
 
 
@@ -62,7 +63,7 @@ class _Writer:
     def text(self, text: str) -> str:
         return "".join(visible(each) if at % 2 else escape(each) for at, each in enumerate(self._verbatim.split(text)))
 
-    def parts(self, table: Table) -> list[tuple[Table, float]]:
+    def parts(self, table: Table) -> list[tuple[Table, int]]:
         """The table as it is if it fits in a readable size; otherwise turned, and at last split. Each with its room."""
         # Collections that were told to stay columns get the width of a two-column page.
         room = _WIDE_PAGE if table.turnable is False and any(table.groups) else _PAGE
@@ -105,6 +106,8 @@ class _Writer:
 
     def _heading_lines(self, text: str) -> list[str]:
         """A long heading takes several lines, so that it does not push its numbers apart."""
+        if lettered := _LETTERED.match(text):
+            return [lettered[1], *self._heading_lines(text[lettered.end() :])]
         if self._verbatim.search(text) or self._ems(text) <= _LONG_HEADING:
             return [text]
         lines, most = [""], max(_LONG_HEADING, min(self._ems(text) / 4, _PARAGRAPH))
@@ -125,9 +128,10 @@ class _Writer:
         widths = widened(table, widths, lambda name: em * self._ems(name), 2 * padding)
         return sum(widths) + 2 * padding * (len(widths) - 1)
 
-    def environment(self, table: Table, room: float, label: str | None, notes: str) -> str:
+    def environment(self, table: Table, room: int, label: str | None, notes: str) -> str:
         choices = [("table", _COLUMN, size) for size in (_NORMAL, _SMALL, _SMALLER)]
-        choices += [("table*", room, size) for size in (_NORMAL, _SMALL, _TIGHT, _SMALLEST)]
+        sizes = (_NORMAL, _SMALL, _TIGHT, _SMALLER if room == _WIDE_PAGE else _TIGHT, _SMALLEST)
+        choices += [("table*", room, size) for size in sizes]
         kind, _, size = next((each for each in choices if self._points(table, each[2]) <= each[1]), choices[-1])
         title = table.title.strip()
         stop = "." if title and title[-1] not in ".?!:" else ""
@@ -144,6 +148,7 @@ class _Writer:
 
     def _tabular(self, table: Table) -> list[str]:
         marked = table.marked_columns()
+        depth = max(len(self._heading_lines(heading)) for heading in table.header)
         alignments, columns = [], []
         for (heading, *cells), numeric, marks in zip(zip(table.header, *table.rows), table.numeric_columns(), marked):
             texts = list(map(self._cell, cells))
@@ -153,17 +158,20 @@ class _Writer:
             elif numeric and (marks or (any(marked) and (table.groups or table.grouped_rows))):
                 # Flush left, superscripts hang free and the digits stay aligned.
                 alignment, texts = "l", list(map(str.__add__, _indents(cells), texts))
-            lines = list(map(self.text, self._heading_lines(as_cell(heading).text)))
-            stack = rf"\shortstack[{'r' if alignment == 'r' else 'l'}]{{" + r"\\".join(lines) + "}"
+            lines = self._heading_lines(as_cell(heading).text)
             alignments.append(alignment)
-            columns.append([stack if lines[1:] else lines[0], *texts])
+            columns.append([*[""] * (depth - len(lines)), *map(self.text, lines), *texts])
         end = r" \tabularnewline" if alignments[-1][0] == "p" else r" \\"  # \raggedright redefines \\.
         widths = [min(max(map(len, column)), 28) for column in columns]
-        header, *rows = (" & ".join(map(str.ljust, row, widths)) + end for row in zip(*columns))
-        body = []
-        for at, (row, line) in enumerate(zip(table.rows, rows)):
-            body += [r"\addlinespace", line] if at and table.grouped_rows and row[0] else [line]
-        inside = [r"\toprule", *self._groups(table), header, r"\midrule", *body, r"\bottomrule"]
+        lines = [" & ".join(map(str.ljust, row, widths)) + end for row in zip(*columns)]
+        body: list[str] = []
+        for row, line in zip(table.rows, lines[depth:]):
+            if body and table.summary and row[0] == table.summary:
+                body.append(r"\midrule")
+            elif body and table.grouped_rows and row[0]:
+                body.append(r"\addlinespace")
+            body.append(line)
+        inside = [r"\toprule", *self._groups(table), *lines[:depth], r"\midrule", *body, r"\bottomrule"]
         opening = rf"\begin{{tabular}}{{@{{}}{''.join(alignments)}@{{}}}}"
         return [opening, *(f"  {line}" for line in inside), r"\end{tabular}"]
 

@@ -36,6 +36,7 @@ _REPLACEMENTS = {
     "…": r"\dots{}",
 }
 _IN_EVERY_FONT = set("àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿßÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝ")
+_APOSTROPHE = re.compile(r"(?<=\w)\\textquotesingle{}(?=[a-z])|(?<=s)\\textquotesingle{}(?= [a-z])")
 _LIGATURE = re.compile(r"([-,])(?=\1)")
 
 CHARACTER_MACRO = r"""% XeLaTeX and LuaLaTeX print all scripts that the font has. pdfLaTeX needs
@@ -47,7 +48,8 @@ CHARACTER_MACRO = r"""% XeLaTeX and LuaLaTeX print all scripts that the font has
 
 
 def escape(text: str) -> str:
-    return _LIGATURE.sub(r"\1{}", "".join(map(_character, visible(text))))
+    escaped = "".join(map(_character, visible(text)))
+    return _LIGATURE.sub(r"\1{}", _APOSTROPHE.sub("'", escaped))
 
 
 def _character(character: str) -> str:

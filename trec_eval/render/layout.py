@@ -56,7 +56,7 @@ def transposed(table: Table) -> Table:
         groups = table.groups[labels:]
         for row, group, before in zip(rows, groups, ["", *groups]):
             row[:1] = ["" if group == before else group, row[0]] if group else [row[0], ""]
-    header = ["", "", *names] if grouped else ["", *names]
+    header = [*(table.corner or [""] * (1 + grouped)), *names]
     return table.replace(header=header, rows=rows, groups=(), grouped_rows=grouped, turnable=False)
 
 

@@ -19,7 +19,7 @@ _SHAPES = {1: "up", -1: "down", 0: "circle"}
 _COLOURS = {1: svg.BLUE, -1: svg.VERMILION, 0: svg.GREY}
 _MOST_INTERVALS = 200
 _WIDEST_LABEL = 200
-_MOST_BARS = 150
+_MOST_BARS = 300
 
 
 class Plot(Record):
@@ -56,7 +56,7 @@ class Interval(Record):
             outline = f"M{low:.1f} {y}L{middle:.1f} {y - 6}L{high:.1f} {y}L{middle:.1f} {y + 6}z"
             canvas.path(outline, colour if self.direction else svg.PAPER, colour, 'stroke-width="1.5"')
         elif self.shape == "bar":
-            canvas.line([(low, y), (high, y)], colour, 6)
+            canvas.path(f"M{low:.1f} {y - 3}H{high:.1f}v6H{low:.1f}z", colour, extra='opacity=".5"')
         else:
             canvas.line([(low, y), (high, y)], colour, 2)
             canvas.mark(middle, y, _SHAPES[self.direction], colour, hollow=not self.direction)
@@ -69,6 +69,7 @@ class Intervals(Plot):
     rows: Sequence[Interval]
     axis: str
     zero: bool = True  # Whether the axis must include it.
+    span: tuple[float, float] | None = None  # A range that the axis shares with neighbouring plots.
     name: str = "differences"
 
     def draw(self) -> Canvas:
@@ -83,7 +84,8 @@ class Intervals(Plot):
         hidden = len(self.rows) - len(rows)
         canvas = Canvas(edges[-1] + (60 if hidden else 42), self.title)
         values = [each for row in rows for each in (row.estimate, row.low, row.high, row.margin) if each is not None]
-        scale = Scale([0.0, *values] if self.zero else values, max(widest + 14, 24) if beside else 24, WIDTH - 24)
+        values += [*(self.span or ()), *([0.0] if self.zero else [])]
+        scale = Scale(values, max(widest + 14, 24) if beside else 24, WIDTH - 24)
         canvas.horizontal_axis(scale, edges[0], edges[-1], self.axis)
         if tall:
             canvas.tick_labels(scale, edges[0] - 6)
@@ -162,6 +164,8 @@ class Scatter(Plot):
 class HeatMap(Plot):
     """`directions[row][column]` is 1 if the row is better, -1 if it is worse, or 0. Systems come best first."""
 
+    MOST_LABELS = 26
+
     systems: Sequence[str]
     directions: Sequence[Sequence[int]]
     name: str = "heatmap"
@@ -175,7 +179,7 @@ class HeatMap(Plot):
         names = (
             [f"{name} ({at})" for at, name in enumerate(_distinct_parts(self.systems), 1)] if numbered else self.systems
         )
-        labels = {at: names[at] for at in range(0, total, math.ceil(15 / cell))}
+        labels = {at: names[at] for at in range(0, total, math.ceil(total / self.MOST_LABELS))}
         room = min(math.ceil(max(map(svg.pixels, labels.values()))), _WIDEST_LABEL)
         left, top = 28 + room, 56 + (40 if numbered else room)
         canvas = Canvas(top + side + 8, self.title, max(left + side + 8, WIDTH))

@@ -7,7 +7,7 @@ from .document import Cell, Document, Table, decimal
 from .layout import transposed
 from .report import Style
 
-_IN_PERCENT = "Scores and differences in this table are multiplied by 100."
+_IN_PERCENT = "Scores and differences are multiplied by 100."
 
 
 def styled(document: Document, style: Style) -> Document:

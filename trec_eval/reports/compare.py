@@ -43,6 +43,7 @@ from .wording import (
     some,
     span,
     topics_phrase,
+    unit_of,
     when_significant,
 )
 
@@ -54,7 +55,7 @@ if TYPE_CHECKING:
     from ..analyses.compare import Comparisons, Findings
     from ..analyses.comparison import Comparison
     from ..analyses.family import Outcome, Outcomes
-    from ..render.plots import Plot
+    from ..render.plots import Interval, Plot
     from ..render.report import Style
 
 _MOST_PAIRED = 8  # Of all pairs of more systems than this, only CSV and JSON list each.
@@ -93,11 +94,10 @@ class ComparisonsReport(Report):
 
     def _conditions(self) -> list[str]:
         result, samples = self.result, [each.overall.sample for each in self.result.findings]
-        phrases = [procedure_phrase(result.procedure, result.findings[0].overall.family_size), topics_phrase(samples)]
-        if result.groups:
-            sizes = span(outcomes.family_size for each in result.findings for outcomes in each.groups.values())
-            phrases.append(f"the {sizes} tests within {result.grouping}s are a separate family")
-        return [*phrases, *design_phrases(samples)]
+        sizes = [outcomes.family_size for each in result.findings for outcomes in each.groups.values()]
+        within = f"{span(sizes)} within {result.grouping}s" if sizes else ""
+        procedure = procedure_phrase(result.procedure, result.findings[0].overall.family_size, within)
+        return [procedure, topics_phrase(samples), *design_phrases(samples)]
 
     def method(self) -> str:
         result = self.result
@@ -226,10 +226,28 @@ class ComparisonsReport(Report):
         )
         nothing = ["No two systems have every collection, so there is no overall answer."]
         return [
-            " ".join([f"Better on these {len(result.groups):,} collections, on average?", *(here or nothing)]),
-            " ".join(["Better on new collections like them?", *(there if here else nothing)]),
+            " ".join(
+                [
+                    f"Better on these {len(result.groups):,} collections, on average?",
+                    *self._in_short(unseen=False),
+                    *(here or nothing),
+                ]
+            ),
+            " ".join(
+                ["Better on new collections like them?", *self._in_short(unseen=True), *(there if here else nothing)]
+            ),
             *groups.why_answers_differ(self._pairs),
         ]
+
+    def _in_short(self, *, unseen: bool) -> list[str]:
+        """Whether the candidates are better, if that was asked."""
+        if self._all_pairs or self.result.procedure.test.alternative == "less":
+            return []
+        found = (pair.of(pair.findings.unseen if unseen else pair.findings.overall) for pair in self._pairs)
+        gains = {outcome.gain for _, outcome in filter(None, found)}
+        if len(gains) > 1:
+            return ["In part." if 1 in gains else "No."]
+        return [{1: "Yes.", 0: "Not shown.", -1: "No."}[gain] for gain in gains]
 
     def _against_baselines(self, *, unseen: bool) -> list[str]:
         result, sentences = self.result, []
@@ -259,7 +277,7 @@ class ComparisonsReport(Report):
         return sentences
 
     def plots(self) -> list[Plot]:
-        forests = [groups.plot(pair) for pair in self._pairs[:MOST_TOPIC_PLOTS]] if self.result.groups else []
+        forests = groups.plots(self._pairs[:MOST_TOPIC_PLOTS]) if self.result.groups else []
         if forests and len(self._pairs) > len(forests):
             forests[-1] = forests[-1].replace(
                 caption=f"{forests[-1].caption} {len(self._pairs) - len(forests):,} more are not plotted."
@@ -270,19 +288,21 @@ class ComparisonsReport(Report):
             return forests
         from ..render.plots import Intervals
 
-        differences = Intervals(
-            title=f"Differences from {some(self.result.systems[: self.result.baselines])}",
-            caption=f"Mean differences with {percent(self._level)} intervals, each taken alone. Triangles are "
-            f"{when_significant(self.result.procedure)}; hollow circles are not significant.",
-            rows=[
-                interval_row(
-                    each, f"{pair.label}: {heading(each.sample)}", each.interval(self._level), outcome.direction
-                )
-                for pair, each, outcome in self._overall
-            ],
-            axis="Mean difference",
-        )
-        return [*forests, differences, *topic_plots([each for _, each, _ in self._overall])]
+        rows: dict[str | None, list[Interval]] = {}
+        for pair, each, outcome in self._overall:
+            label, ends = f"{pair.label}: {heading(each.sample)}", each.interval(self._level)
+            rows.setdefault(unit_of(each.sample), []).append(interval_row(each, label, ends, outcome.direction))
+        differences = [
+            Intervals(
+                title=f"Differences from {some(self.result.systems[: self.result.baselines])}",
+                caption=f"Mean differences with {percent(self._level)} intervals, each taken alone. Triangles are "
+                f"{when_significant(self.result.procedure)}; hollow circles are not significant.",
+                rows=each,
+                axis="Mean difference",
+            )
+            for each in rows.values()
+        ]
+        return [*forests, *differences, *topic_plots([each for _, each, _ in self._overall])]
 
     def appendix(self) -> list[Table]:
         if self._all_pairs:
@@ -359,5 +379,6 @@ def _square(findings: Findings, conditions: str) -> Table:
         header=["system", heading(sample), *(sample.systems[at] for at in findings.order)],
         rows=rows,
         caption=f"{HIGHER} / {LOWER}: the row is significantly higher / lower. {conditions}",
+        emphasis="Bold: best.",
         turnable=False,
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from ..render.document import Cell, Document, Table, count, difference, interval, number, percent, pvalue, score
 from ..render.report import Report
-from .wording import design_phrases, heading, phrase_for_test, sentence, settings_of_test, topics_phrase
+from .wording import design_phrases, heading, phrase_for_test, sentence, settings_of_test, topics_phrase, unit_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -122,12 +122,12 @@ def interval_row(
 
 
 def topic_plots(comparisons: Sequence[Comparison]) -> list[Plot]:
-    """Of the first few. Those of one measure share a scale."""
+    """Of the first few. Those in one unit share a scale."""
     from ..render.plots import TopicBars
 
     shown, plots = comparisons[:MOST_TOPIC_PLOTS], []
     for at, each in enumerate(shown, 1):
-        alike = [other.differences.values for other in shown if other.sample.measure == each.sample.measure]
+        alike = [other.differences.values for other in shown if unit_of(other.sample) == unit_of(each.sample)]
         caption = "{} is better on {:,} topics, equal on {:,} and worse on {:,}.".format(each.names[0], *each.tally)
         if at == len(shown) < len(comparisons):
             caption += f" The topics of {len(comparisons) - at:,} more comparisons are not plotted."

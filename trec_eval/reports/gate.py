@@ -10,7 +10,7 @@ from ..numerics.guard import MOST_TOPICS
 from ..render.document import Cell, Document, Table, count, decimal, difference, percent, pvalue, score
 from ..render.report import Report
 from .comparison import design_tables, topic_plots, worst_topics
-from .wording import design_phrases, heading, procedure_phrase, procedure_settings, some, topics_phrase
+from .wording import design_phrases, heading, procedure_phrase, procedure_settings, some, topics_phrase, unit_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,7 +108,9 @@ class GateReport(Report):
         if check.lower_bound > -inf and check.verdict != "unchanged":
             bound = decimal(abs(check.lower_bound))
             text += (
-                f", and the loss could be as much as {bound}" if check.lower_bound < 0 else f", and at least {bound}"
+                f", and the loss could be as much as {bound}"
+                if check.lower_bound < 0
+                else f", with a lower bound of {bound}"
             )
         outcome = f" ({check.verdict})" * (len(self.gate.checks) > 1)
         return f"{text}; the margin is {check.margin:g}{outcome}."
@@ -159,7 +161,7 @@ class GateReport(Report):
                 _outcome(check.verdict),
                 *self._scores(check.comparison),
                 difference(check.lower_bound),
-                Cell(text=f"{check.margin:g}"),
+                Cell(text=f"{check.margin:g}", scores=(check.margin,)),
                 pvalue(check.p_worse),
             ]
             for check in gate.checks
@@ -284,10 +286,9 @@ class GateReport(Report):
     def plots(self) -> list[Plot]:
         from ..render.plots import Interval, Intervals
 
-        # Measures with different margins are most likely in different units.
-        rows: dict[float, list[Interval]] = {}
+        rows: dict[tuple[str | None, bool], list[Interval]] = {}
         for check in self.gate.checks:
-            rows.setdefault(check.margin, []).append(
+            rows.setdefault((unit_of(check.comparison.sample), check.margin > 0), []).append(
                 Interval(
                     label=heading(check.comparison.sample),
                     estimate=_gain(check.comparison),
@@ -302,10 +303,10 @@ class GateReport(Report):
             Intervals(
                 title=f"Gain of {self._names[0]} on {self._names[1]}",
                 caption="Mean gains with one-sided bounds. To pass, a line must stay to the right of "
-                + ("the dashed margin." if margin else "zero."),
+                + ("its dashed margin." if has_margin else "zero."),
                 rows=each,
                 axis="Mean gain",
             )
-            for margin, each in rows.items()
+            for (_, has_margin), each in rows.items()
         ]
         return [*bounds, *topic_plots(self._comparisons)]

@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from math import isfinite
+
 from .._records import Record
 from ..render.document import MARKERS, Cell, Table, count, decimal, difference, interval, p_clause, percent, pvalue
 from .comparison import interval_row
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     from ..analyses.comparison import Comparison
     from ..analyses.family import Outcome, Outcomes
     from ..numerics.heterogeneity import Heterogeneity
-    from ..render.plots import Plot
+    from ..render.plots import Intervals, Plot
 
 
 class Tested(Record):
@@ -95,17 +97,17 @@ def tables(pairs: list[Tested]) -> list[Table]:
             )
             within.append([*start, name, count(comparison.sample.size), *pair.cells(comparison, outcome), *share])
     spread_key = (
-        f"I^2: the share of the variation between {kind}s that is beyond chance. p_het: Welch's test that the true "
+        f"I²: the share of the variation between {kind}s that is beyond chance. p_het: Welch's test that the true "
         "difference is the same in all, not corrected."
     )
     if kind == "collection":
-        title, header = "New collections", [*tests, f"{level} prediction", "I^2", "p_het"]
+        title, header = "New collections", [*tests, f"{level} prediction", "I²", "p_het"]
         caption = (
             "A t-test on the collections' mean differences, as a family of its own. The prediction is for one more "
             f"collection. {spread_key}"
         )
     else:
-        title, header, caption = "Does the gain differ between slices?", ["I^2", "p_het"], spread_key
+        title, header, caption = "Does the gain differ between slices?", ["I²", "p_het"], spread_key
     shown = [
         Table(title=title, header=[*names, *header], rows=across, caption=caption),
         Table(
@@ -138,8 +140,9 @@ def why_answers_differ(pairs: list[Tested]) -> list[str]:
             ends = [f"{decimal(value, '+')} ({name})" for value, name in (ordered[0], ordered[-1])]
             return [
                 f"The answers differ because the first rests on {here[0].sample.size:,} topics, and the second on only "
-                f"{len(ordered):,} collections, whose differences range from {ends[0]} to {ends[1]} for {pair.label} "
-                f"on {pair.findings.measure.label}."
+                f"{len(ordered):,} collections. For {pair.label} on {pair.findings.measure.label}, their differences "
+                f"range from {ends[0]} to {ends[1]}, so {p_clause(here[1].adjusted)} here but "
+                f"{p_clause(there[1].adjusted)} for new ones."
             ]
     return []
 
@@ -168,8 +171,17 @@ def slices_verdict(pairs: list[Tested]) -> list[str]:
     return sentences
 
 
-def plot(pair: Tested) -> Plot:
-    """A forest plot."""
+def plots(pairs: list[Tested]) -> list[Plot]:
+    """A forest plot for each. Those of one measure share a scale."""
+    forests, ends = list(map(_forest, pairs)), dict[str, list[float]]()
+    for pair, forest in zip(pairs, forests):
+        values = (value for row in forest.rows for value in (row.low, row.estimate, row.high))
+        ends.setdefault(pair.findings.measure.label, [0.0]).extend(filter(isfinite, values))
+    shared = (ends[pair.findings.measure.label] for pair in pairs)
+    return [forest.replace(span=(min(each), max(each))) for forest, each in zip(forests, shared)]
+
+
+def _forest(pair: Tested) -> Intervals:
     from ..render.plots import Intervals
 
     result, level, kind = pair.result, pair.level, pair.result.grouping
@@ -187,8 +199,9 @@ def plot(pair: Tested) -> Plot:
         name="forest" if kind == "collection" else "slices",
         title=f"{result.systems[pair.a]} minus {result.systems[pair.b]}: {heading(pair.findings.overall.sample)}",
         caption=f"Mean differences by {kind} (topics), with {percent(level)} intervals, each taken alone. "
-        "Filled marks are "
-        f"{when_significant(result.procedure)}." + " The bar is a prediction interval." * bool(found),
+        f"Diamonds span the overall intervals. Filled marks are {when_significant(result.procedure)}."
+        + " The bar is a prediction interval."
+        * bool(found),
         rows=rows,
         axis="Mean difference",
     )

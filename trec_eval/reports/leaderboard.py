@@ -82,9 +82,12 @@ class LeaderboardReport(Report):
         for findings in self.findings:
             rows: list[list[Cell | str]] = []
             for row in self._rows(findings):
-                cells = [score(row["mean"]).replace(bold=row["rank"] == 1), interval(row["ci_low"], row["ci_high"], "")]
+                cells: list[Cell | str] = [
+                    score(row["mean"]).replace(bold=row["rank"] == 1),
+                    interval(row["ci_low"], row["ci_high"], ""),
+                ]
                 if ranked:
-                    cells.append(Cell(text=" to ".join(map(str, sorted({row["best_rank"], row["worst_rank"]})))))
+                    cells.append(" to ".join(map(str, sorted({row["best_rank"], row["worst_rank"]}))))
                 counts = (count(row[key]) for key in ("better_than", "worse_than", "not_separated"))
                 rows.append([str(row["rank"]), row["system"], *cells, *counts])
             header = ["rank", "system", heading(findings.overall.sample), f"{level} CI", *(["ranks"] if ranked else [])]
@@ -94,6 +97,7 @@ class LeaderboardReport(Report):
                     header=[*header, "beats", "beaten by", "not separated"],
                     rows=rows,
                     caption=f"{caption} {sentence(*self.conditions())}" if with_conditions else caption,
+                    emphasis="Bold: best.",
                 )
             )
         return tables
@@ -147,7 +151,8 @@ class LeaderboardReport(Report):
                     ]
                     for each in findings.standings
                 ],
-                caption="Not significant does not mean equal.",
+                caption="Best first. Not significant does not mean equal."
+                + ' "A to B" stands for all from A to B in this ranking.' * (len(self.result.systems) > _MOST_NAMED),
             )
             for findings in self.findings
         ]
@@ -162,8 +167,8 @@ class LeaderboardReport(Report):
             plots += [
                 HeatMap(
                     title=f"Significant differences in {label}",
-                    caption="Systems go from best to worst, down and across. Where they are many, only some "
-                    "are labelled.",
+                    caption="Systems go from best to worst, down and across."
+                    + " Only some are labelled." * (len(rows) > HeatMap.MOST_LABELS),
                     systems=[row["system"] for row in rows],
                     directions=[[-each.gains[at] for at in order] for each in findings.standings],
                 ),

@@ -6,6 +6,7 @@ from __future__ import annotations
 from string import ascii_lowercase
 
 from ..analyses.compare import shared_ranks
+from ..analyses.panel import UNNAMED
 from ..errors import InputError
 from ..render.document import HIGHER, LOWER, MARKERS, Cell, Table, score
 from .wording import some
@@ -27,7 +28,7 @@ def paper_table(result: Comparisons, markers: str | None, conditions: str) -> Ta
     shown += [(OVERALL.get(result.grouping, ""), each.overall, each) for each in result.findings]
     blank = [score(None)] * len(result.systems)
     columns = [blank if outcomes is None else _column(outcomes, letters) for _, outcomes, _ in shown]
-    labels = [[name] for name in result.systems] if arrows else list(map(list, zip(letters, result.systems)))
+    labels = [[name] if arrows else [f"({letters[at]})", name] for at, name in enumerate(result.systems)]
     samples = [each.overall.sample for each in result.findings]
     key = [_arrows_key(result) if arrows else _letters_key(result)]
     if lower := [sample.measure for sample in samples if sample.sign < 0]:
@@ -35,10 +36,19 @@ def paper_table(result: Comparisons, markers: str | None, conditions: str) -> Ta
     if any(sample.seed_noise for sample in samples):
         key.append("±: standard deviation over seeds.")
     header = ["system"] if arrows else ["", "system"]
+    groups, measures = [name for name, _, _ in shown], [each.measure.label for _, _, each in shown]
+    levels = {result.grouping: groups, "measure": measures} if result.groups else {"measure": measures}
+    if result.groups and len(result.findings) == 1:
+        # The key names the one measure, since a user's caption replaces the title.
+        del levels["measure"]
+        key = key if measures[0] == UNNAMED else [f"Measure: {measures[0]}.", *key]
+    *upper, lowest = levels.values()
     return Table(
         title="Mean scores",
-        header=[*header, *(each.measure.label for _, _, each in shown)],
-        groups=[*[""] * len(header), *(name for name, _, _ in shown)] if result.groups else (),
+        header=[*header, *lowest],
+        groups=[*[""] * len(header), *groups] if upper else (),
+        corner=list(levels),
+        summary=OVERALL.get(result.grouping, ""),
         rows=[[*label, *cells] for label, *cells in zip(labels, *columns)],
         caption=" ".join([*key, conditions]),
         turnable=True,
@@ -93,7 +103,10 @@ def _arrows_key(result: Comparisons) -> str:
 
 
 def _letters_key(result: Comparisons) -> str:
-    key = "Letters: the systems that this one is significantly better than"
+    key = "Letters: significantly better than the systems with those letters."
     if result.baselines is None:
-        return key + "."
-    return f"{key}; only the other systems were tested against {some(result.systems[: result.baselines])}."
+        return key
+    baselines = some(map(_letter, range(result.baselines)))
+    tested = f"{key} Only pairs of a baseline ({baselines}) and a candidate were tested"
+    sides = {"greater": ", for a better candidate", "less": ", for a worse candidate"}
+    return f"{tested}{sides.get(result.procedure.test.alternative, '')}."

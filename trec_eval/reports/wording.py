@@ -40,10 +40,12 @@ def settings_of_test(test: PairedTest) -> dict[str, Any]:
     return {"test": test.name, "alternative": test.alternative, **({"resamples": "exact"} if test.is_exact else drawn)}
 
 
-def procedure_phrase(procedure: Procedure, size: int) -> str:
+def procedure_phrase(procedure: Procedure, size: int, others: str = "") -> str:
+    """`others` counts the tests of a second family."""
     correction, test = procedure.correction, phrase_for_test(procedure.test)
     title = correction.title + f" ({procedure.resamples:,} resamples, seed {procedure.seed})" * correction.draws
     scope = counted(size, "comparison") + " per measure" * (procedure.family == "per_measure")
+    scope += others and f" overall and, separately, {others}"
     if correction.pooled:
         return f"{title} over {scope}, blocked by topic; raw p-values by a {test}; alpha = {procedure.alpha:g}"
     return f"{test}; {title} over {scope}; alpha = {procedure.alpha:g}"
@@ -95,3 +97,8 @@ def design_phrases(samples: Sequence[Sample]) -> list[str]:
 def heading(sample: Sample) -> str:
     """A measure, as a table or a plot names it."""
     return (sample.measure or "score") + " (lower is better)" * (sample.sign < 0)
+
+
+def unit_of(sample: Sample) -> str | None:
+    """Measures with the same one can share an axis: all that lie within 1 do, and any other stands alone."""
+    return "" if all(abs(mean) <= 1 for mean in sample.means.values()) else sample.measure
