@@ -24,6 +24,8 @@ AWKWARD_NAMES = ["=1+1", "a_b&c%d", "<b>x</b>", "p|q\\r", '"it\'s"', "[*x*]", "-
 
 def program(name, variable=""):
     path = os.environ.get(variable) or shutil.which(name)
+    if os.environ.get("WITHOUT_PROGRAMS"):
+        pytest.skip("WITHOUT_PROGRAMS is set")
     if not path:
         pytest.skip(f"{name} is not installed")
     return path
