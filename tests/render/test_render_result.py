@@ -193,3 +193,15 @@ def test_control_characters_are_spelled_out_and_json_keeps_them():
     assert json.loads(result.to_json())["rows"] == [{"system": name}]
     assert list(csv.reader(io.StringIO(result.to_csv())))[1:] == [[r"a\x1b[2J\r\n=c\x9b\u202e\x00"] * 2]
     ElementTree.fromstring(result.to_svg())
+
+
+def test_a_plot_is_chosen_by_name(tmp_path):
+    RESULT.write(tmp_path / "a.svg", plot="forest")
+    assert (tmp_path / "a.svg").read_text(encoding="utf-8") == RESULT.to_svg("forest") != RESULT.to_svg()
+
+
+def test_a_hint_is_whole_and_stays_out_of_papers_and_data():
+    command = "trec-eval diff " + "my_folder/a_run " * 20 + "end"
+    hinted = RESULT.with_hint("To see why:", command).styled(digits=2)
+    assert [form for form in Result.FORMATS if command in hinted.render(form)] == ["text", "markdown", "html"]
+    assert not any("my" in each for each in (hinted.to_latex(), hinted.methods(), hinted.to_text(brief=True)))

@@ -105,6 +105,16 @@ class Result(Frozen):
         style = self._style.replace(**{name: value for name, value in given.items() if value is not None})
         if style != self._style:
             _refuse_idle_options(self._report, style)
+        return self._with(style)
+
+    def with_hint(self, text: str, command: str) -> Self:
+        """A copy that ends with a sentence and a shell command to run next, in text, Markdown and HTML.
+
+        Unlike a note, it is left out of brief output, LaTeX, data and `methods`, where local paths do not belong.
+        """
+        return self._with(self._style.replace(hint=(str(text), str(command))))
+
+    def _with(self, style: Style) -> Self:
         copy = object.__new__(type(self))
         vars(copy).update(vars(self), _style=style)
         return copy
@@ -182,10 +192,11 @@ class Result(Frozen):
         at = 0 if plot is None else names.index(one_of("plot", plot, dict.fromkeys(names)))
         return plots[at].to_svg(self.notes)
 
-    def render(self, format: str, *, brief: bool = False) -> str:
+    def render(self, format: str, *, brief: bool = False, plot: str | None = None) -> str:
         """The result as "text", "markdown", "latex", "csv", "json", "html" or "svg".
 
-        `brief` leaves out the tables after the first. CSV, JSON and SVG have none to leave out.
+        `brief` leaves out the tables after the first. CSV, JSON and SVG have none to leave out. `plot` names
+        the one to draw, as for `to_svg`; the other formats ignore it.
 
         Raises:
             InputError: The format is unknown, or is "svg" and the result has no plot.
@@ -195,8 +206,10 @@ class Result(Frozen):
         >>> result.render("markdown") == result.to_markdown()
         True
         """
-        convert = getattr(self, f"to_{one_of('format', format, self.FORMATS)}")
-        return str(convert() if format in ("csv", "json", "svg") else convert(brief=brief))
+        if one_of("format", format, self.FORMATS) == "svg":
+            return self.to_svg(plot)
+        convert = getattr(self, f"to_{format}")
+        return str(convert() if format in ("csv", "json") else convert(brief=brief))
 
     @staticmethod
     def format_of(path: str | os.PathLike[str], format: str | None = None) -> str:
@@ -220,26 +233,29 @@ class Result(Frozen):
             raise InputError(f"there is no format for {suffix}; use one of {usual}, or give the format (--format)")
         return {**{each: name for name, each in Result.FORMATS.items()}, **_OTHER_SUFFIXES}.get(suffix, "text")
 
-    def write(self, path: str | os.PathLike[str], format: str | None = None, *, brief: bool = False) -> None:
+    def write(
+        self, path: str | os.PathLike[str], format: str | None = None, *, brief: bool = False, plot: str | None = None
+    ) -> None:
         """Write the result to a file in UTF-8, whole or not at all: `result.write("report.html")`.
 
         Args:
             path: A further suffix of .gz, .bz2 or .xz compresses it. /dev/stdout and its kin are written as streams.
             format: As for `render`. By default the suffix decides, as `format_of` says.
-            brief: As for `render`.
+            brief, plot: As for `render`.
 
         Raises:
             InputError: There is no such format, or the file is read-only or cannot be written.
         """
         from ..formats.writing import write_text
 
-        write_text(path, self.render(self.format_of(path, format), brief=brief))
+        write_text(path, self.render(self.format_of(path, format), brief=brief, plot=plot))
 
     def _document(self, brief: bool = False) -> Document:
         from ..render.styling import styled
 
         document = self._report.document(self._style)
-        return styled(document.replace(tables=document.tables[: 1 if brief else None], notes=self.notes), self._style)
+        document = document.replace(tables=document.tables[:1]) if brief else document.replace(hint=self._style.hint)
+        return styled(document.replace(notes=self.notes), self._style)
 
     def _repr_html_(self) -> str:
         from ..render import html

@@ -76,6 +76,7 @@ class Document(Record):
     verdict: Sequence[str] = ()  # Sentences that state the outcome.
     outcome: str = ""  # "pass", "regression", "inconclusive" or "unchanged", which HTML tells apart.
     notes: Sequence[str] = ()  # Sentences that change the meaning of the numbers. No format may drop them.
+    hint: tuple[str, str] | None = None  # A sentence, and the shell command that it recommends.
 
 
 def decimal(value: float, sign: str = "") -> str:

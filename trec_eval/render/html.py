@@ -46,6 +46,7 @@ def page(document: Document, plots: Sequence[Plot], appendix: Sequence[Table], m
             f"<h1>{escape(document.title)}</h1>",
             _opening(document),
             *sections,
+            _hint(document),
             f"<h2>Method</h2>\n<p>{escape(methods)}</p>\n</body>\n</html>\n",
         ]
     )
@@ -53,7 +54,7 @@ def page(document: Document, plots: Sequence[Plot], appendix: Sequence[Table], m
 
 def fragment(document: Document) -> str:
     # The classes keep a notebook's MathJax from reading a name with dollar signs as a formula.
-    parts = [_opening(document), *(_section(table, "h4", _table(table)) for table in document.tables)]
+    parts = [_opening(document), *(_section(table, "h4", _table(table)) for table in document.tables), _hint(document)]
     return '<div class="tex2jax_ignore mathjax_ignore">\n' + "\n".join(parts) + "\n</div>"
 
 
@@ -63,6 +64,10 @@ def _opening(document: Document) -> str:
     return (verdict and f"<div{_classes('verdict', document.outcome)}>{verdict}</div>") + (
         notes and f'<div class="notes">{notes}</div>'
     )
+
+
+def _hint(document: Document) -> str:
+    return "<p>{}</p><pre>{}</pre>".format(*map(escape, document.hint)) if document.hint else ""
 
 
 def _section(table: Table, heading: str, body: str) -> str:

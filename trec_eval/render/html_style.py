@@ -38,7 +38,7 @@ tbody tr:nth-child(even){background:var(--stripe)}.first:not(:first-child) td{bo
 .caption{break-after:avoid}
 .plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(26rem,100%),1fr));gap:1.5rem 2rem}
 figure{margin:0;break-inside:avoid;max-width:34rem}figure.heatmap{grid-column:1/-1;max-width:42rem}
-svg{width:100%;height:auto}
+svg{width:100%;height:auto}pre{white-space:pre-wrap;background:var(--panel);padding:.6rem 1rem}
 @media print{body{font-size:10pt;padding:0;max-width:none}table{font-size:8pt}.needs72,.needs80{font-size:6.5pt}
 thead{position:static}
 .caption,figcaption,.notes{font-size:8.5pt}.plots{grid-template-columns:1fr 1fr}svg{max-height:23cm}

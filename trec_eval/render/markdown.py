@@ -24,6 +24,8 @@ def render(document: Document) -> str:
     for table in document.tables:
         title = table.title.strip()
         parts += [title and f"**{escape(title)}**", _table(table), escape(table.key())]
+    if document.hint:
+        parts += [escape(document.hint[0]), f"    {visible(document.hint[1])}"]  # No text can end an indented block.
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

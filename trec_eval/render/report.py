@@ -24,6 +24,7 @@ class Style(Record):
     markers: str | None = None
     transpose: bool | None = None
     latex_names: bool = False
+    hint: tuple[str, str] | None = None  # From `Result.with_hint`.
 
 
 class Report(Record):
