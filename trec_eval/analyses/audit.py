@@ -3,7 +3,8 @@
 
 from __future__ import annotations
 
-from itertools import combinations, islice
+from bisect import bisect_right
+from itertools import accumulate, islice
 from math import ceil
 from random import Random
 
@@ -18,7 +19,7 @@ from .subject import Subject
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
     from concurrent.futures import Executor
 
 # Budgets, in differences, that keep an audit to seconds.
@@ -74,6 +75,14 @@ def _nulls(candidates: Iterable[Differences], most: int) -> list[Empirical]:
     return faithful or [Empirical(min(usable, key=lambda each: abs(each.effect_size)).values)]
 
 
+def _numbered_pairs(numbers: Iterable[int], systems: int) -> Iterator[tuple[int, int]]:
+    """The pairs at these places in the order of `combinations`, without listing them all."""
+    starts = list(accumulate(range(systems - 1, 0, -1), initial=0))
+    for number in numbers:
+        a = bisect_right(starts, number) - 1
+        yield a, a + 1 + number - starts[a]
+
+
 def _sizes(n: int) -> Sequence[int]:
     return [n, *([size for size in (500, 5000) if size >= 2 * n] or [2 * n])]
 
@@ -95,8 +104,9 @@ def audit(
         raise InputError(f"alpha must be at least {_LEAST_ALPHA} for an audit, whose trials would see no rarer event")
     trials = None if trials is None else draws("trials", trials)
     names, scores = list(columns), list(columns.values())
-    n, every_pair = len(scores[0]), list(combinations(range(len(names)), 2))
-    chosen = Random(seed).sample(every_pair, min(len(every_pair), max(_EXAMINED // n, 1)))
+    n, total_pairs = len(scores[0]), len(names) * (len(names) - 1) // 2
+    numbers = Random(seed).sample(range(total_pairs), min(total_pairs, max(_EXAMINED // n, 1)))
+    chosen = _numbered_pairs(numbers, len(names))
     differences = {(a, b): Differences.between(scores[a], scores[b]) for a, b in chosen}
     nulls = _nulls(differences.values(), min(max(_REWEIGHTED // n, 1), _MOST_NULLS))
     scenarios = [
@@ -125,7 +135,7 @@ def audit(
     return Findings(
         subject=Subject(measure=measure, conditions=tuple(conditions), notes=tuple(notes)),
         topics=n,
-        total_pairs=len(every_pair),
+        total_pairs=total_pairs,
         pairs=pairs,
         simulated_pairs=len(nulls),
         effective_topics=min(null.effective_size for null in nulls),

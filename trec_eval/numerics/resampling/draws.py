@@ -6,8 +6,8 @@ from __future__ import annotations
 import struct
 from bisect import bisect_right
 from functools import lru_cache
-from itertools import accumulate
-from math import sqrt
+from itertools import accumulate, repeat
+from math import floor, sqrt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def block_counts(random: Random, sizes: Sequence[int], resamples: int) -> list[l
     little below n, try again if it exceeds n, and add the few draws that are missing one by one.
     """
     n = sum(sizes)
-    uniform = random.random
+    uniform, blocks = random.random, n / BYTE_VALUES
     rate = 1 - 0.5 / sqrt(n)
     tables = [_poisson_table(size * rate) for size in sizes]
     rows: list[list[int]] = []
@@ -57,8 +57,8 @@ def block_counts(random: Random, sizes: Sequence[int], resamples: int) -> list[l
         counts = [bisect_right(table, uniform()) for table in tables]
         missing = n - sum(counts)
         if missing >= 0:
-            for _ in range(missing):
-                counts[int(uniform() * n) >> 8] += 1
+            for _ in repeat(None, missing):
+                counts[floor(uniform() * blocks)] += 1
             rows.append(counts)
     return rows
 

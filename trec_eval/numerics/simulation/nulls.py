@@ -6,8 +6,9 @@ The continuous ones are standardized by their population moments, never by a sam
 
 from __future__ import annotations
 
-from itertools import accumulate
-from math import asinh, copysign, cos, exp, expm1, fsum, lcm, lgamma, log, log1p, sinh, sqrt, tau
+from collections.abc import Mapping
+from itertools import accumulate, repeat
+from math import asinh, copysign, cos, exp, expm1, fsum, lcm, lgamma, log, log1p, log2, sinh, sqrt, tau
 from operator import mul
 
 from ..._checks import finite, positive, several
@@ -83,8 +84,8 @@ class TukeyGH(Null):
 
     def sample(self, n: int, random: Random) -> list[float]:
         uniform, g, half_h = random.random, self.g, self.h / 2
-        # Box and Muller's method, several times faster here than calls of `gauss`.
-        normals = [sqrt(-2.0 * log(1.0 - uniform())) * cos(tau * uniform()) for _ in range(n)]
+        # Box and Muller's method, several times faster here than calls of `gauss`. `log1p` is quicker than `log`.
+        normals = [sqrt(-2.0 * log1p(-uniform())) * cos(tau * uniform()) for _ in repeat(None, n)]
         if g:
             shift, factor = g * g / 2, copysign(1 / sqrt(expm1(g * g)), g)
             return [expm1(g * z - shift) * factor for z in normals]
@@ -145,13 +146,26 @@ class AsymmetricNormal(Null):
 
     def sample(self, n: int, random: Random) -> list[float]:
         mean, sd, _, _ = _two_piece_moments(self.xi, self.beta)
-        power, gamma, uniform = 1 / self.beta, random.gammavariate, random.random
+        power, uniform = 1 / self.beta, random.random
         up, down, share_up, shift = self.xi / sd, -1 / self.xi / sd, self.xi**2 / (1 + self.xi**2), mean / sd
-        # |Y| is Gamma(1 / beta) ** (1 / beta). This equal form does not underflow for a large beta.
-        return [
-            gamma(1 + power, 1.0) ** power * uniform() * (up if uniform() < share_up else down) - shift
-            for _ in range(n)
-        ]
+        # |Y| is Gamma(1 / beta) ** (1 / beta). Gamma(1 + power) ** power times a uniform is equal to it, and does not
+        # underflow for a large beta. The gamma is drawn by Cheng's (1977) rejection method, as `gammavariate` draws
+        # it, but with its constants set once; `log2` is quicker than `log`.
+        shape = 1 + power
+        root, ln2 = sqrt(2 * shape - 1), log(2)
+        exponent, base, slope, squeeze = 1 / root, shape - 2 * ln2, (shape + root) * ln2 / root, 1 + log(4.5)
+        values: list[float] = []
+        for _ in repeat(None, n):
+            while True:
+                first = uniform()
+                if 1e-7 < first < 0.9999999:
+                    odds, height = first / (1.0 - first), first * first * (1.0 - uniform())
+                    gamma = shape * odds**exponent
+                    bound = base + slope * log2(odds) - gamma
+                    if bound + squeeze >= 4.5 * height or bound >= ln2 * log2(height):
+                        break
+            values.append(gamma**power * uniform() * (up if uniform() < share_up else down) - shift)
+        return values
 
 
 class GeneralizedNormal(AsymmetricNormal):
@@ -257,7 +271,7 @@ class Empirical(_Discrete):
     effective_size: float
 
     def __init__(self, differences: Iterable[float]) -> None:
-        values = several(differences.values() if isinstance(differences, dict) else differences)
+        values = several(differences.values() if isinstance(differences, Mapping) else differences)
         values = checked_scores("differences", values, range(len(values)))
         scale = largest(values) if values else 0.0
         values = [value if abs(value) > RELATIVE_TOLERANCE * scale else 0.0 for value in values]

@@ -13,10 +13,11 @@ from ...errors import InputError
 from ..differences import Differences, largest
 from ..paired import TESTS, PairedTest
 from ..rank_tests import RANK_TESTS
+from .screens import SCREENS, surely_above
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from concurrent.futures import Executor
 
     from .nulls import Null
@@ -77,17 +78,30 @@ def _count_rejections(
     (scenarios, tests, alpha, resamples), (scenario, null, trials, seed) = setting, task
     n, sample = scenarios[scenario].n, scenarios[scenario].nulls[null].sample
     random = Random(seed)
+    deciders = [_decider(test, alpha, resamples) for test in tests]
     rejections = [0] * len(tests)
     for trial in range(trials):
         values = sample(n, random)
         differences = Differences(values, largest(values))
-        for position, test in enumerate(tests):
-            if test in RANK_TESTS:
-                pvalue = RANK_TESTS[test](differences).pvalue
-            else:
-                pvalue = PairedTest(name=test, resamples=resamples, seed=seed + trial + 1).pvalue(differences)
-            rejections[position] += pvalue <= alpha
+        for position, rejects in enumerate(deciders):
+            rejections[position] += rejects(differences, seed + trial + 1)
     return rejections
+
+
+def _decider(name: str, alpha: float, resamples: int) -> Callable[[Differences, int], bool]:
+    """Whether the test rejects, given the differences and a seed."""
+    if rank_test := RANK_TESTS.get(name):
+        return lambda differences, seed: rank_test(differences).pvalue <= alpha
+    test, screen = PairedTest(name=name, resamples=resamples), SCREENS.get(name)
+    if not test.method.draws:
+        return lambda differences, seed: test.pvalue(differences) <= alpha
+
+    def rejects(differences: Differences, seed: int) -> bool:
+        if screen and surely_above(alpha, screen, differences, resamples, seed):
+            return False
+        return test.replace(seed=seed).pvalue(differences) <= alpha
+
+    return rejects
 
 
 def run_scenarios(
