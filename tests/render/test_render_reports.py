@@ -48,9 +48,11 @@ def test_both_questions_get_a_plain_answer(gains, here, there):
     assert ("The answers differ" in text) == (here != there)
 
 
-def test_a_gain_on_one_measure_is_no_plain_yes():
-    parts = {f"{at}": scores_of(old={"map": 0.5, "P_5": 0.5}, new={"map": at, "P_5": 0.5}) for at in (0.6, 0.7)}
-    assert "on average? In part. " in Scores.join(parts).compare("old").to_markdown()
+@pytest.mark.parametrize(("loss", "answer"), [(0, "In part."), (0.5, "Mixed.")])
+def test_a_gain_on_one_measure_is_no_plain_yes(loss, answer):
+    old = {"map": 0.5, "P_5": 0.5}
+    parts = {f"{at}": scores_of(old=old, new={"map": at, "P_5": 0.5 - loss * at}) for at in (0.6, 0.7)}
+    assert f"on average? {answer} " in Scores.join(parts).compare("old").to_markdown()
 
 
 def test_one_measure_needs_one_row_of_headings_and_is_named_under_any_caption():

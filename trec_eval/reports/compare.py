@@ -174,7 +174,10 @@ class ComparisonsReport(Report):
             tables += groups.tables(self._pairs)
         tables += design_tables([comparison for _, comparison, _ in self._overall], self._level)
         if ranking and not self._pairs:
-            ranking[-1] = ranking[-1].replace(caption=ranking[-1].caption + " CSV and JSON list every pair.")
+            ranking[-1] = ranking[-1].replace(
+                caption=ranking[-1].caption
+                + " CSV and JSON list every pair, and the HTML report names those not separated."
+            )
         title = (
             f"All pairs of {size:,} systems"
             if self._all_pairs
@@ -243,11 +246,11 @@ class ComparisonsReport(Report):
         """Whether the candidates are better, if that was asked."""
         if self._all_pairs or self.result.procedure.test.alternative == "less":
             return []
-        found = (pair.of(pair.findings.unseen if unseen else pair.findings.overall) for pair in self._pairs)
-        gains = {outcome.gain for _, outcome in filter(None, found)}
-        if len(gains) > 1:
-            return ["In part." if 1 in gains else "No."]
-        return [{1: "Yes.", 0: "Not shown.", -1: "No."}[gain] for gain in gains]
+        found = [pair.of(pair.findings.unseen if unseen else pair.findings.overall) for pair in self._pairs]
+        gains = {each[1].gain if each else 0 for each in found}  # A pair without an average shows nothing.
+        if 1 in gains:
+            return ["Yes." if gains == {1} else "Mixed." if -1 in gains else "In part."]
+        return ["No." if gains == {-1} else "Not shown."]
 
     def _against_baselines(self, *, unseen: bool) -> list[str]:
         result, sentences = self.result, []
