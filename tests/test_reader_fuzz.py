@@ -27,8 +27,12 @@ def plain_reader(text, kind):
         fields = re.findall("[^ \t\v\f]+", line)
         if not fields or line.startswith("#"):
             continue
+        tabbed = [field.strip(" ") for field in line.split("\t") if field.strip(" ")]
+        width = 6 if kind == "run" else 4
+        fields = tabbed if len(fields) != width == len(tabbed) else fields
         if kind == "run":
             remarks = len(fields) > 6 and not math.isnan(plain_number(fields[3]))
+            remarks = remarks and (fields[-1] != "tag" or math.isnan(plain_number(fields[5])))
             joined = len(fields) >= 11 and fields[1] in fields[6:8]
             value = plain_number(fields[4]) if len(fields) == 6 or (remarks and not joined) else math.nan
         else:

@@ -3,12 +3,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from .._checks import several
 from ..errors import InputError, listed, quoted
-from ..formats.scores import is_one_source, read_scores
+from ..formats.columns import checked_columns, require_used
+from ..formats.held import Deferred
+from ..formats.score_sources import is_one_source
+from ..formats.scores import ScoreSheet, read_scores
 from ..formats.source import is_file
+from ..formats.values import number
 from ..measures.catalog import GROUPS
 from ..measures.spelling import parse, spelled
 from ..scoring import choice
@@ -20,10 +24,10 @@ from .panel import UNNAMED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterator, Sequence
+    from collections.abc import Hashable, Sequence
     from typing import Any
 
-    from ..formats.scores import ScoreSheet
+    from ..formats.scores import Series
     from ..measures.spelling import Measure
     from .panel import Panel
 
@@ -32,26 +36,29 @@ def read_panel(sources: Any, measures: Any, columns: Mapping[str, str] | None) -
     """A source that holds one system gives it its name. Spellings of a measure may differ between sources."""
     spellings = [] if measures is None else list(map(spelled, several(measures)))
     expanded = [label for each in spellings for label in _expanded(each)]
+    columns = checked_columns(columns, ["scores"])
+    if isinstance(sources, Iterator) and not is_file(sources):
+        sources = list(sources)
     one = is_file(sources) or isinstance(scored(sources), (RunScores, Repeats)) or is_one_source(sources)
     user_named = not one and isinstance(sources, Mapping)
-    runs: list[tuple[str, str, RunScores]] = []
+    named = named_runs([sources] if one else sources, "sources")
+    read = [
+        (name, seed, _read(source, name, expanded, columns, alone=len(named) == 1 and not seed))
+        for name, held in named.items()
+        for seed, source in repeats_of(held).items()
+    ]
+    runs = [(name, seed, each) for name, seed, each in read if isinstance(each, RunScores)]
+    twins = _twins({name: each for name, seed, each in read if isinstance(each, ScoreSheet) and not seed})
     sheets: list[tuple[str | None, str, ScoreSheet]] = []
     order: dict[str, None] = {}
-    for name, held in named_runs([sources] if one else sources, "sources").items():
-        for seed, source in repeats_of(held).items():
-            read = scored(source)
-            if not isinstance(read, RunScores):
-                read = read_scores(source, system=name, measures=expanded, identify=_identify, columns=columns)
-                if read.saved is None:
-                    forced = name if user_named or seed else None
-                    order.update(dict.fromkeys(_systems(read, forced)))
-                    sheets.append((forced, seed, read))
-                    continue
-                from ..scoring.storage import restore
-
-                read = restore(read.saved, read.name)
+    for name, seed, each in read:
+        if isinstance(each, RunScores):
             order[name] = None
-            runs.append((name, seed, read))
+        else:
+            forced = name if user_named or seed or name in twins else None
+            order.update(dict.fromkeys(_systems(each, forced)))
+            sheets.append((forced, seed, each))
+    require_used(columns, {role for _, _, sheet in sheets for role in sheet.used_columns})
 
     found = _found(runs, [sheet for _, _, sheet in sheets], spellings)
     chosen = choice.among(spellings, found) if spellings else choice.defaults(found)
@@ -60,10 +67,41 @@ def read_panel(sources: Any, measures: Any, columns: Mapping[str, str] | None) -
     panel = panel.replace(systems=list(order), chosen=bool(spellings)).noting(
         *(note for _, _, sheet in sheets for note in sheet.notes)
     )
+    if twins and not user_named:
+        shared = listed(dict.fromkeys(twins.values()))
+        panel = panel.noting(f"The systems {listed(twins)} are named after their files, which call them {shared}.")
     counts = [each.label for each in found if each.definition.summary == "sum"]
     if counts and not spellings and not any(each.definition.summary == "sum" for each in chosen):
         panel = panel.noting(f"Counts left out: {listed(counts, 8, str)}.")
     return _with_columns(panel, [sheet for _, _, sheet in sheets])
+
+
+def _read(
+    source: object, name: str, measures: Sequence[str], columns: Mapping[str, str], alone: bool
+) -> RunScores | ScoreSheet:
+    run = scored(source)
+    if isinstance(run, RunScores):
+        return run
+    sheet = read_scores(source, system=name, measures=measures, identify=_identify, columns=columns, alone=alone)
+    if sheet.saved is None:
+        return sheet
+    from ..scoring.storage import restore
+
+    return restore(sheet.saved, sheet.name)
+
+
+def _twins(sheets: Mapping[str, ScoreSheet]) -> dict[str, str]:
+    """Sources that each hold one system, under one name, for the same topics: two logs of one `model`, say."""
+    twins = {}
+    earlier: dict[Series, list[tuple[str, Mapping[str, object]]]] = {}
+    for name, sheet in sheets.items():
+        for series, cells in sheet.scores.items() if len({each.system for each in sheet.scores}) == 1 else ():
+            for other, other_cells in earlier.setdefault(series, []):
+                if not cells.keys().isdisjoint(other_cells):
+                    twins[other] = twins[name] = series.system
+                    break
+            earlier[series].append((name, cells))
+    return twins
 
 
 def _expanded(spelling: str) -> list[str]:
@@ -145,18 +183,22 @@ def _with_columns(panel: Panel, sheets: Sequence[ScoreSheet]) -> Panel:
     if len(assessed) > 1:
         raise InputError("the score files do not all have an assessor column")
     roles = {role: column for sheet in sheets for role, column in sheet.design.items()}
-    attributes: dict[str, dict[tuple[str, str], object]] = {}
-    unsteady = set()
+    held: dict[str, list[tuple[str, Mapping[tuple[str, str], object]]]] = {}
     for sheet in sheets:
         for column, values in sheet.attributes.items():
-            held = attributes.setdefault(column, values)
-            if held is not values:
-                clash = next((key for key, value in values.items() if held.get(key, value) != value), None)
-                if clash and column in roles.values():
-                    raise InputError(f"topic {quoted(clash[1])} has another {column} in an earlier file", sheet.name)
-                if clash:
-                    unsteady.add(column)
-                attributes[column] = {**held, **values}
-    table = {column: values for column, values in attributes.items() if column not in unsteady}
+            held.setdefault(column, []).append((sheet.name, values))
+    table = {column: Deferred(_merged, column, sources) for column, sources in held.items()}
     panel = panel.replace(assessed=True in assessed)
     return designed(panel, table, by=roles.get("slice"), cluster=roles.get("cluster"), weight=roles.get("weight"))
+
+
+def _merged(
+    column: str, sources: Sequence[tuple[str, Mapping[tuple[str, str], object]]]
+) -> dict[tuple[str, str], object]:
+    merged: dict[tuple[str, str], object] = {}
+    for name, values in sources:
+        for key, value in values.items():
+            earlier = merged.setdefault(key, value)
+            if str(earlier) != str(value) and number(earlier) != number(value):
+                raise InputError(f"topic {quoted(key[1])} has another {quoted(column)} in an earlier file", name)
+    return merged

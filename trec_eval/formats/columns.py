@@ -1,29 +1,47 @@
 # SPDX-License-Identifier: MIT
-"""The column names that other tools use, and how to find ours among a table's."""
+"""The roles of a table's columns: by the user's word, or else by the names that other tools use."""
 
 from __future__ import annotations
 
-from ..errors import InputError, listed
+from collections.abc import Mapping
+
+from ..errors import InputError, listed, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Container, Iterable, Sequence
+
+    from .table import Table
 
 # Best name first: PyTerrier's frames have `docno` beside an internal `docid`, and `qid` beside `query`.
-NAMES = {
-    "topic": ("query_id", "qid", "topic_id", "topic", "query"),
-    "document": ("docno", "doc_id", "corpus_id", "document_id", "pid", "passage_id", "document", "doc"),
-    "score": ("score", "sim", "similarity"),
-    "rank": ("rank",),
-    "grade": ("relevance", "rel", "label", "grade", "judgment", "judgement", "score"),
-    "system": ("name", "system", "run", "run_id"),
-    "measure": ("measure", "metric"),
-    "value": ("value", "score"),
-    "assessor": ("assessor", "assessor_id"),
-    "collection": ("collection", "collection_id"),
+_TOPIC = "query_id qid topic_id topic query"
+_DOCUMENT = "docno doc_id corpus_id document_id pid passage_id document doc item_id"
+_SYSTEM = "system name run run_id method model"
+_COLLECTION = "collection collection_id"
+_GRADE = "relevance rel label grade judgment judgement rating"
+_RANKING = {"score": "score sim similarity", "rank": "rank", "distance": "distance"}
+_PAIR = {"topic": f"{_TOPIC} user_id", "document": _DOCUMENT}
+_JUDGMENT = {**_PAIR, "grade": f"{_GRADE} score", "subtopic": "subtopic_id subtopic nugget_id iteration"}
+_NAMES = {
+    "run": {**_PAIR, **_RANKING, "system": _SYSTEM},
+    "qrels": _JUDGMENT,
+    "labelled": {**_JUDGMENT, "stratum": "stratum", "group": "group", "subgroup": "subgroup"},
+    "scores": {
+        # A question's text pairs two logs more surely than `id`, which may only number their rows.
+        "topic": f"{_TOPIC} sample_id example_id question_id user_input doc_id user_id id question",
+        "system": _SYSTEM,
+        "measure": "measure metric",
+        "value": "value score",
+        "collection": _COLLECTION,
+        "assessor": "assessor assessor_id",
+        **{role: role for role in ("seed", "cluster", "weight", "slice")},
+    },
+    "attributes": {
+        "topic": "query_id qid topic_id sample_id example_id question_id id topic query user_input doc_id user_id "
+        "question",
+        "collection": _COLLECTION,
+    },
 }
-FACETS = ("assessor", "collection")
-SWAPPED = "Are the qrels and the run swapped?"
 
 
 def plain(name: object) -> str:
@@ -31,33 +49,100 @@ def plain(name: object) -> str:
     return "".join(filter(str.isalnum, str(name).lower()))
 
 
+def option(role: str, name: str = "NAME") -> str:
+    """How to give a column its role, in the library and on the command line."""
+    return f"columns={{{role!r}: {name!r}}} (--column {role}={name})"
+
+
+def names_grades(header: Iterable[str]) -> bool:
+    return not set(_GRADE.split()).isdisjoint(map(plain, header))
+
+
+def checked_columns(columns: object, kinds: Iterable[str]) -> dict[str, str]:
+    """The user's {role: column name}, for sources of these kinds."""
+    if columns is None:
+        return {}
+    if not isinstance(columns, Mapping) or not all(isinstance(name, str) for name in columns.values()):
+        raise InputError(f"columns must map roles to column names, as in {{'topic': 'id'}}; got {quoted(columns)}")
+    roles = {role: None for kind in kinds for role in _NAMES["labelled" if kind == "qrels" else kind]}
+    for role, name in columns.items():
+        if role not in roles and (role != "score" or "value" not in roles):
+            raise InputError(f"a column's role must be one of {', '.join(roles)}; got {quoted(role)}")
+        if not name and role in ("topic", "document"):
+            raise InputError(f"the name of the {role} column is empty")
+    return dict(columns)
+
+
+def require_used(columns: Mapping[str, str] | None, used: Container[str]) -> None:
+    """Sources share one `columns`, so an entry may miss some of them, but not all."""
+    for role, name in (columns or {}).items():
+        if role not in used:
+            problem = f"a column {quoted(name)} to serve as" if name else "a column that would serve as"
+            raise InputError(f"{option(role, name)} has no effect: no input has {problem} its {role}")
+
+
+class Roles:
+    """Gives roles to the columns of one kind of source. `used` collects the user's entries that had an effect."""
+
+    def __init__(self, kind: str, columns: Mapping[str, str] | None = None) -> None:
+        self._names, self._columns = _NAMES[kind], checked_columns(columns, _NAMES)
+        # A score file's `value` may be called its `score`.
+        self._entries = {"value" if (kind, role) == ("scores", "score") else role: role for role in self._columns}
+        self.keys = {"topic", "document"} & self._names.keys()  # Those that say what a row is about.
+        self.used: set[str] = set()
+
+    def given(self, role: str) -> str | None:
+        """The user's name for this column; "" says that there is none."""
+        return self._columns[self._entries[role]] if role in self._entries else None
+
+    def among(self, header: Sequence[object]) -> dict[str, int]:
+        """The position of each role that these names have. A column has one role."""
+        names = list(map(plain, header))
+        found = {role: at for role in self._names if (at := self._named_by_user(role, header, names)) is not None}
+        for role, known in self._names.items():
+            if role not in found and self.given(role) != "":
+                positions = (names.index(name) for name in known.replace("_", "").split() if name in names)
+                at = next((at for at in positions if at not in found.values()), None)
+                if at is not None:
+                    found[role] = at
+        return found
+
+    def _named_by_user(self, role: str, header: Sequence[object], names: list[str]) -> int | None:
+        name = self.given(role)
+        if name and name in header:
+            return header.index(name)
+        return names.index(plain(name)) if name and plain(name) and plain(name) in names else None
+
+    def of(self, table: Table) -> dict[str, int]:
+        if not table.named:
+            return table.positions()
+        found, names = self.among(table.header), list(map(plain, table.header))
+        for role, at in found.items():
+            name = table.header[at]
+            if self.is_given(role, name):
+                self.used.add(self._entries[role])
+            if (table.header.count(name) if self.given(role) == name else names.count(names[at])) > 1:
+                raise table.error(f"two columns are named {quoted(name)}")
+            if list(found.values()).count(at) > 1:
+                raise table.error(f"the column {quoted(name)} is given two roles")
+        for role, known in self._names.items():
+            if self.given(role) == "" and not set(known.replace("_", "").split()).isdisjoint(names):
+                self.used.add(self._entries[role])
+        return found
+
+    def is_given(self, role: str, name: str) -> bool:
+        return bool(self.given(role)) and plain(self.given(role)) == plain(name)
+
+    def require(self, table: Table, found: Mapping[str, int], role: str, advice: str = "") -> int:
+        if role in found:
+            return found[role]
+        columns = listed(filter(None, table.header), 20)
+        if self.given(role):
+            raise table.error(f"no column {quoted(self.given(role))}, which was given as the {role}; found {columns}")
+        known = ", ".join(self._names[role].split()[:5])
+        raise table.error(f"no {role} column, such as {known}; found {columns}. Name it with {option(role)}{advice}")
+
+
 def find(header: Iterable[object], role: str) -> int | None:
-    names = list(map(plain, header))
-    for name in map(plain, NAMES[role]):
-        if names.count(name) > 1:
-            raise InputError(f"two columns are named {name!r}")
-        if name in names:
-            return names.index(name)
-    return None
-
-
-def require(header: Sequence[object], role: str) -> int:
-    position = find(header, role)
-    if position is None:
-        raise InputError(f"no {role} column: expected one of {', '.join(NAMES[role])}; found {listed(header, 12)}")
-    return position
-
-
-def locate(header: Sequence[object], kind: str) -> tuple[tuple[int, int, int], str]:
-    """The positions of topic, document and value in a "run" or "qrels", and what the value is."""
-    topic, document = require(header, "topic"), require(header, "document")
-    has_rank, score, grade = find(header, "rank") is not None, find(header, "score"), find(header, "grade")
-    if kind == "qrels":
-        if has_rank and grade in (None, score):
-            raise InputError(f"a rank column and no grades: this is a run. {SWAPPED}")
-        role = "grade"
-    elif score is None and not has_rank and grade is not None:
-        raise InputError(f"grades and no score column: these are qrels. {SWAPPED}")
-    else:
-        role = "rank" if score is None and has_rank else "score"
-    return (topic, document, require(header, role)), role
+    """The position of a run's column with this role."""
+    return Roles("run").among(list(header)).get(role)

@@ -4,9 +4,10 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 
 from ..errors import InputError, quoted
-from . import columns
+from . import objects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,21 +16,13 @@ if TYPE_CHECKING:
 
     from .source import Source
 
-
-class RepeatedKeys(dict[str, object]):
-    """A JSON object that has a key twice. `items` gives every pair, so readers see the repeat."""
-
-    def __init__(self, pairs: list[tuple[str, object]]) -> None:
-        super().__init__(pairs)
-        self._pairs = pairs
-
-    def items(self) -> Any:
-        return self._pairs
+# A line may hold a whole ranking, with the documents' text.
+_LONGEST_LINE = 256 << 20
 
 
 def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     result = dict(pairs)
-    return result if len(result) == len(pairs) else RepeatedKeys(pairs)
+    return result if len(result) == len(pairs) else objects.RepeatedKeys(pairs)
 
 
 def _parse(text: str, source: Source, line: int | None = None) -> Any:
@@ -47,22 +40,27 @@ def read(source: Source) -> Any:
     return _parse(source.text(), source)
 
 
-def first_record(source: Source) -> dict[str, Any] | None:
-    """The first line's object if the file is JSON Lines, else None."""
-    try:
+def table_or_value(source: Source) -> Any:
+    """JSON Lines as a `Table`; otherwise the file's one value."""
+    if not _starts_with_two_records(source):
+        try:
+            return read(source)
+        except InputError:
+            source.longest_line = _LONGEST_LINE
+            if not _starts_with_two_records(source):
+                raise
+    source.longest_line = _LONGEST_LINE
+    return objects.of_records(source.name, lambda: _records(source), unit="line")
+
+
+def _starts_with_two_records(source: Source) -> bool:
+    with suppress(InputError):
         head = source.head(2)
-        record = _parse(head[0][1], source)
-        if not isinstance(record, dict):
-            return None
-        topic = columns.find(record, "topic")
-    except InputError:
-        return None
-    is_row = topic is not None and not isinstance(list(record.values())[topic], (dict, list))
-    return record if is_row or len(head) > 1 else None
+        return len(head) == 2 and isinstance(_parse(head[0][1], source), dict)
+    return False
 
 
-def read_records(source: Source) -> Iterator[tuple[list[dict[str, Any]], Sequence[int]]]:
-    """Batches of the objects in a JSON Lines file, with their lines."""
+def _records(source: Source) -> Iterator[tuple[list[dict[str, Any]], Sequence[int]]]:
     for numbers, block, _ in source.blocks():
         # One call for the block is several times faster than one for each line.
         try:
@@ -71,8 +69,7 @@ def read_records(source: Source) -> Iterator[tuple[list[dict[str, Any]], Sequenc
             records = []
         if len(records) == len(numbers) and set(map(type, records)) == {dict}:
             yield records, numbers
-        else:
-            filled = [pair for pair in zip(numbers, block.split("\n")) if pair[1].strip()]
+        elif filled := [pair for pair in zip(numbers, block.split("\n")) if pair[1].strip()]:
             yield [_record(source, *pair) for pair in filled], [number for number, _ in filled]
 
 

@@ -1,135 +1,108 @@
 # SPDX-License-Identifier: MIT
-"""Work out the columns of a run or qrels file from its first lines."""
+"""Runs and qrels in text without a header, whose columns are known by their number."""
 
 from __future__ import annotations
 
-from .._records import Record
-from ..errors import InputError, quoted
-from . import columns, values, whitespace
+from ..errors import counted, quoted
+from . import whitespace
+from .table import Table
+from .values import SWAPPED, is_number, is_numeric, number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .source import Source
 
+    Head = list[tuple[int, str]]
 
-class Layout(Record):
-    shape: str  # The columns, as an error message names them.
-    width: int
-    wanted: tuple[int, ...]  # Topic, document, value, then the `extra` column if there is one.
-    role: str  # What the value is: "score", "rank", "grade", or "rank or score".
-    extra: str = ""  # "tag" or "rank".
-    delimiter: str = ""  # Empty for plain white space.
-    first_line: int = 1
-
-    def check_width(self, row: list[str], source: Source, line: int) -> None:
-        """Raise for a row that is not `width` long, unless it is a TREC line with remarks at its end."""
-        problem = f"expected {self.width} columns ({self.shape}) but found {len(row)}"
-        if self.extra == "tag" and len(row) > self.width:
-            if len(row) >= 11 and row[1] in row[6:8]:
-                problem = "two lines have run together"
-            elif values.is_number(row[3]):
-                return
-            else:
-                problem += "; an id may not hold a space"
-        raise source.error(f"{problem}: {quoted((self.delimiter or ' ').join(row))}", line)
-
-
-_TREC_QRELS = Layout(shape="topic iteration document grade", width=4, wanted=(0, 2, 3), role="grade")
-_TREC_RUN = Layout(shape="topic Q0 document rank score tag", width=6, wanted=(0, 2, 4, 5), role="score", extra="tag")
-_SHORT_RUNS = {
-    3: Layout(shape="topic document rank", width=3, wanted=(0, 1, 2), role="rank or score"),
-    4: Layout(shape="topic document rank score", width=4, wanted=(0, 1, 3, 2), role="score", extra="rank"),
+BARE = "rank or score"
+_QRELS = ["topic", "iteration", "document", "grade"]
+_RUN = ["topic", "Q0", "document", "rank", "score", "tag"]
+_SHORT_RUNS = {3: ["topic", "document", BARE], 4: ["topic", "document", "rank", "score"]}
+_OTHER_QRELS = {
+    3: f". Three-column qrels need a header line, such as `qid docid relevance`. {SWAPPED}",
+    5: ". Five columns are a stratified sample (for the measures xinfAP and infNDCG) or preferences (-R prefs)",
+    6: f". {SWAPPED}",
 }
 
 
-def detect(source: Source, kind: str) -> Layout:
-    head = source.head()
-    for index, (number, line) in enumerate(head):
-        if _mentions_columns(line):
-            layout = _named(source, kind, number, line)
-            if layout is not None:
-                _check_title(source, head[:index], layout)
-                return layout
-    return _positional(source, kind, head)
+def is_plain(head: Head) -> bool:
+    """Whether these lines are plainly all data. It spares the usual TREC file the search for a header."""
+    rows = [line.split() for _, line in head]
+    width = len(rows[0])
+    return width > 2 and all(len(row) == width and is_number(row[min(width - 1, 3)]) for row in rows)
 
 
-def _mentions_columns(line: str) -> bool:
-    # Spares the usual TREC file the import of `csv`.
-    lower = line.lower()
-    # A header may name Q0 too, but a run's tag often has one of the other words.
-    words = ("qid", "q_id", "query", "topic") + (() if "q0" in lower else ("score", "rank", "relevance"))
-    return any(word in lower for word in words)
+def table(source: Source, kind: str, head: Head) -> Table:
+    delimiter, rows = split([line for _, line in head])
+    header = _qrels_header(source, head, rows) if kind == "qrels" else _run_header(source, head, rows)
+    if delimiter:
+        from . import delimited
+
+        header = header + [""] * (len(rows[0]) - len(header))
+        return delimited.table(source, delimiter, header, 1, named=False, c_comments=True)
+    tag = next((row[5] for row in rows if len(row) == len(_RUN)), "")
+    return Table(
+        name=source.name,
+        header=header,
+        batches=lambda: whitespace.batches(source, header, tag),
+        named=False,
+        unit="line",
+    )
 
 
-def _named(source: Source, kind: str, number: int, line: str) -> Layout | None:
-    """The layout that this line gives, if it is a header."""
-    from .delimited import cells
-
-    for delimiter in "\t;,| ":
-        header = cells(line, delimiter)
-        try:
-            named = [role for role in columns.NAMES if columns.find(header, role) is not None]
-            # A title may use one of these words too; with spaces between its words, even several.
-            convincing = {"topic", "document"} <= set(named) or (
-                delimiter != " " and len(named) > 1 and len(header) > 2
-            )
-            if not convincing or any(map(values.is_number, header[2:])):
-                continue
-            wanted, role = columns.locate(header, kind)
-        except InputError as error:
-            raise source.error(error.message, number) from None
-        shape = " ".join(header)
-        return Layout(
-            shape=shape, width=len(header), wanted=wanted, role=role, delimiter=delimiter, first_line=number + 1
-        )
-    return None
+def comment_notes(source: Source, table: Table) -> list[str]:
+    """C skips every line that starts with "#", and so loses a topic whose id does."""
+    value, width = min(len(table.header) - 1, 4), len(table.header)
+    cut = (lambda line: line.split(table.delimiter)) if table.delimiter.strip() else whitespace.fields
+    lines = [at for at, line in source.comments.items() if len(row := cut(line)) == width and is_numeric(row[value])]
+    if not lines:
+        return []
+    return [
+        f"{source.name}: skipped {counted(len(lines), 'line')} starting with # that could be data; the first is "
+        f"line {lines[0]}. Under a header line they would be read."
+    ]
 
 
-def _check_title(source: Source, above: list[tuple[int, str]], layout: Layout) -> None:
-    """Lines above a header are skipped as a title, so none of them may be data."""
-    from .delimited import cells
-
-    for number, line in above:
-        row = cells(line, layout.delimiter)
-        if len(row) == layout.width and values.is_numeric(row[layout.wanted[2]]):
-            raise source.error(f"data above the header, which is on line {layout.first_line - 1}", number)
-
-
-def _positional(source: Source, kind: str, head: list[tuple[int, str]]) -> Layout:
-    number, line = head[0]
-    delimiter, split = "", whitespace.fields
-    first = split(line)
-    if (
-        len(first) < 3
-        or first[0][-1] in ",;"
-        or all(any(field[0] == field[-1] == '"' for field in split(text)) for _, text in head)
-    ):
-        from functools import partial
-
+def split(lines: list[str]) -> tuple[str, list[list[str]]]:
+    """The delimiter, which is "" for plain white space, and the rows."""
+    rows = list(map(whitespace.fields, lines))
+    if len(rows[0]) < 3 or rows[0][0][-1] in ",;" or all(any(f[0] == f[-1] == '"' for f in row) for row in rows):
         from .delimited import cells
 
-        delimiter = next((mark for mark in ";,\t" if len(cells(line, mark)) >= 3), " ")
-        split = partial(cells, delimiter=delimiter)
-    width = len(split(line))
-    layout = _TREC_QRELS if kind == "qrels" else _SHORT_RUNS.get(width, _TREC_RUN)
-    if kind == "qrels" and width != 4:
-        hint = f". {columns.SWAPPED}" if width >= 6 else ""
-        if width == 3:
-            hint = f". Three-column qrels need a header line, such as `qid docid relevance`. {columns.SWAPPED}"
-        raise source.error(f"expected 4 columns ({layout.shape}) but found {width}: {quoted(line)}{hint}", number)
-    if layout.extra == "rank" and all(split(text)[1:2] in (["0"], ["Q0"]) for _, text in head):
-        raise source.error(f"this looks like qrels, not a run: {quoted(line)}. {columns.SWAPPED}", number)
-    if layout.extra == "rank" and _ends_in_ranks([split(text) for _, text in head]):
+        delimiter = next((mark for mark in ";,\t" if len(cells(lines[0], mark)) >= 3), " ")
+        return delimiter, [cells(line, delimiter) for line in lines]
+    widths = set(map(len, rows))
+    if len(widths) > 1 or not widths <= {3, 4, 6}:
+        tabbed = list(map(whitespace.tab_fields, lines))
+        if len(tabbed[0]) in (3, 4, 6) and all(len(row) == len(tabbed[0]) for row in tabbed):
+            return "", tabbed
+    return "", rows
+
+
+def _qrels_header(source: Source, head: Head, rows: list[list[str]]) -> list[str]:
+    width = len(rows[0])
+    if width == 3 and rows[0][2][:1] == "L" and rows[0][2][1:].isdecimal():
+        return ["topic", "document", "grade"]  # NTCIR's.
+    if width != len(_QRELS):
+        problem = f"expected 4 columns ({' '.join(_QRELS)}) but found {width}: {quoted(head[0][1])}"
+        raise source.error(problem + _OTHER_QRELS.get(min(width, 6), ""), head[0][0])
+    return _QRELS
+
+
+def _run_header(source: Source, head: Head, rows: list[list[str]]) -> list[str]:
+    if len(rows[0]) == 4 and all(row[1:2] in (["0"], ["Q0"]) for row in rows):
+        raise source.error(f"this looks like qrels, not a run: {quoted(head[0][1])}. {SWAPPED}", head[0][0])
+    if len(rows[0]) == 4 and _ends_in_ranks(rows):
         raise source.error(
             "the fourth column counts like a rank; add the header `qid docid score rank` or `qid docid rank score`",
-            number,
+            head[0][0],
         )
-    return layout.replace(delimiter=delimiter)
+    return _SHORT_RUNS.get(len(rows[0]), _RUN)
 
 
 def _ends_in_ranks(head: list[list[str]]) -> bool:
-    """Whether the first topic's fourth column counts 1, 2, 3 while its third falls, as scores do."""
+    """Whether the first topic's fourth column counts up from 0 or 1 while its third falls, as scores do."""
     rows = [row for row in head if len(row) == 4 and row[0] == head[0][0]]
-    third, fourth = ([values.number(row[at]) for row in rows] for at in (2, 3))
-    counting = list(range(1, len(rows) + 1))
-    return len(rows) > 1 and fourth == counting and third == sorted(third, reverse=True) != counting[::-1]
+    third, fourth = ([number(row[at]) for row in rows] for at in (2, 3))
+    counts = fourth[0] in (0, 1) and fourth == [fourth[0] + step for step in range(len(rows))]
+    return len(rows) > 1 and counts and third == sorted(third, reverse=True) != fourth[::-1]

@@ -13,27 +13,33 @@ from sys import intern
 
 from ..errors import InputError, quoted
 from . import values
-from .stretches import Stretches, stretches
+from .table import Stretches, stretches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Container, Iterable, Iterator, Sequence
     from typing import Any
 
-    # Topics (a sequence or `Stretches`), documents, values, and each row's line (or position, in memory).
-    Batch = tuple[Any, Sequence[Any], Sequence[Any], Sequence[int]]
+    # Topics (a sequence or `Stretches`), documents, values, the number of each row, and perhaps its rank.
+    Batch = tuple[Any, Sequence[Any], Sequence[Any], Sequence[int], Sequence[Any]]
     Topics = Iterator[tuple[str, dict[str, Any]]]
 
-BATCH_ROWS = 1000
+GRADES = ("grade", "fractional grade")
 _CONVERTERS: dict[str, tuple[Callable[[Sequence[Any]], Sequence[Any]], Callable[[object], Any]]] = {
     "score": (values.scores, values.score),
     "rank": (values.scores_of_ranks, values.score_of_rank),
+    "distance": (values.scores_of_distances, values.score_of_distance),
     "grade": (values.grades, values.grade),
+    "fractional grade": (values.fractional_grades, values.fractional_grade),
 }
 
 
 class Rows:
-    """`read` starts from the first row at each call. `role` is "score", "rank" or "grade"."""
+    """`read` starts from the first row at each call. `role`, a key of `_CONVERTERS`, says what the values are.
+
+    `ranks` holds, for the topic last yielded, the ranks that came with its rows. `why_two_grades` may add to
+    that error.
+    """
 
     def __init__(
         self,
@@ -42,13 +48,15 @@ class Rows:
         error: Callable[[str, int], InputError],
         *,
         clean_ids: bool = False,
+        why_two_grades: Callable[[], str] = str,
     ) -> None:
         self._read, self._role, self._error, self._clean_ids = read, role, error, clean_ids
+        self._why_two_grades = why_two_grades
+        self.ranks: list[Any] = []
 
     def _batches(self) -> Iterator[Batch]:
         convert = _CONVERTERS[self._role][0]
-        for batch in self._read():
-            topics, documents, column, lines = batch
+        for topics, documents, column, lines, ranks in self._read():
             if not lines:
                 continue
             try:
@@ -56,8 +64,8 @@ class Rows:
                     topics, documents = values.identifiers(topics), values.identifiers(documents)
                 column = convert(column)
             except (TypeError, ValueError, OverflowError):
-                topics, documents, column = zip(*map(self._row, *batch))
-            yield topics, documents, column, lines
+                topics, documents, column = zip(*map(self._row, topics, documents, column, lines))
+            yield topics, documents, column, lines, ranks
 
     def _row(self, topic: object, document: object, value: object, line: int) -> tuple[str, str, Any]:
         try:
@@ -78,7 +86,7 @@ class Rows:
         for topic, documents, rows in self._grouped():
             if len(documents) < rows:
                 repeats.add(topic)
-                if self._role != "grade":
+                if self._role not in GRADES:
                     break
             yield topic, documents
         if repeats:
@@ -90,7 +98,7 @@ class Rows:
         documents: dict[str, Any] = {}
         batches = self._batches()
         for index, batch in enumerate(batches):
-            pairs = zip(batch[1], batch[2])
+            pairs, ranks = zip(batch[1], batch[2]), iter(batch[4]) if batch[4] else None
             for topic, size in batch[0].pairs if isinstance(batch[0], Stretches) else stretches(batch[0]):
                 if topic != current:
                     if rows:
@@ -101,42 +109,46 @@ class Rows:
                     # A result that kept its own copy of each id would fragment memory, and slow later runs.
                     current, documents, rows = intern(topic), {}, 0
                     seen.add(current)
+                    if ranks:
+                        self.ranks = []
                 documents.update(islice(pairs, size))
                 rows += size
+                if ranks:
+                    self.ranks += islice(ranks, size)
         if rows:
             yield current, documents, rows
 
     def _regrouped(self, done: int, rest: Iterable[Batch]) -> Iterator[tuple[str, dict[str, Any], int]]:
         """Hold all remaining rows, then fetch the earlier rows of their topics again."""
         held: dict[str, list[Any]] = defaultdict(list)
+        held_ranks: dict[str, list[Any]] = defaultdict(list)
         earlier = (_only(batch, held) for batch in islice(self._batches(), done))
-        for topics, documents, column, _ in chain(rest, earlier):
+        for topics, documents, column, _, ranks in chain(rest, earlier):
             for topic, pair in zip(topics, zip(documents, column)):
                 held[topic] += pair
+            for topic, rank in zip(topics, ranks):
+                held_ranks[topic].append(rank)
         while held:
             topic, flat = held.popitem()
+            self.ranks = held_ranks.pop(topic, [])
             yield topic, dict(zip(flat[::2], flat[1::2])), len(flat) // 2
 
     def _check_repeats(self, topics: Container[str]) -> None:
         """Read again, for the line. A judgment may be repeated, but only with the same grade."""
         first: dict[tuple[str, str], Any] = {}
         for batch in self._batches():
-            for topic, document, value, line in zip(*_only(batch, topics)):
+            for topic, document, value, line in zip(*_only(batch, topics)[:4]):
                 if (topic, document) in first:
-                    problem = repeat_problem(self._role, topic, document, first[topic, document], value)
-                    if problem:
-                        raise self._error(problem, line)
+                    subject = f"topic {quoted(topic)}, document {quoted(document)}"
+                    if self._role not in GRADES:
+                        raise self._error(f"{subject}: the document is ranked twice", line)
+                    if first[topic, document] != value:
+                        problem = f"two grades, {first[topic, document]} and {value}{self._why_two_grades()}"
+                        raise self._error(f"{subject}: {problem}", line)
                 first[topic, document] = value
 
 
 def _only(batch: Batch, topics: Container[str]) -> Batch:
     keep = list(map(topics.__contains__, batch[0]))
-    kept_topics, documents, column, lines = (list(compress(each, keep)) for each in batch)
-    return kept_topics, documents, column, lines
-
-
-def repeat_problem(role: str, topic: str, document: str, earlier: object, later: object) -> str | None:
-    subject = f"topic {quoted(topic)}, document {quoted(document)}"
-    if role != "grade":
-        return f"{subject}: the document is ranked twice"
-    return None if earlier == later else f"{subject}: two grades, {earlier} and {later}"
+    kept_topics, documents, column, lines, ranks = (list(compress(each, keep)) for each in batch)
+    return kept_topics, documents, column, lines, ranks

@@ -1,114 +1,193 @@
 # SPDX-License-Identifier: MIT
-"""Work out what the columns of a table of scores hold."""
+"""Work out which columns of a table hold scores, and whose they are."""
 
 from __future__ import annotations
 
 import re
+from itertools import islice
+from math import isfinite
 
-from ..errors import InputError, quoted
-from . import columns, delimited
-from .values import cell_number, is_numeric
+from ..errors import listed, quoted
+from . import values
+from .columns import option, plain
+from .held import Held, is_blank
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Hashable, Iterable, Sequence
 
-    from .source import Source
+    from .columns import Roles
+    from .held import Column
+    from .table import Table
 
-EMPTY_CELLS = (None, "", "NA", "N/A", "n/a", "#N/A")
-_ROW_NUMBERS = re.compile(r"|index|unnamed: 0", re.IGNORECASE)
-_IDS = re.compile(r"id|question|.*[-_ ]id", re.IGNORECASE)
+_ROW_NUMBERS = re.compile(r"|#|index|unnamed: 0", re.IGNORECASE)
+_IDS = re.compile(r".*[-_ ]id", re.IGNORECASE)
+# A number with a unit or a remark is no score, but must be reported and not passed over as text.
+_LIKE_A_NUMBER = re.compile(
+    r"(?:\w+\()?[-+−$€ ]*(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)? ?(?:[%$€*±()].*)?|#.*[!?]", re.IGNORECASE
+)
+_CELLS_TO_SEE = 200
+# ragas and lm-evaluation-harness log one system. Other names for samples head wide tables too.
+_LOG_TOPICS, _SAMPLE_TOPICS = ("userinput", "docid"), ("sampleid", "exampleid")
+NOT_SCORES = ("runid", "relstring")
+
+
+class MeasureNames:
+    """The measures that are `asked` for, and the catalog's."""
+
+    def __init__(self, asked: Sequence[str], identify: Callable[[str], Hashable | None]) -> None:
+        self.asked, self._identify = asked, identify
+        self._keys = set(map(self._key, asked))
+
+    def _key(self, name: str) -> Hashable:
+        identity = self._identify(name) if name else None
+        return name.lower() if identity is None else identity
+
+    def is_asked(self, name: str) -> bool:
+        return bool(self._keys) and self._key(name) in self._keys
+
+    def is_wanted(self, name: str) -> bool:
+        return self.is_asked(name) if self.asked else not name.startswith(NOT_SCORES)
+
+    def is_measure(self, name: str) -> bool:
+        """Systems and topics may be lettered, so one letter, such as G or P, is not taken for a measure."""
+        return name in self.asked or (len(name) > 1 and (self._identify(name) is not None or self.is_asked(name)))
 
 
 class ScoreColumns:
-    """The positions of the columns that name things, and for each column of scores its (measure, system).
+    """`at` has the position of each role, and `scored` the (measure, system) of each column of scores.
 
-    Either of those is "" where the column's header does not give it.
+    Either of those is "" where the column's header does not give it. Without a topic column, rows pair by position.
     """
 
-    def __init__(self, header: list[str], rows: list[list[str]], is_measure: Callable[[str], bool]) -> None:
-        self.system, self.measure, value = (columns.find(header, role) for role in ("system", "measure", "value"))
-        long = self.system is not None or self.measure is not None
-        self.topic = _topic_column(header, rows, long)
-        self.facets = {
-            facet: at for facet in columns.FACETS if long and (at := columns.find(header, facet)) is not None
-        }
-        naming = {self.topic, self.system, self.measure, *self.facets.values()}
-        others = [
-            at
-            for at, name in enumerate(header)
-            if at not in naming and not (_holds_ids(header, rows, at) or (at == 0 and _ROW_NUMBERS.fullmatch(name)))
-        ]
-        named = [at for at in others if header[at]]
-        if self.measure is not None or (value is not None and (long or named == [value])):
-            self.scored = {columns.require(header, "value"): ("", "")}
-        elif any(row[at] for at in others if not header[at] for row in rows):
-            raise InputError("a column has scores but no name")
-        # Systems may be lettered, so one letter, such as G or P, is not taken for a measure.
-        elif long or (self.topic is not None and any(len(header[at]) > 1 and is_measure(header[at]) for at in named)):
-            self.scored = {at: (header[at], "") for at in named}
-        else:
-            self.scored = {at: ("", header[at]) for at in named}
-            _check_for_ids(header, rows, named)
+    def __init__(self, table: Table, roles: Roles, names: MeasureNames, alone: bool, *, has_measures: bool) -> None:
+        self._table, self._roles, self._names, self._header = table, roles, names, table.header
+        self.at = roles.of(table)
+        for role in ("system", "seed", "cluster", "weight", "slice"):
+            name = self._header[self.at[role]] if role in self.at else ""
+            if name in names.asked and not roles.is_given(role, name):
+                del self.at[role]
+        asked = [at for at, name in enumerate(self._header) if names.is_asked(name)]
+        self.held = Held(table, {*self.at.values(), *asked, *([] if "topic" in self.at else [0, *self._ids()])})
+        self.scored: dict[int, tuple[str, str]] = {}
+        if self.held.rows:
+            self._check_system()
+            self._numbered = self._find_topic()
+            self.scored = self._scored(alone, has_measures)
+
+    def _ids(self) -> list[int]:
+        return [at for at, name in enumerate(self._header) if _IDS.fullmatch(name) and at not in self.at.values()]
+
+    def _require_topic(self) -> None:
+        self._roles.require(self._table, self.at, "topic", ". Means will not do: a test needs per-topic scores")
+
+    def _find_topic(self) -> bool:
+        """Failing a known name: one that ends in `_id`, or a first column of text. Returns whether there is none."""
+        if "topic" in self.at:
+            return False
+        ids = [at for at in self._ids() if all(map(float.is_integer, _numbers(self.held.columns[at])))]
+        first = self.held.columns[0]
+        is_index = bool(_ROW_NUMBERS.fullmatch(self._header[0]))
+        is_text = 0 not in self.at.values() and _holds_numbers(first) is False and not _numbers(first)
+        is_long = "system" in self.at or "measure" in self.at
+        if self._roles.given("topic") or len(ids) > 1 or (is_long and not ids):
+            self._require_topic()
+        if ids or is_text or is_index:
+            self.at["topic"] = ids[0] if ids else 0
+        return not ids and not is_text
+
+    def _check_system(self) -> None:
+        """`model` and `run` also head a system's scores. A column that names systems makes topics repeat."""
+        if "system" not in self.at or self._roles.is_given("system", self._header[self.at["system"]]):
+            return
+        column = self.held.columns[self.at["system"]]
+        if _holds_numbers(column) and len(set(_numbers(column))) > 1:
+            naming = [
+                self.held.labels(self.at[role])
+                for role in ("topic", "measure", "collection", "seed", "assessor")
+                if role in self.at
+            ]
+            has_fractions = not all(map(float.is_integer, _numbers(column)))
+            if len(set(zip(*naming))) == self.held.rows if "topic" in self.at else has_fractions:
+                del self.at["system"]
+
+    def _scored(self, alone: bool, has_measures: bool) -> dict[int, tuple[str, str]]:
+        header, names, value = self._header, self._names, self.at.get("value")
+        if "measure" in self.at:
+            return {self._roles.require(self._table, self.at, "value"): ("", "")}
+        if value is not None and self._roles.is_given("value", header[value]):
+            return {value: (header[value] if names.is_measure(header[value]) else "", "")}
+        self.at.pop("value", None)
+        others = [at for at in self.others() if header[at] not in NOT_SCORES]
+        if asked := [at for at in others if names.is_asked(header[at])]:
+            return self._of_measures(asked)
+        holds_numbers = {at: _holds_numbers(self.held.columns[at]) for at in others}
+        # Beside typed numbers, text is text even if it has only digits, as a multiple-choice answer may.
+        typed = [at for at in others if holds_numbers[at] and not self.held.columns[at].kinds <= {str, type(None)}]
+        numeric = typed or [at for at in others if holds_numbers[at]]
+        if not all(header[at] for at in numeric):
+            raise self._table.error("a column has scores but no name")
+        measures = [at for at in others if names.is_measure(header[at]) and holds_numbers[at] is not False]
+        if value is not None and {*numeric, *measures} <= {value}:
+            return {value: ("", "")}
+        topic = plain(header[self.at["topic"]]) if "topic" in self.at else ""
+        is_log = topic in _LOG_TOPICS or (not alone and (topic in _SAMPLE_TOPICS or value is not None))
+        if measures or has_measures or is_log or "system" in self.at:
+            found = sorted({*numeric, *measures})
+            if names.asked and found:
+                raise self._table.error(
+                    f"no scores for {listed(names.asked)}; the columns of numbers are "
+                    f"{listed(header[at] for at in found)}. If one is that measure, pass {option('value')}"
+                )
+            return self._of_measures(found)
+        self._check_for_ids(numeric)
+        # A system without any score is for the comparison to report.
+        empty = [at for at in others if holds_numbers[at] is None and header[at] and numeric]
+        return {at: ("", header[at]) for at in self._distinct(sorted(numeric + empty))}
+
+    def others(self) -> list[int]:
+        """The short columns that have no role."""
+        is_index = bool(_ROW_NUMBERS.fullmatch(self._header[0]))
+        return [at for at in self.held.columns if at not in self.at.values() and (at or not is_index)]
+
+    def _of_measures(self, positions: list[int]) -> dict[int, tuple[str, str]]:
+        if "topic" not in self.at:
+            self._require_topic()
+        return {at: (self._header[at], "") for at in self._distinct(positions)}
+
+    def _distinct(self, positions: list[int]) -> list[int]:
+        seen = set()
+        for name in map(self._header.__getitem__, positions):
+            if name in seen:
+                raise self._table.error(f"two columns are named {quoted(name)}")
+            seen.add(name)
+        return positions
+
+    def _check_for_ids(self, positions: list[int]) -> None:
+        """Where no column is known to hold the topics, whole numbers unlike the other scores may be their ids."""
+        if not self._numbered:
+            return
+        columns = {at: _numbers(self.held.columns[at]) for at in positions}
+        whole = {at: each for at, each in columns.items() if each and all(map(float.is_integer, each))}
+        tops = sorted(map(max, whole.values()))
+        for at, numbers in whole.items():
+            rises = len(numbers) > 2 and numbers == sorted(set(numbers))
+            stands_out = len(tops) > 1 and max(numbers) > 2 * tops[-2] and 2 * len(set(numbers)) > len(numbers)
+            if max(numbers) > 1 and (len(whole) < len(columns) or rises or stands_out):
+                name = self._header[at]
+                raise self._table.error(
+                    f"cannot tell whether the column {quoted(name)} holds topic ids or scores; pass "
+                    f"{option('topic', name)}, or add a column `topic` if it holds scores"
+                )
 
 
-def _holds_ids(header: list[str], rows: list[list[str]], at: int) -> bool:
-    """A system or a measure may have a name like `ours_id` too; fractions show that it is one."""
-    numbers = (cell_number(row[at]) for row in rows if is_numeric(row[at]))
-    return bool(_IDS.fullmatch(header[at])) and all(map(float.is_integer, numbers))
+def _numbers(cells: Iterable[object]) -> list[float]:
+    return list(filter(isfinite, (values.cell_number(str(cell)) for cell in islice(cells, _CELLS_TO_SEE))))
 
 
-def _topic_column(header: list[str], rows: list[list[str]], required: bool) -> int | None:
-    named = columns.find(header, "topic")
-    if named is None:
-        named = next(
-            (
-                at
-                for at, name in enumerate(header)
-                if _holds_ids(header, rows, at) and columns.find([name], "system") is None
-            ),
-            None,
-        )
-    if named is not None or required:
-        return columns.require(header, "topic") if named is None else named
-    is_text = not any(is_numeric(row[0]) for row in rows) and any(row[0] not in EMPTY_CELLS for row in rows)
-    return 0 if is_text or _ROW_NUMBERS.fullmatch(header[0]) else None
-
-
-def _check_for_ids(header: list[str], rows: list[list[str]], scored: list[int]) -> None:
-    """A first column of mostly distinct whole numbers may be topic ids under a name that we do not know."""
-    numbers = [[cell_number(row[at]) for row in rows if is_numeric(row[at])] for at in scored]
-    if len(numbers) > 1 and numbers[0] and all(numbers[1:]):
-        first, rest = numbers[0], [value for column in numbers[1:] for value in column]
-        like_ids = all(map(float.is_integer, first)) and 2 * len(set(first)) > len(first) and max(first) > 1
-        if like_ids and (not all(map(float.is_integer, rest)) or max(first) > 2 * max(rest)):
-            raise InputError(
-                f"cannot tell whether the column {quoted(header[scored[0]])} holds topic ids or scores; name it "
-                "`topic`, or move it to the right if it is a system"
-            )
-
-
-def find_header(source: Source) -> tuple[int, list[str], str]:
-    """The header names a known column, or else is the widest line above the numbers; a title is narrower."""
-    head = source.head()
-    for delimiter in "\t;, ":
-        rows = [(number, delimited.cells(line, delimiter)) for number, line in head]
-        width = max(len(row) for _, row in rows[len(rows) // 2 :])
-        if width > 1:
-            break
-    above: list[tuple[int, list[str]]] = []
-    for number, row in rows:
-        if len(row) < 2 or 2 * len(row) <= width:
-            continue
-        # Systems may have numbers for names, after a topic column that is named or blank.
-        labelled = any(columns.find(row[:1], role) is not None for role in ("topic", "system"))
-        if any(map(is_numeric, row[1:])) and (above or row[0]) and not labelled:
-            break
-        above.append((number, row))
-    if not above:
-        raise source.error(
-            "found no header. Scores are `trec_eval -q` output, JSON, or a table whose header names the systems "
-            "or the columns name, qid, measure and value",
-            head[0][0],
-        )
-    return *max(above, key=lambda each: len(each[1])), delimiter
+def _holds_numbers(column: Column) -> bool | None:
+    """Whether half of its first filled cells are numbers, or true or false. None if all are empty."""
+    texts = (str(cell) for cell in column if not is_blank(cell))
+    filled = list(islice((text for text in texts if text.lower() not in values.EMPTY_CELLS), _CELLS_TO_SEE))
+    numbers = sum(values.is_value(text) or bool(_LIKE_A_NUMBER.fullmatch(text)) for text in filled)
+    return 2 * numbers >= len(filled) if filled else None

@@ -1,157 +1,33 @@
 # SPDX-License-Identifier: MIT
-"""Files of per-topic scores: `trec_eval -q` output, JSON, and wide or long tables."""
+"""The way in for per-topic scores, whatever their form."""
 
 from __future__ import annotations
 
-import math
+from collections import defaultdict
 from collections.abc import Mapping
+from itertools import compress
+from math import isnan
 
 from .._records import Record
-from ..errors import InputError, listed, quoted, warn
-from . import delimited, json_text, saved, values
-from .score_columns import EMPTY_CELLS, ScoreColumns, find_header
+from ..errors import InputError, listed, quoted
+from . import saved, score_sources, summaries, tables, values
+from .columns import Roles, option
+from .delimited import DecimalMarks
+from .held import Deferred, TopicRows, is_blank
+from .score_columns import MeasureNames, ScoreColumns
 from .source import Source, is_file
-from .topics import is_json
+from .topic_scores import MAX_SCORE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable, Iterator, Sequence
+    from collections.abc import Callable, Hashable, Sequence
     from typing import Any
 
-    # Measure, system, topic (with facets, a tuple that starts with it), value, line.
-    Entry = tuple[str, str, Any, Any, "int | None"]
-    Row = tuple[int, list[str]]
+    from .table import Table
 
-# TREC's gdeval and ndeval end with "amean"; the others are what people add in a spreadsheet.
-_SUMMARIES = frozenset(
-    [
-        "all",
-        "amean",
-        "gmean",
-        "mean",
-        "average",
-        "avg",
-        "overall",
-        "median",
-        "std",
-        "stdev",
-        "sd",
-        "sum",
-        "total",
-        "grandtotal",
-    ]
-)
-
-
-class ScoreFile:
-    """`scores[measure][system][topic]`, with None for an empty cell and "" for an unnamed measure.
-
-    If a long table has `facets` ("assessor", "collection"), a topic is a tuple that ends with theirs.
-    A saved result gives only `saved`. `system` names the scores of a file that holds just one system.
-    """
-
-    def __init__(self, file: object, system: str, is_measure: Callable[[str], bool]) -> None:
-        self.scores: dict[str, dict[str, dict[Any, float | None]]] = {}
-        self.facets: list[str] = []
-        self.saved: dict[str, Any] | None = None
-        self._is_measure = is_measure
-        self._summaries = {"all", "amean"}  # Those that need no warning, or have had it.
-        with Source(file) as self._source:
-            self.name = self._source.name
-            self.system = system
-            for entry in self._entries():
-                self._add(*entry)
-        if not self.scores and self.saved is None:
-            raise InputError("there are no per-topic scores in the file (trec_eval prints them with -q)", self.name)
-
-    def _add(self, measure: str, system: str, topic: Any, value: Any, line: int | None) -> None:
-        name = topic[0] if self.facets else topic
-        if name.lower().replace(" ", "") in _SUMMARIES:
-            if name not in self._summaries:
-                self._summaries.add(name)
-                warn(f"{self.name}: {quoted(name)} is taken for a summary, not a topic, and left out")
-            return
-        column = self.scores.setdefault(measure, {}).setdefault(system, {})
-        score = None if value in EMPTY_CELLS else values.number(value)
-        if topic in column:
-            problem = "a second score"
-        elif not system or not (all(topic) if self.facets else topic):
-            problem = "an empty system name or topic id"
-        elif score is not None and not math.isfinite(score):
-            problem = f"the score {quoted(value)} is not a finite number"
-        else:
-            column[topic] = score
-            return
-        subject = f"system {quoted(system)}, topic {quoted(topic)}" + (measure and f", measure {quoted(measure)}")
-        raise self._source.error(f"{subject}: {problem}", line)
-
-    def _entries(self) -> Iterator[Entry]:
-        if is_json(self._source):
-            return self._json()
-        head = self._source.head()
-        for delimiter in "\t,; ":
-            # A spreadsheet may have changed the separator, or added a title.
-            rows = ((number, delimited.cells(line, delimiter)) for number, line in head)
-            start, row = next(((number, row) for number, row in rows if len(row) > 1), (0, []))
-            if len(row) == 3 and (
-                row[0] == "runid" or (values.is_numeric(row[2]) and any(map(self._is_measure, row[:2])))
-            ):
-                # ir_measures prints the topic first.
-                return self._printed(delimiter, start, topic_first=not self._is_measure(row[0]))
-        return self._table()
-
-    def _json(self) -> Iterator[Entry]:
-        data = json_text.read(self._source)
-        if saved.is_saved(data):
-            self.saved = data
-            return
-        if not isinstance(data, dict):
-            raise self._source.error("expected JSON of the form {topic: {measure: value}}")
-        for topic, measures in data.items():
-            for measure, value in measures.items() if isinstance(measures, dict) else [("", measures)]:
-                if not measure.startswith(("relstring", "runid")):
-                    yield measure, self.system, topic, value, None
-
-    def _printed(self, delimiter: str, start: int, topic_first: bool) -> Iterator[Entry]:
-        entries: list[Entry] = []
-        for line, row in self._rows(delimiter, start, 3):
-            measure, topic = (row[1], row[0]) if topic_first else row[:2]
-            if not measure.startswith("relstring"):
-                entries.append((measure, self.system, topic, row[2], line))
-        return self._with_points(entries, delimiter)
-
-    def _rows(self, delimiter: str, start: int, width: int) -> Iterator[Row]:
-        for batch, lines in delimited.read_rows(self._source, delimiter, start):
-            for line, raw in zip(lines, batch):
-                row = delimited.trimmed(raw)
-                if row and (len(raw) < width or len(row) > width):
-                    raise self._source.error(f"expected {width} cells but found {len(row)}: {listed(row)}", line)
-                if row:
-                    yield line, row + [""] * (width - len(row))
-
-    def _with_points(self, entries: list[Entry], delimiter: str) -> Iterator[Entry]:
-        marks = delimited.DecimalMarks(self._source, delimiter)
-        cells = marks.to_points([entry[3] for entry in entries], [entry[4] or 0 for entry in entries])
-        return ((*entry[:3], cell, entry[4]) for entry, cell in zip(entries, cells))
-
-    def _table(self) -> Iterator[Entry]:
-        start, header, delimiter = find_header(self._source)
-        rows = list(self._rows(delimiter, start + 1, len(header)))
-        try:
-            table = ScoreColumns(header, [row for _, row in rows], self._is_measure)
-        except InputError as error:
-            raise self._source.error(error.message, start) from None
-        self.facets = list(table.facets)
-        return self._with_points(list(self._arranged(table, rows)), delimiter)
-
-    def _arranged(self, table: ScoreColumns, rows: list[Row]) -> Iterator[Entry]:
-        for position, (line, row) in enumerate(rows, 1):
-            topic = str(position) if table.topic is None else row[table.topic]
-            key = (topic, *(row[at] for at in table.facets.values())) if table.facets else topic
-            for at, (measure, system) in table.scored.items():
-                measure = measure if table.measure is None else row[table.measure]
-                system = (system or self.system) if table.system is None else row[table.system]
-                yield measure, system, key, row[at], line
+_NAMING = ("measure", "system", "collection", "seed", "assessor")
+_DESIGN = ("cluster", "weight", "slice")
+_NO_SCORES = "there are no per-topic scores here (trec_eval and ir_measures print them with -q)"
 
 
 class Series(Record):
@@ -165,43 +41,209 @@ class Series(Record):
 
 
 class ScoreSheet(Record):
-    """What one source of scores holds."""
+    """What one source of scores holds. A saved result fills only `saved`."""
 
     name: str
-    scores: dict[Series, dict[str, float | None]]
-    attributes: dict[str, dict[tuple[str, str], object]]
-    design: dict[str, str]
+    scores: dict[Series, dict[str, float | None]]  # By topic, with None for an empty cell.
+    # The other columns that are short and have one value for a topic, by (collection, topic).
+    attributes: dict[str, Mapping[tuple[str, str], object]]
+    design: dict[str, str]  # "cluster", "weight" or "slice", to its key in `attributes`.
     notes: list[str]
+    used_columns: frozenset[str] = frozenset()
     saved: dict[str, Any] | None = None
 
 
 def read_scores(
-    source: Any,
+    source: object,
     *,
     system: str,
     measures: Sequence[str],
     identify: Callable[[str], Hashable | None],
     columns: Mapping[str, str] | None = None,
+    alone: bool = True,
 ) -> ScoreSheet:
+    """Read the `measures`, or all if none is given. `system` names a source that holds one system.
+
+    `identify` gives one value for all spellings of a catalog measure, and None for other names. `alone` says that no
+    other source is read with this one, which makes it likelier that its columns are systems.
+    """
+    roles, names = Roles("scores", columns), MeasureNames(measures, identify)
+
+    def sheet(found: Table | Mapping[Any, Any], name: str) -> ScoreSheet:
+        if isinstance(found, Mapping) and saved.is_saved(found):
+            return ScoreSheet(name=name, scores={}, attributes={}, design={}, notes=[], saved=dict(found))
+        table = score_sources.of_mapping(found, name, names.is_measure) if isinstance(found, Mapping) else found
+        if not any(table.header):
+            problem = "the rows need names for their cells, such as system, topic, measure and value"
+            raise InputError(problem if table.header else _NO_SCORES, name)
+        layout = ScoreColumns(table, roles, names, alone, has_measures=isinstance(found, Mapping))
+        return _Sheet(layout, names, system).whole(frozenset(roles.used))
+
     if not is_file(source):
-        import io
-        import json
-
-        source = io.StringIO(json.dumps(source))
-    file = ScoreFile(source, system, lambda name: name in measures or identify(name) is not None)
-    wanted = {identify(name) or name for name in measures}
-    scores: dict[Series, dict[str, float | None]] = {}
-    for measure, systems in file.scores.items():
-        if wanted and measure and (identify(measure) or measure) not in wanted:
-            continue
-        for name, column in systems.items():
-            for key, value in column.items():
-                topic, *facets = key if file.facets else (key,)
-                series = Series(measure=measure, system=name, **dict(zip(file.facets, facets)))
-                scores.setdefault(series, {})[topic] = value
-    return ScoreSheet(name=file.name, scores=scores, attributes={}, design={}, notes=[], saved=file.saved)
+        name = f"scores {quoted(system)}"
+        return sheet(tables.find(source, roles, name) or {}, name)
+    with Source(source) as file:
+        found = score_sources.printed(file, names.is_measure) or tables.find(file, roles, file.name)
+        if found is None:
+            number, line = file.head(1)[0]
+            raise file.error(
+                f"found no header, but {quoted(line)}. Per-topic scores are `trec_eval -q` output, JSON, or a table "
+                "whose header names the topic and the systems or measures",
+                number,
+            )
+        return sheet(found, file.name)
 
 
-def is_one_source(data: object) -> bool:
-    items = list(data.values()) if isinstance(data, Mapping) else data
-    return not isinstance(items, (list, tuple)) or not any(is_file(each) or hasattr(each, "columns") for each in items)
+class _Sheet:
+    """Sorts a table's cells into series."""
+
+    def __init__(self, layout: ScoreColumns, names: MeasureNames, system: str) -> None:
+        self._layout, self._held, self._table, self._names = layout, layout.held, layout.held.table, names
+        self._system, self._at, self._notes = system, layout.at, list[str]()
+        if not layout.scored:
+            found = f"; found the columns {listed(filter(None, self._table.header), 20)}" * (self._held.rows > 0)
+            raise self._table.error(_NO_SCORES + found)
+        if "topic" in self._at:
+            self._topics = self._held.labels(self._at["topic"], are_ids=True)
+        else:
+            self._topics = list(map(str, range(1, self._held.rows + 1)))
+        self._naming = {role: self._held.labels(self._at[role]) for role in _NAMING if role in self._at}
+
+    def whole(self, used_columns: frozenset[str]) -> ScoreSheet:
+        groups = self._without_summaries(self._groups())
+        if not groups:
+            raise self._table.error(_NO_SCORES)
+        scores = self._scores(groups)
+        attributes, design = self._attributes()
+        self._note_columns()
+        notes = [f"{self._table.name}: {note}." for note in self._notes]
+        return ScoreSheet(
+            name=self._table.name,
+            scores=scores,
+            attributes=attributes,
+            design=design,
+            notes=notes,
+            used_columns=used_columns,
+        )
+
+    def _groups(self) -> dict[tuple[str, ...], Sequence[int]]:
+        """The rows that agree in every naming column, for the measures that are wanted."""
+        if not self._naming:
+            return {(): range(self._held.rows)}
+        groups = defaultdict(list)
+        for row, key in enumerate(zip(*self._naming.values())):
+            groups[key].append(row)
+        if "measure" not in self._naming:
+            return dict(groups)
+        found = dict.fromkeys(key[0] for key in groups)
+        wanted = {name for name in found if not name or self._names.is_wanted(name)}
+        if self._names.asked and not any(wanted):
+            raise self._table.error(f"no scores for {listed(self._names.asked)}; found the measures {listed(found)}")
+        return {key: rows for key, rows in groups.items() if key[0] in wanted}
+
+    def _without_summaries(self, groups: dict[tuple[str, ...], Sequence[int]]) -> dict[tuple[str, ...], Sequence[int]]:
+        topics, distinct = self._topics, set(self._topics)
+        labels = summaries.labels_among(distinct) if self._table.named else distinct & {"all"}
+        if labels and self._table.named:
+            columns, real = [list(self._held.columns[at]) for at in self._layout.scored], set()
+            for rows in groups.values():
+                real |= summaries.real_topics(labels, _pick(topics, rows), (_pick(each, rows) for each in columns))
+            labels -= real
+            if real:
+                self._notes.append(f"kept as topics, though named like summaries: {listed(sorted(real))}")
+        # A summary's label may stand in the column of the systems, with no topic.
+        unnamed = [row for rows in groups.values() for row in rows if not topics[row]] if "" in distinct else []
+        for row in unnamed:
+            label = next((cells[row] for cells in self._naming.values() if summaries.is_label(cells[row])), None)
+            if label is None:
+                raise self._held.error("the topic id is empty", row)
+            labels.add(label)
+        if labels - {"all", "amean"} or ("all" in labels and "measure" not in self._naming):
+            self._notes.append(f"left out as summaries, not topics: {listed(sorted(labels))}")
+        if labels:
+            self._topics = topics = ["" if topic in labels else topic for topic in topics]
+            groups = {key: list(compress(rows, _pick(topics, rows))) for key, rows in groups.items()}
+        return {key: rows for key, rows in groups.items() if rows}
+
+    def _scores(self, groups: dict[tuple[str, ...], Sequence[int]]) -> dict[Series, dict[str, float | None]]:
+        topics = {key: _pick(self._topics, rows) for key, rows in groups.items()}
+        if means := summaries.measures_among(next(iter(topics.values())), self._names.is_measure):
+            raise self._table.error(f"these are means, not per-topic scores: the topics would be {listed(means)}")
+        scores, marks = {}, DecimalMarks(self._table)
+        for position, (measure, system) in self._layout.scored.items():
+            cells = marks.to_points(list(self._held.columns[position]), self._held.lines())
+            for key, rows in groups.items():
+                named = dict(zip(self._naming, key))
+                if "" in key:
+                    raise self._held.error(f"the {list(named)[key.index('')]} is empty", rows[0])
+                series = Series(**{"measure": measure, "system": system or self._system, **named})
+                scores[series] = column = dict(zip(topics[key], self._numbers(series, _pick(cells, rows), rows)))
+                if len(column) < len(rows):
+                    raise self._second_score(series, rows)
+        return scores
+
+    def _numbers(self, series: Series, cells: list[Any], rows: Sequence[int]) -> Sequence[float | None]:
+        try:
+            numbers = values.scores(cells)
+            if max(map(abs, numbers)) <= MAX_SCORE:
+                return numbers
+        except (TypeError, ValueError, OverflowError):
+            pass
+        checked: list[float | None] = []
+        for row, cell in zip(rows, cells):
+            number, word = values.number(cell), cell.strip().lower() if isinstance(cell, str) else None
+            if abs(number) <= MAX_SCORE:
+                checked.append(number)
+            elif word in values.TRUTH:
+                checked.append(float(values.TRUTH[word]))
+            elif word in values.EMPTY_CELLS or is_blank(cell) or str(cell).lower() in values.EMPTY_CELLS:
+                checked.append(None)
+            else:
+                beyond = f"the score {quoted(cell)} is beyond the limit of {MAX_SCORE:g}"
+                raise self._error(series, row, values.no_number("score", cell) if isnan(number) else beyond)
+        return checked
+
+    def _error(self, series: Series, row: int, problem: str) -> InputError:
+        parts = {"system": series.system, "topic": self._topics[row], **series.as_dict()}
+        subject = ", ".join(f"{role} {quoted(name)}" for role, name in parts.items() if name)
+        return self._held.error(f"{subject}: {problem}", row)
+
+    def _second_score(self, series: Series, rows: Sequence[int]) -> InputError:
+        first: dict[str, int] = {}
+        later = next(row for row in rows if first.setdefault(self._topics[row], row) != row)
+        problem, header = "a second score", self._table.header
+        columns = {at: list(self._held.columns[at]) for at in self._layout.others() if at not in self._layout.scored}
+        differing = [header[at] for at, cells in columns.items() if cells[later] != cells[first[self._topics[later]]]]
+        if differing:
+            problem += (
+                f". The two rows differ in {listed(differing, 4)}; give the column that tells them apart its role "
+                f"(topic, system, measure, collection or seed), as in {option('system', differing[0])}"
+            )
+        return self._error(series, later, problem)
+
+    def _attributes(self) -> tuple[dict[str, Mapping[tuple[str, str], object]], dict[str, str]]:
+        keys, header = TopicRows(self._table, self._naming.get("collection"), self._topics), self._table.header
+        design = {self._at[role]: role for role in _DESIGN if role in self._at}
+        attributes: dict[str, Mapping[tuple[str, str], object]] = {}
+        for at in [*design, *self._layout.others()]:
+            column = self._held.columns[at]
+            if at in design or (at not in self._layout.scored and column.is_short() and header.count(header[at]) == 1):
+                if not (conflict := keys.conflict(column)):
+                    attributes[header[at]] = Deferred(keys.by_topic, column)
+                elif at in design:
+                    advice = f"if it is not the topics' {design[at]}, pass {option(design[at], '')}"
+                    raise self._held.error(f"column {quoted(header[at])}: {conflict[0]}; {advice}", conflict[1])
+        return attributes, {role: header[at] for at, role in design.items()}
+
+    def _note_columns(self) -> None:
+        header = self._table.header
+        for role in (*_NAMING[2:], *_DESIGN):
+            if role in self._at:
+                self._notes.append(f"the column {quoted(header[self._at[role]])} gives each row's {role}")
+        used = {*self._at.values(), *self._layout.scored}
+        if unused := [name for at, name in enumerate(header) if name and at not in used]:
+            self._notes.append(f"columns not read as scores: {listed(unused)}")
+
+
+def _pick(cells: list[Any], rows: Sequence[int]) -> list[Any]:
+    return cells if len(rows) == len(cells) else list(map(cells.__getitem__, rows))

@@ -22,6 +22,16 @@ _COMPRESSION = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\0": "lzma", **{b"BZh%d1AY" % n: 
 _TAB_TO_SPACE, _PRINTABLE = bytes.maketrans(b"\t", b" "), bytes(range(33, 256))
 COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _DATA_SUFFIXES = (".run", ".txt", ".tsv", ".csv", ".json", ".jsonl", ".trec", ".res", ".out", ".eval")
+_BINARY = {
+    b"PAR1": "a Parquet file",
+    b"ARROW1": "an Arrow file",
+    b"PK\3\4": "an Excel workbook or another zip archive",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    b"\x93NUMPY": "a NumPy file",
+    b"\x89HDF": "an HDF5 file",
+    b"SQLite f": "an SQLite database",
+    **{bytes([128, protocol]): "a pickle" for protocol in range(2, 6)},
+}
 
 
 def is_file(source: object) -> bool:
@@ -49,9 +59,16 @@ def _without(path: str, suffixes: Container[str]) -> str:
     return stem if suffix.lower() in suffixes else path
 
 
-def _is_comment(line: str) -> bool:
+def is_comment(line: str) -> bool:
     # A spreadsheet's error in a row's first cell must be reported, not skipped with its row.
     return line[:1] == "#" and not line.startswith(("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"))
+
+
+def _lines(block: str, likely: int) -> Iterator[str]:
+    """The block's lines, without splitting all of it for the sake of a few."""
+    *first, rest = block.split("\n", likely)
+    yield from first
+    yield from rest.split("\n")
 
 
 class Source:
@@ -59,6 +76,9 @@ class Source:
 
     def __init__(self, source: Any) -> None:
         self.name = display_name(source)
+        self.longest_line = MAX_LINE
+        self.comments: dict[int, str] = {}  # By line: those met so far that have no space after the "#".
+        self._start = b""
         self._file: Any = None
         stream = source
         if source == "-":
@@ -92,25 +112,32 @@ class Source:
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(message, self.name, line)
 
+    def _not_text(self, sign: str, line: int | None = None) -> InputError:
+        for magic, kind in _BINARY.items():
+            if self._start.startswith(magic):
+                return self.error(f"this is {kind}, not text; save it as CSV, or load it in Python and pass the frame")
+        return self.error(
+            f"not UTF-8 text ({sign}): this is a binary file or has another encoding, such as UTF-16 or Latin-1; "
+            "save it as UTF-8",
+            line,
+        )
+
     def _chunks(self) -> Iterator[str]:
         """Text with "\\n" line ends, cut at line ends unless a line passes the limit."""
         module = text = None
         try:
             self._bytes.seek(0)
-            start = self._bytes.read(8)
+            start = self._start = self._bytes.read(8)
             self._bytes.seek(0)
             module = next((name for magic, name in _COMPRESSION.items() if start.startswith(magic)), None)
             data = import_module(module).open(self._bytes) if module else self._bytes
             text = io.TextIOWrapper(data, encoding="utf-8")
             while chunk := text.read(BLOCK):
                 # Joining files leaves byte-order marks in the middle too.
-                yield (chunk + text.readline(MAX_LINE + 1)).replace("\ufeff", "")
+                yield (chunk + text.readline(self.longest_line + 1)).replace("\ufeff", "")
         except UnicodeDecodeError as error:
             near = error.object[max(error.start - 12, 0) : error.end + 12]
-            raise self.error(
-                f"not UTF-8 text (near {near!r}): this is a binary file or has another encoding, "
-                "such as UTF-16 or Latin-1; save it as UTF-8"
-            ) from None
+            raise self._not_text(f"near {near!r}") from None
         except Exception as error:  # Each decompressor has error classes of its own.
             if module is None and not isinstance(error, (OSError, ValueError)):
                 raise
@@ -127,36 +154,50 @@ class Source:
         """The first text that is not blank."""
         return next(filter(None, map(str.lstrip, self._chunks())), "")
 
-    def blocks(self) -> Iterator[tuple[range, str, bytes]]:
+    def is_json(self) -> bool:
+        opening = self.opening()
+        if opening and without_compression(self.name).lower().endswith((".json", ".jsonl")):
+            return True
+        # A title may start with a bracket too.
+        return opening[:1] == "{" or (opening[:1] == "[" and opening[1:].lstrip()[:1] in '[{]"')
+
+    def blocks(self, *, keep_comments: bool = False) -> Iterator[tuple[range, str, bytes]]:
         """Whole lines, each ending in a newline: their numbers, their text and its outline.
 
         The outline is what remains without the printable characters, with tabs as spaces. Comment lines
         come out blank.
         """
-        first = 1
+        first, longest = 1, self.longest_line
         for block in self._chunks():
             if not block.endswith("\n"):
                 block += "\n"
-            if len(block) > MAX_LINE and len(block) - block.rfind("\n", 0, -1) - 2 > MAX_LINE:
-                raise self.error("the line is longer than the limit of 1 MiB", first + block.count("\n") - 1)
+            if len(block) > longest and len(block) - block.rfind("\n", 0, -1) - 2 > longest:
+                line = first + block.count("\n") - 1
+                raise self.error(f"the line is longer than the limit of {longest >> 20} MiB", line)
             if "\0" in block:
-                raise self.error(
-                    "not UTF-8 text (it holds a NUL byte): this is a binary file or UTF-16; save it as UTF-8",
-                    first + block.count("\n", 0, block.index("\0")),
-                )
-            if "#" in block and (block[0] == "#" or "\n#" in block):
-                block = "\n".join("" if _is_comment(line) else line for line in block.split("\n"))
+                raise self._not_text("it holds a NUL byte", first + block.count("\n", 0, block.index("\0")))
+            if not keep_comments and "#" in block and (block[0] == "#" or "\n#" in block):
+                block = self._without_comments(block, first)
             # Outlining and then counting is as quick as counting in the text.
             outline = block.encode().translate(_TAB_TO_SPACE, _PRINTABLE)
             lines = range(first, first + outline.count(b"\n"))
             first = lines.stop
             yield lines, block, outline
 
+    def _without_comments(self, block: str, first: int) -> str:
+        lines = block.split("\n")
+        for at, line in enumerate(lines):
+            if is_comment(line):
+                lines[at] = ""
+                if line[1:2] != " ":
+                    self.comments[first + at] = line
+        return "\n".join(lines)
+
     def head(self, most: int = 30) -> list[tuple[int, str]]:
         """The first lines that are not blank, with their numbers."""
         found = []
         for numbers, block, _ in self.blocks():
-            for number, line in zip(numbers, block.split("\n")):
+            for number, line in zip(numbers, _lines(block, most)):
                 if line.strip(" \t\v\f,;"):
                     found.append((number, line))
                     if len(found) == most:

@@ -3,24 +3,40 @@
 
 from __future__ import annotations
 
-from ..errors import InputError, quoted
-from . import layouts, values, whitespace
+from itertools import chain, islice
+
+from .._checks import one_of
+from ..errors import InputError, listed, quoted, warn
+from . import layouts
 from .rows import Rows
-from .source import Source, display_name, is_file, without_compression
+from .source import Source, display_name, is_file
+from .table import Table
+from .values import SWAPPED, number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
     from typing import Any
 
-    from .rows import Batch, Topics
+    from . import rows
+    from .columns import Roles
+    from .rows import Topics
+    from .table import Batch
+
+ORDERS = ("score", "rank", "distance")
+_ROWS_FOR_ORDER = 1000
 
 
 class TopicReader:
-    """Iterates over (topic, {document: value}); see `Rows.by_topic` for topics that come twice.
+    """Iterates over (topic, {document: value}) of a "run" or "qrels"; see `Rows.by_topic` for topics that come twice.
 
-    Afterwards `tag` is a TREC run's name for itself. If the file was a saved result, there are no
-    topics, and `saved` holds its JSON.
+    A run's values are scores, highest first, whatever its `order`. Without `strict_order`, scores that contradict
+    the ranks get a warning and not an error.
+
+    Afterwards `tag` is a TREC run's name for itself, `notes` says what a reader of the result should know, and
+    `used_columns` has the entries of `columns` that had an effect. If the file was a saved result, there are no
+    topics, and `saved` holds its JSON. With `details`, `tags` collects all tags, and `ranks` has the rank cells of the
+    topic last yielded, if they stand beside scores.
     """
 
     def __init__(
@@ -33,90 +49,223 @@ class TopicReader:
         order: str | None = None,
         fractional_grades: bool = False,
         strict_order: bool = True,
+        details: bool = False,
     ) -> None:
-        self._data, self._kind = data, kind
-        self.notes: list[str] = []
+        self._data, self._kind, self._columns, self._strict_order, self._details = (
+            data,
+            kind,
+            columns,
+            strict_order,
+            details,
+        )
+        self._order = order if order is None else one_of("order", order, ORDERS)
+        self._grade = "fractional grade" if fractional_grades else "grade"
+        self._rows: Rows | None = None
         self.name = display_name(data) if is_file(data) else name or kind
         self.tag: str | None = None
+        self.tags: set[str] = set()
+        self.notes: list[str] = []
+        self.used_columns: set[str] = set()
         self.saved: dict[str, Any] | None = None
 
-    def __iter__(self) -> Topics:
-        if is_file(self._data):
-            return self._file()
-        from . import memory
+    @property
+    def ranks(self) -> list[Any] | None:
+        return (self._rows and self._rows.ranks) or None
 
-        return memory.read_topics(self._data, self._kind, self.name)
+    def __iter__(self) -> Topics:
+        return self._file() if is_file(self._data) else self._named(self._data) or iter(())
 
     def _file(self) -> Topics:
         with Source(self._data) as source:
-            yield from self._json(source) if is_json(source) else self._table(source)
+            head = [] if source.is_json() else source.head()
+            topics = None if head and layouts.is_plain(head) else self._named(source)
+            if topics is not None:
+                yield from topics
+                return
+            table = layouts.table(source, self._kind, head)
+            yield from self._table(table, table.positions())
+            self.notes += layouts.comment_notes(source, table)
 
-    def _table(self, source: Source) -> Topics:
-        layout = layouts.detect(source, self._kind)
-        read_columns = whitespace.read_columns
-        if layout.delimiter:
-            from . import delimited
+    def _named(self, data: object) -> Topics | None:
+        """None for text without a header."""
+        from . import hits, nested, tables
+        from .columns import Roles
 
-            read_columns = delimited.read_columns
+        roles, is_run = Roles(self._kind, self._columns), self._kind == "run"
+        self.used_columns = roles.used
+        found = tables.find(data, roles, self.name)
+        if found is None:
+            return None
+        if isinstance(found, Table):
+            table = hits.of_table(found, roles, is_run) or found
+        elif is_run and isinstance(data, Source) and _is_saved(found):
+            self.saved = dict(found)
+            return iter(())
+        else:
+            found = nested.unwrapped(found, self.name)
+            flat = hits.of_mapping(found, roles, self.name, is_run)
+            if flat is None:
+                return nested.by_topic(found, (self._order or "score") if is_run else self._grade, self.name)
+            table = flat
+        if not table.header:
+            return iter(())
+        if table.named:
+            return self._table(table, self._positions(table, roles))
+        value = "grade" if not is_run else "rank" if self._order == "rank" else "score"
+        if len(table.header) != 3:
+            raise table.error(f"expected (topic, document, {value}) but found {len(table.header)} cells", 1)
+        return self._table(table, {"topic": 0, "document": 1, value: 2})
 
-        def read() -> Iterator[Batch]:
-            tag = None
-            for columns, lines in read_columns(source, layout):
-                if lines and layout.extra == "tag":
-                    tag = columns[3][-1]
-                elif layout.extra == "rank":
-                    _check_ranks(columns[3], lines, source)
-                yield columns[0], columns[1], columns[2], lines
-            self.tag = tag
+    def _positions(self, table: Table, roles: Roles) -> dict[str, int]:
+        from .columns import names_grades
 
-        role = "score" if layout.role == "rank or score" else layout.role
-        rows = Rows(read, role, source.error, clean_ids=not layout.delimiter)
-        if role == layout.role:
-            return rows.by_topic()
-        from .ranks import ranks_or_scores
+        at = roles.of(table)
+        for role in ("topic", "document"):
+            roles.require(table, at, role)
+        if self._kind == "qrels":
+            names = [name.lower() for name in table.header]
+            if "rank" in names and not names_grades(names) and not roles.given("grade"):
+                raise table.error(f"a rank column and no grades: this is a run. {SWAPPED}")
+            roles.require(table, at, "grade")
+        elif self._order == "rank":
+            roles.require(table, at, "rank")
+        elif at.keys().isdisjoint(ORDERS):
+            roles.require(table, at, "score", f". Or these are qrels. {SWAPPED}" * names_grades(table.header))
+        if "distance" in roles.used and "score" not in roles.used:
+            at.pop("score", None)  # The user's word outranks a known name.
+        return at
 
-        return ranks_or_scores(rows, source)
+    def _value(self, at: dict[str, int]) -> tuple[str, int]:
+        """What the values are, and their column."""
+        if self._kind == "qrels":
+            return self._grade, at["grade"]
+        if layouts.BARE in at:
+            return self._order or "score", at[layouts.BARE]
+        preferred = [self._order or "score", "score", "distance", "rank"]
+        column = next(role for role in preferred if role in at)
+        return (self._order or column) if column == "score" else column, at[column]
 
-    def _json(self, source: Source) -> Topics:
-        from . import json_text, memory, saved
+    def _table(self, table: Table, at: dict[str, int]) -> Topics:
+        role, position = self._value(at)
+        is_bare = layouts.BARE in at and self._order is None
+        checks_order = self._kind == "run" and self._order != "score" and (is_bare or "rank" in at)
 
-        first = json_text.first_record(source)
-        if first is None:
-            data = json_text.read(source)
-            if self._kind == "run" and saved.is_saved(data):
-                self.saved = data
-                return iter(())
-            return memory.read_topics(data, self._kind, self.name)
-        try:
-            keys, role = memory.named_keys(list(first), self._kind)
-        except InputError as error:
-            raise source.error(error.message, source.head(1)[0][0]) from None
+        def read() -> Iterator[rows.Batch]:
+            nonlocal checks_order
+            batches = table.batches()
+            if checks_order and not is_bare:
+                checks_order, batches = False, self._in_order(table, batches, at)
+            return self._picked(table, batches, at, position)
 
-        def read() -> Iterator[Batch]:
-            for records, lines in json_text.read_records(source):
-                yield memory.pick(records, keys, lines, source.error)
+        self._rows = Rows(
+            read,
+            role,
+            table.error,
+            clean_ids=table.unit == "line" and not table.named and not table.delimiter,
+            why_two_grades=lambda: _why_two_grades(table, at),
+        )
+        if not is_bare:
+            return self._rows.by_topic()
+        from .order import ranks_or_scores
 
-        return Rows(read, role, source.error).by_topic()
+        return ranks_or_scores(self._rows, table, lambda: next(self._in_order(table, table.batches(), at)))
+
+    def _picked(self, table: Table, batches: Iterator[Batch], at: dict[str, int], value: int) -> Iterator[rows.Batch]:
+        marks = None
+        if table.delimiter == ";":
+            from .delimited import DecimalMarks
+
+            marks = DecimalMarks(table)
+        rank, systems, tag = at.get("rank", value), set[str](), None
+        for column, lines in batches:
+            if not lines:
+                continue
+            if "tag" in at:
+                tags = column(at["tag"])
+                tag = tags[-1]
+                self.tags.update(tags if self._details else ())
+            elif "system" in at:
+                systems.update(map(str, column(at["system"])))
+                _require_one_system(table, at["system"], systems)
+            elif len(at) == 4 and rank != value and not table.named:
+                _check_ranks(table, column(rank), lines)
+            cells = marks.to_points(column(value), lines) if marks else column(value)
+            ranks = column(rank) if self._details and rank != value else ()
+            yield column(at["topic"]), column(at["document"]), cells, lines, ranks
+        self.tag = tag
+
+    def _in_order(self, table: Table, batches: Iterator[Batch], at: dict[str, int]) -> Iterator[Batch]:
+        """The same batches, once the first of them show that the values do not contradict the ranks."""
+        role, position = self._value(at)
+        opening: list[Batch] = []
+        seen: list[tuple[Any, Any, Any]] = []
+        for column, lines in batches:
+            opening.append((column, lines))
+            rows = zip(column(at["topic"]), column(at["rank"]) if "rank" in at else lines, column(position))
+            seen += islice(rows, 2)
+            if len(seen) == 2 and _descends(seen[0], seen[1], role):
+                return chain(opening, batches)
+            seen += rows
+            if len(seen) >= _ROWS_FOR_ORDER:
+                break
+        from . import order
+
+        if role == "rank" and seen and order.lacks_ranks(seen):
+            raise table.error(f"every rank is {quoted(seen[0][1])}, so the ranks give no order")
+        problem, is_sure = ("", False) if role == "rank" else order.contradiction(seen, role, "rank" not in at)
+        if is_sure and (self._strict_order or "rank" not in at):
+            raise table.error(problem)
+        if is_sure:
+            warn(f"{self.name}: {problem}")
+        elif problem:
+            self.notes.append(f"{self.name}: {problem}.")
+        return chain(opening, batches)
 
 
-def is_json(source: Source) -> bool:
-    opening = source.opening()
-    if opening and without_compression(source.name).lower().endswith((".json", ".jsonl")):
-        return True
-    # A title may start with a bracket too.
-    return opening[:1] == "{" or (opening[:1] == "[" and opening[1:].lstrip()[:1] in '[{]"')
+def _descends(first: tuple[Any, Any, Any], second: tuple[Any, Any, Any], role: str) -> bool:
+    """Whether the second (topic, rank, value) is ranked below the first, and its value agrees. Nearly always so."""
+    fall = number(first[2]) - number(second[2])
+    in_order = str(first[0]) == str(second[0]) and number(first[1]) < number(second[1])
+    return in_order and (fall > 0 if role == "score" else fall < 0)
 
 
-def _check_ranks(ranks: list[str], lines: Sequence[int], source: Source) -> None:
+def _is_saved(data: object) -> bool:
+    from .saved import is_saved
+
+    return is_saved(data)
+
+
+def _require_one_system(table: Table, position: int, systems: set[str]) -> None:
+    if len(systems) > 1:
+        from .columns import option
+
+        raise table.error(
+            f"the column {quoted(table.header[position])} names several systems: {listed(sorted(systems))}. Give "
+            f"each run by itself; or, if it does not name systems, pass {option('system', '')}"
+        )
+
+
+def _check_ranks(table: Table, ranks: list[str], lines: Sequence[int]) -> None:
     """The rank is not used, but a fraction there means that the columns are in another order."""
     if not "".join(ranks).isdecimal():
         for rank, line in zip(ranks, lines):
-            if not values.number(rank).is_integer():
-                raise source.error(
+            if not number(rank).is_integer():
+                raise table.error(
                     f"expected `topic document rank score`, but the rank {quoted(rank)} is not a whole "
                     "number; a header line can name columns that are in another order",
                     line,
                 )
+
+
+def _why_two_grades(table: Table, at: dict[str, int]) -> str:
+    position = at.get("subtopic", at.get("iteration"))
+    if position is None or len({str(cell) for column, _ in table.batches() for cell in column(position)}) < 2:
+        return ""
+    column = f"the column {quoted(table.header[position])}" if table.named else "the second column"
+    return (
+        f"; {column} varies, as if it held subtopics, which need a diversity measure such as alpha_nDCG@10, or "
+        "judgment groups, which need -R qrels_jg"
+    )
 
 
 def read_qrels(
@@ -125,9 +274,15 @@ def read_qrels(
     columns: Mapping[str, str] | None = None,
     fractional_grades: bool = False,
     notes: list[str] | None = None,
+    used_columns: set[str] | None = None,
 ) -> dict[str, dict[str, Any]]:
+    """{topic: {document: grade}}; a whole grade is an int. `notes` and `used_columns` gain the reader's."""
     reader = TopicReader(data, "qrels", columns=columns, fractional_grades=fractional_grades)
     qrels = {topic: grades for topic, grades in reader if grades}
     if not qrels:
         raise InputError("the qrels are empty: there are no judgments", reader.name)
+    if notes is not None:
+        notes += reader.notes
+    if used_columns is not None:
+        used_columns |= reader.used_columns
     return qrels

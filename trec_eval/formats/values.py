@@ -9,10 +9,13 @@ from ..errors import InputError, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any
 
 MAX_GRADE = 2**31
+SWAPPED = "Are the qrels and the run swapped?"
+TRUTH = {"true": 1, "false": 0}
+EMPTY_CELLS = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"])
 _DIGIT_VALUES = bytes.maketrans(b"0123456789", bytes(range(10)))
 
 
@@ -38,41 +41,72 @@ def is_numeric(cell: str) -> bool:
     return not math.isnan(cell_number(cell))
 
 
+def is_value(cell: str) -> bool:
+    """Whether a cell of text holds what a column of scores may, and a header would not."""
+    return is_numeric(cell) or cell.lower() in TRUTH or (cell.lower() in EMPTY_CELLS and cell != "")
+
+
 def identifier(value: Any, what: str) -> str:
     if isinstance(value, str):
         if value:
             return str(value)
         raise InputError(f"the {what} is empty")
-    if hasattr(value, "__index__") and not isinstance(value, bool):
+    if value is None:
+        raise InputError(f"the {what} is missing")
+    if hasattr(value, "__index__") and not isinstance(value, bool) and not getattr(value, "ndim", 0):
         return str(int(value))
     raise InputError(f"the {what} {quoted(value)} must be text or an integer, not {type(value).__name__}")
+
+
+def no_number(what: str, value: object) -> str:
+    if value is None:
+        return f"the {what} is missing"
+    has_comma = isinstance(value, str) and "," in value and is_numeric(value)
+    return (
+        f"the {what} {quoted(value)} is not a number" + "; decimal commas need semicolons between columns" * has_comma
+    )
 
 
 def score(value: object) -> float:
     result = number(value)
     if math.isnan(result):
-        hint = (
-            "; decimal commas need semicolons between columns" if isinstance(value, str) and is_numeric(value) else ""
-        )
-        raise InputError(f"the score {quoted(value)} is not a number{hint}")
+        raise InputError(no_number("score", value))
     return result
 
 
-def grade(value: object) -> int:
-    result = number(value)
-    if not result.is_integer():
-        hint = " (are the qrels and the run swapped?)" if math.isfinite(result) else ""
-        raise InputError(f"the grade {quoted(value)} is not a whole number{hint}")
-    if abs(result) > MAX_GRADE:
-        raise InputError(f"the grade {quoted(value)} is beyond the limit of {MAX_GRADE:,}")
-    return int(result)
+def score_of_distance(value: object) -> float:
+    return -score(value)
 
 
 def score_of_rank(value: object) -> float:
+    """Tied documents may share the mean of their ranks."""
     result = number(value)
-    if not result.is_integer():
+    if not (2 * result).is_integer():
         raise InputError(f"the rank {quoted(value)} is not a whole number")
     return -result
+
+
+def fractional_grade(value: object) -> float:
+    """An int if the grade is whole. NTCIR writes grade 2 as L2."""
+    result = number(value)
+    if math.isnan(result) and isinstance(value, str):
+        is_level = value[:1] == "L" and value[1:].isdecimal()
+        result = number(value[1:] if is_level else TRUTH.get(value.lower()))
+    if math.isnan(result):
+        raise InputError(no_number("grade", value))
+    if abs(result) > MAX_GRADE:
+        raise InputError(f"the grade {quoted(value)} is beyond the limit of {MAX_GRADE:,}")
+    return int(result) if result.is_integer() else result
+
+
+def grade(value: object) -> int:
+    result = fractional_grade(value)
+    if not isinstance(result, int):
+        raise InputError(
+            f"the grade {quoted(value)} is not a whole number. {SWAPPED} If not, pass fractional_grades=True "
+            "(--fractional-grades)"
+        )
+    return result
 
 
 # The functions below convert a whole column inside built-ins. On a doubtful value they raise a bare
@@ -99,13 +133,21 @@ def scores(column: Sequence[Any]) -> list[float]:
     return result
 
 
-def grades(column: Sequence[Any]) -> Sequence[int]:
+def grades(column: Sequence[Any], convert: Callable[[object], float] = grade) -> Sequence[float]:
     if isinstance(column[0], str):
         digits = "".join(column).encode()
         if len(digits) == len(column) and digits.isdigit() and all(column):
             return digits.translate(_DIGIT_VALUES)
-    known = {value: grade(value) for value in set(column)}
+    known = {value: convert(value) for value in set(column)}
     return list(map(known.__getitem__, column))
+
+
+def fractional_grades(column: Sequence[Any]) -> Sequence[float]:
+    return grades(column, fractional_grade)
+
+
+def scores_of_distances(column: Sequence[Any]) -> list[float]:
+    return [-distance for distance in scores(column)]
 
 
 def scores_of_ranks(column: Sequence[Any]) -> list[float]:

@@ -8,18 +8,16 @@ at every (width + 1)th place. Any other block is split line by line.
 
 from __future__ import annotations
 
-from .stretches import Stretches, stretches
+from .table import Stretches, across, stretches, strided, wrong_width
+from .values import is_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import Any
 
-    from .layouts import Layout
     from .source import Source
-
-    # The columns, and the line of each row.
-    Block = tuple[list[Any], "range | list[int]"]
+    from .table import Batch
 
 
 def _spaced(text: str) -> str:
@@ -31,18 +29,23 @@ def fields(line: str) -> list[str]:
     return list(filter(None, _spaced(line).split(" ")))
 
 
-def read_columns(source: Source, layout: Layout) -> Iterator[Block]:
-    """Yield the columns that the layout wants."""
+def tab_fields(line: str) -> list[str]:
+    """Where tabs separate the columns, an id may hold spaces."""
+    return list(filter(None, (field.strip(" ") for field in line.split("\t"))))
+
+
+def batches(source: Source, header: list[str], tag: str) -> Iterator[Batch]:
+    """`tag` is that of a TREC run's first lines."""
     for lines, block, outline in source.blocks():
-        columns = _regular(block, outline, len(lines), layout)
-        yield (columns, lines) if columns else _line_by_line(source, layout, lines, block)
+        column = _regular(block, outline, len(lines), header)
+        yield (column, lines) if column else _line_by_line(source, header, tag, lines, block)
 
 
-def _regular(block: str, outline: bytes, count: int, layout: Layout) -> list[Any] | None:
-    width = layout.width
+def _regular(block: str, outline: bytes, count: int, header: list[str]) -> Callable[[int], Any] | None:
+    width = len(header)
     uniform = outline == (b" " * (width - 1) + b"\n") * count
-    if uniform and layout.extra == "tag" and _has_deep_topics(block) and (columns := _trec_run(block)):
-        return columns
+    if uniform and header[-1] == "tag" and _has_deep_topics(block) and (column := _trec_run(block)):
+        return column
     if uniform and block.isascii():
         # No line can have more than `width` fields, so if the total is right, none has fewer.
         tokens, stride = block.split(), width
@@ -50,7 +53,7 @@ def _regular(block: str, outline: bytes, count: int, layout: Layout) -> list[Any
         tokens, stride = list(filter(None, _spaced(block).replace("\n", " \n ").split(" "))), width + 1
         if tokens[width::stride].count("\n") != count:
             return None
-    return [tokens[position::stride] for position in layout.wanted] if len(tokens) == stride * count else None
+    return strided(tokens, stride) if len(tokens) == stride * count else None
 
 
 def _has_deep_topics(block: str) -> bool:
@@ -60,30 +63,46 @@ def _has_deep_topics(block: str) -> bool:
     return second in (first, third)
 
 
-def _trec_run(block: str) -> list[Any] | None:
+def _trec_run(block: str) -> Callable[[int], Any] | None:
     """Splitting at spaces alone leaves each tag joined to the next line's topic: one token less to make,
-    and one that repeats. Returns None if a field is empty; an empty score fails as a number."""
+    and one that repeats. Returns None if a field is empty; an empty score fails as a number.
+
+    The tags are not one for each row: those that repeat may be left out.
+    """
     tokens = _spaced(block).split(" ")
-    tag = tokens.pop()[:-1]
-    documents, scores = tokens[2::5], tokens[4::5]
-    joints = stretches(tokens[5::5])
-    topics = [(tokens[0], 1)] + [(joint[joint.index("\n") + 1 :], length) for joint, length in joints]
-    filled = tag and tokens[0] and all(joint[0] != "\n" != joint[-1] for joint, _ in joints)
-    if filled and all(tokens[1::5]) and all(documents) and all(tokens[3::5]):
-        return [Stretches(topics), documents, scores, [tag]]
-    return None
+    last_tag = tokens.pop()[:-1]
+    joints: list[Any] = [(*joint.split("\n"), length) for joint, length in stretches(tokens[5::5])]
+    topics = [(tokens[0], 1)] + [(topic, length) for _, topic, length in joints]
+    tags = [joint[0] for joint in joints] + [last_tag]
+    columns: list[Any] = [Stretches(topics), tokens[1::5], tokens[2::5], tokens[3::5], tokens[4::5], tags]
+    filled = all(tags) and all(topic for topic, _ in topics) and all(map(all, columns[1:4]))
+    return columns.__getitem__ if filled else None
 
 
-def _line_by_line(source: Source, layout: Layout, lines: range, block: str) -> Block:
-    rows, numbers = [], []
-    for number, line in zip(lines, _spaced(block).split("\n")):
-        row = line.split(" ")
+def _line_by_line(source: Source, header: list[str], tag: str, lines: range, block: str) -> Batch:
+    rows, numbers, width = [], [], len(header)
+    tabbed = block.split("\n") if "\t" in block else None
+    for number, spaced in zip(lines, _spaced(block).split("\n")):
+        row = spaced.split(" ")
         if not all(row):
             row = list(filter(None, row))
-        if len(row) != layout.width:
+        if len(row) != width:
             if not row:
                 continue
-            layout.check_width(row, source, number)
+            if tabbed and len(cells := tab_fields(tabbed[number - lines.start])) == width:
+                row = cells
+            elif (problem := _fault(row, width, tag)) is not None:
+                raise source.error(wrong_width(header, row) + problem, number)
         rows.append(row)
         numbers.append(number)
-    return [[row[position] for row in rows] for position in layout.wanted], numbers
+    return across(rows), numbers
+
+
+def _fault(row: list[str], width: int, tag: str) -> str | None:
+    """What to add to the error for a row of another width. None for a TREC line with remarks at its end."""
+    if width != 6 or len(row) < width:
+        return ""
+    if len(row) >= 11 and row[1] in row[6:8]:
+        return "; two lines have run together"
+    shifted = row[-1] == tag != row[5] and is_number(row[5])
+    return "; an id may hold a space only between tabs" if shifted or not is_number(row[3]) else None

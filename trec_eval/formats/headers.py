@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: MIT
+"""Find the header of a table in a text file, and its delimiter, below any title."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from . import delimited
+from .values import is_value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .columns import Roles
+    from .source import Source
+    from .table import Table
+
+DELIMITERS = "\t;,| "
+_ROWS_TO_FIT = 3
+
+
+def table(source: Source, roles: Roles) -> Table | None:
+    """A header has the width of the rows below it. It names the columns that say what a row is about, or is the
+    last line of words above the values. If no line is all that, the nearest is taken, so that errors can name it."""
+    head = source.head()
+    # A spreadsheet may head its row numbers with "#".
+    numbered = [(number, line) for number, line in source.comments.items() if line[1:2] in ("\t", ";", ",")]
+    head = sorted(head + numbered[:1])
+    nearest, best = None, (False, 0)
+    for index, (_, line) in enumerate(head):
+        for delimiter in filter(line.replace("\t", "\t ").__contains__, DELIMITERS):
+            cells = delimited.cells(line, delimiter)
+            if len(cells) < 2 or not _may_be_header(cells, roles):
+                continue
+            rows = list(
+                islice(delimited.sample((text + "\n" for _, text in head[index + 1 :]), delimiter), _ROWS_TO_FIT)
+            )
+            fitting = sum(len(delimited.trimmed(row)) <= len(cells) <= len(row) for row in rows)
+            has_names = roles.keys <= roles.among(cells).keys()
+            above_values = bool(rows) and any(is_value(cell.strip()) for cell in rows[0])
+            # Any title splits at its spaces, and may use our words.
+            if delimiter == " " and not (fitting and (above_values or (has_names and len(roles.keys) > 1))):
+                continue
+            if not has_names and (not above_values or best[0] or _data_line(head[:index], delimiter, cells)):
+                continue
+            if nearest is None or (has_names, fitting) > best or fitting == len(rows):
+                nearest, best = (index, delimiter, cells), (has_names, fitting)
+                if fitting == len(rows):
+                    return _below(source, head, *nearest)
+    return nearest and _below(source, head, *nearest)
+
+
+def _may_be_header(cells: list[str], roles: Roles) -> bool:
+    # Systems may have numbers for names, after a column of topics that is named or blank.
+    return not any(map(is_value, cells)) or not cells[0] or bool(roles.among(cells[:1]))
+
+
+def _data_line(above: list[tuple[int, str]], delimiter: str, header: list[str]) -> int | None:
+    rows = ((number, delimited.cells(line, delimiter)) for number, line in above)
+    return next((number for number, row in rows if len(row) == len(header) and any(map(is_value, row))), None)
+
+
+def _below(source: Source, head: list[tuple[int, str]], index: int, delimiter: str, header: list[str]) -> Table:
+    """Lines above a header are skipped as a title, so none of them may be data."""
+    if number := _data_line(head[:index], delimiter, header):
+        raise source.error(f"data above the header, which is on line {head[index][0]}", number)
+    return delimited.table(source, delimiter, header, head[index][0] + 1, named=True)

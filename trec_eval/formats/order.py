@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: MIT
+"""Runs that leave their order in doubt: scores that contradict the ranks, and a column that could be either."""
+
+from __future__ import annotations
+
+from math import isnan
+
+from ..errors import quoted
+from .values import cell_number
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    from .rows import Rows, Topics
+    from .table import Table
+
+_ENOUGH_ROWS = 10
+
+
+def contradiction(rows: Iterable[tuple[object, object, object]], role: str, is_bare: bool) -> tuple[str, bool]:
+    """What is amiss in these (topic, rank, value), if anything, and whether there are rows enough to be sure.
+
+    `role` says what the values are. Those of a bare third column come with their lines for ranks.
+    """
+    topics: dict[str, list[tuple[float, float]]] = {}
+    sign = 1 if role == "score" else -1
+    for topic, rank, value in rows:
+        pair = cell_number(str(rank)), sign * cell_number(str(value))
+        if any(map(isnan, pair)):
+            return "", False
+        topics.setdefault(str(topic), []).append(pair)
+    ranked = {topic: sorted(pairs) for topic, pairs in topics.items() if min(pairs)[0] < max(pairs)[0]}
+    deep = {topic: pairs for topic, pairs in ranked.items() if len(pairs) >= _ENOUGH_ROWS}
+    scores = {topic: [score for _, score in pairs] for topic, pairs in (deep or ranked).items()}
+    if sum(map(len, scores.values())) < _ENOUGH_ROWS or any(each != sorted(each) for each in scores.values()):
+        return "", False
+    rising = next((topic for topic, each in scores.items() if each[0] < each[-1]), None)
+    if rising is None and (is_bare or not deep):
+        return "", False
+    if is_bare:
+        problem, choices = "the third column rises down the file", _choices("rank", "distance", "score")
+    elif rising is None:
+        problem, choices = f"the {role}s are all equal, which loses the order of the ranks", _choices("rank", "score")
+    elif role == "score":
+        problem, choices = "the scores rise with the rank, which reverses it", _choices("rank", "distance", "score")
+    else:
+        problem, choices = "the distances fall with the rank, which reverses it", _choices("rank", "score")
+    return f"{problem}, as in topic {quoted(rising or next(iter(scores)))}; {choices}", bool(deep)
+
+
+def lacks_ranks(rows: Iterable[tuple[object, object, object]]) -> bool:
+    """Whether the ranks in these (topic, rank, value) are one placeholder."""
+    topics, ranks, _ = zip(*rows)
+    return len(set(map(str, topics))) < len(topics) and len(set(map(str, ranks))) == 1
+
+
+def _choices(*orders: str) -> str:
+    meanings = {"rank": "", "distance": " for the lowest first", "score": " for the highest first"}
+    first, *others = orders
+    return f"pass order={first!r} (--order {first})" + "".join(f", or {each!r}{meanings[each]}" for each in others)
+
+
+def ranks_or_scores(rows: Rows, table: Table, check_scores: Callable[[], object]) -> Topics:
+    """One fraction makes them scores. Whole numbers are ranks if they count from 0 or 1 in every topic."""
+    doubtful: dict[str, None] = {}
+    counts_down: dict[str, bool] = {}
+    top = 0.0
+    for topic, documents in rows.by_topic():
+        numbers = list(documents.values())
+        top = max(top, *numbers)
+        if not all(map(float.is_integer, numbers)):
+            break
+        least = min(numbers)
+        if least in (0, 1) and len(set(numbers)) == len(numbers) == max(numbers) - least + 1:
+            doubtful.pop(topic, None)
+        else:
+            doubtful[topic] = None
+        if len(numbers) > 1:
+            counts_down[topic] = numbers[-1] == least and numbers == sorted(numbers, reverse=True)
+        yield topic, dict(zip(documents, map(float.__neg__, numbers)))
+    else:
+        if doubtful:
+            reason = f"in topic {quoted(next(iter(doubtful)))} they do not count 1, 2, 3, ..."
+        elif counts_down and top == 1:
+            reason = "they are all 0 or 1"
+        elif counts_down and all(counts_down.values()):
+            reason = "they count down, as scores would"
+        else:
+            return
+        raise table.error(
+            f"cannot tell whether the whole numbers in the third column are ranks or scores: {reason}; "
+            "pass order='rank' or 'score' (--order), or add the header line `qid docid rank` or `qid docid score`"
+        )
+    check_scores()
+    yield from rows.by_topic()

@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: MIT
+"""Sources of scores that have no header of their own, as tables: `-q` output and nested mappings."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ..errors import InputError, listed, quoted
+from . import delimited, objects
+from .columns import Roles
+from .source import is_file
+from .values import is_numeric
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .source import Source
+    from .table import Table
+
+_KEYS_TO_SEE = 50
+
+
+def printed(source: Source, is_measure: Callable[[str], bool]) -> Table | None:
+    """The output of `trec_eval -q` or `ir_measures -q`. A spreadsheet may have changed its tabs, or added a title."""
+    head = [] if source.is_json() else source.head()
+    for delimiter in "\t,; ":
+        rows = ((number, delimited.cells(line, delimiter)) for number, line in head)
+        start, row = next(((number, row) for number, row in rows if len(row) > 2), (0, []))
+        if len(row) == 3 and (row[0] == "runid" or (is_numeric(row[2]) and any(map(is_measure, row[:2])))):
+            header = ["measure", "topic"] if is_measure(row[0]) or row[0] == "runid" else ["topic", "measure"]
+            first = 1 if delimiter == "\t" and start == head[0][0] else start
+            return delimited.table(source, delimiter, [*header, "value"], first, named=False)
+        if row and delimiter != " " and not any(map(is_numeric, row)):
+            break
+    return None
+
+
+def of_mapping(data: Mapping[Any, Any], name: str, is_measure: Callable[[str], bool]) -> Table:
+    """{topic: {measure: value}}, {measure: {topic: value}} or {topic: value}."""
+    data = {key: _mapping(each) for key, each in data.items()} if not isinstance(data, objects.RepeatedKeys) else data
+    inner = [each for each in data.values() if isinstance(each, Mapping)]
+    is_deep = bool(inner) and not any(_is_cell(cell) for each in inner for cell in each.values())
+    if is_deep or (len(inner) < len(data) and not all(map(_is_cell, data.values()))):
+        raise InputError(
+            "there are no per-topic scores here: expected {topic: {measure: value}} or {measure: {topic: value}}; "
+            f"found the keys {listed(data)}",
+            name,
+        )
+    if not inner or not _has_measures_first(data, inner, name, is_measure):
+        return objects.of_topics(name, data, "value")
+    rows = [(measure, topic, cell) for measure, each in data.items() for topic, cell in each.items()]
+    return objects.of_rows(name, rows).replace(header=["measure", "topic", "value"], named=True, unit="")
+
+
+def _mapping(value: Any) -> Any:
+    """A pandas Series maps its index to its cells."""
+    is_series = hasattr(value, "iloc") and not objects.is_frame(value)
+    return objects.RepeatedKeys(list(zip(value.index, objects.cells(value)))) if is_series else value
+
+
+def _is_cell(value: object) -> bool:
+    return not isinstance(value, Mapping) and not objects.is_sequence(value)
+
+
+def _has_measures_first(
+    data: Mapping[Any, Any], inner: list[Mapping[Any, Any]], name: str, is_measure: Callable[[str], bool]
+) -> bool:
+    outer_keys, inner_keys = ([str(key) for key in keys][:_KEYS_TO_SEE] for keys in (data, max(inner, key=len)))
+    outer_share, inner_share = (sum(map(is_measure, keys)) / len(keys) for keys in (outer_keys, inner_keys))
+    if (
+        outer_share == inner_share == 0
+        and len(inner_keys) > len(outer_keys)
+        and not all(map(str.isdecimal, outer_keys))
+    ):
+        raise InputError(
+            f"cannot tell whether {quoted(outer_keys[0])} or {quoted(inner_keys[0])} is a measure; name one of the "
+            "measures that are here (-m)",
+            name,
+        )
+    return outer_share > inner_share
+
+
+def is_one_source(data: Any) -> bool:
+    """Whether this is one source of scores, and not a list of sources or {name: source}. An iterator counts as one."""
+    if is_file(data) or objects.is_frame(data) or not isinstance(data, (Mapping, list, tuple, set, frozenset)):
+        return True
+    items = list(data.values() if isinstance(data, Mapping) else data)
+    if not isinstance(data, Mapping):
+        return bool(items) and all(_is_row(each) for each in items[:_KEYS_TO_SEE])
+    if any(map(_is_number, items)):
+        return True
+    if any(is_file(each) or objects.is_frame(each) for each in items):
+        return False
+    if all(map(objects.is_sequence, items)) and "topic" in Roles("scores").among(list(data)):
+        return True
+    return any(_is_number(cell) for each in items for cell in _cells(each))
+
+
+def _is_number(value: object) -> bool:
+    return value is None or (hasattr(value, "__float__") and not objects.is_sequence(value))
+
+
+def _cells(value: Any) -> Any:
+    return value.values() if isinstance(value, Mapping) else value if objects.is_sequence(value) else ()
+
+
+def _is_row(value: Any) -> bool:
+    if is_file(value) or objects.is_frame(value):
+        return False
+    if isinstance(value, Mapping):
+        return any(map(_is_cell, value.values()))
+    return any(map(_is_number, _cells(value) or (objects.fields(value) or {}).values()))

@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: MIT
+"""The one way from any source to its `Table`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Set
+
+from ..errors import InputError, quoted
+from . import objects
+from .source import Source
+from .table import Table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .columns import Roles
+
+# A dict with more keys than this is not searched for the names of columns.
+_MOST_COLUMNS = 200
+
+
+def find(data: Any, roles: Roles, name: str) -> Table | Mapping[Any, Any] | None:
+    """`data` is an open `Source` or an object. A nested mapping stays one; text with no header gives None."""
+    if isinstance(data, Source):
+        if not data.is_json():
+            from . import headers
+
+            return headers.table(data, roles)
+        from . import json_text
+
+        data = json_text.table_or_value(data)
+        if isinstance(data, Table):
+            return data
+    if not isinstance(data, Mapping):
+        if objects.is_frame(data):
+            return objects.of_frame(name, data)
+        if hasattr(data, "to_dict") and not hasattr(data, "column_names"):
+            data = objects.RepeatedKeys(list(data.items())) if hasattr(data, "items") else data.to_dict()
+        elif isinstance(data, Iterable) and not isinstance(data, (str, bytes)):
+            return objects.of_rows(name, list(data))
+    if not isinstance(data, Mapping):
+        raise InputError(f"expected a path, an open file, a dict, rows or a data frame; got {quoted(data)}", name)
+    return _of_mapping(data, roles, name) or data
+
+
+def _of_mapping(data: Mapping[Any, Any], roles: Roles, name: str) -> Table | None:
+    """A dict of columns, or a single row."""
+    if len(data) < 2:
+        return None
+    # Lists are a run's rankings, unless their keys name two roles. Lists of scores can only be columns.
+    found = roles.among(list(data)) if len(data) <= _MOST_COLUMNS else {}
+    if len(roles.keys) > 1 and len(found) < 2:
+        return None
+    columns = list(data.values())
+    if all(map(objects.is_sequence, columns)) and (
+        "topic" in found or not any(hasattr(each, "iloc") for each in columns)
+    ):
+        return objects.of_columns(name, data, columns)
+    if "topic" not in found:
+        return None
+    topics = columns[found["topic"]]
+    # pandas writes each column as {row number: cell}.
+    if all(isinstance(each, Mapping) for each in columns) and all(str(row).isdecimal() for row in topics):
+        return objects.of_columns(name, data, [[each.get(row) for row in topics] for each in columns])
+    is_id = not objects.is_sequence(topics) and not isinstance(topics, (Mapping, Set, float))
+    return objects.of_rows(name, [data]) if is_id else None
