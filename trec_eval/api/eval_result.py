@@ -30,9 +30,10 @@ class MeasureValues(ReadOnlyDict["Any"]):
     """{measure: value}, in which any spelling of a measure finds it."""
 
     measures: Sequence[Measure] = ()
+    in_force: tuple[float, bool] | None = None
 
     def __missing__(self, spelling: str) -> Any:
-        key = look_up(spelling, self.measures).key
+        key = look_up(spelling, self.measures, self.in_force).key
         if not dict.__contains__(self, key):
             raise UnknownName(f"measure {quoted(spelling)} has no value here: it is per topic only, or per run only")
         return self[key]
@@ -97,7 +98,7 @@ class EvalResult(Mapping[str, MeasureValues], Result):
 
     def _lookup_table(self, pairs: Iterable[tuple[str, Any]]) -> MeasureValues:
         values = MeasureValues(pairs)
-        values.measures = self.scored.measures
+        values.measures, values.in_force = self.scored.measures, self.scored.in_force
         return values
 
     def __getitem__(self, topic: str) -> MeasureValues:

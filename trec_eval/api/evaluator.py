@@ -25,11 +25,12 @@ if TYPE_CHECKING:
 
     from ..analyses.panel import Panel
     from ..measures import spelling
+    from .diff import RunDiff
     from .gate import GateResult
     from .results_table import AllPairsMatrix, MultiComparisonTable
     from .score_table import ScoreTable
     from .scores import Scores
-    from .types import Better, File, Margin, Measure, Measures, Qrels, Run, Runs, System
+    from .types import Better, File, Margin, Measure, Measures, Qrels, Run, Runs, Source, System
 
 
 class Evaluator:
@@ -118,6 +119,11 @@ class Evaluator:
             expect_all_topics=complete_set_average is None,
             lacks_level=lacks_level,
         )
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        """The judged topics, in order."""
+        return tuple(sorted(self.scorer.judgments.qrels))
 
     def _evaluate(self, runs: Sequence[tuple[str | None, Any]], executor: Executor | None) -> list[EvalResult]:
         if any(isinstance(run, Repeats) for _, run in runs):
@@ -254,6 +260,43 @@ class Evaluator:
         procedure = checked_procedure(test, correction, alpha, num_resamples, seed)
         panel = self._panel(named_pair(baseline, candidate), self._chosen(measures), None)
         return GateResult(gate(panel, panel.systems[0], panel.systems[1], margin, procedure, "error", pass_unchanged))
+
+    def diff(
+        self,
+        baseline: Run,
+        candidate: Run,
+        measure: Measure | None = None,
+        *,
+        topics: Iterable[str | int] | str | int | None = None,
+        depth: int = 10,
+        most: int | None = None,
+        queries: Source | None = None,
+        max_grade: float | None = None,
+        alpha: float = 0.05,
+        names: Sequence[str] | None = None,
+    ) -> RunDiff:
+        """Why did the candidate lose a topic, and could unjudged documents change the verdict?
+
+        measure: by default the evaluator's only one, or else ndcg@10. P@k and nDCG@k also give `unjudged`.
+        topics: the ids to show. By default, the `most` (5) that lost most and as many that gained most.
+        depth: how many ranks of each ranking to show.
+        queries: {topic: text}, or a table with a column of topics and one such as `text` or `query`.
+        max_grade: the highest grade that an unjudged document could get; by default that of the qrels.
+        alpha: the significance level of the paired t-test over all topics.
+        names: what to call the baseline and the candidate; by default their files' names.
+
+        Raises `InputError` for a topic that the qrels lack, and for a result in place of a run.
+
+        >>> topic = Evaluator({"q": {"a": 1}}, "RR").diff({"q": ["a", "b"]}, {"q": ["b", "a"]}).topics["q"]
+        >>> topic.diff, [(each.document, each.grade, each.other_rank) for each in topic.candidate]
+        (-0.5, [('b', None, 2), ('a', 1, 1)])
+        """
+        from .diff import run_diff
+
+        if measure is None and len(self._measures) > 1:
+            measure = "ndcg@10"
+        chosen, runs = choice.only(self._chosen(measure), named=True), named_pair(baseline, candidate)
+        return run_diff(self.scorer, runs, chosen, topics, depth, most, queries, max_grade, alpha, names)
 
 
 def _checked_level(level: float | None, fractional_grades: bool) -> float:

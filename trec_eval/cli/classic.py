@@ -6,16 +6,16 @@ from __future__ import annotations
 import os
 from getopt import GetoptError, gnu_getopt
 
-from .. import Evaluator, __version__
-from ..api.measures import parse_measures
+from .. import Evaluator, __version__, parse_measures
 from ..errors import InputError, counted, listed, quoted, suggestion, warn
-from . import SUBCOMMANDS, terminal
+from . import terminal
+from .names import SUBCOMMANDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..measures.spelling import Measure
+    from .. import Measure
 
     Flags = dict[str, list[str]]
 
@@ -53,7 +53,7 @@ _WORDS = {"-R": "qrels_format", "--order": "order", "--exclude": "exclude"}
 def run_classic(words: list[str]) -> int:
     flags, files = _parse(words)
     if "-h" in flags or not words:
-        from ..api.measures import explain_measures
+        from .. import explain_measures
         from .help import usage
 
         terminal.write(explain_measures(*flags["-m"]) if "-m" in flags else usage(), for_terminal=True)

@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
-from ..api.measures import explain_measures
-from . import SUBCOMMANDS
+from .. import explain_measures
+from .names import SUBCOMMANDS
 
 _FLAGS = """\
 Flags for QRELS RUN, as in NIST's trec_eval (RUN may be - for standard input):

@@ -11,10 +11,8 @@ from __future__ import annotations
 import io
 from collections import defaultdict
 
-from .. import Evaluator, InputError
+from .. import Evaluator, InputError, parse_measures, read_qrels, read_run
 from .. import __version__ as __version__
-from ..api.inputs import read_qrels, read_run
-from ..api.measures import parse_measures
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

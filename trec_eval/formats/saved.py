@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FORMAT, _VERSION = "trec_eval.result", 1
+_NOT_SAVED = "this is not a saved result; Scores.read takes other score files"
 _SHAPE: dict[str, type] = {
     "run_id": str,
     "judgments_sha256": str,
@@ -50,14 +51,22 @@ def stored_options(options: dict[str, Any], defaults: dict[str, Any]) -> dict[st
 
 def check_known(options: dict[str, Any], defaults: dict[str, Any], path: str) -> None:
     if unknown := options.keys() - defaults.keys():
-        raise InputError(
-            f"the saved result has the option {quoted(min(unknown))}, which this release lacks; upgrade trec_eval", path
-        )
+        raise too_new(f"the option {quoted(min(unknown))}", path)
+
+
+def too_new(part: str, path: str) -> InputError:
+    return InputError(f"the saved result has {part}, which this release lacks; upgrade trec_eval", path)
+
+
+def check_opening(text: str, path: str) -> None:
+    """Refuse another file without reading it all: it may be a large run."""
+    if text[:1] != "{" or f'"{_FORMAT}"' not in text:
+        raise InputError(_NOT_SAVED, path)
 
 
 def checked(data: Any, path: str) -> dict[str, Any]:
     if not is_saved(data):
-        raise InputError("this is not a saved result; ScoreTable.read takes other score files", path)
+        raise InputError(_NOT_SAVED, path)
     if data.get("format_version") != _VERSION:
         raise InputError(
             f"the saved result has format version {quoted(data.get('format_version'))}, and this release reads "

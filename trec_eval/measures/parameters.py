@@ -85,7 +85,7 @@ def _pairs(items: list[str], mark: str) -> Gains:
     pairs = [(_weight(grade), _weight(gain)) for grade, gain in (item.split(mark) for item in items)]
     if len(dict(pairs)) < len(pairs):
         raise ValueError(items)
-    return tuple(sorted((grade, gain) for grade, gain in pairs if gain != max(grade, 0)))
+    return tuple(sorted(pairs))
 
 
 def _gains(text: str) -> Gains:
@@ -98,7 +98,9 @@ def _gains(text: str) -> Gains:
 def _gains_in_braces(text: str) -> Gains:
     if text[:1] + text[-1:] != "{}":
         raise ValueError(text)
-    return _not_negative(_pairs(list(filter(None, text[1:-1].split(","))), ":"))
+    pairs = _pairs(list(filter(None, text[1:-1].split(","))), ":")
+    # ir_measures prints only the pairs that change something.
+    return _not_negative(tuple((grade, gain) for grade, gain in pairs if gain != max(grade, 0) and gain != grade))
 
 
 def _not_negative(gains: Gains) -> Gains:

@@ -238,19 +238,27 @@ def _resolve(item: Any, named: dict[str, Measure]) -> list[Measure]:
     raise InputError(f"a measure must be a name, a function or {{name: function}}; got {quoted(item)}")
 
 
-def look_up(spelling: object, measures: Iterable[Measure]) -> Measure:
-    """The one of `measures` that a spelling means."""
+def _under(measure: Measure, level: float, judged_only: bool) -> Measure:
+    return measure.replace(
+        level=level if measure.level is None else measure.level,
+        judged_only=judged_only if measure.judged_only is None else measure.judged_only,
+    )
+
+
+def look_up(spelling: object, measures: Iterable[Measure], in_force: tuple[float, bool] | None = None) -> Measure:
+    """The one of `measures` that a spelling means. `in_force` has the level and judged-only of those that set none."""
     measures = list(measures)
     name = spelled(spelling)
-    if isinstance(spelling, Measure):
-        identity = spelling.identity
-    else:
+    if not isinstance(spelling, Measure):
         for measure in () if _is_measure_object(spelling) else measures:
             if name in (measure.key, measure.label):
                 return measure
-        identity = recognised(name).identity
+        spelling = recognised(name)
     for measure in measures:
-        if measure.identity == identity:
+        if measure.identity == spelling.identity:
+            return measure
+    for measure in measures:
+        if in_force and _under(measure, *in_force).identity == _under(spelling, *in_force).identity:
             return measure
     labels = [measure.label for measure in measures]
     raise UnknownName(

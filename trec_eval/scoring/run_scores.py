@@ -47,6 +47,11 @@ class RunScores(Record):
     def _key_of(self) -> dict[Hashable, str]:
         return {measure.identity: measure.key for measure in self.measures}
 
+    @cached_property
+    def in_force(self) -> tuple[float, bool]:
+        """The relevance level and judged-only of a measure that sets none."""
+        return self.provenance.options.relevance_level, self.provenance.options.judged_docs_only
+
     def has(self, measure: Measure) -> bool:
         return measure.identity in self._key_of
 

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from .. import __version__
+from ..errors import quoted
 from ..formats import json_text, saved
 from ..formats.source import Source
 from ..measures.scorer import Options
@@ -43,6 +44,7 @@ def save(result: RunScores, path: str | os.PathLike[str]) -> None:
 
 def read(path: Any) -> RunScores:
     with Source(path) as source:
+        saved.check_opening(source.opening(), source.name)
         return restore(json_text.read(source), source.name)
 
 
@@ -55,6 +57,9 @@ def restore(data: Any, path: str) -> RunScores:
         )
         for each in content["measures"]
     ]
+    for measure, each in zip(measures, content["measures"]):
+        if not measure.name and not each["custom"]:
+            raise saved.too_new(f"the measure {quoted(measure.label)}", path)
     stored = [(each.key, each.definition.summary == "text") for each in measures if each.definition.summary != "run"]
     values = {
         topic: tuple(saved.value(row, topic, key, is_text, path) for key, is_text in stored)
