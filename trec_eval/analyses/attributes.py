@@ -7,6 +7,7 @@ from math import isfinite
 
 from ..errors import InputError, listed, quoted
 from ..formats.columns import plain
+from ..formats.held import Deferred
 from ..formats.values import number
 
 TYPE_CHECKING = False
@@ -26,7 +27,7 @@ def designed(panel: Panel, table: AttributeTable, *, by: Any = None, cluster: An
     givens = {"slices": by, "clusters": cluster, "weights": weight}
     parts, used = [], []
     for part in panel.parts:
-        columns = {name: _local(values, part.name) for name, values in table.items()}
+        columns = {name: Deferred(_local, values, part.name) for name, values in table.items()}
         part = part.replace(attributes={**part.attributes, **columns}) if columns else part
         for field, given in givens.items():
             if given is not None:

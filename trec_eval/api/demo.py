@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 _POOL, _DEPTH = 60, 30
 # How strongly each made-up system's scores follow the grades.
 _SKILL = {"baseline": 0.5, "tweaked": 0.53, "reranked": 0.8, "pruned": 0.3}
-# Made-up collections: their topics, and how much of the difference in skill shows on each.
+# Made-up collections: their topics, how much of the difference in skill shows on each, and a seed.
 _COLLECTIONS = {
-    "web": (50, 1.0),
-    "news": (30, 0.5),
-    "legal": (25, 0.9),
-    "code": (40, 0.2),
-    "forum": (80, 1.3),
-    "qa": (60, 0.7),
+    "web": (50, 1.0, 7),
+    "news": (30, 0.5, 8),
+    "legal": (25, 0.9, 9),
+    "code": (40, 0.2, 10),
+    "forum": (80, 1.3, 11),
+    "qa": (60, 0.7, 12),
 }
 
 
@@ -44,7 +44,7 @@ def demo_scores(measures: Measures | None = None, relevance_level: int = 1, *, c
         return Evaluator(qrels, ["map", "ndcg@10"] if measures is None else measures, relevance_level).scores(runs)
 
     if collections:
-        scores = Scores.join({name: scored(*each, seed) for seed, (name, each) in enumerate(_COLLECTIONS.items(), 7)})
+        scores = Scores.join({name: scored(*settings) for name, settings in _COLLECTIONS.items()})
     else:
         scores = scored()
     panel = scores.panel
@@ -54,15 +54,29 @@ def demo_scores(measures: Measures | None = None, relevance_level: int = 1, *, c
     return Scores(panel.replace(parts=parts))
 
 
-def write_demo(folder: str) -> None:
-    """Save the qrels and runs of `demo_scores()` as TREC files. Raises `InputError` if the `folder` exists."""
-    from ..formats.writing import write_text
+def write_demo(folder: str, *, collections: bool = False) -> None:
+    """Save the qrels and runs of `demo_scores` as TREC files: with `collections`, in a folder for each.
 
+    Raises `InputError` if the `folder` exists.
+    """
+    _make(folder)
+    if not collections:
+        _write(folder, *collection())
+    for name, settings in _COLLECTIONS.items() if collections else ():
+        _make(os.path.join(folder, name))
+        _write(os.path.join(folder, name), *collection(*settings))
+
+
+def _make(folder: str) -> None:
     try:
         os.mkdir(folder)
     except OSError as error:
         raise InputError(f"cannot make the folder: {error.strerror}", folder) from None
-    qrels, runs = collection()
+
+
+def _write(folder: str, qrels: dict[str, dict[str, int]], runs: dict[str, dict[str, dict[str, float]]]) -> None:
+    from ..formats.writing import write_text
+
     lines = (f"{topic} 0 {each} {grade}\n" for topic, grades in qrels.items() for each, grade in grades.items())
     write_text(os.path.join(folder, "qrels.txt"), "".join(lines))
     for name, run in runs.items():

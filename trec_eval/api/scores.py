@@ -148,14 +148,21 @@ class Scores(Result):
         return ScoreTable(on_one_measure(self.panel, measure))
 
     def with_topics(
-        self, table: Source | None = None, *, by: ByTopic = None, cluster: ByTopic = None, weight: ByTopic = None
+        self,
+        table: Source | None = None,
+        *,
+        by: ByTopic = None,
+        cluster: ByTopic = None,
+        weight: ByTopic = None,
+        columns: Mapping[str, str] | None = None,
     ) -> Scores:
         """Say how the topics are related.
 
         `by` gives slices, which are each tested too; a list of names gives overlapping tags. `cluster` gives groups
         of topics that are not independent, such as the turns of a conversation. `weight` says how much each counts.
         Each is a mapping from topic, a function of the topic id, or the name of a column of `table` or of the score
-        files. With none of them, the columns of `table` named slice, cluster and weight serve.
+        files. With none of them, the columns of `table` named slice, cluster and weight serve. `columns` names the
+        table's topic or collection column, as in `read`.
 
         Raises `InputError` for a topic without a value, a negative weight, or designs that cannot be combined.
 
@@ -167,14 +174,14 @@ class Scores(Result):
         from ..analyses.attributes import designed
         from ..formats.attributes import read_attributes
 
-        columns = {} if table is None else read_attributes(table)
+        held = {} if table is None else read_attributes(table, columns=columns)
         if by is None and cluster is None and weight is None:
-            known = {name.lower(): name for name in columns}
+            known = {name.lower(): name for name in held}
             by, cluster, weight = map(known.get, ("slice", "cluster", "weight"))
             if not (by or cluster or weight):
-                found = f"; the table's columns are {listed(columns)}" * bool(columns)
+                found = f"; the table's columns are {listed(held)}" * bool(held)
                 raise InputError(f"say what the topics have: by, cluster or weight (--by, --cluster, --weight){found}")
-        return Scores(designed(self.panel, columns, by=by, cluster=cluster, weight=weight))
+        return Scores(designed(self.panel, held, by=by, cluster=cluster, weight=weight))
 
     def with_human(self, human_scores: Scores | ScoreTable) -> Scores:
         """Correct these model-labelled scores by human ones, on a random sample of the topics (see `draw_topics`).
