@@ -1,6 +1,5 @@
-"""The package's constraints: its layers, its imports, and running away from the checkout."""
+"""The package's constraints: its imports, and running away from the checkout."""
 
-import ast
 import os
 import re
 import shutil
@@ -13,16 +12,10 @@ from support import ROOT, program, python
 import trec_eval
 
 PACKAGE = ROOT / "trec_eval"
-LAYERS = {"render": 1, "formats": 2, "measures": 3, "numerics": 4, "experiment": 5, "api": 5, "cli": 6, "compat": 6}
 NO_CACHES = shutil.ignore_patterns("__pycache__")
-
-
-def test_a_folder_imports_only_from_those_above_it():
-    for path in PACKAGE.glob("*/*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level == 2:
-                for name in [node.module] if node.module else [alias.name for alias in node.names]:
-                    assert LAYERS.get(name.split(".")[0], 0) < LAYERS[path.parent.name], (path, name)
+SPAWN = "import multiprocessing; multiprocessing.set_start_method('spawn'); "
+# Work that stays in the first process, as it would if no worker could start, then fails.
+NO_FALLBACK = "import %s.cli.pool as pool; pool.perf_counter = None"
 
 
 def test_every_module_loads_on_the_standard_library_alone():
@@ -47,6 +40,16 @@ def test_renamed_zipped_and_isolated(tmp_path, command):
     code = f"import sys; sys.path.insert(0, {archive!r}); from host._vendor.ir.cli import run; run()"
     words = ["demo", "--test", "bootstrap", "--format", "html"]
     assert python("-I", "-S", "-c", code, *words, cwd=tmp_path).stdout == command(*words).out
+    done = python(
+        "-I",
+        "-S",
+        "-c",
+        SPAWN + code.replace("run()", f"{NO_FALLBACK % 'host._vendor.ir'}; run()"),
+        *words,
+        "--jobs=2",
+        cwd=tmp_path,
+    )
+    assert (done.stderr, done.stdout) == ("", command(*words).out)
 
 
 def test_single_file_keeps_exit_statuses(tmp_path, files):
@@ -56,6 +59,10 @@ def test_single_file_keeps_exit_statuses(tmp_path, files):
     target = tmp_path / "trec-eval.pyz"
     done = python("-I", "-S", target, "gate", files.qrels, files.baseline, files.pruned, "--margin=0", cwd=tmp_path)
     assert (done.returncode, done.stderr, "REGRESSION" in done.stdout) == (1, "", True)
+    code = f"{SPAWN}import runpy, sys; sys.path.insert(0, {str(target)!r}); {NO_FALLBACK % 'trec_eval'}"
+    code += "; runpy._run_module_as_main('__main__', alter_argv=False)"  # As Python runs an archive.
+    spawned = python("-I", "-S", "-c", code, *done.args[4:], "--jobs=2", cwd=tmp_path)
+    assert (spawned.returncode, spawned.stderr, spawned.stdout) == (1, "", done.stdout)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

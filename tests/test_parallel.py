@@ -5,7 +5,7 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
-from support import python, random_table
+from support import random_table
 
 from trec_eval import Evaluator, InputError, ScoreTable, stats
 from trec_eval.measures.scorer import Judgments
@@ -60,11 +60,6 @@ def test_qrels_are_not_sent_with_every_run(files, monkeypatch):
     reduce = Judgments.__reduce__
     monkeypatch.setattr(Judgments, "__reduce__", lambda self: sent.append(1) or reduce(self))
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-        results = Evaluator(files.qrels).evaluate_many(files.runs * 25, executor=pool)
+        results = Evaluator(files.qrels).evaluate_many(dict(enumerate(files.runs * 25)), executor=pool)
     assert len(results) == 100
     assert 1 <= len(sent) <= 15
-
-
-def test_jobs_option(files):
-    one, two = (python("-m", "trec_eval", "pairs", files.qrels, *files.runs, "--jobs", jobs) for jobs in (1, 2))
-    assert (two.returncode, two.stderr, two.stdout) == (0, "", one.stdout)
