@@ -136,7 +136,7 @@ def test_the_weight_and_the_level_of_one_collection(suite, rows, write):
 
 def test_files_of_one_collection_for_exclusions_and_topics(suite, rows, write):
     write("web/out", "0 x1\n")
-    write("news/out", "9 x1\n")
+    write("news/out", "0 x9\n")
     assert gains(rows(f"compare {RUNS} --exclude {{collection}}/out"))["web"] == near(1 / 8)
     write("web/topics.csv", "qid,weight\n0,5\n1,1\n2,1\n3,1\n")
     write("news/topics.csv", "qid,weight\n0,1\n1,1\n2,1\n")

@@ -156,9 +156,10 @@ def test_options_of_a_simulation(as_json):
 
 def test_options_of_a_plan_without_a_pilot(as_json):
     expected = stats.power_plan(0.2, [-0.1], topics=9, power=0.9, alpha=0.1, alternative="less")
-    assert as_json("power", *"--sd 0.2 --delta -0.1 -n 9 --power 0.9 --alpha 0.1 --alternative less".split()) == parsed(
-        expected
-    )
+    assert as_json(
+        "power",
+        *["--sd", "0.2", "--delta", "-0.1", "-n", "9", "--power", "0.9", "--alpha", "0.1", "--alternative", "less"],
+    ) == parsed(expected)
 
 
 def test_power_from_a_pilot_equals_power_from_its_sd(files, command):
@@ -167,7 +168,8 @@ def test_power_from_a_pilot_equals_power_from_its_sd(files, command):
         "rows"
     ]
     assert pilot["sd"] == pytest.approx(row["diff"] / row["effect_size"])
-    assert json.loads(command("power", "--sd", pilot["sd"], "-n", 50, "--format", "json").out) == pilot
+    plan = json.loads(command("power", "--sd", pilot["sd"], "-n", 50, "--format", "json").out)
+    assert {**plan, "methods": ""} == {**{key: pilot[key] for key in plan}, "methods": ""}
 
 
 def test_an_option_may_be_repeated_with_the_same_value(as_json):

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 def with_pointer(result: Any, inputs: Inputs) -> Result:
     """Only where something lost, between two runs that can be read again."""
     pointed: Result = result
-    if not hasattr(result, "with_hint"):
-        return pointed
     if inputs.qrels is None or inputs.collections or inputs.options.brief or result.worst is None:
         return pointed
     import shlex
