@@ -71,3 +71,17 @@ def test_null_parameters_and_rates(family):
             rates = stats.type1_error(null, n, trials=trials, seed=0)
             for test, name in (("paired_t", "t"), ("wilcoxon", "wilcoxon")):
                 assert within_monte_carlo(rates[test].rate, case["rates"][str(n)][name], trials), (null, n, test)
+
+
+@pytest.mark.parametrize(("skewness", "kurtosis"), [(3, None), (0, -1), (-1, 30)])
+def test_the_gamma_sampler_equals_the_standard_one(skewness, kurtosis):
+    null, rng = stats.AsymmetricNormal(skewness, kurtosis), random.Random(4)
+    xi, power = null.xi, 1 / null.beta
+    plain = [
+        rng.gammavariate(1 + power, 1) ** power * rng.random() * (xi if rng.random() < xi**2 / (1 + xi**2) else -1 / xi)
+        for _ in range(2000)
+    ]
+    first, second = (math.gamma((r + 1) * power) / math.gamma(power) for r in (1, 2))
+    mean = first * (xi - 1 / xi)
+    sd = math.sqrt(second * (xi**2 - 1 + xi**-2) - mean**2)
+    assert null.sample(2000, random.Random(4)) == near([(value - mean) / sd for value in plain], 1e-9, 1e-9)

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from math import sqrt
 
-from .._checks import finite, several
+from .._checks import finite, several, whole
 from .._records import Record
 from ..errors import InputError
 from ..numerics import planning
@@ -42,11 +42,12 @@ def plan(
     needed = {delta: planning.topics_needed(delta, sd, power, alpha, alternative=alternative) for delta in chosen}
     now, smallest = {}, None
     if topics is not None:
+        topics = whole("topics", topics, 2, planning.MAX_TOPICS)
         now = {delta: planning.power(topics, delta, sd, alpha, alternative=alternative) for delta in chosen}
         smallest = planning.minimum_detectable_difference(topics, sd, power, alpha, alternative=alternative)
     return Plan(
         sd=float(sd),
-        topics=topics and int(topics),
+        topics=topics,
         power=float(power),
         alpha=float(alpha),
         alternative=alternative,

@@ -30,9 +30,7 @@ if TYPE_CHECKING:
 def _panel(table: Any) -> Panel:
     if isinstance(panel := getattr(table, "panel", None), Panel):
         return panel
-    if isinstance(table, Mapping) and all(hasattr(column, "items") for column in table.values()):
-        return ScoreTable(table).panel
-    return read_panel(table, None, None)
+    return ScoreTable(table).panel if isinstance(table, Mapping) else read_panel(table, None, None)
 
 
 def _alone(fits: Fits, only: str) -> ModelsReport:
@@ -168,12 +166,12 @@ class Models(Result):
 def models(table: ScoreTable | Scores | Source, *, only: str | None = None, alpha: float = 0.05) -> Models:
     """Do the systems differ, and are there enough topics? One report of every model that the design allows.
 
-    `table` is a `ScoreTable`, {system: {topic: score}}, or what `Scores.read` takes, such as long rows with
-    `system`, `topic`, `score` and perhaps `assessor` or `collection`. `only` picks "anova", "mixed" or
-    "generalizability". `alpha` is the level of the report's test, and its intervals cover 1 - alpha.
+    `table` is a `ScoreTable`, {system: {topic: score}}, or a score file, frame or rows with `system`, `topic`,
+    `score` and perhaps `assessor` or `collection`. `only` picks "anova", "mixed" or "generalizability". `alpha` is
+    the level of the report's test, and its intervals cover 1 - alpha.
 
-    Raises InputError for several measures, fewer than two systems or topics, and a design that the models do not
-    handle: clusters, weights, slices, repeats or a human sample.
+    Raises InputError for several measures, for fewer than two systems or topics, and for scores with clusters,
+    weights, slices, repeats or a human sample.
 
     >>> report = models({"a": {1: 0.1, 2: 0.2, 3: 0.3}, "b": {1: 0.3, 2: 0.4, 3: 0.8}})
     >>> round(report.anova["system"].pvalue, 3), round(report.generalizability.reliability().relative, 3)

@@ -8,12 +8,12 @@ from math import fsum
 from ..errors import counted
 from ..numerics.models.design import CROSSED
 from ..numerics.models.reliability import PIVOT_DRAWS
-from ..render.document import Cell, Document, Table, count, number, percent
+from ..render.document import Cell, Document, Table, count, decimal, number, percent
 from ..render.report import Report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from ..numerics.models.reliability import Components, Reliability, TopicsNeeded
@@ -23,13 +23,8 @@ _TARGETS = (0.9, 0.95)
 _ENOUGH = 0.95  # The default target of `topics_needed`.
 
 
-def _span(ends: Sequence[Any], show: Any) -> Cell:
+def _span(ends: Sequence[Any], show: Callable[[Any], Cell]) -> Cell:
     return Cell(text=f"[{show(ends[0]).text}, {show(ends[1]).text}]")
-
-
-def _floored(value: float) -> str:
-    """Rounded down, so that a value short of a target never prints as the target."""
-    return f"{int(value * 1000 + 1e-9) / 1000:.3f}"
 
 
 class ReliabilityReport(Report):
@@ -57,7 +52,7 @@ class ReliabilityReport(Report):
         elif now.relative >= _ENOUGH:
             answer = (
                 f"There may be enough topics to order these systems with reliability {_ENOUGH}, but its "
-                f"{percent(self.level)} interval reaches down to {_floored(now.relative_interval[0])}."
+                f"{percent(self.level)} interval reaches down to {decimal(now.relative_interval[0])}."
             )
         elif needed is not None:
             spread = ", spread evenly over the collections" if "collection" in study.sizes else ""
@@ -72,8 +67,8 @@ class ReliabilityReport(Report):
             answer = f"No number of topics would order these systems with reliability {_ENOUGH}: {cause}."
         return [
             answer,
-            f"With these {study.topics:,} topics, the order of the systems has reliability {_floored(now.relative)} "
-            f"and their scores {_floored(now.absolute)}.",
+            f"With these {study.topics:,} topics, the order of the systems has reliability {decimal(now.relative)} "
+            f"and their scores {decimal(now.absolute)}.",
         ]
 
     def document(self, style: Style) -> Document:

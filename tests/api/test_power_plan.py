@@ -1,0 +1,24 @@
+import pytest
+
+from trec_eval import InputError, stats
+
+
+def test_a_plan_gives_what_the_functions_give():
+    plan = stats.power_plan(0.15, 0.05, topics=50, power=0.9, alpha=0.01, alternative="greater")
+    options = {"alpha": 0.01, "alternative": "greater"}
+    assert plan.topics_needed == {0.05: stats.topics_needed(0.05, 0.15, 0.9, **options)}
+    assert plan.power_now == {0.05: stats.power(50, 0.05, 0.15, **options)}
+    assert plan.minimum_detectable_difference == stats.minimum_detectable_difference(50, 0.15, 0.9, **options)
+
+
+def test_the_usual_differences_follow_the_alternative():
+    assert list(stats.power_plan(0.1, alternative="less").topics_needed) == [-0.01, -0.02, -0.05, -0.1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"deltas": []}, "deltas is empty"), ({"deltas": 0}, "cannot be detected"), ({"topics": 10**10}, "topics must")],
+)
+def test_a_bad_plan_is_refused_at_once(options, message):
+    with pytest.raises(InputError, match=message):
+        stats.power_plan(0.1, **options)
