@@ -60,6 +60,7 @@ def test_empty_cells_of_frames(library):
             "a collection with at least two topics",
         ),
         (stats.models, Scores({name: {"map": each, "P@5": each} for name, each in SMALL.items()}), "several measures"),
+        (stats.anova, table_of({"a": [1e-200, 0], "b": [0, 0]}), "too small to square"),
         (stats.anova, {"a": SMALL["a"]}, "two systems"),
         (stats.mixed_model, table_of({"a": [1, 2, 4], "b": [2, 3, 5]}), "no residual variance"),
     ],
@@ -83,6 +84,16 @@ def test_model_command(command, write):
 
 def words(result):
     return " ".join(str(result).split())
+
+
+def test_other_numbers_beside_the_score_are_left_out():
+    rows = [{"system": name, "topic": q, "length": 7, "score": x} for name in SMALL for q, x in SMALL[name].items()]
+    effects = stats.anova(rows)
+    assert (effects["system"].f, effects.notes[-1]) == (near(9), "Measures left out: length.")
+
+
+def test_surely_too_few_topics():
+    assert "There are too few topics" in words(stats.models(random_table(0, 30, 10, gap=0.003)))
 
 
 def test_topic_ids_are_local_to_a_collection():
@@ -139,8 +150,11 @@ def test_alpha_sets_every_interval():
 @pytest.mark.parametrize(
     ("gap", "answer"),
     [
-        (0.5, "No number of topics would order these systems with reliability 0.95: they are too alike."),
-        (4.4, "There are too few topics to order these systems with reliability 0.95: that would take about 4."),
+        (
+            0.5,
+            "By these estimates, no number of topics would order these systems with reliability 0.95: they are too alike.",
+        ),
+        (4.4, "probably too few topics to order these systems with reliability 0.95: that would take about 4."),
         (4.5, "There may be enough topics"),
         (27.7, "There may be enough topics"),
         (27.8, "There are enough topics"),

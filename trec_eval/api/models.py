@@ -30,7 +30,12 @@ if TYPE_CHECKING:
 def _panel(table: Any) -> Panel:
     if isinstance(panel := getattr(table, "panel", None), Panel):
         return panel
-    return ScoreTable(table).panel if isinstance(table, Mapping) else read_panel(table, None, None)
+    if isinstance(table, Mapping):
+        return ScoreTable(table).panel
+    panel = read_panel(table, None, None)
+    # Beside the score, long rows may have other numbers, such as a query's length.
+    scores = [measure for measure in panel.measures if measure.label.lower() in ("score", "value")]
+    return panel.keeping(scores) if scores else panel
 
 
 def _alone(fits: Fits, only: str) -> ModelsReport:

@@ -159,6 +159,8 @@ class ModelsReport(Report):
     def notes(self) -> Sequence[str]:
         fits = self.fits
         notes = [*fits.subject.notes, *(note for part in self._parts().values() for note in part.notes())]
+        if fits.design == NESTED:
+            notes.append("The collections are taken for a sample. For a claim about just these, use compare or pairs.")
         if fits.shared_ids:
             notes.append("A topic id that occurs in several collections is taken for a different topic in each.")
         if fits.design == CROSSED and fits.empty_cells:

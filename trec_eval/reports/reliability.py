@@ -57,14 +57,17 @@ class ReliabilityReport(Report):
         elif needed is not None:
             spread = ", spread evenly over the collections" if "collection" in study.sizes else ""
             answer = (
-                f"There are too few topics to order these systems with reliability {_ENOUGH}: that would take about "
-                f"{needed:,}{spread}."
+                f"There are {'probably ' if now.relative_interval[1] >= _ENOUGH else ''}too few topics to order these "
+                f"systems with reliability {_ENOUGH}: that would take about {needed:,}{spread}."
             )
         else:
             cause = "they are too alike"
             if study.design != CROSSED and study.variance["system"]:
                 cause = f"that needs more {list(study.sizes)[-1]}s"
-            answer = f"No number of topics would order these systems with reliability {_ENOUGH}: {cause}."
+            answer = (
+                f"By these estimates, no number of topics would order these systems with reliability {_ENOUGH}: "
+                f"{cause}."
+            )
         return [
             answer,
             f"With these {study.topics:,} topics, the order of the systems has reliability {decimal(now.relative)} "

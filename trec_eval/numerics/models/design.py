@@ -6,12 +6,14 @@ from __future__ import annotations
 from itertools import product
 
 from ...errors import InputError, quoted
+from ..differences import largest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
 
 CROSSED, ASSESSORS, NESTED = "system x topic", "system x topic x assessor", "topics nested in collections"
+_SMALLEST = 1e-130
 
 
 class Design:
@@ -37,6 +39,8 @@ class Design:
             found = len(self.levels[position]) if scores else 0
             if found < 2:
                 raise InputError(f"a model needs at least two {name}s; the scores have {found}")
+        if 0 < max(largest(list(column.values())) for column in scores.values()) < _SMALLEST:
+            raise InputError(f"the scores are all below {_SMALLEST:g} in size, too small to square; rescale them")
 
     @property
     def empty_cells(self) -> int:
