@@ -4,12 +4,17 @@ import doctest
 import glob
 import importlib
 import importlib.util
+import os
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 
 import pytest
 from support import ROOT, python
 
+import trec_eval
 from trec_eval.measures.catalog import CATALOG
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -43,6 +48,34 @@ def test_examples(page, command, tmp_path, monkeypatch):
     (tmp_path / "example.py").write_text("\n".join(code), encoding="utf-8")
     done = python("example.py", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(("run", "status", "verdict"), [("reranked", 0, "PASS"), ("baseline", 0, "UNCHANGED"), ("pruned", 1, "REGRESSION")])
+def test_the_github_job(run, status, verdict, files, command, write, tmp_path):
+    if not shutil.which("bash"):
+        pytest.skip("bash is not installed")
+    [job] = blocks(ROOT / "docs/gate.md", "yaml")
+    command("-n", "-m", "ndcg@10", "--save", tmp_path / "baseline.json", files.qrels, files.baseline)
+    shutil.copytree(ROOT / "trec_eval", tmp_path / "trec_eval")
+    scripts = {"rank.sh": f"cat {run}.run", "gh": 'cp "$5" "comment-on-$3"', "python3": f'exec "{sys.executable}" "$@"'}
+    for name, line in scripts.items():
+        os.chmod(write(name, f"#!/bin/sh\n{line}\n"), 0o755)
+    environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": "summary", "NUMBER": "7"}
+    steps = re.findall(r"^ +run: (.*)", job, re.MULTILINE)
+    done = [subprocess.run(["bash", "-ec", step], cwd=tmp_path, env=environment, check=False) for step in steps]
+    assert [each.returncode for each in done] == [0, status, 0, 0]
+    assert verdict in (tmp_path / "summary").read_text(encoding="utf-8")
+    assert (tmp_path / "comment-on-7").read_bytes() == (tmp_path / "summary").read_bytes()
+
+
+def test_every_public_name_explains_itself():
+    for package in (trec_eval, trec_eval.stats):
+        for name in package.__all__:
+            value = getattr(package, name)
+            assert value.__doc__, name
+            for member, each in vars(value).items() if isinstance(value, type) else ():
+                if member[0] != "_" and hasattr(each, "__get__"):
+                    assert getattr(value, member).__doc__, (name, member)
 
 
 def test_docstrings():
