@@ -50,7 +50,9 @@ def test_examples(page, command, tmp_path, monkeypatch):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize(("run", "status", "verdict"), [("reranked", 0, "PASS"), ("baseline", 0, "UNCHANGED"), ("pruned", 1, "REGRESSION")])
+@pytest.mark.parametrize(
+    ("run", "status", "verdict"), [("reranked", 0, "PASS"), ("baseline", 0, "UNCHANGED"), ("pruned", 1, "REGRESSION")]
+)
 def test_the_github_job(run, status, verdict, files, command, write, tmp_path):
     if not shutil.which("bash"):
         pytest.skip("bash is not installed")
