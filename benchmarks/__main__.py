@@ -4,10 +4,16 @@ import argparse
 import platform
 import warnings
 
-from . import files, inference, memory, scale
+from . import files, inference, inspection, memory, scale
 from .timing import HEADER
 
-SUITES = {"files": files.jobs, "memory": memory.jobs, "inference": inference.jobs, "scale": scale.jobs}
+SUITES = {
+    "files": files.jobs,
+    "memory": memory.jobs,
+    "inference": inference.jobs,
+    "inspection": inspection.jobs,
+    "scale": scale.jobs,
+}
 
 
 def main():

@@ -15,11 +15,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import stats as stats
     from ._progress import report_progress as report_progress
+    from .api.agreement import Agreement as Agreement
+    from .api.agreement import agreement as agreement
     from .api.audit import Audit as Audit
+    from .api.check import RunChecks as RunChecks
+    from .api.check import check_runs as check_runs
     from .api.comparison import ComparisonResult as ComparisonResult
     from .api.comparison import compare_scores as compare_scores
     from .api.demo import demo_scores as demo_scores
     from .api.demo import write_demo as write_demo
+    from .api.diff import RunDiff as RunDiff
+    from .api.diff import UnjudgedBounds as UnjudgedBounds
     from .api.eval_result import EvalResult as EvalResult
     from .api.evaluator import Evaluator as Evaluator
     from .api.evaluator import evaluate as evaluate
@@ -46,9 +52,12 @@ else:
         globals(),
         {
             "_progress": "report_progress",
+            "api.agreement": "Agreement agreement",
             "api.audit": "Audit",
+            "api.check": "RunChecks check_runs",
             "api.comparison": "ComparisonResult compare_scores",
             "api.demo": "demo_scores write_demo",
+            "api.diff": "RunDiff UnjudgedBounds",
             "api.eval_result": "EvalResult",
             "api.evaluator": "Evaluator evaluate name_runs",
             "api.gate": "GateResult",

@@ -33,15 +33,18 @@ def equal_labels(confusion: Confusion) -> int:
     return sum(count for (first, second), count in confusion.items() if first == second)
 
 
-def _kappa(equal: int, rows: Counter[float], columns: Counter[float]) -> float | None:
-    n = sum(rows.values())
-    unequal_by_chance = n * n - sum(count * columns[label] for label, count in rows.items())
-    return 1 - n * (n - equal) / unequal_by_chance if unequal_by_chance else None
+def _matches(first: Counter[float], second: Counter[float]) -> int:
+    """The ways to take the same label from each. The time goes with the size of the first."""
+    return sum(count * second[label] for label, count in first.items())
+
+
+def _kappa(n: int, equal: int, matches: int) -> float | None:
+    return 1 - n * (n - equal) / (n * n - matches) if matches < n * n else None
 
 
 def kappa(confusion: Confusion) -> float | None:
     """Cohen (1960)."""
-    return _kappa(equal_labels(confusion), *_margins(confusion))
+    return _kappa(sum(confusion.values()), equal_labels(confusion), _matches(*_margins(confusion)))
 
 
 def binary(confusion: Confusion, level: float) -> Confusion:
@@ -54,11 +57,13 @@ def binary(confusion: Confusion, level: float) -> Confusion:
 
 def kappa_standard_error(confusion: Confusion, topics: Sequence[Confusion]) -> float | None:
     """The jackknife over `topics`, which add up to `confusion`. The labels of one topic are not independent."""
-    equal, (rows, columns) = equal_labels(confusion), _margins(confusion)
+    rows, columns = _margins(confusion)
+    n, equal, matches = sum(confusion.values()), equal_labels(confusion), _matches(rows, columns)
     left_out = []
     for topic in topics:
         own_rows, own_columns = _margins(topic)
-        without = _kappa(equal - equal_labels(topic), rows - own_rows, columns - own_columns)
+        lost = _matches(own_rows, columns) + _matches(own_columns, rows) - _matches(own_rows, own_columns)
+        without = _kappa(n - sum(topic.values()), equal - equal_labels(topic), matches - lost)
         if without is None:
             return None
         left_out.append(without)

@@ -1,0 +1,170 @@
+import csv
+import gzip
+import io
+import json
+import statistics
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+
+import pytest
+from support import DATA, near, needs_data, reference, run_text, table_of
+
+from trec_eval import Evaluator, InputError, Repeats, agreement
+
+PEOPLE = {"q1": {"a": 2, "b": 0, "c": 1, "own": 1}, "q2": {"a": 0, "b": 1, "pooled": -1}, "q3": {"a": 2, "b": 0}}
+MODEL = {"q1": {"a": 2, "b": 1, "c": 2}, "q2": {"a": 0, "b": 1, "pooled": 2}, "q3": {"a": 2, "b": 0}}
+RUNS = {name: dict.fromkeys(PEOPLE, tuple(name)) for name in ("abc", "bac", "cba")}
+
+
+def test_labels_are_compared_where_both_sides_judge():
+    result = agreement(PEOPLE, MODEL)
+    assert result.confusion == {(0, 0): 2, (0, 1): 1, (1, 1): 1, (1, 2): 1, (2, 2): 2}
+    assert (result.pairs, result.raw_agreement, result.confusion[2, 0]) == near((7, 5 / 7, 0))
+    # By chance, (3 * 2 + 2 * 2 + 2 * 3) / 49 of the pairs agree.
+    assert result.kappa == near((35 - 16) / (49 - 16))
+    assert [note for note in result.notes if note.startswith("Of the")] == [
+        f"Of the 8 pairs in {name}, the agreement on labels leaves out 1 that the other side does not judge."
+        for name in ("reference", "other")
+    ]
+    assert result.tau is result.tau_ap is result.decisions is result.means is None
+
+
+@pytest.mark.parametrize(("level", "matches"), [(1, 4 * 5 + 3 * 2), (2, 2 * 3 + 5 * 4)])
+def test_binary_kappa_turns_at_the_level(level, matches):
+    changed = {**MODEL, "q3": {"a": 1, "b": 0}}
+    assert agreement(PEOPLE, MODEL, relevance_level=level).binary_kappa == near((42 - matches) / (49 - matches))
+    assert (agreement(MODEL, changed, relevance_level=level).binary_kappa == 1) == (level == 1)
+
+
+def test_the_interval_of_kappa_is_a_jackknife_over_topics():
+    # Without each topic, kappa is 1, 3/8 and 7/17. With two degrees of freedom, t is 4.302653.
+    reach = 4.302652730 * (2 * statistics.pvariance([1, 3 / 8, 7 / 17])) ** 0.5
+    assert agreement(PEOPLE, MODEL).kappa_interval() == near((19 / 33 - reach, 19 / 33 + reach), rel=1e-8)
+
+
+def test_undefined_statistics_are_shown_as_such():
+    qrels = {"q1": {"a": 1}, "q2": {"a": 1}}
+    result = agreement(qrels, qrels, {"x": dict.fromkeys(qrels, ("a",)), "y": dict.fromkeys(qrels, ("a", "b"))})
+    assert result.kappa is result.kappa_interval() is result.binary_kappa is result.alpha is result.tau is None
+    assert result.decisions.precision is result.decisions.recall is None
+    assert [line.split()[-1] for line in str(result).splitlines() if line.startswith(("kappa ", "tau"))][:3] == [
+        "undefined"
+    ] * 3
+    assert json.loads(result.to_json())["rows"][0]["kappa"] is None
+    assert next(csv.DictReader(io.StringIO(result.to_csv())))["tau_ap"] == ""
+
+
+def test_different_scales_are_noted():
+    binary = {
+        topic: {document: min(grade, 1) for document, grade in grades.items()} for topic, grades in PEOPLE.items()
+    }
+    assert any("different scales" in note for note in agreement(PEOPLE, binary).notes)
+    assert not any("different scales" in note for note in agreement(PEOPLE, MODEL).notes)
+
+
+def test_fractional_grades_need_a_level():
+    people = {"q": {str(at): at // 10 for at in range(20)}}
+    model = {"q": {str(at): at / 20 for at in range(20)}}
+    with pytest.raises(InputError, match="needs a relevance_level"):
+        agreement(people, model, fractional_grades=True)
+    result = agreement(people, model, fractional_grades=True, relevance_level=0.5)
+    assert result.binary_kappa == 1
+    assert "21 different grades" in " ".join(result.notes)
+
+
+def test_runs_are_scored_under_each_side_on_the_shared_topics():
+    result = agreement({**PEOPLE, "extra": {"a": 1}}, MODEL, RUNS, "P@1")
+    assert result.means == {"abc": near((2 / 3, 2 / 3)), "bac": near((1 / 3, 2 / 3)), "cba": near((1 / 3, 1 / 3))}
+    assert result.tau == 0.5
+    assert any("4 topics in reference, the runs' scores leave out 1" in note for note in result.notes)
+    assert "bac: 0.3333, 0.6667" in result.to_svg()
+
+
+def test_one_run_has_means_but_no_order():
+    result = agreement(PEOPLE, MODEL, {"bac": RUNS["bac"]}, "P@1")
+    assert (result.means, result.tau, result.decisions.neither) == ({"bac": near((1 / 3, 2 / 3))}, None, 0)
+    assert "Tau is undefined" in str(result)
+
+
+def test_options_reach_both_sides():
+    result = agreement(PEOPLE, MODEL, RUNS, "map", relevance_level=2, max_docs_per_topic=1, exclude={"q3": ["b"]})
+    assert result.means["bac"] == near((1 / 3, 1 / 3))
+    assert result.means["abc"] == near((2 / 3, 1 / 2))
+
+
+def test_pipes_workers_and_repeats_give_the_same_means():
+    def piped(name):
+        return io.StringIO(run_text({topic: {each: -at for at, each in enumerate(name)} for topic in PEOPLE}))
+
+    expected = agreement(PEOPLE, MODEL, RUNS).means
+    with ProcessPoolExecutor(1) as executor:
+        runs = {"abc": piped("abc"), "bac": RUNS["bac"], "cba": Repeats([RUNS["cba"], RUNS["cba"]])}
+        assert agreement(PEOPLE, MODEL, runs, executor=executor).means == {
+            name: near(each) for name, each in expected.items()
+        }
+
+
+def decisions_on(first, second, **options):
+    """Each system retrieves one document, whose grade is the score that it should get."""
+
+    def grade(ranking):
+        return ranking.grades[0]
+
+    qrels = [
+        {topic: {system: scores[topic] for system, scores in side.items()} for topic in next(iter(side.values()))}
+        for side in (first, second)
+    ]
+    runs = {system: {topic: [system] for topic in scores} for system, scores in first.items()}
+    return agreement(*qrels, runs, grade, fractional_grades=True, relevance_level=1, **options).decisions
+
+
+def test_each_kind_of_decision_is_counted():
+    low, high, mixed = [1, 2, 1, 2], [8, 7, 9, 9], [0, 12, 12, 0]
+    first = table_of({"a": high, "b": low, "c": mixed, "d": [20, 22, 21, 24]})
+    second = table_of({"a": low, "b": high, "c": [30, 33, 31, 30], "d": mixed})
+    found = decisions_on(first, second, correction="none")
+    counts = found.both_same, found.both_opposite, found.reference_only, found.other_only, found.neither
+    assert (counts, found.opposite) == ((0, 2, 2, 2, 0), (("d", "c"), ("a", "b")))
+    partly = decisions_on(first, {**first, "d": table_of({"d": mixed[::-1]})["d"], "c": first["b"]}, correction="none")
+    assert (partly.both_same, partly.neither, partly.precision, partly.recall) == (1, 1, 1 / 2, 1 / 4)
+
+
+@needs_data
+def test_reference_decisions():
+    for case in reference("decisions", "experiments.json")["cases"]:
+        given = case["input"]
+        if "file" in given:
+            sides = [defaultdict(dict), defaultdict(dict)]
+            with gzip.open(DATA / given["file"], "rt") as file:
+                for row in csv.DictReader(file):
+                    for side, name in zip(sides, ("reference", "other")):
+                        side[row["system"]][row["topic"]] = float(row[given[name]])
+        else:
+            sides = [table_of({f"s{at}": row for at, row in enumerate(given[name])}) for name in ("reference", "other")]
+        found = decisions_on(*sides, correction=given["correction"])
+        assert {name: getattr(found, name) for name in case["expected"]} == case["expected"]
+
+
+@needs_data
+def test_real_qrels():
+    case = reference("labels", "experiments.json")["cases"][-1]
+    result = agreement(DATA / case["input"]["qrels_a"], DATA / case["input"]["qrels_b"], relevance_level=2)
+    found = result.pairs, result.raw_agreement, result.kappa, result.binary_kappa, result.alpha
+    assert found == near(
+        [case["expected"][name] for name in ("n", "agreement", "kappa", "kappa_binary", "alpha_ordinal")]
+    )
+
+
+@pytest.mark.parametrize(
+    ("other", "options", "message"),
+    [
+        ({"1": {"a": 1}}, {}, "no topic in common: reference has ids such as 'q1', and other such as '1'"),
+        ({"q1": {"A": 1}, "q2": {"pooled": 1}}, {}, "no judged document in common"),
+        (MODEL, {"measure": "map", "correction": "none"}, "without runs, there is no use for measure, correction"),
+        (MODEL, {"runs": {**RUNS, "saved": Evaluator(PEOPLE, "ndcg@10").evaluate(RUNS["abc"])}}, "no rankings"),
+        (MODEL, {"relevance_level": -1}, "relevance_level must be"),
+    ],
+)
+def test_bad_input(other, options, message):
+    with pytest.raises(InputError, match=message):
+        agreement(PEOPLE, other, **options)

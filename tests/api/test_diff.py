@@ -1,0 +1,277 @@
+import csv
+import io
+import json
+import random
+from itertools import product
+
+import pytest
+from support import AWKWARD_NAMES, DATA, near, needs_data, random_collection, reference, run_text
+
+from trec_eval import Evaluator, InputError, Repeats, evaluate
+
+QRELS = {"lost": {"a": 2, "b": 1, "c": 0, "p": -1}, "won": {"a": 1, "c": 0}, "same": {"a": 1}}
+OLD = {"lost": ["a", "b", "c"], "won": ["c", "a"], "same": ["a", "z"]}
+NEW = {"lost": ["x", "p", "a"], "won": ["a", "c"], "same": ["a", "z"]}
+
+
+def diff(measure="ndcg@3", **options):
+    return Evaluator(QRELS, measure).diff(OLD, NEW, **options)
+
+
+def shown(ranking):
+    return [(each.rank, each.document, each.grade, each.other_rank) for each in ranking]
+
+
+def test_rankings_come_with_grades_and_moves():
+    topic = diff("RR").topics["lost"]
+    assert (topic.baseline_score, topic.candidate_score, topic.diff) == near((1, 1 / 3, -2 / 3))
+    assert shown(topic.baseline) == [(1, "a", 2, 3), (2, "b", 1, None), (3, "c", 0, None)]
+    assert shown(topic.candidate) == [(1, "x", None, None), (2, "p", None, None), (3, "a", 2, 1)]
+
+
+def test_the_largest_losses_come_first_then_the_largest_gains():
+    def run(ranks):
+        return {topic: [*map(str, range(1, rank)), "a"] for topic, rank in zip("pqrstuv", ranks)}
+
+    evaluator = Evaluator({topic: {"a": 1} for topic in "pqrstuv"}, "RR")
+    result = evaluator.diff(run([1, 1, 1, 1, 2, 4, 3]), run([2, 4, 3, 1, 1, 1, 1]), most=2)
+    assert list(result.topics) == ["q", "r", "u", "v"]
+
+
+def test_where_lower_is_better_a_rise_is_a_loss():
+    evaluator = Evaluator({"up": {"a": 1}, "down": {"a": 1}}, "unj.1")
+    assert list(evaluator.diff({"up": ["a"], "down": ["x"]}, {"up": ["x"], "down": ["a"]}).topics) == ["up", "down"]
+
+
+def test_named_topics_are_shown_even_if_they_did_not_move():
+    assert list(diff(topics=["same", "lost"]).topics) == ["same", "lost"]
+    assert list(Evaluator({"7": {"a": 1}}).diff({"7": ["a"]}, {"7": ["a"]}, topics=7).topics) == ["7"]
+
+
+def test_the_test_is_that_of_a_comparison_over_all_topics():
+    result = diff("RR", topics="lost")
+    # The differences -2/3, 1/2 and 0 give t^2 = 1/37, and with two degrees of freedom p = 1 - |t| / sqrt(t^2 + 2).
+    assert (result.mean_diff, result.pvalue) == near((-1 / 18, 1 - 75**-0.5))
+
+
+def test_far_down_only_graded_documents_are_followed():
+    old = {"q": [*map(str, range(99)), "near", "far", "graded"]}
+    result = Evaluator({"q": {"graded": 1, "absent": 1}}, "RR").diff(old, {"q": ["near", "far", "graded", "absent"]})
+    found = [(each.other_rank, each.may_be_deeper) for each in result.topics["q"].candidate]
+    assert found == [(100, False), (None, True), (102, False), (None, False)]
+    assert ">100" in str(result)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"judged_docs_only": True},
+        {"max_docs_per_topic": 4},
+        {"order": "distance"},
+        {"ignore_identical_ids": True},
+        {"exclude": None},
+    ],
+)
+def test_the_rankings_shown_are_those_that_are_scored(options):
+    for seed in range(5):
+        qrels, run = random_collection(random.Random(seed))
+        for topic, scores in run.items():
+            scores[topic] = 9.0
+        if "exclude" in options:
+            options = {"exclude": {topic: list(scores)[:2] for topic, scores in run.items()}}
+        result = Evaluator(qrels, "map", **options).diff(run, run, topics=list(qrels), depth=50)
+        for topic, each in result.topics.items():
+            hits = [ranked.rank for ranked in each.candidate if ranked.grade]
+            relevant = sum(grade > 0 for grade in qrels[topic].values())
+            assert sum(at / rank for at, rank in enumerate(hits, 1)) == near(each.candidate_score * relevant)
+
+
+def test_pipes_and_shuffled_lines_give_the_same():
+    qrels, run = random_collection(random.Random(1))
+    other = {topic: {document: -score for document, score in scores.items()} for topic, scores in run.items()}
+    lines = run_text(run).splitlines(keepends=True)
+    random.Random(2).shuffle(lines)
+    evaluator = Evaluator(qrels, "ndcg@10")
+    piped = evaluator.diff(io.StringIO("".join(lines)), io.StringIO(run_text(other)))
+    assert piped.topics == evaluator.diff(run, other).topics != {}
+
+
+def test_an_unanswered_topic_is_an_empty_ranking():
+    result = Evaluator(QRELS, "P@2", complete_set_average=True).diff(OLD, {"won": ["a"], "same": ["a"]})
+    assert (result.topics["lost"].diff, result.topics["lost"].candidate) == (-1, ())
+    assert "candidate ranks nothing" in str(result)
+    assert any("Unanswered" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("measure", ["P@3", "P(rel=2)@2", "P(rel=0)@3", "ndcg@3", "ndcg@1", "nDCG(dcg='exp-log2')@2"])
+def test_bounds_are_the_extremes_over_every_judging(measure):
+    rng, k = random.Random(measure), int(measure[-1])
+    for _ in range(25):
+        grades = {document: rng.choice([-1, 0, 1, 2]) for document in rng.sample("abcdef", rng.randint(3, 6))}
+        old, new = ({"q": rng.sample("abcdef", rng.randint(1, 5))} for _ in range(2))
+        unjudged = sorted({each for each in old["q"][:k] + new["q"][:k] if grades.get(each, -1) < 0})
+        outcomes = []
+        for given in product(range(3), repeat=len(unjudged)):
+            evaluator = Evaluator({"q": {**grades, **dict(zip(unjudged, given))}}, measure)
+            outcomes.append(evaluator.evaluate(new).aggregate()[measure] - evaluator.evaluate(old).aggregate()[measure])
+        bounds = Evaluator({"q": grades}, measure).diff(old, new, max_grade=2).unjudged
+        assert (bounds.lower, bounds.upper) == near((min(outcomes), max(outcomes)))
+
+
+@needs_data
+def test_reference_bounds():
+    for case in reference("unjudged_bounds", "experiments.json")["cases"]:
+        given = case["input"]
+        for kind, name in (("ndcg", "ndcg"), ("precision", "P")):
+            evaluator = Evaluator({"q": given["qrels"]}, f"{name}@{given['k']}")
+            result = evaluator.diff({"q": given["b"]}, {"q": given["a"]}, max_grade=given["max_grade"])
+            found = {"now": result.mean_diff, "lower": result.unjudged.lower, "upper": result.unjudged.upper}
+            assert found == near(case["expected"][kind])
+
+
+def test_the_highest_grade_is_that_of_the_whole_qrels():
+    qrels = {"q": {"a": 1}, "other": {"a": 3}}
+    result = Evaluator(qrels, "ndcg@1").diff({"q": ["a"], "other": ["a"]}, {"q": ["x"], "other": ["a"]})
+    assert result.topics["q"].bounds == near((-1, 2 / 3))
+
+
+def precision_at_one(wins, open_wins, losses=0, **options):
+    """In an open win, the baseline's document is unjudged."""
+    picks = [("no", "yes")] * wins + [("unjudged", "yes")] * open_wins + [("yes", "no")] * losses
+    qrels = {str(topic): {"yes": 1, "no": 0} for topic in range(len(picks))}
+    old, new = ({str(topic): [pick] for topic, pick in enumerate(side)} for side in zip(*picks))
+    evaluator = Evaluator(qrels, "P@1")
+    return evaluator.diff(old, new, **options), evaluator.diff(new, old, **options)
+
+
+@pytest.mark.filterwarnings("ignore:.*t is infinite")
+@pytest.mark.parametrize(("alpha", "safe"), [(0.0369, True), (0.0367, False)])
+def test_the_verdict_is_safe_if_the_worst_judging_is_significant(alpha, safe):
+    # At worst there are four wins and six ties: t = 2.449 with 9 degrees of freedom, and p = 0.0368.
+    for result, winner in zip(precision_at_one(4, 6, alpha=alpha), ("candidate", "baseline")):
+        assert (result.unjudged.sign_is_safe, result.unjudged.verdict_is_safe) == (True, safe)
+        assert (f"safe: {winner} is" if safe else f"may change: {winner} is ahead") in str(result)
+
+
+def test_a_bound_of_zero_leaves_the_sign_open():
+    for result in precision_at_one(1, 5, 1):
+        assert 0 in (result.unjudged.lower, result.unjudged.upper)
+        assert not result.unjudged.sign_is_safe
+        assert not result.unjudged.verdict_is_safe
+
+
+def test_with_everything_judged_even_no_finding_is_safe():
+    result = precision_at_one(2, 0, 1)[0]
+    assert result.pvalue > 0.05
+    assert (result.unjudged.lower, result.unjudged.upper) == near((1 / 3, 1 / 3))
+    assert (result.unjudged.verdict_is_safe, result.unjudged.judge_next) == (True, ())
+
+
+def test_documents_with_most_effect_are_judged_first():
+    qrels = {"rich": {"a": 3, "b": 3}, "poor": {"a": 1}, "bare": {"a": 0}}
+    old = {"rich": ["a", "both"], "poor": ["a", "low"], "bare": ["a"]}
+    new = {"rich": ["top", "both"], "poor": ["top", "a"], "bare": ["a", "any"]}
+    expected = [("bare", "any"), ("poor", "top"), ("poor", "low"), ("rich", "top"), ("rich", "both")]
+    assert list(Evaluator(qrels).diff(old, new, "ndcg@2").unjudged.judge_next) == expected
+    assert list(Evaluator(qrels).diff(old, new, "P@2").unjudged.judge_next) == sorted(expected[:4])
+
+
+def test_a_filled_work_sheet_is_qrels_that_close_the_bounds():
+    before = diff(queries={"lost": "what, then?"}).unjudged
+    sheet = list(csv.DictReader(io.StringIO(before.to_csv())))
+    assert [(row["topic"], row["text"], row["document"], row["grade"]) for row in sheet] == [
+        ("lost", "what, then?", "x", ""),
+        ("lost", "what, then?", "p", ""),
+    ]
+    filled = before.to_csv().replace(",x,", ",x,2").replace(",p,", ",p,0")
+    assert evaluate(io.StringIO(filled), {"lost": ["p", "x"]}, "RR").aggregate()["RR"] == 0.5
+    after = Evaluator({**QRELS, "lost": {**QRELS["lost"], "x": 2, "p": 0}}, "ndcg@3").diff(OLD, NEW).unjudged
+    assert before.lower < after.lower == after.upper < before.upper
+
+
+@pytest.mark.parametrize("measure", ["map", "ndcg", "P(judged_only=True)@2", "ndcg_burges"])
+def test_other_measures_have_no_bounds_and_say_so(measure):
+    result = diff(measure)
+    assert result.unjudged is None
+    assert "ounds over the unjudged documents" in " ".join(str(result).split())
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "qid,kind,query\nlost,x,why me\n",
+        "lost\twhy me\nwon\tsuch luck\n",
+        '{"_id": "lost", "text": "why me"}\n{"_id": "won", "text": "so"}\n',
+    ],
+)
+def test_query_text_comes_from_a_table(write, content):
+    assert diff(queries=write("topics.txt", content)).topics["lost"].query == "why me"
+
+
+def test_ids_and_queries_stay_text():
+    qrels = {name: {"a": 1} for name in AWKWARD_NAMES}
+    old, new = {name: ["a"] for name in qrels}, {name: [name, "a"][: 1 + (name < "a")] for name in qrels}
+    result = Evaluator(qrels, "P@1").diff(
+        {**old, "@sum": ["z"]}, new, topics=AWKWARD_NAMES, queries={name: name for name in qrels}
+    )
+    assert "<b>x</b>" not in result.to_html()
+    assert "a_b&c%d" not in result.to_latex()
+    for text in (result.to_csv(), result.unjudged.to_csv()):
+        assert not any(cell.startswith(("=", "@", "-$")) for row in csv.reader(io.StringIO(text)) for cell in row)
+    assert {row["topic"] for row in json.loads(result.to_json())["rows"]} == set(AWKWARD_NAMES)
+
+
+def test_html_folds_each_topic():
+    assert diff().to_html().count("<details") == 2
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "latex", "json", "html", "svg"])
+def test_equal_runs_have_no_topics_to_show(form):
+    result = Evaluator(QRELS, "P@2").diff(OLD, OLD)
+    assert (result.topics, result.to_dict(), result.to_csv().count("\n")) == ({}, [], 1)
+    assert ("same P@2 on every topic" if form in ("text", "markdown", "html") else "P@2") in result.render(form)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"topics": ["lots"]}, r"no topic 'lots' \(did you mean lost"),
+        ({"topics": []}, "topics is empty"),
+        ({"topics": "lost", "most": 2}, "no effect"),
+        ({"depth": 0}, "depth must be"),
+        ({"max_grade": -1}, "max_grade must be"),
+        ({"measure": "map", "max_grade": 3}, "max_grade has no effect"),
+        ({"queries": {"1": "text"}}, "no judged topic has a query"),
+        ({"queries": [{"qid": "lost", "kind": "long"}]}, "no column of text.*'kind'"),
+    ],
+)
+def test_bad_arguments(options, message):
+    with pytest.raises(InputError, match=message):
+        diff(**options)
+
+
+def test_results_and_repeats_are_refused(tmp_path):
+    evaluator = Evaluator(QRELS, "map")
+    evaluator.evaluate(OLD).save(tmp_path / "old.json")
+    for baseline, message in (
+        (evaluator.evaluate(OLD), "no rankings"),
+        (tmp_path / "old.json", "no rankings"),
+        (Repeats([OLD, NEW]), "repeats"),
+    ):
+        with pytest.raises(InputError, match=message):
+            evaluator.diff(baseline, NEW)
+
+
+def test_a_skipped_topic_cannot_be_shown():
+    run = {"won": ["a"], "lost": ["a"]}
+    with pytest.raises(InputError, match="neither run answers the topic 'same'"):
+        Evaluator(QRELS, "map", complete_set_average=False).diff(run, run, topics="same")
+
+
+@needs_data
+def test_unjudged_documents_explain_a_real_loss():
+    folder = DATA / "experiments" / "collections" / "news"
+    result = Evaluator(folder / "qrels.txt.gz").diff(folder / "bm25.run.gz", folder / "splade.run.gz")
+    topic = next(iter(result.topics.values()))
+    assert (topic.topic, [each.grade for each in topic.candidate].count(None)) == ("842", 7)

@@ -1,0 +1,182 @@
+# SPDX-License-Identifier: MIT
+"""Whether runs are sound: what each holds, and what is wrong or suspect in it."""
+
+from __future__ import annotations
+
+from hashlib import sha256
+from operator import neg
+from statistics import median_low
+
+from .._records import Record
+from .._tasks import run_tasks
+from ..errors import InputError, counted, listed, quoted
+from ..formats.topics import TopicReader
+from ..measures.ranking import ranked
+from ..numerics.differences import mean
+from ..scoring.naming import repeats_of, scored
+from ..scoring.run_scores import RunScores
+from ..scoring.runs import is_stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from concurrent.futures import Executor
+    from typing import Any
+
+TOP = 10
+
+
+class RunCheck(Record):
+    """What one run holds. A figure is None where the run cannot be read, or has nothing to base it on.
+
+    Attributes:
+        errors: Why the run cannot be used, if so.
+        warnings: What is legal, but may not be meant.
+        answered: How many of the qrels' topics it answers. `unanswered` counts the others.
+        unknown: Its topics that the qrels lack.
+        min_depth: The fewest documents in one of its topics; likewise `median_depth` and `max_depth`.
+        judged_at_10: The judged share of its top ten, averaged over the answered topics.
+        ties: Documents that have the score of the one above them.
+        contradictions: Topics in which a better rank has a worse score.
+        tags: The names that a TREC run gives itself.
+        copy_of: The first run that ranks the same documents in the same order on every topic.
+    """
+
+    run: str
+    errors: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    answered: int | None = None
+    unanswered: int | None = None
+    unknown: int | None = None
+    min_depth: int | None = None
+    median_depth: int | None = None
+    max_depth: int | None = None
+    judged_at_10: float | None = None
+    ties: int | None = None
+    contradictions: int | None = None
+    tags: tuple[str, ...] = ()
+    copy_of: str | None = None
+
+    @property
+    def status(self) -> str:
+        """ "error", "warning" or "ok"."""
+        return "error" if self.errors else "warning" if self.warnings else "ok"
+
+
+class Rules(Record):
+    qrels: Mapping[str, Mapping[str, float]]
+    max_depth: int | None
+    reading: Mapping[str, Any]  # Options of the reader.
+
+
+class _Topic(Record):
+    depth: int
+    ties: int
+    contradicts: bool | None
+    judged: float | None
+    digest: bytes
+
+
+def check(rules: Rules, runs: Mapping[str, Any], executor: Executor | None) -> tuple[list[RunCheck], set[str]]:
+    """Also returns the roles whose columns were found under the user's names."""
+    members = [
+        (f"{name} ({seed})" if seed else name, scored(run))
+        for name, source in runs.items()
+        for seed, run in repeats_of(source).items()
+    ]
+    if any(is_stream(run) for _, run in members):
+        executor = None  # An open file cannot travel to a worker.
+    first: dict[bytes, str] = {}
+    checks, used = [], set()
+    for each, digest, roles in run_tasks(_check_run, rules, members, executor, "runs"):
+        original = first.setdefault(digest, each.run)
+        if digest and original != each.run:
+            each = each.replace(copy_of=original, warnings=(*each.warnings, f"has the same rankings as {original}"))
+        checks.append(each)
+        used |= roles
+    return checks, used
+
+
+def _check_run(rules: Rules, named_run: tuple[str, Any]) -> tuple[RunCheck, bytes, set[str]]:
+    name, run = named_run
+    reader = TopicReader(run, "run", f"run {quoted(name)}", details=True, **rules.reading)
+    try:
+        topics = {} if isinstance(run, RunScores) else _read(reader, rules.qrels)
+        if isinstance(run, RunScores) or reader.saved is not None:
+            raise InputError("this is a saved result, which holds scores but no rankings; give the run itself")
+        if not topics:
+            raise InputError("the run is empty: it ranks no documents")
+    except InputError as error:
+        return RunCheck(run=name, errors=(str(error),)), b"", reader.used_columns
+    digest = sha256(b"".join(sorted(each.digest for each in topics.values()))).digest()
+    return _summary(name, topics, reader, rules), digest, reader.used_columns
+
+
+def _read(reader: TopicReader, qrels: Mapping[str, Mapping[str, float]]) -> dict[str, _Topic]:
+    topics = {}
+    for topic, scores in reader:
+        if not scores:
+            continue
+        ranking, values, grades = ranked(scores), list(scores.values()), qrels.get(topic)
+        top = ranking[:TOP]
+        topics[topic] = _Topic(
+            depth=len(values),
+            ties=len(values) - len(set(values)),
+            contradicts=None if reader.ranks is None else _contradicts(reader.ranks, values),
+            judged=None if grades is None else sum(grades.get(document, -1) >= 0 for document in top) / len(top),
+            digest=sha256("\0".join([topic, *ranking]).encode(errors="surrogatepass")).digest(),
+        )
+    return topics
+
+
+def _contradicts(cells: Sequence[Any], scores: list[float]) -> bool | None:
+    try:
+        ranks = list(map(float, cells))
+    except (TypeError, ValueError):
+        return None
+    best_first = sorted(scores, reverse=True)
+    if scores == best_first and ranks == sorted(ranks):
+        return False
+    return [-negated for _, negated in sorted(zip(ranks, map(neg, scores)))] != best_first
+
+
+def _summary(name: str, topics: Mapping[str, _Topic], reader: TopicReader, rules: Rules) -> RunCheck:
+    qrels, tags = rules.qrels, tuple(sorted(reader.tags))
+    depths = [each.depth for each in topics.values()]
+    shares = [each.judged for each in topics.values() if each.judged is not None]
+    unanswered, unknown = sorted(qrels.keys() - topics.keys()), sorted(topics.keys() - qrels.keys())
+    contradicting = sorted(topic for topic, each in topics.items() if each.contradicts)
+    errors, warnings = [], []
+    if not shares:
+        theirs, ours = quoted(unknown[0]), quoted(unanswered[0])
+        errors.append(f"no topic in common: the run has ids such as {theirs}, and the qrels such as {ours}")
+    elif unanswered:
+        warnings.append(f"does not answer {_some(unanswered)}")
+    if rules.max_depth and max(depths) > rules.max_depth:
+        deep = sorted(topic for topic, each in topics.items() if each.depth > rules.max_depth)
+        errors.append(f"has more than {counted(rules.max_depth, 'document')} in {_some(deep)}")
+    if shares and not any(shares):
+        warnings.append(f"has no judged document in any top {TOP}; its ids may be of another kind than the qrels'")
+    if contradicting:
+        warnings.append(f"scores contradict ranks in {_some(contradicting)}; the scores decide, unless --order rank")
+    if len(tags) > 1:
+        warnings.append(f"has {len(tags):,} tags ({listed(tags, 3)}), so it may be several runs in one file")
+    return RunCheck(
+        run=name,
+        errors=tuple(errors),
+        warnings=(*warnings, *reader.notes),
+        answered=len(shares),
+        unanswered=len(unanswered),
+        unknown=len(unknown),
+        min_depth=min(depths),
+        median_depth=median_low(depths),
+        max_depth=max(depths),
+        judged_at_10=mean(shares) if shares else None,
+        ties=sum(each.ties for each in topics.values()),
+        contradictions=None if all(each.contradicts is None for each in topics.values()) else len(contradicting),
+        tags=tags,
+    )
+
+
+def _some(topics: Sequence[str]) -> str:
+    return f"{counted(len(topics), 'topic')} ({listed(topics, 3)})"

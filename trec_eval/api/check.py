@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: MIT
+"""Check runs before they are submitted or scored."""
+
+from __future__ import annotations
+
+from .._checks import whole
+from ..analyses.check import Rules, check
+from ..formats.columns import checked_columns, require_used
+from ..formats.topics import read_qrels
+from ..reports.check import CheckReport
+from ..scoring.naming import named_runs
+from .result import Result
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from concurrent.futures import Executor
+
+    from ..analyses.check import RunCheck
+    from .types import Qrels, Runs
+
+
+class RunChecks(Result):
+    """What `check_runs` found. It has a row for each run."""
+
+    _report: CheckReport
+
+    @property
+    def runs(self) -> Mapping[str, RunCheck]:
+        """Each run's figures, errors and warnings, by name."""
+        return {each.run: each for each in self._report.checks}
+
+    @property
+    def passed(self) -> bool:
+        """Whether no run has an error. Warnings do not count. It is also the truth value of the result."""
+        return not any(each.errors for each in self._report.checks)
+
+    @property
+    def exit_code(self) -> int:
+        """0 if it passed, else 2."""
+        return 0 if self.passed else 2
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+def check_runs(
+    qrels: Qrels,
+    runs: Runs,
+    *,
+    max_depth: int | None = None,
+    columns: Mapping[str, str] | None = None,
+    order: str | None = None,
+    fractional_grades: bool = False,
+    executor: Executor | None = None,
+) -> RunChecks:
+    """Are these runs sound? A bad run does not raise, but gets an error in its row, and the others are still checked.
+
+    It is an error if a run cannot be read, is empty, shares no topic with the qrels, or passes `max_depth`. Unanswered
+    topics, scores that contradict ranks, mixed tags and copies of an earlier run are warnings.
+
+    Args:
+        runs: {name: run}, or a list of paths.
+        max_depth: The most documents that a topic may have.
+        columns: As for `Evaluator`, and so are `order` and `fractional_grades`.
+        executor: Reads the runs in parallel.
+
+    Raises:
+        InputError: The qrels cannot be read, or an argument is not legal.
+
+    >>> result = check_runs({"q": {"a": 1}}, {"good": {"q": ["a", "b"]}, "deep": {"q": ["a", "b", "c"]}}, max_depth=2)
+    >>> result.passed, result.runs["good"].judged_at_10, result.runs["deep"].errors
+    (False, 0.5, ("has more than 2 documents in 1 topic ('q')",))
+    """
+    max_depth = None if max_depth is None else whole("max_depth", max_depth, 1)
+    columns, named = checked_columns(columns, ("run", "qrels")), named_runs(runs, "runs")
+    notes: list[str] = []
+    used: set[str] = set()
+    judgments = read_qrels(qrels, columns=columns, fractional_grades=fractional_grades, notes=notes, used_columns=used)
+    rules = Rules(qrels=judgments, max_depth=max_depth, reading={"columns": columns, "order": order})
+    checks, used_in_runs = check(rules, named, executor)
+    result = RunChecks(CheckReport(checks=checks, topics=len(judgments), max_depth=max_depth, remarks=notes))
+    if result.passed:  # Else a run that could not be read may have had the columns.
+        require_used(columns, used | used_in_runs)
+    return result

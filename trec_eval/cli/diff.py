@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: MIT
+"""`trec-eval diff`: two runs' rankings side by side."""
+
+from __future__ import annotations
+
+import os
+
+from ..errors import InputError, listed
+from . import procedure, scoring, sources
+from .options import InputFile, given, one_measure
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
+    from collections.abc import Iterable
+
+    from .. import RunDiff
+    from .options import Parser
+    from .pool import Workers
+
+USAGE = ["QRELS BASELINE RUN"]
+
+
+def add_options(parser: Parser) -> None:
+    add = parser.add_argument_group("what to show").add_argument
+    add("-m", "--measure", action="append", dest="measures", metavar="NAME", help="the measure (default: ndcg@10)")
+    add("--topic", action="append", metavar="ID", help="show this topic; repeat for more")
+    add("--most", type=int, metavar="N", help="else the N that lost most and the N that gained most (default: 5)")
+    add("--depth", type=int, metavar="N", help="the ranks to show (default: 10)")
+    add("--topics", type=InputFile, metavar="FILE", help="a table with the text of each query")
+    add = parser.add_argument_group("unjudged documents, for P@k and nDCG@k").add_argument
+    add("--judge-next", metavar="FILE", help="write the documents to judge to this new file, as CSV")
+    add(
+        "--max-grade", type=float, metavar="G", help="the highest grade that one could get (default: that of the qrels)"
+    )
+    procedure.add_alpha(add)
+    scoring.add_options(parser)
+
+
+def run(options: Namespace, workers: Workers) -> RunDiff:
+    if len(options.files) != 3:
+        raise InputError(f"diff needs {USAGE[0]}")
+    qrels, *words = options.files
+    runs, sheet = sources.runs(options, words, distinct=False), options.judge_next
+    if len(runs) != 2:
+        raise InputError(f"diff needs two runs with different names, and found {listed(runs)}")
+    if sheet is not None:
+        _require_new(sheet, options.output or ())
+    evaluator = scoring.evaluator(options, qrels, one_measure(options) or "ndcg@10")
+    settings = given(options, "most", "depth", "max_grade", "alpha", topics="topic", queries="topics")
+    result = evaluator.diff(*runs.values(), names=list(runs), **settings)
+    if sheet is not None:
+        if result.unjudged is None:
+            raise InputError("--judge-next needs P@k or nDCG@k, with the unjudged documents kept in")
+        result.unjudged.write(sheet, "csv")
+    return result
+
+
+def _require_new(sheet: str, outputs: Iterable[str]) -> None:
+    if sheet == "-" or os.path.realpath(sheet) in map(os.path.realpath, outputs):
+        raise InputError("--judge-next needs a file of its own")
+    if os.path.isfile(sheet) and os.path.getsize(sheet):
+        raise InputError("--judge-next does not overwrite a file, which may hold a judge's grades", sheet)
