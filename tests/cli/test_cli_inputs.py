@@ -34,6 +34,10 @@ def refusal(command, tmp_path, monkeypatch):
     return run
 
 
+def rows_of(result):
+    return json.loads(result.to_json())["rows"]
+
+
 def pairs(rows):
     return [f"{row['candidate']}-{row['baseline']}" for row in rows]
 
@@ -83,7 +87,7 @@ def test_repeats(words, files, rows):
     scores = Evaluator(files.qrels, "map").scores(
         {"baseline": files.baseline, "new": Repeats([files.reranked, files.tweaked])}
     )
-    assert rows(f"compare qrels.txt baseline.run {words} -mmap") == scores.compare("baseline").to_dict()
+    assert rows(f"compare qrels.txt baseline.run {words} -mmap") == rows_of(scores.compare("baseline"))
 
 
 @pytest.mark.parametrize("name", ["power", "audit", "model"])
@@ -193,7 +197,7 @@ def test_the_topics_attributes(name, role, files, rows, write):
         "pairs": lambda: scores.compare() if role == "by" else scores.table().compare_all(),
         "gate": lambda: scores.gate("baseline", "tweaked", 0.1),
     }[name]()
-    assert rows(f"{words} --topics topics.csv --{role} kind") == json.loads(expected.to_json())["rows"] != rows(words)
+    assert rows(f"{words} --topics topics.csv --{role} kind") == rows_of(expected) != rows(words)
 
 
 def test_human_qrels(files, rows, write):
@@ -203,14 +207,14 @@ def test_human_qrels(files, rows, write):
         Evaluator(each, "map", max_docs_per_topic=9).scores(files.runs[:2]) for each in (files.qrels, human)
     )
     found = rows("compare qrels.txt baseline.run tweaked.run -mmap -M9 --human human")
-    assert found == model.with_human(people).compare("baseline").to_dict() != model.compare("baseline").to_dict()
+    assert found == rows_of(model.with_human(people).compare("baseline")) != rows_of(model.compare("baseline"))
 
 
 def test_human_score_files(rows, write):
     for name, scores in {"old": "1352413", "new": "2464535", "a": "1241", "b": "3353"}.items():
         write(f"{name}.json", json.dumps({t: {"map": int(digit) / 10} for t, digit in enumerate(scores)}))
     expected = Scores.read(["old.json", "new.json"]).with_human(Scores.read({"old": "a.json", "new": "b.json"}))
-    assert rows("compare --scores old.json new.json --human new=b.json old=a.json") == expected.compare("old").to_dict()
+    assert rows("compare --scores old.json new.json --human new=b.json old=a.json") == rows_of(expected.compare("old"))
 
 
 def test_columns_and_empty_cells_of_scores(rows, refusal, write):
@@ -225,6 +229,35 @@ def test_columns_of_runs(files, rows, write):
     write("pruned.csv", "qid,docno,sim\n" + "".join(f"{line[0]},{line[2]},{line[4]}\n" for line in lines))
     words = "compare qrels.txt baseline.run pruned"
     assert rows(f"{words}.csv --column score=sim") == rows(f"{words}.run")
+
+
+def test_a_column_may_be_meant_for_the_topics_alone(files, rows, refusal, write):
+    for name, header in (("odd", "turn,talk"), ("plain", "qid,talk")):
+        write(f"{name}.csv", header + "\n" + "".join(f"q{t},{t % 9}\n" for t in range(1, 51)))
+    words = "compare qrels.txt baseline.run pruned.run"
+    expected = rows(f"{words} --topics plain.csv --cluster talk")
+    assert rows(f"{words} --topics odd.csv --cluster talk --column topic=turn") == expected
+    assert "no effect" in refusal(f"{words} --column topic=turn")
+    assert "no effect" in refusal(f"{words} --topics plain.csv --cluster talk --column score=sim")
+
+
+def test_a_column_may_be_meant_for_the_human_scores_alone(rows, refusal, write):
+    for name, header, topics in (("model", "who,qid,map", 9), ("human", "system,no,map", 5)):
+        lines = (
+            f"{system},{t},{(t * gain + topics) % 7 / 10}\n"
+            for system, gain in (("a", 2), ("b", 3))
+            for t in range(topics)
+        )
+        write(f"{name}.csv", header + "\n" + "".join(lines))
+    words = "compare --scores model.csv --human human.csv --column system=who --column topic=no"
+    assert rows(words)[0]["human_topics"] == 5
+    assert "no effect" in refusal(f"{words} --column seed=run")
+
+
+def test_an_empty_name_says_that_there_is_no_such_column(rows, write):
+    write("s.csv", "system,qid,weight,map\n" + "".join(f"a,{t},{t + 1},0\nb,{t},{t + 1},{t / 10}\n" for t in range(3)))
+    assert rows("compare --scores s.csv -mmap")[0]["diff"] == near(0.8 / 6)
+    assert rows("compare --scores s.csv -mmap --column weight=")[0]["diff"] == near(0.1)
 
 
 @pytest.fixture

@@ -240,7 +240,6 @@ def test_an_option_may_be_repeated_with_the_same_value(as_json):
         ("demo --label a", "--label has no effect"),
         ("demo --plot topics", "--plot has no effect"),
         ("demo -o a.md -o b.tex --format csv", "--format has no effect"),
-        ("demo --collections --write demo", "--collections"),
     ],
     ids=lambda text: text[:50],
 )

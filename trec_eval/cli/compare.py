@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from . import inputs, procedure
+from . import design, inputs, procedure
 from .options import given
 from .pointer import with_pointer
 
@@ -22,7 +22,7 @@ EPILOG = f"The default measures are map and ndcg@10, or those of --scores. {inpu
 def add_options(parser: Parser) -> None:
     add = inputs.add_options(parser, several=True)
     add("--baseline", action="append", metavar="NAME", help="default: the first system; repeat for more")
-    inputs.add_design_options(parser)
+    design.add_options(parser)
     procedure.add_options(parser, family=True, alternative=True)
 
 

@@ -4,8 +4,7 @@
 from __future__ import annotations
 
 from .. import demo_scores, write_demo
-from ..errors import InputError
-from . import procedure, scoring
+from . import procedure, scoring, terminal
 from .options import given
 
 TYPE_CHECKING = False
@@ -17,6 +16,9 @@ if TYPE_CHECKING:
     from .pool import Workers
 
 USAGE = [""]
+_OVER_COLLECTIONS = (
+    "The same systems on six collections, by ndcg@10; `trec-eval demo --collections` has the whole report."
+)
 
 
 def add_options(parser: Parser) -> None:
@@ -32,10 +34,12 @@ def add_options(parser: Parser) -> None:
 
 def run(options: Namespace, workers: Workers) -> Result:
     settings = procedure.settings(options, all_pairs=False)
-    if options.write is not None and options.collections:
-        raise InputError("--write saves the demo of one collection; leave out --collections")
     scores = demo_scores(options.measures, **scoring.settings(options), **given(options, "collections"))
     result = scores.compare(options.baseline or "baseline", **settings, executor=workers)
     if options.write is not None:
-        write_demo(options.write)
+        write_demo(options.write, collections=options.collections)
+    if given(options, *vars(options)).keys() == {"command"}:
+        terminal.write(f"{result.to_text()}\n{_OVER_COLLECTIONS}\n\n", for_terminal=True)
+        options.brief = True
+        return demo_scores("ndcg@10", collections=True).compare("baseline")
     return result

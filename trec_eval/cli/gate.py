@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from ..errors import InputError, listed
-from . import inputs, procedure
+from . import design, inputs, procedure
 from .options import ByName, given, named, number, one_or_each
 from .pointer import with_pointer
 
@@ -31,7 +31,7 @@ def add_options(parser: Parser) -> None:
     add("--baseline", metavar="NAME", help="default: the first system")
     add("--candidate", metavar="NAME", help="needed if there are more than two systems")
     inputs.add_options(parser, several=True)
-    inputs.add_design_options(parser)
+    design.add_options(parser)
     procedure.add_options(parser)
 
 

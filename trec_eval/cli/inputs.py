@@ -6,16 +6,16 @@ from __future__ import annotations
 import os
 from argparse import Namespace
 
-from .. import Scores
+from .. import Scores, parse_measures
 from ..errors import InputError, listed, quoted
-from . import output, scoring, terminal
-from .options import ByName, InputFile, given, is_given, named, number, one_or_each, only_named, refuse
-from .pool import Workers, is_ordinary
+from . import design, output, scoring, terminal
+from .options import ByName, InputFile, given, is_given, named, one_or_each, refuse
+from .pool import Workers, is_stream
 from .sources import SLOT, Systems, as_sources, collections_of, filled, readings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Container, Sequence
     from typing import Any
 
     from .options import Parser
@@ -26,7 +26,6 @@ NAMING = (
     "as training seeds. {collection} in the paths gives one table over several collections."
 )
 _FEW_MEASURES = 5
-_DESIGN = ("by", "cluster", "weight")
 
 
 def add_options(parser: Parser, *, several: bool, missing: bool = True) -> Any:
@@ -43,22 +42,6 @@ def add_options(parser: Parser, *, several: bool, missing: bool = True) -> Any:
         add("--missing", choices=("error", "zero", "skip"), help=about)
     scoring.add_options(parser)
     return add
-
-
-def add_design_options(parser: Parser, *, only_collections: bool = False) -> None:
-    add = parser.add_argument_group("the design of the experiment").add_argument
-    about = "those for {collection} (default: every match of the qrels path); -l NAME=N sets the level of one"
-    add("--collections", action="append", metavar="A,B", help=about)
-    if only_collections:
-        return
-    about = "its weight in the average (default: 1)"
-    add("--collection-weight", action=ByName, type=named(number), metavar="NAME=W", help=about)
-    add("--topics", dest="topic_table", type=InputFile, metavar="FILE", help="a table of the topics' attributes")
-    add("--by", metavar="COLUMN", help="also test each slice; a column of --topics or of the score files")
-    add("--cluster", metavar="COLUMN", help="topics that belong together, as the turns of a conversation do")
-    add("--weight", metavar="COLUMN", help="how much each topic counts")
-    about = "human qrels, or human score files, for a random sample of the topics"
-    add("--human", nargs="+", action="extend", type=InputFile, metavar="FILE", help=about)
 
 
 class Inputs:
@@ -85,6 +68,7 @@ class Inputs:
         # The gate may be asked about a file and itself.
         self.systems = Systems(words, self.collections, distinct=not (every_stored and len(words) == 2))
         self._human = Systems(options.human, self.collections) if is_given(options, "human") else None
+        self._unused_roles: set[str] = set()
         self._check(form)
 
     def _find_collections(self, words: Sequence[str]) -> list[str]:
@@ -100,7 +84,7 @@ class Inputs:
         if lacking := [word for word in leading if SLOT not in word]:
             raise InputError(f"this path needs {SLOT} too, or the same topics would count for each", lacking[0])
         if options.collections:
-            return _listed_collections(options)
+            return design.listed_collections(options)
         if self.qrels:
             found = collections_of(self.qrels)
         else:
@@ -127,7 +111,7 @@ class Inputs:
             refuse(options, {"missing": "--missing"}, "on runs; for their unanswered topics, see -c and --skip-missing")
         if self._human and len(self._human.every_path()) > 1:
             raise InputError("beside qrels and runs, --human takes one file of qrels; give it after the runs")
-        streams = [path for path in self.systems.every_path() if path == "-" or _is_stream(path)]
+        streams = [path for path in self.systems.every_path() if is_stream(path)]
         if streams and (self._human or self.collections):
             raise InputError(
                 "with --human or collections a run is read more than once, so it must be a file", streams[0]
@@ -149,13 +133,11 @@ class Inputs:
     def scores(self, workers: Workers) -> Scores:
         options = self.options
         scores = self._joined(workers) if self.collections else self._read(SLOT, workers)
-        if is_given(options, "collections") and not self.collections:
-            scores = Scores.join(_chosen(_parts(scores, "--collections"), _listed_collections(options)))
-        weights = only_named(getattr(options, "collection_weight", None), "--collection-weight", "NAME=WEIGHT")
-        if weights:
-            scores = Scores.join(_parts(scores, "--collection-weight"), weights=weights)
-        if SLOT not in (getattr(options, "topic_table", None) or "") or not self.collections:
-            scores = self._with_topics(scores, SLOT)
+        if not self.collections:
+            scores = design.on_listed_collections(scores, options)
+        scores = design.with_collection_weights(scores, options)
+        if not (self.collections and design.has_table_for_each(options)):
+            scores = design.with_topics(scores, options)
         if not (options.measures or self.qrels or self._every_stored):
             scores = _usual_of_many(scores, self._usual)
         if self._human:
@@ -177,7 +159,7 @@ class Inputs:
 
     def on_collection(self, name: str, workers: Workers) -> Scores:
         scores = self._read(name, workers)
-        return self._with_topics(scores, name) if SLOT in (getattr(self.options, "topic_table", "") or "") else scores
+        return design.with_topics(scores, self.options, name) if design.has_table_for_each(self.options) else scores
 
     def _present(self, collection: str) -> dict[str, list[Any]]:
         """Each system's files on a collection."""
@@ -200,72 +182,75 @@ class Inputs:
     def _read(self, collection: str, workers: Workers) -> Scores:
         options, paths = self.options, self._present(collection)
         better = one_or_each(options.better, "--better")
+        for_table = design.TABLE_ROLES if is_given(options, "topic_table") else ()
+        for_others = scoring.columns(options) if self._human else for_table
         if self.qrels is None:
             # Files that nobody named may hold several systems, and then name them.
             named_here = self.systems.any_named or (len(self.systems.paths) > 1 and bool(self.collections))
             files = [path for each in paths.values() for path in each]
             sources = as_sources(paths) if named_here or len(set(map(os.path.realpath, files))) < len(files) else files
-            return Scores.read(sources, options.measures, columns=scoring.columns(options), better=better)
+            return self._sharing_columns(
+                lambda columns: Scores.read(sources, options.measures, columns=columns, better=better), for_others
+            )
         executor = workers.reading(path for each in paths.values() for path in each)
         levels = scoring.levels(options, self.collections)
         level = levels.get(collection, levels.get(None))
         local = Namespace(**{**vars(options), "level": None if level is None else {None: level}})
         local.exclude = options.exclude and filled(options.exclude, collection)
-        measures = options.measures
+        qrels, measures = filled(self.qrels, collection), options.measures
         if not measures and self._every_stored:
             from .saved import stored_measures
 
             measures = stored_measures(paths) or None
-        evaluator = scoring.evaluator(local, filled(self.qrels, collection), measures or self._usual, better=better)
-        return evaluator.scores(as_sources(paths), measures, executor=executor)
 
-    def _with_topics(self, scores: Scores, collection: str) -> Scores:
-        table, design = getattr(self.options, "topic_table", None), given(self.options, *_DESIGN)
-        return scores.with_topics(table and filled(table, collection), **design) if table or design else scores
+        def score(columns: Any) -> Scores:
+            evaluator = scoring.evaluator(local, qrels, measures or self._usual, better=better, columns=columns)
+            return evaluator.scores(as_sources(paths), measures, executor=executor)
+
+        return self._sharing_columns(score, for_others)
 
     def _human_scores(self, human: Systems, scores: Scores, workers: Workers) -> Scores:
-        if self.qrels is None:
-            sources = as_sources(human.paths) if human.any_named else human.every_path()
-            return Scores.read(sources, self.options.measures, columns=scoring.columns(self.options))
-        evaluator = scoring.evaluator(self.options, human.every_path()[0], scores.measures)
-        return evaluator.scores(as_sources(self.systems.paths), executor=workers.reading(self.systems.every_path()))
+        def read(columns: Any) -> Scores:
+            if self.qrels is None:
+                sources = as_sources(human.paths) if human.any_named else human.every_path()
+                return Scores.read(sources, self.options.measures, columns=columns)
+            evaluator = scoring.evaluator(self.options, human.every_path()[0], scores.measures, columns=columns)
+            return evaluator.scores(as_sources(self.systems.paths), executor=workers.reading(self.systems.every_path()))
+
+        return self._sharing_columns(read, scoring.columns(self.options).keys() - self._unused_roles)
+
+    def _sharing_columns(self, read: Callable[[Any], Scores], for_others: Container[str]) -> Scores:
+        """`read` refuses a --column that its files lack. If that may be meant for other files, it tries without."""
+        columns = dict(scoring.columns(self.options))
+        while True:
+            try:
+                return read(columns)
+            except InputError as error:
+                idle = [
+                    role for role, name in columns.items() if f"--column {role}={name}) has no effect" in str(error)
+                ]
+                if not idle or idle[0] not in for_others or any(map(is_stream, self._paths([SLOT]))):
+                    raise
+                del columns[idle[0]]
+                self._unused_roles.add(idle[0])
 
 
 def _on_collection(shared: tuple[Inputs, Workers], name: str) -> Scores:
     return shared[0].on_collection(name, shared[1])
 
 
-def _is_stream(path: str) -> bool:
-    return os.path.exists(path) and not os.path.isdir(path) and not is_ordinary(path)
-
-
-def _listed_collections(options: Namespace) -> list[str]:
-    names = [name.strip() for text in options.collections for name in text.split(",")]
-    if not all(names):
-        raise InputError("--collections takes names with commas between them, and one is empty")
-    return list(dict.fromkeys(names))
-
-
-def _parts(scores: Scores, flag: str) -> dict[str, Scores]:
-    if not scores.collections:
-        raise InputError(f"{flag} has no effect without several collections: {SLOT} in the paths, or such a column")
-    return scores.split()
-
-
-def _chosen(parts: dict[str, Scores], names: Sequence[str]) -> dict[str, Scores]:
-    if unknown := [name for name in names if name not in parts]:
-        raise InputError(f"there is no collection {listed(unknown)}; the files have {listed(parts)}")
-    return {name: parts[name] for name in names}
-
-
 def _usual_of_many(scores: Scores, usual: Sequence[str]) -> Scores:
     """Of a long list, as trec_eval prints, only the usual measures. The scores note what is left out."""
     if len(scores.measures) <= _FEW_MEASURES:
         return scores
-    present: list[str] = []
-    for measure in usual:
-        try:
-            present += scores.select(measures=measure).measures
-        except InputError:
-            continue
+    wanted = set(map(_key, usual))
+    present = [label for label in scores.measures if _key(label) in wanted]
     return scores.select(measures=present) if present else scores
+
+
+def _key(label: str) -> str | None:
+    """The same for each spelling of a measure in the catalog."""
+    try:
+        return parse_measures(label)[0].key
+    except InputError:
+        return None

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from .. import stats
-from . import inputs, procedure
+from . import design, inputs, procedure
 from .options import given, one_measure
 
 TYPE_CHECKING = False
@@ -23,7 +23,7 @@ def add_options(parser: Parser) -> None:
     add("--model", choices=("anova", "mixed", "generalizability"), help="default: all that the design allows")
     procedure.add_alpha(add)
     inputs.add_options(parser, several=False, missing=False)
-    inputs.add_design_options(parser, only_collections=True)
+    design.add_options(parser, only_collections=True)
 
 
 def run(options: Namespace, workers: Workers) -> Result:

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from . import inputs, procedure
+from . import design, inputs, procedure
 from .options import given
 
 TYPE_CHECKING = False
@@ -21,7 +21,7 @@ EPILOG = f"The default measure is map, or the only one of --scores. {inputs.NAMI
 def add_options(parser: Parser) -> None:
     add = inputs.add_options(parser, several=True)
     add("--leaderboard", action="store_true", help="a row a system, with its mean, interval and possible ranks")
-    inputs.add_design_options(parser)
+    design.add_options(parser)
     procedure.add_options(parser, all_pairs=True, family=True)
 
 

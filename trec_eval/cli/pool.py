@@ -84,6 +84,10 @@ def is_ordinary(path: str) -> bool:
     return path != "-" and os.path.isfile(path) and not os.path.abspath(path).startswith(_OWN_STREAMS)
 
 
+def is_stream(path: str) -> bool:
+    return path == "-" or (os.path.exists(path) and not os.path.isdir(path) and not is_ordinary(path))
+
+
 def allowed_cores(root: str = "/") -> int:
     """The cores that this process may run on, or fewer if its container has a quota of processor time."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

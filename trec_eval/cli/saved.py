@@ -3,12 +3,11 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from .. import EvalResult, Scores
 from ..errors import InputError
-from .pool import is_ordinary
+from .pool import is_stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ def stored_measures(paths: dict[str, list[Any]]) -> list[str]:
     """
     for sources in paths.values():
         source = path = sources[0]
-        if path == "-" or (os.path.exists(path) and not is_ordinary(path)):
+        if is_stream(path):
             source = sources[0] = _copy(path)
         result = saved_result(source)
         if source is not path:

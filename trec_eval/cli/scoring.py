@@ -49,8 +49,8 @@ def add_options(parser: Parser, only: Collection[str] = _OPTIONS) -> None:
             add(*flags.split(), dest=name, help=about, **details)
 
 
-def columns(options: Namespace) -> Any:
-    return only_named(getattr(options, "column", None), "--column", "ROLE=NAME")
+def columns(options: Namespace) -> dict[str, str]:
+    return only_named(getattr(options, "column", None), "--column", "ROLE=NAME") or {}
 
 
 def levels(options: Namespace, collections: Collection[str] = ()) -> dict[str | None, Any]:
@@ -80,7 +80,7 @@ def settings(options: Namespace) -> dict[str, Any]:
 def evaluator(options: Namespace, qrels: str, measures: Any, **others: Any) -> Evaluator:
     from .. import Evaluator
 
-    return Evaluator(qrels, measures, **settings(options), **others)
+    return Evaluator(qrels, measures, **{**settings(options), **others})
 
 
 def as_words(options: Namespace) -> list[str]:
