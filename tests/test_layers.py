@@ -36,6 +36,7 @@ def imports(module, trees):
             base = [*module.split(".")[: -node.level], *filter(None, [node.module])]
             for alias in node.names:
                 whole = resolved([*base, alias.name], trees)
+                assert whole or resolved(base, trees), f"{module} imports from {'.'.join(base)}, which is not there"
                 yield (whole, None) if whole else (resolved(base, trees), alias.name)
 
 

@@ -269,7 +269,7 @@ def saved(files, command, tmp_path):
 
 
 def test_of_many_stored_measures_compare_takes_the_usual_and_says_so(saved, rows, command):
-    assert [row["measure"] for row in rows("compare --scores baseline.json tweaked.json")] == ["map", "ndcg_cut_10"]
+    assert [row["measure"] for row in rows("compare --scores baseline.json tweaked.json")] == ["map", "ndcg_cut.10"]
     assert "P_20" in command("compare", "--scores", "baseline.json", "tweaked.json", "--brief").out
 
 

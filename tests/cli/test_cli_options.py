@@ -135,6 +135,20 @@ def test_options_of_the_demo(words, options, as_json):
     assert as_json("demo", *chosen, *words.split()) == parsed(expected)
 
 
+def test_the_plain_demo_goes_on_to_collections(command):
+    plain, first = command("demo").out, command("demo", "--seed=0").out
+    assert plain.startswith(first)
+    assert ("Average" in first, "Average" in plain) == (False, True)
+
+
+def test_the_demos_collections_can_be_saved_and_compared_again(as_json, tmp_path):
+    shown = as_json("demo", "--collections", "-mmap", "--write", tmp_path / "demo")["rows"]
+    paths = [tmp_path / "demo/{collection}" / name for name in ("qrels.txt", "baseline.run", "*.run")]
+    again = as_json("compare", *paths, "-mmap")["rows"]
+    first, second = ({(row["candidate"], row["group"]): row["p_adj"] for row in rows} for rows in (shown, again))
+    assert first == pytest.approx(second)
+
+
 def test_pairs_on_several_measures_is_one_family_unless_told(files, as_json):
     words = ["pairs", files.qrels, *files.runs, "-mmap", "-mRR"]
     assert [as_json(*words, *family)["family_size"] for family in ([], ["--family", "per_measure"])] == [12, 6]
@@ -156,10 +170,8 @@ def test_options_of_a_simulation(as_json):
 
 def test_options_of_a_plan_without_a_pilot(as_json):
     expected = stats.power_plan(0.2, [-0.1], topics=9, power=0.9, alpha=0.1, alternative="less")
-    assert as_json(
-        "power",
-        *["--sd", "0.2", "--delta", "-0.1", "-n", "9", "--power", "0.9", "--alpha", "0.1", "--alternative", "less"],
-    ) == parsed(expected)
+    words = "--sd 0.2 --delta -0.1 -n 9 --power 0.9 --alpha 0.1 --alternative less"
+    assert as_json("power", *words.split()) == parsed(expected)
 
 
 def test_power_from_a_pilot_equals_power_from_its_sd(files, command):
