@@ -41,7 +41,7 @@ def solve(excess):
     low, high = -200.0, 200.0
     if not excess(low) < 0 < excess(high):
         return None
-    for _ in range(60):
+    for _ in range(36):
         middle = (low + high) / 2
         low, high = (middle, high) if excess(middle) < 0 else (low, middle)
     return low

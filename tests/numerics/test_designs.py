@@ -157,3 +157,12 @@ def test_model_assistance_against_exact_refits():
         human = [x + Fraction(rng.randint(-9, 9), 30) for x in model[: rng.randint(3, 8)]]
         result = overall(differing(list(map(float, model))).with_human(differing(list(map(float, human)))))
         assert (result.mean_diff, result.standard_error**2) == near(refitted(human, model), 1e-8)
+
+
+def test_seeds_with_almost_no_degrees_of_freedom_claim_nothing():
+    # The average is the same on both topics, and P exceeds E by a hair, so df is below 0.001.
+    scores = scores_of(a=[[6.001, 4.001], [1.999, 3.999]], b=[0, 0])
+    assert overall(scores).confidence_interval() == (-math.inf, math.inf)
+    gate = scores.gate("b", "a", 0.01)
+    assert (gate.verdict, "bootstrap" in gate.summary()) == ("inconclusive", False)
+    assert all(result.render(name) for result in (gate, scores.compare("b")) for name in gate.FORMATS)

@@ -47,3 +47,9 @@ def test_distributions():
         assert 1 - StudentizedRange(case["k"], case["df"]).tail(case["q"]) == near(case["cdf"], 1e-7, 1e-9), case
     for case in cases("qtukey"):
         assert StudentizedRange(case["k"], case["df"]).quantile(1 - case["p"]) == near(case["q"], 1e-7), case
+
+
+def test_t_quantiles_against_scipy_over_the_whole_range():
+    student = pytest.importorskip("scipy.stats").t
+    for upper, df in itertools.product((5e-13, 1e-6, 0.025, 0.3, 0.499, 0.9), (0.4, 1, 1.3, 4, 30, 1e3, 1e6, 1e9)):
+        assert student.sf(t_quantile(upper, df), df) == near(upper, 1e-7, 0), (upper, df)

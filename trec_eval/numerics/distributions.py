@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from math import erfc, exp, expm1, fsum, inf, log, log1p, sqrt
+from math import erfc, exp, expm1, fsum, inf, lgamma, log, log1p, pi, sqrt
 
 from .special import beta_from_logs, incomplete_gamma, solve_positive
 
@@ -36,7 +36,19 @@ def t_quantile(upper: float, df: float) -> float:
     """The t that is exceeded with probability `upper`."""
     if upper >= 0.5:
         return 0.0 if upper == 0.5 else -t_quantile(1 - upper, df)
-    return solve_positive(lambda t: -t_pvalue(t, df), -2 * upper)
+    # Newton's method on ln p against ln t. That is concave, so after one step it closes in from above.
+    t = sqrt(-2 * log(2 * upper))
+    log_peak = lgamma((df + 1) / 2) - lgamma(df / 2) - log(df * pi) / 2
+    for _ in range(100):
+        both = t_pvalue(t, df)
+        slope = 2 * t * exp(log_peak - (df + 1) / 2 * log1p(t * t / df)) / both
+        step = log(both / (2 * upper)) / slope
+        t *= exp(min(step, 350))
+        if t > 1e150:  # Only with a small fraction of one degree of freedom.
+            return inf
+        if abs(step) < 1e-9:
+            break
+    return t
 
 
 def t_critical(alpha: float, df: float, alternative: str) -> float:

@@ -8,7 +8,7 @@ It is this project's own, and rests on simulation (benchmarks/validity), not on 
 
 from __future__ import annotations
 
-from math import fsum, sqrt
+from math import fsum, inf, sqrt
 from operator import mul
 
 from .differences import largest
@@ -54,6 +54,8 @@ class Guard:
         n = self._n * growth
         more_df = 1.0 if growth == 1 else (n - 1) / max(self._n - 1, 1e-9)
         q = max(t_quantile(alpha, self._df * more_df), 0.0)
+        if q == inf:
+            return inf
         shift = q * q * self._kappa(self._squares * more_df, self._cubes * growth) / (2 * n)
         return shift + sqrt(shift * shift + q * q * self._error**2 / growth)
 
