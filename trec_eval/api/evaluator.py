@@ -7,6 +7,7 @@ from functools import cached_property
 
 from .._checks import positive, whole
 from ..errors import InputError, quoted
+from ..formats.columns import checked_columns
 from ..formats.topics import TopicReader
 from ..measures.judgments import default_measures, read_judgments
 from ..measures.scorer import Options, Scorer
@@ -49,7 +50,7 @@ class Evaluator:
     better: "higher", "lower" or {measure: one of those}, for your own measures.
     columns: {role: name}, for tables whose columns have names that are not known.
     order: what ranks a run's documents: "score", "rank" or "distance" (lowest score first).
-    strict_order: if a run's scores contradict its ranks, raise (True), or go by the scores with a note, as C does.
+    strict_order: if a run's scores contradict its ranks, raise (True), or warn and go by the scores.
     fractional_grades: allow grades such as 2.5. Measures that use a relevance level then need one given.
     exclude: {topic: documents to remove from every ranking}, or a file of that in JSON or as `topic document` lines.
     qrels_format: the C tool's -R: "qrels", "qrels_jg", "prefs" or "qrels_prefs". By default the measures decide what
@@ -98,9 +99,17 @@ class Evaluator:
         lacks_level = fractional_grades and relevance_level is None
         if lacks_level:
             require_own_levels(self._measures)
+        columns = checked_columns(columns, ["run", "qrels"])
         notes: list[str] = []
+        used: set[str] = set()
         judgments = read_judgments(
-            qrels, self._measures, qrels_format, columns=columns, fractional_grades=fractional_grades, notes=notes
+            qrels,
+            self._measures,
+            qrels_format,
+            columns=columns,
+            fractional_grades=fractional_grades,
+            notes=notes,
+            used_columns=used,
         )
         excluded = {}
         if exclude is not None:
@@ -115,6 +124,7 @@ class Evaluator:
             excluded=excluded,
             reading={"columns": columns, "order": order, "strict_order": strict_order},
             notes=notes,
+            used_columns=used,
             better=better,
             expect_all_topics=complete_set_average is None,
             lacks_level=lacks_level,
@@ -149,7 +159,10 @@ class Evaluator:
         >>> Evaluator({"q1": {"a": 1}, "q2": {"a": 1}}, ["RR", "P@1"]).score_topics({"q1": ["b", "a"]})
         {'q1': (0.5, 0.0)}
         """
-        return self._own_scorer.score(TopicReader(run, "run", **self.scorer.reading), keep_empty=True).rows
+        reader = TopicReader(run, "run", **self.scorer.reading)
+        rows = self._own_scorer.score(reader, keep_empty=True).rows
+        self.scorer.require_used([reader.used_columns])
+        return rows
 
     @cached_property
     def _own_scorer(self) -> Scorer:

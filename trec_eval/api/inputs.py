@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from ..errors import InputError, warn
+from ..formats.columns import require_used
 from ..formats.topics import TopicReader
 
 TYPE_CHECKING = False
@@ -22,7 +24,7 @@ def read_run(
     >>> read_run([("q1", "a", 0.5)])
     {'q1': {'a': 0.5}}
     """
-    return dict(iter(TopicReader(run, "run", columns=columns, order=order)))
+    return _whole(TopicReader(run, "run", columns=columns, order=order), columns)
 
 
 def read_qrels(
@@ -35,4 +37,14 @@ def read_qrels(
     >>> read_qrels([("q1", "a", 2)])
     {'q1': {'a': 2}}
     """
-    return dict(iter(TopicReader(qrels, "qrels", columns=columns, fractional_grades=fractional_grades)))
+    return _whole(TopicReader(qrels, "qrels", columns=columns, fractional_grades=fractional_grades), columns)
+
+
+def _whole(reader: TopicReader, columns: Mapping[str, str] | None) -> dict[str, dict[str, float]]:
+    topics = dict(iter(reader))
+    require_used(columns, reader.used_columns)
+    if reader.saved is not None:
+        raise InputError("this is a saved result, which EvalResult.read opens", reader.name)
+    for note in reader.notes:  # A dict has no place for them.
+        warn(note)
+    return topics

@@ -155,8 +155,8 @@ def _number(flag: str, text: str, *, whole: bool) -> float:
 def _columns(pairs: list[str]) -> dict[str, str] | None:
     columns: dict[str, str] = {}
     for pair in pairs:
-        role, _, name = pair.partition("=")
-        if not name or columns.setdefault(role, name) != name:
+        role, equals, name = pair.partition("=")
+        if not equals or columns.setdefault(role, name) != name:
             raise InputError(f"--column takes ROLE=NAME, once for each role; got {quoted(pair)}")
     return columns or None
 

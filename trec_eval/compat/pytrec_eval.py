@@ -11,7 +11,7 @@ from __future__ import annotations
 import io
 from collections import defaultdict
 
-from .. import Evaluator, InputError, parse_measures, read_qrels, read_run
+from .. import Evaluator, InputError, Measure, parse_measures, read_qrels, read_run
 from .. import __version__ as __version__
 
 TYPE_CHECKING = False
@@ -28,12 +28,19 @@ __all__ = [
     "supported_nicknames",
 ]
 
-supported_nicknames = {
-    group: {each.name for each in parse_measures(group)} for group in ("all_trec", "official", "set")
-}
-supported_measures = set(supported_nicknames["all_trec"])
+supported_nicknames: dict[str, set[str]]
+supported_measures: set[str]
 # The original has a number under every key, even where the measure is not one.
 _PLACEHOLDERS = {"runid": 0.0, "num_q": 1.0, "relstring": 0.0}
+
+
+def __getattr__(name: str) -> Any:
+    """Few scripts use these two, so they are made on demand."""
+    if name not in ("supported_measures", "supported_nicknames"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    groups = {group: {each.name for each in parse_measures(group)} for group in ("all_trec", "official", "set")}
+    globals().update(supported_nicknames=groups, supported_measures=set(groups["all_trec"]))
+    return globals()[name]
 
 
 class RelevanceEvaluator:
@@ -46,24 +53,13 @@ class RelevanceEvaluator:
         relevance_level: int = 1,
         judged_docs_only_flag: bool = False,
     ) -> None:
-        spellings = [measures] if isinstance(measures, str) else sorted(measures, key=str)
-        # As in the original, `P.7` replaces the default cutoffs of `P`, named or in a group.
-        replaced = {
-            each.name
-            for spelling in spellings
-            for each in parse_measures(spelling)
-            if _has_parameter(spelling, each.name)
-        }
-        wanted = [each for spelling in spellings if spelling not in replaced for each in parse_measures(spelling)]
-        wanted = [each for each in wanted if not (each.from_group and each.name in replaced)]
-        chosen = parse_measures(wanted) if wanted else []
-        self._placeholders = {each.key: _PLACEHOLDERS[each.name] for each in chosen if each.name in _PLACEHOLDERS}
-        scored = [measure for measure in chosen if measure.key not in self._placeholders]
+        chosen = _chosen([measures] if isinstance(measures, str) else measures)
         # The original leaves a parameter out of the key, unless it is a cutoff.
-        bare = [
-            each.name if each.name in replaced and len(parse_measures(each.name)) == 1 else each.key for each in scored
-        ]
-        self._keys = [key if bare.count(key) == 1 else each.key for key, each in zip(bare, scored)]
+        bare = [each.name if _has_unnamed_parameter(each) else each.key for each in chosen]
+        keys = {key if bare.count(key) == 1 else each.key: each for key, each in zip(bare, chosen)}
+        self._blank = {key: _PLACEHOLDERS.get(each.name, 0.0) for key, each in keys.items()}
+        self._keys = [key for key, each in keys.items() if each.name not in _PLACEHOLDERS]
+        scored = [keys[key] for key in self._keys]
         self._evaluator = None
         if not isinstance(query_relevance, dict) or any(query_relevance.values()):
             self._evaluator = Evaluator(
@@ -74,12 +70,25 @@ class RelevanceEvaluator:
         """{topic: {measure: value}} for the judged topics that the run has. Others are skipped."""
         rows = self._evaluator.score_topics(scores) if self._evaluator else {}
         # Topics often share a row, and copying a dict is quicker than building one.
-        values = {row: dict(zip(self._keys, map(float, row)), **self._placeholders) for row in set(rows.values())}
+        values = {row: self._blank.copy() for row in set(rows.values())}
+        for row, named in values.items():
+            named.update(zip(self._keys, map(float, row)))
         return {topic: values[row].copy() for topic, row in rows.items()}
 
 
-def _has_parameter(spelling: object, name: str) -> bool:
-    return name in supported_measures and str(spelling).startswith((name + ".", name + "_"))
+def _chosen(spellings: Iterable[str]) -> list[Measure]:
+    """In the original's order. As there, `P.7` replaces the default cutoffs of `P`, named or in a group."""
+    parsed = [(str(spelling), each) for spelling in spellings for each in parse_measures(spelling)]
+    replaced = {each.name for spelling, each in parsed if spelling.startswith((each.name + ".", each.name + "_"))}
+    kept = [
+        each for spelling, each in parsed if each.name not in replaced or not (each.from_group or spelling == each.name)
+    ]
+    return sorted(parse_measures(kept), key=lambda each: (each.order, each.key)) if kept else []
+
+
+def _has_unnamed_parameter(measure: Measure) -> bool:
+    parameter = measure.definition.parameter
+    return parameter is not None and not parameter.each and measure.key.startswith(measure.name + "_")
 
 
 def _parse(lines: Iterable[str], read: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:

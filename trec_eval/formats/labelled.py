@@ -3,13 +3,37 @@
 
 from __future__ import annotations
 
-from . import whitespace
+from collections.abc import Mapping
+from contextlib import nullcontext
+
+from .._records import Record
+from ..errors import InputError, quoted
+from . import delimited, layouts, objects, tables, values, whitespace
+from .columns import Roles
+from .source import Source, display_name, is_file
+from .table import Table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator, Sequence
+    from typing import Any
 
-    from .source import Source
+    Labels = tuple[str, ...]
+
+_LABELS = ("subtopic", "stratum", "group", "subgroup")
+_ORDINARY = {("0",), ("Q0",)}
+_BY_WIDTH = {
+    3: "ordinary qrels, with no such column",
+    4: "of four columns, as ordinary qrels are",
+    5: "of five columns, as a stratified sample and preferences in subgroups are",
+    6: f"of six columns, as a run is. {values.SWAPPED}",
+}
+
+
+class LabelledQrels(Record):
+    error: Callable[[str, int], InputError]  # From a message and a line.
+    topics: dict[str, dict[Labels, dict[str, float]]]  # {topic: {labels: {document: grade}}}
+    lines: dict[tuple[str, Labels], int]  # Where each topic and labels first occur.
 
 
 def split_lines(source: Source) -> Iterator[tuple[int, list[str]]]:
@@ -18,3 +42,129 @@ def split_lines(source: Source) -> Iterator[tuple[int, list[str]]]:
         for number, line in zip(numbers, block.split("\n")):
             if row := whitespace.fields(line):
                 yield number, row
+
+
+def read_labelled(
+    data: object,
+    shapes: Sequence[str],
+    *,
+    need: str,
+    may_be_ordinary: bool,
+    columns: Mapping[str, str] | None,
+    fractional_grades: bool,
+    notes: list[str],
+    used_columns: set[str],
+) -> LabelledQrels:
+    """`shapes` are the columns that a source without a header may have, the widest first. `need` says who wants them.
+
+    The last is a "grade", or else a "level", which is any number of 0 or more.
+    """
+    name, roles = display_name(data) if is_file(data) else "qrels", Roles("labelled", columns)
+    with Source(data) if is_file(data) else nullcontext(data) as opened:
+        table = _table(opened, name, roles, [shape.split() for shape in shapes], need)
+        found = {"grade" if role == "level" else role: at for role, at in roles.of(table).items()}
+        if "group" in shapes[0] and "group" not in found and "subtopic" in found:
+            found["group"] = found["subtopic"]  # The column that other tools call the iteration.
+        labels = [
+            role for role in _LABELS if role in shapes[0].split() and (role in found or role in shapes[-1].split())
+        ]
+        positions = [roles.require(table, found, role, f"; {need}") for role in ("topic", *labels, "document", "grade")]
+        convert = _level if "level" in shapes[0] else values.fractional_grade if fractional_grades else values.grade
+        qrels = _grouped(table, positions, convert, labels)
+        if isinstance(opened, Source) and not table.named:
+            notes += layouts.comment_notes(opened, table)
+    used_columns |= roles.used
+    if not qrels.topics:
+        raise InputError("the qrels are empty: there are no judgments", name)
+    seen = {labels for _, labels in qrels.lines}
+    if not may_be_ordinary and labels != ["stratum"] and len(seen) == 1 and seen < _ORDINARY:
+        raise InputError(f"{need}, but these are ordinary qrels: every {labels[0]} is {min(seen)[0]}", name)
+    return qrels
+
+
+def _table(data: Any, name: str, roles: Roles, shapes: list[list[str]], need: str) -> Table:
+    table = tables.find(data, roles, name)
+    if isinstance(table, Mapping):
+        table = objects.of_rows(name, list(_flattened(table))).replace(unit="")
+        shapes = [["topic", *(role for role in shape if role in _LABELS), "document", shape[-1]] for shape in shapes]
+    elif table is None:
+        delimiter, rows = layouts.split([line for _, line in data.head()])
+        header = _shape(shapes, len(rows[0]), need, name)
+        if delimiter:
+            return delimited.table(data, delimiter, header, 1, named=False, c_comments=True)
+        return Table(
+            name=name, header=header, batches=lambda: whitespace.batches(data, header, ""), named=False, unit="line"
+        )
+    return (
+        table if table.named else table.replace(header=_shape(shapes, len(table.header) or len(shapes[0]), need, name))
+    )
+
+
+def _shape(shapes: list[list[str]], width: int, need: str, name: str) -> list[str]:
+    for shape in shapes:
+        if len(shape) == width:
+            return shape
+    wanted = " or ".join(f"`{' '.join(shape)}`" for shape in shapes)
+    raise InputError(f"{need}, with {wanted}, but these are {_BY_WIDTH.get(width, f'of {width} columns')}", name)
+
+
+def _flattened(nested: Mapping[Any, Any], *above: object) -> Iterator[tuple[object, ...]]:
+    """{topic: {label: {document: grade}}} as rows."""
+    for key, value in nested.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, *above, key)
+        else:
+            yield (*above, key, value)
+
+
+def _level(value: object) -> float:
+    level = values.fractional_grade(value)
+    if level < 0:
+        raise InputError(f"the level of a preference must be 0 or more; got {quoted(value)}")
+    return level
+
+
+def _batches(
+    table: Table, positions: list[int], convert: Callable[[object], float], labels: list[str]
+) -> Iterator[tuple[list[Sequence[str]], Sequence[float], Sequence[int]]]:
+    """The columns of ids, the grades and the lines, all checked."""
+    for column, lines in table.batches():
+        if not lines:
+            continue
+        *ids, grades = map(column, positions)
+        try:
+            yield list(map(values.identifiers, ids)), values.grades(grades, convert), lines
+        except (TypeError, ValueError, OverflowError):
+            rows = []
+            for line, grade, *row in zip(lines, grades, *ids):
+                try:
+                    rows.append((*map(values.identifier, row, ["topic id", *labels, "document id"]), convert(grade)))
+                except InputError as error:
+                    raise table.error(error.message, line) from None
+            checked: list[Sequence[Any]] = list(zip(*rows))
+            yield checked[:-1], checked[-1], lines
+
+
+def _grouped(
+    table: Table, positions: list[int], convert: Callable[[object], float], labels: list[str]
+) -> LabelledQrels:
+    """A line may come twice only among subtopics, with one grade. A document is in one stratum at most."""
+    parts: dict[Labels, dict[str, float]] = {}
+    # The qrels may travel to a worker, and the table's reader cannot.
+    qrels = LabelledQrels(error=table.replace(batches=None).error, topics={}, lines={})
+    may_repeat, pooled = labels == ["subtopic"], set()
+    for (*keys, documents), grades, lines in _batches(table, positions, convert, labels):
+        for key, document, grade, line in zip(zip(*keys), documents, grades, lines):
+            part = parts.get(key)
+            if part is None:
+                part = parts[key] = qrels.topics.setdefault(key[0], {})[key[1:]] = {}
+                qrels.lines[key[0], key[1:]] = line
+            if document in part and not (may_repeat and part[document] == grade):
+                where = ", ".join(f"{role} {quoted(label)}" for role, label in zip(["topic", *labels], key))
+                raise table.error(f"{where}: the document {quoted(document)} is judged twice", line)
+            part[document] = grade
+        for pair, line in zip(zip(keys[0], documents), lines) if labels == ["stratum"] else ():
+            if pair in pooled:
+                raise table.error(f"topic {quoted(pair[0])}: the document {quoted(pair[1])} is in two strata", line)
+            pooled.add(pair)
+    return qrels

@@ -70,8 +70,9 @@ def translate(
 ) -> tuple[Definition, str, str, dict[str, Any]]:
     """The catalog's entry, separator and argument that the options lead to, and the other fields of the measure."""
     options = dict(options)
-    if definition.name == "rbp" and argument.isdecimal() and argument != "0":
-        definition, separator = CATALOG["rbp_unscaled"], "."
+    # Not rbp@95, though ranx takes that too: in ir_measures it has a cutoff.
+    if definition.name == "rbp" and separator == "." and argument.isdecimal() and argument != "0":
+        definition = CATALOG["rbp_unscaled"]
     if "cutoff" in options and not separator:
         separator, argument = "@", options.pop("cutoff")
     if separator == "@" and definition.with_cutoff:

@@ -72,6 +72,12 @@ class Measure(Record):
         return summarize("sum" if self.name == "num_q" else self.definition.summary, values)
 
     @property
+    def order(self) -> tuple[int, float]:
+        """A key that sorts measures as the C tool prints them, with a user's own last."""
+        parameter = self.definition.parameter
+        return [*CATALOG, ""].index(self.name), (self.parameter or 0) if parameter and parameter.each else 0
+
+    @property
     def reach(self) -> float:
         """How deep in the ranking it can look: a cutoff, infinity, or 0 if it ignores the ranking."""
         definition = self.definition

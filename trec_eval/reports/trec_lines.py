@@ -3,8 +3,6 @@
 
 from __future__ import annotations
 
-from ..measures.catalog import CATALOG
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..measures.spelling import Measure
@@ -12,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def trec_lines(run: RunScores, *, per_topic: bool, summary: bool, are_z_scores: bool) -> str:
-    measures = sorted(run.measures, key=_print_order)
+    measures = sorted(run.measures, key=lambda measure: measure.order)
     lines = []
     if per_topic:
         sample = dict(zip(run.keys, next(iter(run.counted.values()))))
@@ -26,13 +24,6 @@ def trec_lines(run: RunScores, *, per_topic: bool, summary: bool, are_z_scores: 
         shown = [measure for measure in measures if measure.key in values]
         lines += [_template(each, values[each.key], 1, are_z_scores).format("all", values[each.key]) for each in shown]
     return "".join(lines)
-
-
-def _print_order(measure: Measure) -> tuple[int, float]:
-    if not measure.name:
-        return len(CATALOG), 0
-    parameter = measure.definition.parameter
-    return list(CATALOG).index(measure.name), (measure.parameter or 0) if parameter and parameter.each else 0
 
 
 def _template(measure: Measure, sample: object, field: int, are_z_scores: bool) -> str:

@@ -6,6 +6,7 @@ from __future__ import annotations
 from .._records import Record
 from .._tasks import run_tasks
 from ..errors import InputError, listed, quoted, warn
+from ..formats.columns import require_used
 from ..formats.topics import TopicReader
 from ..measures.scorer import Scorer
 from .choice import directions
@@ -15,7 +16,7 @@ from .run_scores import RunScores, without_functions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
     from concurrent.futures import Executor
     from typing import Any
 
@@ -36,6 +37,7 @@ class _Read(Record):
     tag: str | None
     saved: dict[str, Any] | None
     notes: Sequence[str]
+    used_columns: set[str]
     observed: dict[str, Any]
 
 
@@ -66,7 +68,13 @@ def _read_and_score(job: _Job, named_run: tuple[str | None, Any]) -> _Read:
     if job.observe and reader.saved is not None:
         raise InputError(_NO_RANKINGS, reader.name)
     return _Read(
-        source=reader.name, scores=scores, tag=reader.tag, saved=reader.saved, notes=reader.notes, observed=observed
+        source=reader.name,
+        scores=scores,
+        tag=reader.tag,
+        saved=reader.saved,
+        notes=reader.notes,
+        used_columns=reader.used_columns,
+        observed=observed,
     )
 
 
@@ -78,6 +86,7 @@ class RunScorer(Record):
     excluded: Mapping[str, frozenset[str]]
     reading: Mapping[str, Any]  # The keywords of `TopicReader` for a run.
     notes: Sequence[str]  # On the judgments.
+    used_columns: set[str]  # The roles in `columns` that the qrels or some run so far had.
     better: object
     expect_all_topics: bool
     lacks_level: bool  # Grades may be fractions, and the user gave no relevance level.
@@ -109,10 +118,15 @@ class RunScorer(Record):
         sent = [at for at in fresh if at not in local]
         read = {at: _read_and_score(job, runs[at]) for at in local}
         read.update(zip(sent, run_tasks(_read_and_score, job, [runs[at] for at in sent], executor, "runs")))
+        self.require_used(each.used_columns for each in read.values())
         return [
             self._finish(read[at], name, job.scorer) if at in read else self._reuse(run, name or run.name, measures)
             for at, (name, run) in enumerate(runs)
         ]
+
+    def require_used(self, used_by_runs: Iterable[set[str]]) -> None:
+        self.used_columns.update(*used_by_runs)
+        require_used(self.reading["columns"], self.used_columns)
 
     def _reuse(self, scores: RunScores, name: str, measures: Sequence[Measure]) -> RunScores:
         self.provenance.require_same(scores.provenance, name)

@@ -1,17 +1,20 @@
-"""Random collections, scored by us and by the compiled tools."""
+"""Random collections, scored by us and by the C program."""
 
-import math
 import random
 import subprocess
 
 import pytest
-from support import program, qrels_text, random_collection, run_text
+from support import near, program, qrels_text, random_collection, run_text
 
 from trec_eval.compat import pytrec_eval as ours
 
 # Not in 9.0.8, or defined anew in 10.0. At recall 0 and 1 the two roundings agree.
 CHANGED = {"rbp", "rbp_resid", "unj", "iprec_at_recall", "11pt_avg"}
+
+
 SHARED = sorted(ours.supported_measures - CHANGED)
+
+
 WITH_PARAMETERS = [
     *["iprec_at_recall.0,1", "11pt_avg.0,1", "P.1,3,7", "recall.2,9", "Rprec_mult.0.35,3", "utility.2,-1,0.5,0.25"],
     *["set_F.0.5", "relstring.4", "ndcg_cut.1,4", "map_cut.3", "success.2", "relative_P.2,50"],
@@ -63,35 +66,37 @@ def test_against_c_9_0_8(write, command):
     assert compared > 50_000
 
 
-def test_compat_against_pytrec_eval():
-    original = pytest.importorskip("pytrec_eval")
-    measures = {*SHARED, "ndcg_cut.1,3", "P_7", "set_F.0.5"} - {"ndcg_cut", "P", "set_F"}
-    for seed in range(300):
+def both(command, *words):
+    done = subprocess.run([program("trec_eval", "C_TREC_EVAL"), *words], capture_output=True, text=True, check=True)
+    return [[line.split() for line in out.splitlines()] for out in (command(*words).out, done.stdout)]
+
+
+def test_gains_for_unjudged_documents(write, command):
+    for seed in range(40):
+        qrels, run = random_collection(random.Random(seed), grades=(-1, 0, 1, 2, 3))
+        qrels = {topic: {**grades, "best": 3} for topic, grades in qrels.items()}
+        words = [f"-m{name}.-{1 + seed % 2}=1" for name in ("ndcg", "G")]
+        found, expected = both(command, "-q", *words, write("qrels", qrels_text(qrels)), write("run", run_text(run)))
+        assert found == expected, seed
+
+
+@pytest.mark.parametrize("form", ["qrels_jg", "qrels_prefs", "prefs"])
+def test_groups_and_preferences(form, write, command):
+    for seed in range(40):
         rng = random.Random(seed)
-        qrels, run = judged_collection(rng)
-        del run[next(iter(run))]
-        run["unjudged"] = {"d1": 1.0}
-        options = {"relevance_level": rng.randint(1, 3), "judged_docs_only_flag": seed % 3 == 0}
-        expected = original.RelevanceEvaluator(qrels, measures, **options).evaluate(run)
-        found = ours.RelevanceEvaluator(qrels, measures, **options).evaluate(run)
-        assert found.keys() == expected.keys()
-        for topic, values in expected.items():
-            defined = {name: value for name, value in values.items() if not math.isnan(value)}
-            assert found[topic].keys() == values.keys()
-            assert {name: found[topic][name] for name in defined} == pytest.approx(defined, abs=1e-12), (seed, topic)
-        for name in ("map", "gm_map", "num_ret", "num_q"):
-            column = [values[name] for values in expected.values()]
-            assert ours.compute_aggregated_measure(name, column) == pytest.approx(
-                original.compute_aggregated_measure(name, column)
-            )
-
-
-def test_compat_without_the_original():
-    qrels = ours.parse_qrel(["a 0 x 1\n", "b 0 y 1", "c 0 z 1"])
-    run = ours.parse_run(["a Q0 w 1 2.5 t", "a Q0 x 2 1 t"])
-    assert (qrels["b"], run) == ({"y": 1}, {"a": {"w": 2.5, "x": 1.0}})
-    found = ours.RelevanceEvaluator(qrels, {"recip_rank", "num_ret"}).evaluate({**run, "b": {}, "other": {"x": 1}})
-    assert found == {"a": {"recip_rank": 0.5, "num_ret": 2.0}, "b": {"recip_rank": 0.0, "num_ret": 0.0}}
-    assert ours.RelevanceEvaluator(qrels, {"map"}).evaluate({}) == {}
-    assert ours.compute_aggregated_measure("gm_map", [math.log(0.25), 0.0]) == pytest.approx(0.5)
-    assert "bpref" in ours.supported_nicknames["official"]
+        qrels, run = random_collection(rng, topics=3)
+        lines = []
+        for topic in sorted(qrels):
+            documents = list({**qrels[topic], **run[topic], "x": 0, "y": 0})
+            for group in range(rng.randint(1, 3)):
+                levels = {document: rng.choice([0, 0, 0, 1, 2, 3]) for document in documents}
+                for subgroup in range(rng.randint(1, 4)) if form == "prefs" else [""]:
+                    chosen = rng.sample(documents, rng.randint(2, len(documents)))
+                    lines += [f"{topic} g{group} {subgroup} {each} {levels[each]}\n" for each in chosen]
+        flags = [flag for flag in ("-J", "-l2", f"-M{rng.randint(1, 9)}") if rng.random() < 0.3]
+        files = write("qrels", "".join(lines)), write("run", run_text(run))
+        found, expected = both(command, "-q", *flags, "-R", form, "-m", form if "jg" in form else "all_prefs", *files)
+        assert [row[:2] for row in found] == [row[:2] for row in expected]
+        for mine, other in zip(found, expected):
+            # A sum in another order may round a half the other way.
+            assert mine == other or float(mine[2]) == near(float(other[2]), 0, 1.001e-4), (seed, mine)

@@ -1,0 +1,245 @@
+# SPDX-License-Identifier: MIT
+"""ir_measures' interface, without its providers. A script changes only its import:
+
+>>> from trec_eval.compat import ir_measures
+>>> from trec_eval.compat.ir_measures import AP, P
+>>> ir_measures.calc_aggregate([P @ 2, AP(rel=2)], {"q": {"a": 2, "b": 1}}, {"q": {"a": 1.0, "b": 2.0}})
+{P@2: 1.0, AP(rel=2): 0.5}
+"""
+
+from __future__ import annotations
+
+import ast
+import gzip
+import io
+import os
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .. import Evaluator as _Evaluator
+from .. import InputError, parse_measures
+from .. import __version__ as __version__
+from ..errors import quoted
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+# A measure's text, and so its identity, leaves out an option that has this value.
+_DEFAULTS = {"rel": 1, "judged_only": False, "dcg": "log2", "relative": False, "normalize": True, "alpha": 0.5}
+_OWN_DEFAULTS: dict[str, dict[str, Any]] = {
+    "NumRet": {"rel": None},
+    "RBP": {"rel": None, "p": 0.8},
+    "Compat": {"p": 0.95},
+    "SetF": {"beta": 1.0},
+    "NRBP": {"beta": 0.5},
+    "nNRBP": {"beta": 0.5},
+}
+
+
+class Qrel(NamedTuple):
+    query_id: str
+    doc_id: str
+    relevance: int
+    iteration: str = "0"
+
+
+class ScoredDoc(NamedTuple):
+    query_id: str
+    doc_id: str
+    score: float
+
+
+class Metric(NamedTuple):
+    query_id: str
+    measure: Measure
+    value: float
+
+
+class CalcResults(NamedTuple):
+    aggregated: Any
+    per_query: list[Metric]
+
+
+class Measure:
+    """A measure as a value. `nDCG @ 10` gives it a cutoff, and `AP(rel=2)` an option."""
+
+    def __init__(self, name: str, **params: Any) -> None:
+        self.NAME, self.AT_PARAM, self.params = name, "recall" if name == "IPrec" else "cutoff", params
+        self._defaults = {**_DEFAULTS, **_OWN_DEFAULTS.get(name, {})}
+        shown = ",".join(
+            f"{option}={_shown(value)}"
+            for option, value in params.items()
+            if option != self.AT_PARAM and value != self._defaults.get(option)
+        )
+        self._text = name + (shown and f"({shown})") + (f"@{params[self.AT_PARAM]}" if self.AT_PARAM in params else "")
+
+    def __call__(self, **params: Any) -> Measure:
+        return Measure(self.NAME, **{**self.params, **params})
+
+    def __matmul__(self, value: float) -> Measure:
+        return self(**{self.AT_PARAM: value})
+
+    def __getitem__(self, option: str) -> Any:
+        return {**self._defaults, **self.params}[option]
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Measure) and self._text == other._text
+
+    def __hash__(self) -> int:
+        return hash(self._text)
+
+    def evaluator(self, qrels: Any) -> Evaluator:
+        return Evaluator([self], qrels)
+
+    def iter_calc(self, qrels: Any, run: Any) -> Iterator[Metric]:
+        return self.evaluator(qrels).iter_calc(run)
+
+    def calc_aggregate(self, qrels: Any, run: Any) -> float:
+        return self.evaluator(qrels).calc_aggregate(run)[self]
+
+    def calc(self, qrels: Any, run: Any) -> CalcResults:
+        aggregated, per_query = self.evaluator(qrels).calc(run)
+        return CalcResults(aggregated[self], per_query)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{grade}:{gain}" for grade, gain in sorted(value.items()) if grade != gain) + "}"
+    return repr(value)
+
+
+AP = MAP = Measure("AP")
+AP_IA = MAP_IA = Measure("AP_IA")
+alpha_DCG = α_DCG = Measure("alpha_DCG")
+alpha_nDCG = α_nDCG = Measure("alpha_nDCG")
+Bpref = BPref = Measure("Bpref")
+nDCG = NDCG = Measure("nDCG")
+P = Precision = Measure("P")
+R = Recall = Measure("R")
+Rprec = RPrec = Measure("Rprec")
+RR = MRR = Measure("RR")
+Compat, ERR, infAP, IPrec, Judged, RBP, Success = map(
+    Measure, ["Compat", "ERR", "infAP", "IPrec", "Judged", "RBP", "Success"]
+)
+ERR_IA, nERR_IA, NRBP, nNRBP, P_IA, StRecall = map(Measure, ["ERR_IA", "nERR_IA", "NRBP", "nNRBP", "P_IA", "StRecall"])
+NumQ, NumRel, NumRet, SetAP, SetF, SetP, SetR = map(
+    Measure, ["NumQ", "NumRel", "NumRet", "SetAP", "SetF", "SetP", "SetR"]
+)
+NumRelRet, SetRelP = NumRet(rel=1), SetP(relative=True)
+_MEASURES = {name: value for name, value in globals().items() if isinstance(value, Measure)}
+
+
+def parse_measure(measure: str | Measure) -> Measure:
+    """The object for a text such as "nDCG@10". Raises `NameError` for an unknown name, and else `InputError`."""
+    if isinstance(measure, Measure):
+        return measure
+    try:
+        node, at, params = ast.parse(measure.strip(), mode="eval").body, None, {}
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
+            at, node = ast.literal_eval(node.right), node.left
+        if isinstance(node, ast.Call) and not node.args:
+            params, node = {str(each.arg): ast.literal_eval(each.value) for each in node.keywords}, node.func
+        if not isinstance(node, ast.Name):
+            raise ValueError(measure)
+    except (SyntaxError, ValueError):
+        raise InputError(f"measure {quoted(measure)} is not of the form Name(option=value)@cutoff") from None
+    if node.id not in _MEASURES:
+        raise NameError(f"measure not found: {node.id}")
+    found = _MEASURES[node.id](**params)
+    return found if at is None else found @ at
+
+
+class Evaluator:
+    """Scores any number of runs. A judged topic that a run lacks is 0 on every measure, counts included."""
+
+    def __init__(self, measures: Iterable[Measure | str], qrels: Any) -> None:
+        self.measures = list(dict.fromkeys(map(parse_measure, measures)))
+        self._ours = list(map(_single, self.measures))
+        scored = {each.identity: each for each in self._ours if each.name != "num_q"}
+        self._columns = [list(scored).index(each.identity) if each.identity in scored else None for each in self._ours]
+        self._evaluator = _Evaluator(qrels, list(scored.values()) or "num_q", order="score")
+
+    def iter_calc(self, run: Any) -> Iterator[Metric]:
+        rows = self._evaluator.score_topics(run)
+        for topic, row in rows.items():
+            for measure, column in zip(self.measures, self._columns):
+                yield Metric(topic, measure, 1.0 if column is None else float(row[column]))
+        missing = [topic for topic in self._evaluator.topics if topic not in rows]
+        yield from (Metric(topic, measure, 0.0) for measure in sorted(self.measures, key=str) for topic in missing)
+
+    def calc(self, run: Any) -> CalcResults:
+        metrics = list(self.iter_calc(run))
+        values: dict[Measure, list[float]] = {measure: [] for measure in self.measures}
+        for _, measure, value in metrics:
+            values[measure].append(value)
+        return CalcResults({each: ours.aggregate(values[each]) for each, ours in zip(values, self._ours)}, metrics)
+
+    def calc_aggregate(self, run: Any) -> dict[Measure, float]:
+        return dict(self.calc(run).aggregated)
+
+
+def _single(measure: Measure) -> Any:
+    first, *others = parse_measures(measure)
+    if others:
+        raise InputError(f"measure {measure} needs a {measure.AT_PARAM}, written after @")
+    return first
+
+
+def evaluator(measures: Iterable[Measure | str], qrels: Any) -> Evaluator:
+    """Prepare the qrels once, for many runs."""
+    return Evaluator(measures, qrels)
+
+
+def iter_calc(measures: Iterable[Measure | str], qrels: Any, run: Any) -> Iterator[Metric]:
+    """A `Metric` for each judged topic and measure."""
+    return Evaluator(measures, qrels).iter_calc(run)
+
+
+def calc_aggregate(measures: Iterable[Measure | str], qrels: Any, run: Any) -> dict[Measure, float]:
+    """{measure: its mean over the judged topics}; for counts, the sum."""
+    return Evaluator(measures, qrels).calc_aggregate(run)
+
+
+def calc(measures: Iterable[Measure | str], qrels: Any, run: Any) -> CalcResults:
+    """The results of `calc_aggregate` and `iter_calc` together."""
+    return Evaluator(measures, qrels).calc(run)
+
+
+def _records(file: Any, shape: str, make: Callable[..., Any]) -> Iterator[Any]:
+    if isinstance(file, str) and "\n" in file:
+        file = io.StringIO(file)
+    path = None if hasattr(file, "read") else os.fsdecode(file)
+    opener: Any = gzip.open if path and path.endswith(".gz") else open
+    with nullcontext(file) if path is None else opener(path, "rt", encoding="utf-8-sig") as lines:
+        for number, line in enumerate(lines, 1):
+            if line.strip():
+                try:
+                    record = make(*line.split())
+                except (TypeError, ValueError):
+                    raise InputError(f"expected `{shape}`; found {quoted(line.strip())}", path, number) from None
+                yield record
+
+
+def read_trec_qrels(file: Any) -> Iterator[Qrel]:
+    """The lines of a path, an open file, or the text itself."""
+    return _records(
+        file,
+        "topic iteration document grade",
+        lambda topic, iteration, document, grade: Qrel(topic, document, int(grade), iteration),
+    )
+
+
+def read_trec_run(file: Any) -> Iterator[ScoredDoc]:
+    """The lines of a path, an open file, or the text itself."""
+    return _records(
+        file,
+        "topic Q0 document rank score tag",
+        lambda topic, _, document, rank, score, tag: ScoredDoc(topic, document, float(score)),
+    )
+
+
+__all__ = ["CalcResults", "Evaluator", "Measure", "Metric", "Qrel", "ScoredDoc", "calc", "calc_aggregate", "evaluator"]
+__all__ += ["iter_calc", "parse_measure", "read_trec_qrels", "read_trec_run", *_MEASURES]

@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: MIT
+"""What the kinds of judgment share whose lines have labels: a subtopic, a stratum or a group."""
+
+from __future__ import annotations
+
+from ..formats.labelled import LabelledQrels, read_labelled
+from .judgments import Judgments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+    from typing import Any
+
+
+class LabelledJudgments(Judgments):
+    """`labelled` is {topic: {labels: {document: grade}}}."""
+
+    shapes: tuple[str, ...]  # The columns that a file without a header may have.
+
+    def __init__(self, source: LabelledQrels) -> None:
+        self.source, self.labelled = source, source.topics
+        super().__init__({topic: _highest_grades(list(parts.values())) for topic, parts in self.labelled.items()})
+
+    @classmethod
+    def read(cls, data: object, qrels_format: str | None, **reading: Any) -> Judgments:
+        return cls(read_labelled(data, cls.shapes, may_be_ordinary=qrels_format is not None, **reading))
+
+    def named_grades(self) -> Iterator[tuple[Any, Mapping[str, float]]]:
+        for topic, parts in sorted(self.labelled.items()):
+            for labels in sorted(parts):
+                yield [self.kind, topic, labels], parts[labels]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.source,)
+
+
+def _highest_grades(parts: list[dict[str, float]]) -> dict[str, float]:
+    highest = dict(parts[0])
+    for grades in parts[1:]:
+        for document, grade in grades.items():
+            if document not in highest or grade > highest[document]:
+                highest[document] = grade
+    return highest
