@@ -64,7 +64,7 @@ def check_ir_measures(spellings, qrels, run, provider=None, tolerance=1e-12):
     for text in spellings:
         measure = peer.parse_measure(text)
         metrics = (getattr(peer, provider) if provider else peer).iter_calc([measure], qrels, run)
-        expected = {topic: 0 if math.isnan(value) else value for topic, _, value in metrics}
+        expected = {each.query_id: 0 if math.isnan(each.value) else each.value for each in metrics}
         for form in (text, measure):
             found = {topic: values[form] for topic, values in evaluate(qrels, run, [form]).items()}
             assert found == near(expected, absolute=tolerance), text

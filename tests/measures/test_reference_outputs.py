@@ -178,7 +178,8 @@ def test_sample_eval(edition):
     for name, topic, value in rows:
         # Each edition has its own form of one measure. Those of AP differ only where R is above 1,000.
         other_form = name == "infNDCG" if edition == "trecvid" else name == "infAP" and topic in ("13", "all")
-        if name in names and not other_form:
+        # The scripts cut num_ret at 1,000 in the total, but not for a topic.
+        if name in names and not other_form and (name, topic) != ("num_ret", "all"):
             found = (result.aggregate() if topic == "all" else result[topic])[names[name]]
             assert found == near(float(value), 0, 5.001e-5), (name, topic)
 
