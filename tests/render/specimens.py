@@ -34,6 +34,9 @@ class Specimen(Report):
     def rows(self):
         return list(self.data)
 
+    def columns(self):
+        return ["system", "mean"]
+
     def method(self):
         return "We compared them"
 

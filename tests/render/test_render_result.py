@@ -46,8 +46,9 @@ def test_csv_has_a_column_of_notes_even_without_any():
     assert result_of(noted=()).to_csv() == "system,mean,notes\nx,0.5,\n"
 
 
-def test_csv_keeps_the_notes_without_rows():
-    assert result_of(data=()).to_csv() == f"notes\n{NOTE}\n"
+def test_csv_keeps_its_header_and_the_notes_without_rows():
+    assert result_of(data=()).to_csv() == f"system,mean,notes\n,,{NOTE}\n"
+    assert result_of(data=(), noted=()).to_csv() == "system,mean,notes\n"
 
 
 def test_csv_puts_each_value_under_its_own_name():

@@ -132,7 +132,8 @@ class Result(Frozen):
         from ..render.frames import column_names, data_frame
 
         rows = self._report.rows()
-        return data_frame({name: [row.get(name) for row in rows] for name in column_names(rows)}, backend)
+        names = column_names(rows) or self._report.columns()
+        return data_frame({name: [row.get(name) for row in rows] for name in names}, backend)
 
     def to_text(self, *, brief: bool = False) -> str:
         """Aligned text, as `print` shows it. `brief` leaves out the tables after the first."""
@@ -161,7 +162,8 @@ class Result(Frozen):
         """The rows at full precision, each followed by the settings and the notes."""
         from ..render import data
 
-        return data.to_csv(self._report.rows(), {**self._report.settings(), "notes": " ".join(self.notes)})
+        report = self._report
+        return data.to_csv(report.rows(), {**report.settings(), "notes": " ".join(self.notes)}, report.columns())
 
     def to_json(self) -> str:
         """Strict JSON: the settings, `methods`, `notes` and `rows`. Infinities are "Infinity" and "-Infinity"."""

@@ -17,15 +17,15 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def to_csv(rows: Sequence[dict[str, Any]], shared: dict[str, Any]) -> str:
+def to_csv(rows: Sequence[dict[str, Any]], shared: dict[str, Any], columns: Sequence[str] = ()) -> str:
     """`shared` follows each row, so that a row that is filtered or pasted elsewhere keeps it."""
-    names = [name for name in column_names(rows) if name not in shared]
+    names = [name for name in column_names(rows) or columns if name not in shared]
     ending = list(map(_inert, shared.values()))
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(_inert, [*names, *shared]))
     if not rows and shared.get("notes"):
-        writer.writerow(ending)
+        writer.writerow([*[""] * len(names), *ending])
     writer.writerows([*map(_inert, map(row.get, names)), *ending] for row in rows)
     return out.getvalue()
 

@@ -37,6 +37,10 @@ class Report(Record):
     def rows(self) -> list[dict[str, Any]]:
         raise NotImplementedError
 
+    def columns(self) -> Sequence[str]:
+        """The keys that rows would have, if there can be none."""
+        return ()
+
     def method(self) -> str:
         """The methods sentence, without its ending."""
         raise NotImplementedError
