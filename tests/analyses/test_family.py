@@ -72,6 +72,14 @@ def test_intervals_follow_alpha():
     assert "[-1.0777, +5.0777]" in str(differing([1, 3]).compare("b", alpha=0.2))
 
 
+def test_the_intervals_of_leaderboards_and_new_collections_follow_alpha():
+    reach = math.tan(0.4 * math.pi)
+    assert differing([1, 3]).compare(alpha=0.2).leaderboard().to_dict()[0]["ci_high"] == near(2 + reach)
+    joined = Scores.join({"x": differing([0, 2]), "y": differing([2, 4])}).compare("b", alpha=0.2)
+    row = json.loads(joined.to_json())["rows"][0]
+    assert (row["new_ci_high"], row["prediction_high"]) == near((2 + reach, 2 + reach * math.sqrt(3)))
+
+
 def two_measures(**systems):
     return Scores({name: {m: dict(enumerate(each)) for m in ("map", "P_5")} for name, each in systems.items()})
 

@@ -159,15 +159,11 @@ def test_dropping_a_topic_cannot_raise_the_bound():
 
 
 def test_an_empty_cell_is_bounded_at_the_top_score_too():
-    old = [0.9, *[0.01] * 29]
-    bounds = [
-        scores_of(old=[0, *old[1:]], new=[first, *old[1:]])
-        .gate("old", "new", 0.01, missing="zero")
-        .checks[0]
-        .lower_bound
-        for first in (None, 0, 0.01)
-    ]
-    assert bounds[0] == near(min(bounds[1:]))
+    empty, zero, top = (
+        scores_of(old=[0.1, 0.2, 1, 0], new=[first, 1, 0.2, 0.1]).gate("old", "new", 0.01, missing="zero").checks[0]
+        for first in (None, 0, 1)
+    )
+    assert empty.lower_bound == top.lower_bound < zero.lower_bound
 
 
 @pytest.mark.parametrize("complete", [True, False])
