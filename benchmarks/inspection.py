@@ -15,7 +15,7 @@ def _files(shape, count):
 
 def diff(shape):
     files = _files(shape, 2)
-    compare = command("compare", *files, "--jobs", 1)
+    compare = command("compare", *files)
     return Outcome(command("diff", *files), {"compare": compare}, _TWICE_AS_LONG, most_megabytes=100)
 
 

@@ -73,6 +73,7 @@ def test_agree_with_and_without_runs(typed):
 def test_check_reports_every_run_and_exits_2_on_an_error(typed, words, status):
     done = typed(f"check qrels.txt {words} --format csv")
     assert (done.status, len(done.out.splitlines())) == (status, 3)
+    assert ("the check failed for" in done.err) == bool(status)
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from .unjudged import Unjudged, is_judged, obstacle, top_grade
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from concurrent.futures import Executor
     from typing import Any
 
     from ..measures.spelling import Measure
@@ -92,6 +93,7 @@ def diff(
     runs: Mapping[str, Any],
     measure: Measure,
     procedure: Procedure,
+    executor: Executor | None,
     *,
     topics: object,
     depth: int,
@@ -120,7 +122,7 @@ def diff(
 
     followed = max(depth, _FOLLOWED, 0 if why_not else measure.parameter)
     given = [(name, scored(run)) for name, run in runs.items()]
-    results = scorer.score(given, [measure], observe=partial(head_of, ranker, followed))
+    results = scorer.score(given, [measure], executor, observe=partial(head_of, ranker, followed))
     panel = from_runs([(name, "", result) for name, result in zip(runs, results)], [measure])
     before, after = (result.column(measure) for result in results)
     tolerance = RELATIVE_TOLERANCE * largest([*before.values(), *after.values()])

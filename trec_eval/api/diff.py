@@ -16,6 +16,7 @@ from .result import Result
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
+    from concurrent.futures import Executor
 
     from ..analyses.diff import TopicDiff
     from ..measures.spelling import Measure
@@ -105,6 +106,7 @@ def run_diff(
     max_grade: float | None,
     alpha: float,
     names: Sequence[str] | None,
+    executor: Executor | None = None,
 ) -> RunDiff:
     if names is not None:
         given = [identifier(name, "run name") for name in several(names)]
@@ -113,6 +115,15 @@ def run_diff(
         runs = dict(zip(given, runs.values()))
     procedure = checked_procedure(alpha=alpha)
     found = diff(
-        scorer, runs, measure, procedure, topics=topics, depth=depth, most=most, queries=queries, max_grade=max_grade
+        scorer,
+        runs,
+        measure,
+        procedure,
+        executor,
+        topics=topics,
+        depth=depth,
+        most=most,
+        queries=queries,
+        max_grade=max_grade,
     )
     return RunDiff(DiffReport(diff=found))

@@ -4,8 +4,8 @@
 from __future__ import annotations
 
 from .. import check_runs
-from ..errors import InputError
-from . import scoring, sources
+from ..errors import InputError, listed
+from . import scoring, sources, terminal
 from .options import given
 
 TYPE_CHECKING = False
@@ -30,4 +30,7 @@ def run(options: Namespace, workers: Workers) -> RunChecks:
         raise InputError(f"check needs {USAGE[0]}")
     qrels, *words = options.files
     runs, settings = sources.runs(options, words), scoring.settings(options)
-    return check_runs(qrels, runs, **given(options, "max_depth"), **settings, executor=workers.reading(words))
+    result = check_runs(qrels, runs, **given(options, "max_depth"), **settings, executor=workers.reading(words))
+    if not result.passed:  # The report may be going to a file.
+        terminal.tell(f"the check failed for {listed(name for name, each in result.runs.items() if each.errors)}")
+    return result

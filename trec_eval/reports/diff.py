@@ -193,11 +193,11 @@ def _unjudged(ranking: Sequence[RankedDocument]) -> int:
     return sum(each.grade is None for each in ranking)
 
 
-def _holdings(diff: Diff, topic: TopicDiff) -> str:
+def _holdings(diff: Diff, topic: TopicDiff, mark: str = "") -> str:
     clauses = []
     for name, ranking in zip(diff.names, (topic.baseline, topic.candidate)):
         relevant = sum(each.grade is not None and each.grade >= diff.level for each in ranking)
-        held = f"has {relevant:,} relevant and {_unjudged(ranking):,} unjudged in its top {len(ranking):,}"
+        held = f"has {relevant:,} relevant and {_unjudged(ranking):,} unjudged{mark} in its top {len(ranking):,}"
         clauses.append(f"{name} {held if ranking else 'ranks nothing'}")
     return ", and ".join(clauses)
 
@@ -250,13 +250,21 @@ def _side_by_side(diff: Diff, topic: TopicDiff) -> Table:
         return [each.document, grade, count(each.other_rank) if each.other_rank else Cell(text=absent)]
 
     pairs = zip_longest(topic.baseline, topic.candidate)
-    caption = f"{_holdings(diff, topic)}. ? is unjudged, and - is not retrieved."
+    caption = _holdings(diff, topic, " (?)") + "."
     if diff.measure.reach > diff.depth and max(len(topic.baseline), len(topic.candidate)) == diff.depth:
         caption += f" Lower ranks count too in {diff.measure.label}; --depth shows more."
     return Table(
         title=f"Topic {topic.topic} ({decimal(topic.diff, '+')})" + (f": {topic.query}" if topic.query else ""),
         groups=["", *[diff.names[0]] * 3, *[diff.names[1]] * 3],
-        header=["rank", "document", "grade", f"in {diff.names[1]}", "document", "grade", f"in {diff.names[0]}"],
+        header=[
+            "rank",
+            "document",
+            "grade",
+            f"rank in {diff.names[1]}",
+            "document",
+            "grade",
+            f"rank in {diff.names[0]}",
+        ],
         rows=[[str(rank), *cells(old), *cells(new)] for rank, (old, new) in enumerate(pairs, 1)],
         caption=caption,
         folded=True,
