@@ -39,6 +39,7 @@ def test_a_table_takes_a_column_then_a_page_then_turns():
 def test_tables_fit_the_page(layout, tmp_path):
     six = ["BM25", "DPR", "ANCE", "Contriever", "SPLADE++", "ColBERTv2"]
     tables = [small_table(), paper_table(2), paper_table(5), paper_table(13), paper_table(13, six), wide_table()]
+    tables.append(paper_table(3).replace(turnable=False))
     tables += [paper_table(13, LONG_NAMES, ["map", "P_5", "P_10"]), leaderboard(8)]
     results = [*map(result_of, tables), gate(), result_of(paper_table(5)).styled(percent=True, digits=1)]
     text = compiled(tmp_path, results, CLASSES[layout])
@@ -49,6 +50,12 @@ def test_collections_that_must_stay_columns_fit_a_page_of_two_columns(tmp_path):
     result = result_of(paper_table(5, measures=["map", "ndcg@10"])).styled(percent=True, digits=1, transpose=False)
     assert (result.to_latex().count(r"\multicolumn"), result.to_latex().count(r"\begin{table*}")) == (6, 1)
     assert "Average" in compiled(tmp_path, [result], CLASSES["article in two columns"])
+
+
+def test_captions_quote_names_and_break_long_ones(tmp_path):
+    result = result_of(small_table(), noted=(f"Two topics of 'a' and of {LONG_NAMES[0]} aren't there.",))
+    assert "of `a' and" in result.to_latex()
+    assert "aren’t" in compiled(tmp_path, [result], CLASSES["IEEE"])
 
 
 def test_a_label_is_given_once_however_the_table_is_split():

@@ -86,3 +86,11 @@ def test_splitting_keeps_every_column_once_and_groups_whole(seed):
     assert [name for part in parts for name in part.groups[2:]] == table.groups[2:]
     if 2 + len(measures) <= room:
         assert all(len(part.header[2:]) % len(measures) == 0 for part in parts)
+
+
+def test_scores_stay_aligned_beside_a_spread():
+    rows = [["a", score(0.5).replace(spread=0.01, bold=True, letters="b")], ["b", score(0.25)]]
+    result = result_of(Table(header=["s", "m"], rows=rows))
+    assert str(result).splitlines()[2:4] == ["a  0.5000 ± 0.0100 b", "b  0.2500"]
+    assert "**0.5000** ± 0.0100<sup>b</sup>" in result.to_markdown()
+    assert "± 0.0100<sup>b</sup>" in result.to_html()

@@ -156,7 +156,7 @@ class Result(Frozen):
             # Other names stay escaped: the user did not choose the underscore of P_10.
             verbatim = [name for name in self._report.names() if "\\" in name or "$" in name]
             verbatim.append((self._style.caption or "").rstrip(". "))
-        return latex.render(self._document(brief), self._style.label, verbatim)
+        return latex.render(self._document(brief), self._style.label, verbatim, wide=self._style.transpose is False)
 
     def to_csv(self) -> str:
         """The rows at full precision, each followed by the settings and the notes."""

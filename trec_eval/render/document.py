@@ -21,7 +21,8 @@ class Cell(Record):
     text: str
     # A score or a difference, or the ends of an interval for one. `Style` prints these with its own digits.
     scores: tuple[float, ...] = ()
-    spread: float | None = None  # The score's standard deviation over repeats, which styling adds to the text.
+    spread: float | None = None  # The score's standard deviation over repeats.
+    spread_text: str = ""  # "± 0.0040", which styling makes from it.
     signed: bool = False
     bold: bool = False
     underline: bool = False
@@ -30,8 +31,12 @@ class Cell(Record):
     tone: int = 0  # 1 is good news and -1 bad news, where a format has colour.
 
     @property
+    def is_marked(self) -> bool:
+        return bool(self.spread_text or self.marker or self.letters)
+
+    @property
     def is_number(self) -> bool:
-        return not self.text.replace("inf", "").replace("n/a", "").strip("0123456789+-.,e%/ []<>±")
+        return not self.text.replace("inf", "").replace("n/a", "").strip("0123456789+-.,e%/ []<>")
 
 
 def as_cell(value: Cell | str) -> Cell:
@@ -61,7 +66,7 @@ class Table(Record):
 
     def marked_columns(self) -> list[bool]:
         return [
-            any(getattr(row[at], "marker", "") or getattr(row[at], "letters", "") for row in self.rows)
+            any(isinstance(cell := row[at], Cell) and cell.is_marked for row in self.rows)
             for at in range(len(self.header))
         ]
 

@@ -109,7 +109,11 @@ def _wraps(value: Cell | str) -> bool:
 
 def _mark_room(cells: Sequence[Cell | str]) -> float:
     """Ems beside the numbers of a column, so that their digits stay aligned."""
-    marks = (1.1 * bool(cell.marker) + ems(cell.letters) for cell in cells if isinstance(cell, Cell))
+    marks = (
+        1.1 * bool(cell.marker) + ems(cell.letters) + 1.3 * ems(cell.spread_text)
+        for cell in cells
+        if isinstance(cell, Cell)
+    )
     return round(max(marks, default=0), 1)
 
 
@@ -155,7 +159,7 @@ def _content(cell: Cell, room: float) -> str:
         text = f"<b>{text}</b>"
     if cell.underline:
         text = f"<u>{text}</u>"
-    marks = cell.marker + (cell.letters and f"<sup>{escape(cell.letters)}</sup>")
+    marks = cell.spread_text + cell.marker + (cell.letters and f"<sup>{escape(cell.letters)}</sup>")
     if room and text:
         text += f'<span class="marks" style="width:{room}em">{marks}</span>'
     return f'<span class="{_TONES[cell.tone]}">{text}</span>' if cell.tone else text

@@ -15,6 +15,7 @@ body{font:16px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper)
 padding:1.5rem 1rem 3rem;overflow-wrap:anywhere}
 h1{font-size:1.5rem;line-height:1.25;margin:.5rem 0 1rem}
 h2,summary{font-size:1.1rem;font-weight:700;margin:2rem 0 .4rem;break-after:avoid}summary{cursor:pointer}
+details+details summary{margin-top:.6rem}
 .verdict{--tone:var(--soft);background:var(--panel);border-left:4px solid var(--tone);padding:.6rem 1rem}
 .verdict p,.notes p{margin:.4rem 0}.notes{font-size:.9rem;margin-top:.8rem}
 .pass,.regression,.inconclusive,.unchanged{border:2px solid var(--tone);border-left-width:10px}

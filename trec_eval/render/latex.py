@@ -40,13 +40,17 @@ _SMALLER = _Size(command=r"\footnotesize", em=8.5, padding=3)  # Not for one-col
 _SMALLEST = _Size(command=r"\scriptsize", em=8, padding=2)
 
 
-def render(document: Document, label: str | None = None, verbatim: Collection[str] = ()) -> str:
-    """`label` and the notes go with the first float. `verbatim` is text that is LaTeX already, wherever it occurs."""
+def render(document: Document, label: str | None = None, verbatim: Collection[str] = (), *, wide: bool = False) -> str:
+    """`label` and the notes go with the first float, and `wide` gives the first table a page of two columns.
+
+    `verbatim` is text that is LaTeX already, wherever it occurs.
+    """
     writer = _Writer(verbatim)
-    notes = " ".join(map(writer.text, document.notes))
+    notes = " ".join(map(writer.prose, document.notes))
     floats = []
-    for table in document.tables:
-        for part, room in writer.parts(table):
+    for at, table in enumerate(document.tables):
+        room = _WIDE_PAGE if wide and not at else _PAGE
+        for part in writer.parts(table, room):
             floats.append(writer.environment(part, room, label, notes))
             label, notes = None, ""
     preamble = [r"% Needs \usepackage{booktabs}.", *(f"% {visible(sentence)}" for sentence in document.verdict)]
@@ -63,10 +67,19 @@ class _Writer:
     def text(self, text: str) -> str:
         return "".join(visible(each) if at % 2 else escape(each) for at, each in enumerate(self._verbatim.split(text)))
 
-    def parts(self, table: Table) -> list[tuple[Table, int]]:
-        """The table as it is if it fits in a readable size; otherwise turned, and at last split. Each with its room."""
-        # Collections that were told to stay columns get the width of a two-column page.
-        room = _WIDE_PAGE if table.turnable is False and any(table.groups) else _PAGE
+    def prose(self, text: str) -> str:
+        """Text that may also break inside a long name."""
+
+        def breakable(word: str) -> str:
+            if self._ems(word) <= _PARAGRAPH:
+                return escape(word)
+            return r"\allowbreak{}".join(map(escape, re.findall(r"[^_/+.]{1,12}[_/+.]?|.", word)))
+
+        pieces = enumerate(self._verbatim.split(text))
+        return "".join(visible(each) if at % 2 else " ".join(map(breakable, each.split(" "))) for at, each in pieces)
+
+    def parts(self, table: Table, room: int) -> list[Table]:
+        """The table as it is if it fits in a readable size; otherwise turned, and at last split."""
         table = turned_to_fit(table, lambda each: self._points(each, _TIGHT), room)
         size = _SMALLEST if self._points(table, _SMALLEST) <= room else _TIGHT
         parts = [
@@ -75,7 +88,7 @@ class _Writer:
             for page in self._pages(part)
         ]
         continued = {"title": f"{table.title.rstrip('. ') or 'Results'}, continued", "caption": "", "emphasis": ""}
-        return [(part.replace(**continued) if at else part, room) for at, part in enumerate(parts)]
+        return [part.replace(**continued) if at else part for at, part in enumerate(parts)]
 
     def _pages(self, table: Table) -> list[Table]:
         pages: list[list[Sequence[Cell | str]]] = [[]]
@@ -122,7 +135,13 @@ class _Writer:
         widths = []
         for heading, *cells in zip(table.header, *table.rows):
             body = max(map(self._ems, cells), default=0)
-            marks = max((0.9 * ems(cell.letters) + 0.5 * bool(cell.marker) for cell in map(as_cell, cells)), default=0)
+            marks = max(
+                (
+                    0.9 * ems(cell.letters) + 0.5 * bool(cell.marker) + ems(cell.spread_text)
+                    for cell in map(as_cell, cells)
+                ),
+                default=0,
+            )
             lines = self._heading_lines(as_cell(heading).text)
             widths.append(em * max(_PARAGRAPH if body > _LONG else body + marks, *map(self._ems, lines)))
         widths = widened(table, widths, lambda name: em * self._ems(name), 2 * padding)
@@ -135,7 +154,7 @@ class _Writer:
         kind, _, size = next((each for each in choices if self._points(table, each[2]) <= each[1]), choices[-1])
         title = table.title.strip()
         stop = "." if title and title[-1] not in ".?!:" else ""
-        caption = " ".join(filter(None, [self.text(table.title).strip() + stop, self.text(table.key()), notes]))
+        caption = " ".join(filter(None, [self.prose(table.title).strip() + stop, self.prose(table.key()), notes]))
         lines = [
             r"\centering",
             rf"\caption{{{caption}}}",
@@ -194,7 +213,6 @@ class _Writer:
             text = "--"
         elif value.is_number:
             text = _MINUS.sub("$-$", value.text).replace("%", r"\%").replace("inf", r"$\infty$")
-            text = text.replace(" ± ", r"\,$\pm$\,")
             text = re.sub(r"(?<!e)[+<>]", r"$\g<0>$", text).replace("$$", "")
         else:
             text = self.text(value.text)
@@ -204,22 +222,14 @@ class _Writer:
             text = rf"\underline{{{text}}}"
         if text.startswith("["):
             text = f"{{{text}}}"  # After the \\ that ends a row, it would be read as an option.
+        text += value.spread_text.replace("± ", r"\,$\pm$\,")
         marks = f"{_ARROWS[value.marker]} {value.letters}".strip()
         return f"{text}$^{{{marks}}}$" if marks else text
 
     def _paragraph(self, value: Cell | str, text: str) -> str:
-        """Long text, which may also break inside a name that has no spaces."""
         if not self._is_long(value):
             return text
-        if isinstance(value, str) and not self._verbatim.search(value):
-            words = (
-                r"\allowbreak{}".join(map(escape, re.findall(r"[^_/+.]{1,12}[_/+.]?|.", word)))
-                if self._ems(word) > _PARAGRAPH
-                else escape(word)
-                for word in visible(value).split()
-            )
-            text = " ".join(words)
-        return rf"\raggedright {text}"
+        return rf"\raggedright {self.prose(value) if isinstance(value, str) else text}"
 
 
 def _indents(values: Sequence[Cell | str]) -> list[str]:

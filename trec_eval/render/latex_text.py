@@ -16,7 +16,6 @@ _REPLACEMENTS = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "'": r"\textquotesingle{}",
     "`": r"\textasciigrave{}",
     '"': r"\texttt{\char34}",  # The default text encoding has no straight double quote.
     # After the \\ that ends a row, these would be read as its options.
@@ -36,8 +35,8 @@ _REPLACEMENTS = {
     "…": r"\dots{}",
 }
 _IN_EVERY_FONT = set("àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿßÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝ")
-_APOSTROPHE = re.compile(r"(?<=\w)\\textquotesingle{}(?=[a-z])|(?<=s)\\textquotesingle{}(?= [a-z])")
-_LIGATURE = re.compile(r"([-,])(?=\1)")
+_OPENING_QUOTE = re.compile(r"(?<![^ (])'(?=[^ '])")
+_LIGATURE = re.compile(r"([-,'])(?=\1)")
 
 CHARACTER_MACRO = r"""% XeLaTeX and LuaLaTeX print all scripts that the font has. pdfLaTeX needs
 % \usepackage[T2A,LGR,T1]{fontenc} for Cyrillic and Greek, and \usepackage{CJKutf8} for Chinese.
@@ -49,7 +48,7 @@ CHARACTER_MACRO = r"""% XeLaTeX and LuaLaTeX print all scripts that the font has
 
 def escape(text: str) -> str:
     escaped = "".join(map(_character, visible(text)))
-    return _LIGATURE.sub(r"\1{}", _APOSTROPHE.sub("'", escaped))
+    return _LIGATURE.sub(r"\1{}", _OPENING_QUOTE.sub("`", escaped))
 
 
 def _character(character: str) -> str:

@@ -45,6 +45,8 @@ def _cell(cell: Cell | str) -> str:
         text = f"**{text}**"
     if cell.underline:
         text = f"<ins>{text}</ins>"  # GitHub removes <u>.
+    if cell.spread_text:
+        text += f" {cell.spread_text}"
     if cell.letters:
         text += f"<sup>{escape(cell.letters)}</sup>"
     return f"{text} {cell.marker}".rstrip()

@@ -35,7 +35,7 @@ def with_digits(table: Table, style: Style) -> Table:
             return cell
         texts = [printed(value, "+" if cell.signed else "") for value in cell.scores]
         text = texts[0] if len(texts) == 1 else f"[{', '.join(texts)}]"
-        return cell.replace(text=text if cell.spread is None else f"{text} ± {printed(cell.spread)}")
+        return cell.replace(text=text, spread_text="" if cell.spread is None else f"± {printed(cell.spread)}")
 
     caption = f"{_IN_PERCENT} {table.caption}".strip() if style.percent and has_scores(table) else table.caption
     return table.replace(rows=[list(map(reprinted, row)) for row in table.rows], caption=caption)

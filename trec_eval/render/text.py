@@ -73,7 +73,7 @@ def _lines(table: Table) -> list[str]:
 def _column(values: Sequence[Cell | str]) -> list[list[str]]:
     """The lines of each cell. Marks get room of their own, so that digits stay aligned."""
     cells = list(map(as_cell, values))
-    marks = [cell.marker + cell.letters for cell in cells]
+    marks = [f"{cell.spread_text} {cell.marker}{cell.letters}".strip() for cell in cells]
     room = max(map(len, marks))
     return [
         _wrapped(visible(cell.text), _WIDEST_CELL) or [""] if not room else [f"{visible(cell.text)} {mark:{room}}"]

@@ -118,6 +118,8 @@ class GateReport(Report):
     def _outlook(self, deciding: Sequence[Check]) -> list[str]:
         sample, sentences = deciding[0].comparison.sample, []
         if any(check.lower_bound == -inf for check in deciding):
+            if not self.gate.procedure.test.method.critical:
+                return ["There are too few degrees of freedom for any bound. More seeds or topics would give one."]
             return ["Too few topics differ, or too few resamples were drawn, for a bootstrap bound. Use paired_t."]
         if same := [check for check in deciding if check.identical]:
             least = decimal(-min(check.lower_bound for check in same))
