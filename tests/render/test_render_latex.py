@@ -55,7 +55,7 @@ def test_collections_that_must_stay_columns_fit_a_page_of_two_columns(tmp_path):
 def test_captions_quote_names_and_break_long_ones(tmp_path):
     result = result_of(small_table(), noted=(f"Two topics of 'a' and of {LONG_NAMES[0]} aren't there.",))
     assert "of `a' and" in result.to_latex()
-    assert "aren’t" in compiled(tmp_path, [result], CLASSES["IEEE"])
+    assert "aren’t" in compiled(tmp_path, [result], CLASSES["article in two columns"])
 
 
 def test_a_label_is_given_once_however_the_table_is_split():

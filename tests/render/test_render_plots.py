@@ -103,3 +103,10 @@ def test_names_are_whole_and_stay_text(names):
 def test_a_heat_map_shows_where_long_names_differ():
     text = " ".join(each.text for each in parsed(plots(LONG_NAMES)[3].replace(title="")).iter("text") if each.text)
     assert all(f".{letter}." in text for letter in "ABC")
+
+
+def test_a_few_points_are_named_even_when_they_coincide():
+    points = [("first", 0.5, 0.5), ("second", 0.5, 0.5), ("third", 0.5, 0.501), ("last", 1, 1)]
+    texts = parsed(Scatter(title="", caption="", points=points, x_axis="x", y_axis="y")).iter("text")
+    places = {each.text: (each.get("x"), each.get("y")) for each in texts}
+    assert len({places[name] for name, _, _ in points}) == 4

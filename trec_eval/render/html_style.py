@@ -20,7 +20,7 @@ details+details summary{margin-top:.6rem}
 .verdict p,.notes p{margin:.4rem 0}.notes{font-size:.9rem;margin-top:.8rem}
 .pass,.regression,.inconclusive,.unchanged{border:2px solid var(--tone);border-left-width:10px}
 :is(.pass,.regression,.inconclusive,.unchanged) p:first-child{font-weight:600;color:var(--tone)}
-:is(.pass,.regression,.inconclusive,.unchanged) p+p{font-size:.9rem}
+:is(.pass,.regression,.inconclusive,.unchanged) p+p{font-size:.9em}
 .verdict p:first-child::before{content:var(--sign)}
 .pass{--tone:var(--pass);--sign:"✓ "}.regression{--tone:var(--regression);--sign:"✗ "}
 .inconclusive{--tone:var(--inconclusive);--sign:"? ";border-style:dashed;border-left-style:solid}

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import math
-from itertools import accumulate, groupby, takewhile
+from itertools import accumulate, groupby, product, takewhile
 
 from .._records import Record
 from . import svg
@@ -20,6 +20,7 @@ _COLOURS = {1: svg.BLUE, -1: svg.VERMILION, 0: svg.GREY}
 _MOST_INTERVALS = 200
 _WIDEST_LABEL = 200
 _MOST_BARS = 300
+_MOST_NAMED_POINTS = 12
 
 
 class Plot(Record):
@@ -158,7 +159,24 @@ class Scatter(Plot):
         for name, x, y in self.points:
             with canvas.hover(f"{name}: {decimal(x)}, {decimal(y)}"):
                 canvas.mark(across(x), up(y), "circle", svg.BLUE, hollow=True)
+        if len(self.points) <= _MOST_NAMED_POINTS:
+            _name_points(canvas, [(name, across(x), up(y)) for name, x, y in self.points], left, top + side)
         return canvas
+
+
+def _name_points(canvas: Canvas, points: Sequence[tuple[str, float, float]], left: float, bottom: float) -> None:
+    """Each name goes to the nearest free place beside its point, if there is one."""
+    taken = [(x - 4, x + 4, y) for _, x, y in points]
+    for name, (_, x, y) in zip(_distinct_parts([point[0] for point in points]), points):
+        size = min(svg.pixels(name), _WIDEST_LABEL)
+        for shift, side in product((0, -LINE, LINE, -2 * LINE, 2 * LINE), (1, -1)):
+            start, level = x + 9 if side > 0 else x - 9 - size, y + shift
+            crowded = any(start < end and begin < start + size and abs(level - at) < 13 for begin, end, at in taken)
+            if not crowded and left < start < WIDTH - size and 6 < level < bottom:
+                taken.append((start, start + size, level))
+                canvas.line([(x + 4 * side, y), (x + 8 * side, level)], svg.GREY)
+                canvas.label(x + 9 * side, level + 4, name, size, "start" if side > 0 else "end")
+                break
 
 
 class HeatMap(Plot):
@@ -222,7 +240,9 @@ class HeatMap(Plot):
 
 
 def _distinct_parts(names: Sequence[str]) -> list[str]:
-    """Without most of the beginning and the ending that all the names share."""
+    """Without most of the beginning and the ending that all the names share, if they are long."""
+    if max(map(svg.pixels, names), default=0) <= _WIDEST_LABEL:
+        return list(names)
 
     def shared(texts: Sequence[str]) -> int:
         return max(len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*texts)))) - 6, 0)
