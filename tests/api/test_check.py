@@ -92,6 +92,10 @@ def test_warnings_do_not_fail_the_check():
     assert [each[:20] for each in result.runs["run"].warnings] == ["does not answer 1 to", "has no judged docume"]
 
 
+def test_qrels_may_be_only_a_list_of_topics():
+    assert check_runs({"q1": {"none": 0}, "q2": {"none": 0}}, {"run": io.StringIO(SOUND)}).runs["run"].status == "ok"
+
+
 def test_it_goes_on_past_bad_runs_and_reports_them_all(write, tmp_path):
     evaluate(QRELS, io.StringIO(SOUND), "map").save(tmp_path / "saved.json")
     bad = {

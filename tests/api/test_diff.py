@@ -154,6 +154,24 @@ def test_the_verdict_is_safe_if_the_worst_judging_is_significant(alpha, safe):
         assert (f"safe: {winner} is" if safe else f"may change: {winner} is ahead") in str(result)
 
 
+def test_no_judging_overturns_a_safe_verdict():
+    rng, safe = random.Random(0), []
+    for _ in range(30):
+        qrels = {str(topic): {"a": 2, "b": rng.randrange(3), "c": rng.randrange(2), "d": 0} for topic in range(7)}
+        old = {topic: rng.sample("bcd", 2) for topic in qrels}
+        new = {topic: rng.sample("abc", 2) for topic in qrels}
+        hidden = rng.sample(sorted(qrels), 3)
+        for topic in hidden:
+            rng.choice([old, new])[topic][rng.randrange(2)] = "x"
+        safe.append(Evaluator(qrels, "ndcg@2").diff(old, new, alpha=0.2).unjudged.verdict_is_safe)
+        for grades in product(range(3), repeat=3) if safe[-1] else ():
+            judged = {**qrels, **{topic: {**qrels[topic], "x": grade} for topic, grade in zip(hidden, grades)}}
+            row = Evaluator(judged, "ndcg@2").compare_against_baseline(old, {"new": new})["new", "ndcg@2"]
+            assert row.mean_diff > 0
+            assert row.pvalue <= 0.2
+    assert 3 < sum(safe) < 27
+
+
 def test_a_bound_of_zero_leaves_the_sign_open():
     for result in precision_at_one(1, 5, 1):
         assert 0 in (result.unjudged.lower, result.unjudged.upper)
@@ -166,6 +184,7 @@ def test_with_everything_judged_even_no_finding_is_safe():
     assert result.pvalue > 0.05
     assert (result.unjudged.lower, result.unjudged.upper) == near((1 / 3, 1 / 3))
     assert (result.unjudged.verdict_is_safe, result.unjudged.judge_next) == (True, ())
+    assert result.unjudged.to_csv() == "topic,document,grade,notes\n"
 
 
 def test_documents_with_most_effect_are_judged_first():

@@ -67,6 +67,21 @@ def test_agree_with_and_without_runs(typed):
 
 
 @pytest.mark.parametrize(
+    "words",
+    [
+        "agree qrels.txt named.csv",
+        "agree qrels.txt named.csv old.run new.run",
+        "check named.csv old.run",
+        "diff qrels.txt old.run new.run --topics texts.csv",
+    ],
+)
+def test_a_named_column_may_be_in_any_one_input(typed, write, words):
+    write("named.csv", "frage,docno,grade\nq1,a,1\nq1,b,0\nq2,a,1\nq2,b,0\n")
+    write("texts.csv", "frage,text\nq1,warum\n")
+    assert typed(f"{words} --column topic=frage").status == 0
+
+
+@pytest.mark.parametrize(
     ("words", "status"),
     [("old.run new.run --max-depth 2", 0), ("old.run new.run --max-depth 1", 2), ("absent.run new.run", 2)],
 )
@@ -85,6 +100,8 @@ def test_check_reports_every_run_and_exits_2_on_an_error(typed, words, status):
         ("diff qrels.txt old.run new.run -m map --judge-next todo.csv", "needs P@k or nDCG@k"),
         ("diff qrels.txt old.run new.run --judge-next todo.csv -o todo.csv", "a file of its own"),
         ("diff qrels.txt old.run new.run --topics topics.tsv -o topics.tsv --format text", "also an input"),
+        ("diff qrels.txt old.run new.run -m P", "one measure is needed"),
+        ("diff qrels.txt old.run new.run --topics q1", "--topic the id of one"),
         ("agree qrels.txt", "agree needs"),
         ("agree qrels.txt model.txt -J", "-J has no effect without runs"),
         ("agree qrels.txt old.run", "swapped"),

@@ -163,16 +163,13 @@ def _row(scorer: Scorer, topic: str, scores: dict[str, float]) -> Any:
 def score_under_both(
     reference: RunScorer, other: RunScorer, runs: Mapping[str, Any], measure: Measure, executor: Executor | None
 ) -> tuple[Panel, Panel]:
-    """The two must have the same topics. Each run is read once, as it may be a pipe."""
+    """The two must differ only in their grades, and not in their topics. Each run is read once, as it may be a pipe."""
     members = [(name, seed, scored(run)) for name, source in runs.items() for seed, run in repeats_of(source).items()]
     scorer = other.scorer([measure])
     first = reference.score(
         [(name, run) for name, _, run in members], [measure], executor, observe=partial(_row, scorer)
     )
-    second = [
-        each.replace(rows={**each.observed, **scorer.unanswered(each.missing_topics)}, provenance=other.provenance)
-        for each in first
-    ]
+    second = [each.replace(rows={**each.observed, **scorer.unanswered(each.missing_topics)}) for each in first]
     panels = [
         from_runs([(*member[:2], each) for member, each in zip(members, side)], [measure]) for side in (first, second)
     ]

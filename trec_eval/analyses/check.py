@@ -155,7 +155,8 @@ def _summary(name: str, topics: Mapping[str, _Topic], reader: TopicReader, rules
     if rules.max_depth and max(depths) > rules.max_depth:
         deep = sorted(topic for topic, each in topics.items() if each.depth > rules.max_depth)
         errors.append(f"has more than {counted(rules.max_depth, 'document')} in {_some(deep)}")
-    if shares and not any(shares):
+    # Qrels without a relevant document are only a list of topics.
+    if shares and not any(shares) and any(max(grades.values()) > 0 for grades in qrels.values()):
         warnings.append(f"has no judged document in any top {TOP}; its ids may be of another kind than the qrels'")
     if contradicting:
         warnings.append(f"scores contradict ranks in {_some(contradicting)}; the scores decide, unless --order rank")

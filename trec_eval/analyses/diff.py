@@ -107,7 +107,7 @@ def diff(
     depth, most = whole("depth", depth, 1), whole("most", _MOST if most is None else most, 1)
     qrels, ranker = scorer.judgments.qrels, scorer.scorer([measure])
     named = None if topics is None else _known(topics, qrels)
-    texts = {} if queries is None else _query_texts(queries, scorer.reading["columns"], qrels)
+    texts = {} if queries is None else _query_texts(queries, scorer)
     level, judged_only = ranker.view(measure)
     why_not = obstacle(measure, judged_only)
     if max_grade is not None and why_not:
@@ -198,11 +198,12 @@ def _known(topics: object, qrels: Mapping[str, object]) -> list[str]:
     return sorted(named) if isinstance(topics, (set, frozenset)) else named
 
 
-def _query_texts(source: Any, columns: Mapping[str, str] | None, qrels: Mapping[str, object]) -> dict[str, str]:
+def _query_texts(source: Any, scorer: RunScorer) -> dict[str, str]:
+    qrels = scorer.judgments.qrels
     if isinstance(source, Mapping) and all(isinstance(text, str) for text in source.values()):
         texts = {identifier(topic, "topic id"): text for topic, text in source.items()}
     else:
-        table = read_attributes(source, columns=columns)
+        table = read_attributes(source, columns=scorer.reading["columns"], used_columns=scorer.used_columns)
         column = next((name for known in _TEXT_COLUMNS for name in table if plain(name) == plain(known)), None)
         if column is None:
             raise InputError(f"the topics have no column of text, such as query or text; found {listed(table)}")

@@ -12,6 +12,7 @@ from ..errors import InputError, counted, listed
 from ..formats.columns import checked_columns, require_used
 from ..formats.source import is_file
 from ..formats.topics import read_qrels
+from ..measures.judgments import Judgments
 from ..measures.spelling import select
 from ..reports.agreement import AgreementReport
 from ..scoring import choice
@@ -162,9 +163,9 @@ def agreement(
         if len(side) > len(shared)
     ]
     options |= {"columns": columns, "fractional_grades": fractional_grades}
-    ours, theirs = (
-        Evaluator({topic: side[topic] for topic in shared}, chosen, relevance_level, **options).scorer for side in sides
-    )
+    ours = Evaluator({topic: reference[topic] for topic in shared}, chosen, relevance_level, **options).scorer
+    ours = ours.replace(used_columns=used)
+    theirs = ours.replace(judgments=Judgments({topic: other[topic] for topic in shared}))
     systems = compare_systems(score_under_both(ours, theirs, named, chosen, executor), procedure, executor)
     return Agreement(AgreementReport(labels=labels, systems=systems, remarks=notes))
 

@@ -46,9 +46,13 @@ def run(options: Namespace, workers: Workers) -> RunDiff:
         raise InputError(f"diff needs two runs with different names, and found {listed(runs)}")
     if sheet is not None:
         _require_new(sheet, options.output or ())
-    evaluator = scoring.evaluator(options, qrels, one_measure(options) or "ndcg@10")
+    if options.topics not in (None, "-") and not os.path.exists(options.topics):
+        raise InputError("no such file; --topics takes a table of queries, and --topic the id of one", options.topics)
+    measure = one_measure(options) or "ndcg@10"
+    evaluator = scoring.evaluator(options, qrels, measure)
     settings = given(options, "most", "depth", "max_grade", "alpha", topics="topic", queries="topics")
-    result = evaluator.diff(*runs.values(), names=list(runs), **settings)
+    baseline, candidate = runs.values()
+    result = evaluator.diff(baseline, candidate, measure, names=list(runs), **settings)
     if sheet is not None:
         if result.unjudged is None:
             raise InputError("--judge-next needs P@k or nDCG@k, with the unjudged documents kept in")

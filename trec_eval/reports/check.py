@@ -31,7 +31,9 @@ class CheckReport(Report):
         verdict = [f"Checked {counted(len(statuses), 'run')}: {tally}, {statuses.count('ok'):,} ok."]
         for kind, field in (("Error", "errors"), ("Warning", "warnings")):
             verdict += [
-                f"{kind} in {each.run}: {text.rstrip('.')}." for each in self.checks for text in getattr(each, field)
+                f"{kind} in {each.run}: {text}" + "." * (text[-1] not in ".?")
+                for each in self.checks
+                for text in getattr(each, field)
             ]
         table = Table(
             title="Runs",
