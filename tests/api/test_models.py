@@ -150,10 +150,7 @@ def test_alpha_sets_every_interval():
 @pytest.mark.parametrize(
     ("gap", "answer"),
     [
-        (
-            0.5,
-            "By these estimates, no number of topics would order these systems with reliability 0.95: they are too alike.",
-        ),
+        (0.5, "no number of topics would order these systems with reliability 0.95: they are too alike."),
         (4.4, "probably too few topics to order these systems with reliability 0.95: that would take about 4."),
         (4.5, "There may be enough topics"),
         (27.7, "There may be enough topics"),

@@ -83,6 +83,7 @@ class TukeyGH(Null):
             vars(self).update(g=0.0, h=h, skewness=0.0, kurtosis=target, name=f"TGH, kurtosis {target:g}")
 
     def sample(self, n: int, random: Random) -> list[float]:
+        """Draw `n` independent differences, using only `random`."""
         uniform, g, half_h = random.random, self.g, self.h / 2
         # Box and Muller's method, several times faster here than calls of `gauss`. `log1p` is quicker than `log`.
         normals = [sqrt(-2.0 * log1p(-uniform())) * cos(tau * uniform()) for _ in repeat(None, n)]
@@ -145,6 +146,7 @@ class AsymmetricNormal(Null):
         vars(self).update(xi=xi, beta=beta, skewness=skewness, kurtosis=target, name=name)
 
     def sample(self, n: int, random: Random) -> list[float]:
+        """Draw `n` independent differences, using only `random`."""
         mean, sd, _, _ = _two_piece_moments(self.xi, self.beta)
         power, uniform = 1 / self.beta, random.random
         up, down, share_up, shift = self.xi / sd, -1 / self.xi / sd, self.xi**2 / (1 + self.xi**2), mean / sd
@@ -202,6 +204,7 @@ class _Discrete(Null):
         )
 
     def sample(self, n: int, random: Random) -> list[float]:
+        """Draw `n` independent differences, using only `random`."""
         return random.choices(self.support, cum_weights=self._cumulative, k=n)
 
 
