@@ -115,8 +115,10 @@ def test_bounds_are_the_extremes_over_every_judging(measure):
         for given in product(range(3), repeat=len(unjudged)):
             evaluator = Evaluator({"q": {**grades, **dict(zip(unjudged, given))}}, measure)
             outcomes.append(evaluator.evaluate(new).aggregate()[measure] - evaluator.evaluate(old).aggregate()[measure])
-        bounds = Evaluator({"q": grades}, measure).diff(old, new, max_grade=2).unjudged
+        result = Evaluator({"q": grades}, measure).diff(old, new, topics="q", max_grade=2)
+        bounds = result.unjudged
         assert (bounds.lower, bounds.upper) == near((min(outcomes), max(outcomes)))
+        assert not any(0 < abs(end) < 1e-9 for end in result.topics["q"].bounds)
 
 
 @needs_data

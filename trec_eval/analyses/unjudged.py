@@ -51,6 +51,11 @@ def top_grade(qrels: Mapping[str, Grades], level: float, measure: Measure, max_g
     return max_grade
 
 
+def _snapped(difference: float) -> float:
+    """A rounding error must not pass for a sign."""
+    return difference if abs(difference) > RELATIVE_TOLERANCE else 0.0
+
+
 class OpenTopic(Record):
     """A topic that has unjudged documents in a top k."""
 
@@ -109,7 +114,7 @@ class Unjudged(Record):
                 unit = ndcg.ideal
                 lower, upper = ndcg.bounds(now * unit, leads)
             if abs(lower - now) + abs(upper - now) > RELATIVE_TOLERANCE:
-                found[topic] = OpenTopic(lower=lower, upper=upper, unit=unit, pending=len(leads))
+                found[topic] = OpenTopic(lower=_snapped(lower), upper=_snapped(upper), unit=unit, pending=len(leads))
         return found
 
     def of_topic(self, topic: str) -> tuple[float, float]:
@@ -119,7 +124,7 @@ class Unjudged(Record):
     @cached_property
     def bounds(self) -> tuple[float, float]:
         lower, upper = map(mean, zip(*map(self.of_topic, self.differences)))
-        return lower if abs(lower) > RELATIVE_TOLERANCE else 0.0, upper if abs(upper) > RELATIVE_TOLERANCE else 0.0
+        return _snapped(lower), _snapped(upper)
 
     @property
     def sign(self) -> int:

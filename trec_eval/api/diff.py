@@ -36,8 +36,8 @@ class RunDiff(Result):
     @property
     def mean_diff(self) -> float:
         """Candidate - baseline, over all topics."""
-        baseline, candidate = self._report.diff.means
-        return candidate - baseline
+        found = self._report.diff
+        return found.outcome.difference if found.outcome else next(iter(found.differences.values()))
 
     @property
     def pvalue(self) -> float | None:
