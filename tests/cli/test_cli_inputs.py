@@ -279,6 +279,12 @@ def test_the_gate_checks_every_stored_measure(words, saved, rows):
     assert len(rows(f"gate {words} --margin 0.1 -mRR")) == 1
 
 
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz"])
+def test_the_gates_saved_baseline_may_be_compressed(suffix, files, rows, command):
+    command("-mRR", "--save", f"saved.json.{suffix}", files.qrels, files.baseline)
+    assert [row["measure"] for row in rows(f"gate qrels.txt saved.json.{suffix} tweaked.run --margin 0.1")] == ["RR"]
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdin")
 @pytest.mark.parametrize(("pipe", "name", "measures"), [("-", "baseline.json", 6), ("/dev/stdin", "baseline.run", 2)])
 def test_the_gates_baseline_may_be_a_pipe(pipe, name, measures, saved, tmp_path):

@@ -63,7 +63,14 @@ def test_a_small_job_loads_nothing_for_workers(files):
     code += "; c.pool._WORTH_STARTING = 60; c.main(); print(*sys.modules)"  # However busy this machine is.
     loaded = set(python("-S", "-c", code, "compare", files.qrels, *files.runs).stdout.split())
     assert "trec_eval.cli.compare" in loaded
-    assert not loaded & {"multiprocessing", "concurrent.futures", "trec_eval.cli.gate", "trec_eval.cli.classic"}
+    assert not loaded & {
+        "multiprocessing",
+        "concurrent.futures",
+        "shutil",
+        "json",
+        "trec_eval.cli.gate",
+        "trec_eval.cli.classic",
+    }
 
 
 @pytest.mark.parametrize(

@@ -67,4 +67,6 @@ def run() -> None:
         gc.set_threshold(1_000_000)
     status = main()
     terminal.drop_unwritten()
+    if hasattr(gc, "freeze"):
+        gc.freeze()  # Else Python looks for cycles several times as it exits.
     sys.exit(status)

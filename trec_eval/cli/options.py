@@ -3,7 +3,8 @@
 
 from __future__ import annotations
 
-from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError
+from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, HelpFormatter
+from functools import partial
 
 from ..errors import InputError, quoted
 from . import terminal
@@ -45,11 +46,14 @@ class Parser(ArgumentParser):
         # Without abbreviations, a new option can never break a script.
         super().__init__(allow_abbrev=False, add_help=False, **settings)
         self.register("action", None, Once)
+        # Each option makes a formatter, which would load much of the standard library to find the terminal's width.
+        self.formatter_class = partial(HelpFormatter, width=80)
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see {self.prog} -h")
 
     def print_help(self, file: object = None) -> None:
+        self.formatter_class = partial(HelpFormatter, max_help_position=32)
         terminal.write(self.format_help(), for_terminal=True)
 
 

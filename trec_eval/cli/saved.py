@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import sys
 
-from .. import EvalResult, Scores
+from .. import Scores
 from ..errors import InputError
 from .pool import is_stream
 
@@ -13,13 +13,29 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .. import EvalResult
+
 
 def saved_result(source: Any) -> EvalResult | None:
     """None for a run. Also for a damaged file, which is explained when it is scored."""
+    if isinstance(source, str) and _starts_with_an_id(source):
+        return None
+    from .. import EvalResult
+
     try:
         return EvalResult.read(source)
     except InputError:
         return None
+
+
+def _starts_with_an_id(path: str) -> bool:
+    """As a TREC run does, which then needs no JSON reader loaded. Of compressed files, only bzip2's start so."""
+    try:
+        with open(path, "rb") as file:
+            start = file.read(3)
+    except OSError:
+        return False
+    return start[:1].isalnum() and start != b"BZh"
 
 
 def stored_measures(paths: dict[str, list[Any]]) -> list[str]:
