@@ -1,27 +1,8 @@
 """Each flag of the C-style call is honoured or refused."""
 
-import csv
-import io
-import json
-import math
-import os
-import pickle
-import random
-import subprocess
-import warnings
-from concurrent.futures import ProcessPoolExecutor
-from fractions import Fraction
-from itertools import combinations
-from math import log2
-
 import pytest
-from support import DATA, ROOT, near, needs_data, program, python, qrels_text, random_collection, run_text, triples
 
-import trec_eval
-from trec_eval import EvalResult, Evaluator, InputError, TrecEvalWarning, evaluate, parse_measures
-from trec_eval.measures.catalog import CATALOG
-
-
+from trec_eval import EvalResult
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import random
 from math import log2
 
 import pytest
-from support import near, python
+from support import ROOT, near, python
 
 from trec_eval import InputError, evaluate
-from trec_eval.measures.catalog import CATALOG
+from trec_eval.measures.extras import WHOLE_CATALOG
 
 # The ranking's grades are 0, 2, outside the pool, 1, pooled but unjudged. A grade 3 and a 0 are missed.
 QRELS = {"t": {"a": 0, "b": 2, "d": 1, "e": -1, "x": 3, "y": 0}}
@@ -125,8 +125,14 @@ def test_err_refuses_high_grades():
 
 
 def test_every_measure_explains_itself(command):
-    for name, definition in CATALOG.items():
+    for name, definition in WHOLE_CATALOG.items():
         assert " ".join(definition.about.split()[:4]) in command("-h", "-m", name).out
+
+
+def test_the_manual_has_every_measure():
+    text = (ROOT / "docs/measures.md").read_text(encoding="utf-8").replace("\\*", "*")
+    rows = {line.split("`")[1]: line for line in text.splitlines() if line.startswith("| `")}
+    assert [name for name, each in WHOLE_CATALOG.items() if f"| {each.about} |" not in rows.get(name, "")] == []
 
 
 def test_a_hole_is_a_document_that_no_topic_judges():
@@ -144,5 +150,6 @@ def test_ordinary_scoring_loads_no_other_kind_of_measure(files):
     loaded = python("-c", code, "-m", "all_trec", "-m", "nDCG@10", files.qrels, files.baseline).stdout.split()
     found = {name.split(".")[-1] for name in loaded if name.startswith("trec_eval")}
     assert "scorer" in found
-    later = "diversity strata groups preferences overlap holes labelled dialects custom exclusion z_scores explanation"
+    later = "extras settings diversity strata groups preferences overlap holes labelled dialects"
+    later += " custom exclusion z_scores explanation"
     assert not found & set(later.split())

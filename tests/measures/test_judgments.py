@@ -66,7 +66,7 @@ ORDINARY, SUBTOPICS, FIVE = "1 0 a 1\n1 0 b 0\n", text(ROWS), "1 0 a s 1\n1 0 b 
         (SUBTOPICS + "1 x a 2\n", "-m NRBP", "line 5: topic '1', subtopic 'x': the document 'a' is judged twice"),
         (SUBTOPICS + "1 x a 1\n", "-R qrels_jg", "line 5: .*judged twice"),
         (SUBTOPICS + "1 x c 0.5\n", "-m NRBP", "line 5: the grade '0.5' is not a whole number"),
-        (FIVE + "1 0 a other 1\n", "-m xinfAP", "line 3: topic '1': the document 'a' is in two strata"),
+        (FIVE + "1 0 a other 1\n", "-m xinfAP", "line 3: topic '1': the document 'a' is judged twice"),
     ],
 )
 def test_the_wrong_kind_or_a_bad_line_is_named(qrels, flags, message, command, write):

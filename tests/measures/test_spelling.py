@@ -7,6 +7,7 @@ import pytest
 from support import near
 
 from trec_eval import Evaluator, InputError, evaluate, parse_measures
+from trec_eval.measures.extras import WHOLE_CATALOG
 
 # The ranking's grades are 0, 2, outside the pool, 1, pooled but unjudged. A grade 3 and a 0 are missed.
 QRELS = {"t": {"a": 0, "b": 2, "d": 1, "e": -1, "x": 3, "y": 0}}
@@ -134,6 +135,13 @@ def test_a_users_measure_may_not_take_the_name_of_another(name, builtin):
     for measures in ([builtin, {name: len}], [{name: len}, builtin]):
         with pytest.raises(InputError, match=f"both named '{name}'"):
             parse_measures(measures)
+
+
+def test_no_name_is_hidden_by_a_shorter_one():
+    for entry in WHOLE_CATALOG.values():
+        for name in (entry.name, *entry.aliases.split()):
+            has_cutoffs = entry.parameter and entry.parameter.each == "d"
+            assert parse_measures(name + "@5" if has_cutoffs else name)[0].name == entry.name
 
 
 @pytest.fixture(params=["ir_measures", "trec_eval.compat.ir_measures"])

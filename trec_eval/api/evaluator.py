@@ -287,6 +287,7 @@ class Evaluator:
         max_grade: float | None = None,
         alpha: float = 0.05,
         names: Sequence[str] | None = None,
+        executor: Executor | None = None,
     ) -> RunDiff:
         """Why did the candidate lose a topic, and could unjudged documents change the verdict?
 
@@ -297,6 +298,7 @@ class Evaluator:
         max_grade: the highest grade that an unjudged document could get; by default that of the qrels.
         alpha: the significance level of the paired t-test over all topics.
         names: what to call the baseline and the candidate; by default their files' names.
+        executor: reads the two runs at once.
 
         Raises `InputError` for a topic that the qrels lack, and for a result in place of a run.
 
@@ -309,7 +311,7 @@ class Evaluator:
         if measure is None and len(self._measures) > 1:
             measure = "ndcg@10"
         chosen, runs = choice.only(self._chosen(measure), named=True), named_pair(baseline, candidate)
-        return run_diff(self.scorer, runs, chosen, topics, depth, most, queries, max_grade, alpha, names)
+        return run_diff(self.scorer, runs, chosen, topics, depth, most, queries, max_grade, alpha, names, executor)
 
 
 def _checked_level(level: float | None, fractional_grades: bool) -> float:

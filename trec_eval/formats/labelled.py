@@ -3,8 +3,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict, deque
 from collections.abc import Mapping
 from contextlib import nullcontext
+from operator import setitem
 
 from .._records import Record
 from ..errors import InputError, quoted
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     Labels = tuple[str, ...]
+    # The columns of topics, labels and documents; the grades; and the lines. All are checked.
+    Batch = tuple[list[Sequence[str]], Sequence[float], Sequence[int]]
 
 _LABELS = ("subtopic", "stratum", "group", "subgroup")
 _ORDINARY = {("0",), ("Q0",)}
@@ -33,7 +37,7 @@ _BY_WIDTH = {
 class LabelledQrels(Record):
     error: Callable[[str, int], InputError]  # From a message and a line.
     topics: dict[str, dict[Labels, dict[str, float]]]  # {topic: {labels: {document: grade}}}
-    lines: dict[tuple[str, Labels], int]  # Where each topic and labels first occur.
+    starts: dict[Labels, int]  # For groups, the first line of each (topic, *labels).
 
 
 def split_lines(source: Source) -> Iterator[tuple[int, list[str]]]:
@@ -70,13 +74,13 @@ def read_labelled(
         ]
         positions = [roles.require(table, found, role, f"; {need}") for role in ("topic", *labels, "document", "grade")]
         convert = _level if "level" in shapes[0] else values.fractional_grade if fractional_grades else values.grade
-        qrels = _grouped(table, positions, convert, labels)
+        qrels = _grouped(lambda: _batches(table, positions, convert, labels), labels, table)
         if isinstance(opened, Source) and not table.named:
             notes += layouts.comment_notes(opened, table)
     used_columns |= roles.used
     if not qrels.topics:
         raise InputError("the qrels are empty: there are no judgments", name)
-    seen = {labels for _, labels in qrels.lines}
+    seen = set().union(*qrels.topics.values())
     if not may_be_ordinary and labels != ["stratum"] and len(seen) == 1 and seen < _ORDINARY:
         raise InputError(f"{need}, but these are ordinary qrels: every {labels[0]} is {min(seen)[0]}", name)
     return qrels
@@ -126,8 +130,7 @@ def _level(value: object) -> float:
 
 def _batches(
     table: Table, positions: list[int], convert: Callable[[object], float], labels: list[str]
-) -> Iterator[tuple[list[Sequence[str]], Sequence[float], Sequence[int]]]:
-    """The columns of ids, the grades and the lines, all checked."""
+) -> Iterator[Batch]:
     for column, lines in table.batches():
         if not lines:
             continue
@@ -145,26 +148,32 @@ def _batches(
             yield checked[:-1], checked[-1], lines
 
 
-def _grouped(
-    table: Table, positions: list[int], convert: Callable[[object], float], labels: list[str]
-) -> LabelledQrels:
-    """A line may come twice only among subtopics, with one grade. A document is in one stratum at most."""
-    parts: dict[Labels, dict[str, float]] = {}
+def _grouped(batches: Callable[[], Iterator[Batch]], labels: list[str], table: Table) -> LabelledQrels:
+    parts: dict[Labels, dict[str, float]] = defaultdict(dict)
+    starts: dict[Labels, int] = {}
+    rows = 0
+    for (*columns, documents), grades, lines in batches():
+        # No statement runs per line.
+        deque(map(setitem, map(parts.__getitem__, zip(*columns)), documents, grades), maxlen=0)
+        if "group" in labels:
+            deque(map(starts.setdefault, zip(*columns), lines), maxlen=0)
+        rows += len(lines)
+    topics: dict[str, dict[Labels, dict[str, float]]] = {}
+    for key, part in parts.items():
+        topics.setdefault(key[0], {})[key[1:]] = part
+    in_strata = labels == ["stratum"]
+    if sum(map(len, (set().union(*each.values()) for each in topics.values()) if in_strata else parts.values())) < rows:
+        _check_repeats(batches(), [] if in_strata else labels, table)
     # The qrels may travel to a worker, and the table's reader cannot.
-    qrels = LabelledQrels(error=table.replace(batches=None).error, topics={}, lines={})
-    may_repeat, pooled = labels == ["subtopic"], set()
-    for (*keys, documents), grades, lines in _batches(table, positions, convert, labels):
-        for key, document, grade, line in zip(zip(*keys), documents, grades, lines):
-            part = parts.get(key)
-            if part is None:
-                part = parts[key] = qrels.topics.setdefault(key[0], {})[key[1:]] = {}
-                qrels.lines[key[0], key[1:]] = line
-            if document in part and not (may_repeat and part[document] == grade):
+    return LabelledQrels(error=table.replace(batches=None).error, topics=topics, starts=starts)
+
+
+def _check_repeats(batches: Iterator[Batch], labels: list[str], table: Table) -> None:
+    """A document comes once under a topic and these labels. Under a subtopic it may come again, with the same grade."""
+    seen: dict[Labels, float] = {}
+    for (*columns, documents), grades, lines in batches:
+        for key, grade, line in zip(zip(*columns[: 1 + len(labels)], documents), grades, lines):
+            if key in seen and (labels != ["subtopic"] or seen[key] != grade):
                 where = ", ".join(f"{role} {quoted(label)}" for role, label in zip(["topic", *labels], key))
-                raise table.error(f"{where}: the document {quoted(document)} is judged twice", line)
-            part[document] = grade
-        for pair, line in zip(zip(keys[0], documents), lines) if labels == ["stratum"] else ():
-            if pair in pooled:
-                raise table.error(f"topic {quoted(pair[0])}: the document {quoted(pair[1])} is in two strata", line)
-            pooled.add(pair)
-    return qrels
+                raise table.error(f"{where}: the document {quoted(key[-1])} is judged twice", line)
+            seen[key] = grade

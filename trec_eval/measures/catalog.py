@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Every measure, described once, in the order in which the C tool prints them.
+"""The usual measures, each described once, in the order in which the C tool prints them. `extras` has the rest.
 
 The measures that have `in_c` follow the definitions of NIST's trec_eval 10.0.
 """
@@ -28,7 +28,7 @@ class Definition(Record):
     aliases: str = ""
     parameter: parameters.Parameter | None = None
     defaults: tuple[Any, ...] = (None,)
-    settings: str = ""  # Names in `parameters.SETTINGS`, besides rel and judged_only.
+    settings: str = ""  # Names in `settings.SETTINGS`, besides rel and judged_only.
     with_cutoff: str = ""  # The measure that `name@k` stands for.
     # Over topics: "mean", "sum", "geometric" (topics hold logarithms), "text" (topics only) or "run".
     summary: str = "mean"
@@ -43,16 +43,15 @@ class Definition(Record):
 
 
 _DEPTHS = (5, 10, 15, 20, 30, 100, 200, 500, 1000)
-_MULTIPLES = tuple(step / 5 for step in range(1, 11))
-SAMPLE_DEPTH = 1000
+MULTIPLES = tuple(step / 5 for step in range(1, 11))
 _TENTHS = tuple(step / 10 for step in range(11))
 _OFFICIAL, _SET, _EVERY_GROUP = "all_trec official", "all_trec set", "all_trec official set"
 _BUCKLEY_2004 = "Buckley and Voorhees, SIGIR 2004"
 _BUCKLEY_2005 = "Buckley and Voorhees, Retrieval System Evaluation, 2005"
-_BURGES = "Burges et al., ICML 2005"
-_JARVELIN = "Jarvelin and Kekalainen, TOIS 2002"
-_MOFFAT = "Moffat and Zobel, TOIS 2008"
-_AT_DEPTHS: dict[str, Any] = {"parameter": parameters.CUTOFFS, "defaults": _DEPTHS}
+BURGES = "Burges et al., ICML 2005"
+JARVELIN = "Jarvelin and Kekalainen, TOIS 2002"
+MOFFAT = "Moffat and Zobel, TOIS 2008"
+AT_DEPTHS: dict[str, Any] = {"parameter": parameters.CUTOFFS, "defaults": _DEPTHS}
 _WITH_GAINS: dict[str, Any] = {"parameter": parameters.GAINS, "defaults": ((),), "uses_level": False}
 _OF_THE_RUN: dict[str, Any] = {
     "summary": "run",
@@ -60,37 +59,8 @@ _OF_THE_RUN: dict[str, Any] = {
     "reach": 0,
     "uses_level": False,
 }
-_NOT_IN_C: dict[str, Any] = {"groups": "", "in_c": False}
-_OURS: dict[str, Any] = {"parameter": parameters.CUTOFFS, **_NOT_IN_C}
-_OF_GROUPS: dict[str, Any] = {"needs": "groups", "groups": "qrels_jg"}
-_DIVERSITY: dict[str, Any] = {"needs": "subtopics", "source": "NIST ndeval", "groups": "ndeval", "in_c": False}
-_DIVERSITY_AT: dict[str, Any] = {"parameter": parameters.SHORT_CUTOFFS, "defaults": (5, 10, 20), **_DIVERSITY}
-_SAMPLED: dict[str, Any] = {"needs": "strata", "source": "NIST sample_eval", "reach": SAMPLE_DEPTH, **_NOT_IN_C}
-_SCOPES = {
-    "": "all pairs",
-    "_ret": "the pairs of two retrieved documents",
-    "_imp": "the pairs with a retrieved document",
-}
-_PREFERENCE_RATIOS = {
-    "simp": "The share of preferences that are met, with all groups pooled",
-    "pair": "The mean over pairs of documents of the share of groups' preferences that are met",
-    "avgjg": "The mean over groups of the share of preferences that are met",
-    "avgjg_Rnonrel": "As prefs_avgjg, with as many non-relevant documents as relevant ones",
-}
-
-
-def _on_preferences(name: str, scope: str, about: str, **fields: Any) -> Definition:
-    return Definition(
-        name=f"prefs_{name}{scope}",
-        about=f"{about}, among {_SCOPES[scope]}.",
-        formula=f"preferences.{name.lower()}",
-        needs="preferences",
-        defaults=(scope,),
-        groups="all_prefs" if (scope and "num" not in name) or "Rnonrel" in name else "all_prefs prefs",
-        uses_level=False,
-        **fields,
-    )
-
+NOT_IN_C: dict[str, Any] = {"groups": "", "in_c": False}
+OURS: dict[str, Any] = {"parameter": parameters.CUTOFFS, **NOT_IN_C}
 
 _DEFINITIONS = (
     Definition(name="runid", about="The tag on the run's last line.", **_OF_THE_RUN),
@@ -180,7 +150,7 @@ _DEFINITIONS = (
         formula=binary.precision,
         aliases="precision",
         groups=_OFFICIAL,
-        **_AT_DEPTHS,
+        **AT_DEPTHS,
     ),
     Definition(
         name="relstring",
@@ -198,7 +168,7 @@ _DEFINITIONS = (
         about="Relevant documents in the top k, over R.",
         formula=binary.recall,
         aliases="R",
-        **_AT_DEPTHS,
+        **AT_DEPTHS,
     ),
     Definition(
         name="infAP",
@@ -221,7 +191,7 @@ _DEFINITIONS = (
         about="Precision at rank floor(m * R + 0.9).",
         formula=binary.precision_at_multiple,
         parameter=parameters.MULTIPLES,
-        defaults=_MULTIPLES,
+        defaults=MULTIPLES,
     ),
     Definition(
         name="utility",
@@ -257,7 +227,7 @@ _DEFINITIONS = (
         formula=graded.dcg,
         settings="least_grade",
         with_cutoff="dcg_cut",
-        source=_JARVELIN,
+        source=JARVELIN,
         groups="",
         **_WITH_GAINS,
     ),
@@ -266,7 +236,7 @@ _DEFINITIONS = (
         about="The dcg of all judged documents in their best order.",
         formula=graded.ideal_dcg,
         reach=0,
-        source=_JARVELIN,
+        source=JARVELIN,
         groups="",
         **_WITH_GAINS,
     ),
@@ -274,7 +244,7 @@ _DEFINITIONS = (
         name="ndcg",
         about="dcg / ideal_dcg. The gain is the grade, unless grade=gain pairs replace it.",
         formula=graded.ndcg,
-        source=_JARVELIN,
+        source=JARVELIN,
         settings="least_grade",
         with_cutoff="ndcg_cut",
         **_WITH_GAINS,
@@ -296,22 +266,22 @@ _DEFINITIONS = (
         about="nDCG with the ranking and the ideal both cut at k. The gain is the grade.",
         formula=graded.ndcg_at,
         settings="gains least_grade",
-        source=_JARVELIN,
+        source=JARVELIN,
         uses_level=False,
-        **_AT_DEPTHS,
+        **AT_DEPTHS,
     ),
     Definition(
         name="map_cut",
         about="Average precision of the top k, still divided by R.",
         formula=binary.average_precision,
-        **_AT_DEPTHS,
+        **AT_DEPTHS,
     ),
     Definition(
         name="relative_P",
         about="Relevant documents in the top k, over min(k, R).",
         formula=binary.relative_precision,
         aliases="R_cap",
-        **_AT_DEPTHS,
+        **AT_DEPTHS,
     ),
     Definition(
         name="success",
@@ -367,47 +337,6 @@ _DEFINITIONS = (
         needs_pool=True,
         lower_is_better=True,
     ),
-    _on_preferences(
-        "num_prefs_poss",
-        "",
-        "Preferences, summed over groups and topics",
-        summary="sum",
-        reach=0,
-        zero_if_unanswered=False,
-    ),
-    *(
-        _on_preferences(
-            "num_prefs_ful", scope, "Preferences that are met, summed over groups and topics", summary="sum"
-        )
-        for scope in ("", "_ret")
-    ),
-    *(
-        _on_preferences(name, scope, about)
-        for scope in _SCOPES
-        for name, about in _PREFERENCE_RATIOS.items()
-        if name + scope != "avgjg_Rnonrel_imp"
-    ),
-    Definition(
-        name="map_avgjg",
-        about="The mean of map over the topic's groups.",
-        formula="groups.average_precision",
-        **_OF_GROUPS,
-    ),
-    Definition(
-        name="P_avgjg",
-        about="The mean of P over the topic's groups.",
-        formula="groups.precision",
-        **_AT_DEPTHS,
-        **_OF_GROUPS,
-    ),
-    Definition(
-        name="Rprec_mult_avgjg",
-        about="The mean of Rprec_mult over the topic's groups.",
-        formula="groups.precision_at_multiple",
-        parameter=parameters.MULTIPLES,
-        defaults=_MULTIPLES,
-        **_OF_GROUPS,
-    ),
     Definition(
         name="yaap",
         about="ln((1 + S) / (1 + R - S)), where S = R * average precision.",
@@ -420,7 +349,7 @@ _DEFINITIONS = (
         name="rbp",
         about="(1 - p) * the sum of gain * p^(rank - 1). Gains are divided by the topic's top gain, if above 1.",
         formula=graded.rank_biased_precision,
-        source=_MOFFAT,
+        source=MOFFAT,
         parameter=parameters.PERSISTENCE_AND_GAINS,
         defaults=((0.9, ()),),
         uses_level=False,
@@ -429,7 +358,7 @@ _DEFINITIONS = (
         name="rbp_resid",
         about="What rbp could still gain: (1 - p) * the sum of p^(rank - 1) over unjudged ranks, plus p^retrieved.",
         formula=incomplete.rbp_residual,
-        source=_MOFFAT,
+        source=MOFFAT,
         needs_pool=True,
         lower_is_better=True,
         parameter=parameters.PERSISTENCE,
@@ -451,16 +380,16 @@ _DEFINITIONS = (
         about="recip_rank, but 0 beyond rank k. Usually written RR@k.",
         formula=binary.reciprocal_rank,
         defaults=(),
-        **_OURS,
+        **OURS,
     ),
     Definition(
         name="ndcg_burges",
         about="nDCG, at k if given, with the gain 2^grade - 1.",
         formula=graded.exponential_ndcg,
         settings="least_grade",
-        source=_BURGES,
+        source=BURGES,
         uses_level=False,
-        **_OURS,
+        **OURS,
     ),
     Definition(
         name="ERR",
@@ -470,7 +399,7 @@ _DEFINITIONS = (
         formula=graded.expected_reciprocal_rank,
         source="Chapelle et al., CIKM 2009",
         uses_level=False,
-        **_OURS,
+        **OURS,
     ),
     Definition(
         name="Judged",
@@ -479,184 +408,17 @@ _DEFINITIONS = (
         source="ir_measures",
         needs_pool=True,
         uses_level=False,
-        **_OURS,
+        **OURS,
     ),
     Definition(
         name="f1",
         about="The harmonic mean of precision and recall, at k if given.",
         formula=binary.f1,
         source="van Rijsbergen, Information Retrieval, 1979",
-        **_OURS,
-    ),
-    Definition(
-        name="hits",
-        about="Relevant documents retrieved, in the top k if given.",
-        formula=binary.hits,
-        source="ranx",
-        **_OURS,
-    ),
-    Definition(
-        name="dcg_cut",
-        about="dcg of the top k. Usually written dcg@k.",
-        formula=graded.dcg_at,
-        source=_JARVELIN,
-        settings="gains least_grade",
-        defaults=(),
-        uses_level=False,
-        **_OURS,
-    ),
-    Definition(
-        name="dcg_burges",
-        about="dcg, at k if given, with the gain 2^grade - 1.",
-        formula=graded.exponential_dcg,
-        source=_BURGES,
-        settings="least_grade",
-        uses_level=False,
-        **_OURS,
-    ),
-    Definition(
-        name="rbp_binary",
-        about="rbp with a gain of 1 for each relevant document. Usually written RBP(rel=1).",
-        formula=binary.rank_biased_precision,
-        source=_MOFFAT,
-        parameter=parameters.PERSISTENCE,
-        defaults=(0.8,),
-        **_NOT_IN_C,
-    ),
-    Definition(
-        name="rbp_unscaled",
-        about="rbp with the grade itself as the gain. Usually written rbp.95, for p = 0.95.",
-        formula=graded.unscaled_rank_biased_precision,
-        source="ranx",
-        parameter=parameters.DECIMALS,
-        defaults=(0.9,),
-        settings="least_grade",
-        uses_level=False,
-        **_NOT_IN_C,
-    ),
-    Definition(
-        name="Hole",
-        about="Documents in the top k that are not in the qrels of any topic, over k.",
-        formula="holes.hole",
-        source="BEIR",
-        defaults=(),
-        uses_level=False,
-        lower_is_better=True,
-        **_OURS,
-    ),
-    Definition(
-        name="Compat",
-        about="The rank-biased overlap of the ranking with the best ranking nearest to it, over the overlap of "
-        "that with itself.",
-        formula="overlap.compatibility",
-        source="Clarke, Vtyurina and Smucker, TOIS 2021",
-        settings="p normalize",
-        uses_level=False,
-        **_NOT_IN_C,
-    ),
-    Definition(
-        name="ERR_IA",
-        about="The sum of novelty / rank in the top k, over that of a ranking that covers all subtopics at each rank.",
-        formula="diversity.err",
-        aliases="ERR-IA",
-        settings="alpha",
-        **_DIVERSITY_AT,
-    ),
-    Definition(
-        name="nERR_IA",
-        about="The sum of novelty / rank in the top k, over that of the greedy ideal ranking.",
-        formula="diversity.normalized_err",
-        aliases="nERR-IA",
-        settings="alpha",
-        **_DIVERSITY_AT,
-    ),
-    Definition(
-        name="alpha_DCG",
-        about="As ERR_IA, with novelty / log2(rank + 1).",
-        formula="diversity.dcg",
-        aliases="alpha-DCG α_DCG",
-        settings="alpha",
-        **_DIVERSITY_AT,
-    ),
-    Definition(
-        name="alpha_nDCG",
-        about="As nERR_IA, with novelty / log2(rank + 1).",
-        formula="diversity.normalized_dcg",
-        aliases="alpha-nDCG α_nDCG",
-        settings="alpha",
-        **_DIVERSITY_AT,
-    ),
-    Definition(
-        name="NRBP",
-        about="(1 - (1 - alpha) * beta) * the sum of novelty * beta^(rank - 1), over the number of subtopics.",
-        formula="diversity.rbp",
-        settings="alpha beta",
-        **_DIVERSITY,
-    ),
-    Definition(
-        name="nNRBP",
-        about="NRBP, over that of the greedy ideal ranking.",
-        formula="diversity.normalized_rbp",
-        settings="alpha beta",
-        **_DIVERSITY,
-    ),
-    Definition(
-        name="AP_IA",
-        about="The mean of average precision over subtopics.",
-        formula="diversity.average_precision",
-        aliases="MAP-IA MAP_IA",
-        **_DIVERSITY,
-    ),
-    Definition(
-        name="P_IA",
-        about="The mean of P@k over subtopics.",
-        formula="diversity.precision",
-        aliases="P-IA",
-        **_DIVERSITY_AT,
-    ),
-    Definition(
-        name="StRecall",
-        about="The share of subtopics that the top k cover.",
-        formula="diversity.recall",
-        aliases="strec",
-        **_DIVERSITY_AT,
-    ),
-    Definition(
-        name="xinfAP",
-        about="Average precision estimated from a stratified sample, over min(estimated R, 1000), as in TRECVID.",
-        formula="strata.average_precision",
-        **_SAMPLED,
-    ),
-    Definition(
-        name="infNDCG",
-        about="nDCG estimated from a stratified sample, as in TREC.",
-        formula="strata.ndcg",
-        uses_level=False,
-        **_SAMPLED,
-    ),
-    Definition(
-        name="iP", about="P@k estimated from a stratified sample.", formula="strata.precision", **_AT_DEPTHS, **_SAMPLED
-    ),
-    Definition(
-        name="inum_rel_ret",
-        about="num_rel_ret estimated from a stratified sample.",
-        formula="strata.relevant_retrieved",
-        summary="sum",
-        zero_if_unanswered=False,
-        **_SAMPLED,
-    ),
-    Definition(
-        name="inum_rel",
-        about="num_rel estimated from a stratified sample.",
-        formula="strata.relevant",
-        summary="sum",
-        zero_if_unanswered=False,
-        **{**_SAMPLED, "reach": 0},
+        **OURS,
     ),
 )
 
 CATALOG = {definition.name: definition for definition in _DEFINITIONS}
-GROUPS: dict[str, list[Definition]] = {}
-for _definition in _DEFINITIONS:
-    for _group in _definition.groups.split():
-        GROUPS.setdefault(_group, []).append(_definition)
+ORDINARY_GROUPS = ("official", "set", "all_trec")
+GROUPS = (*ORDINARY_GROUPS, "qrels_jg", "prefs", "all_prefs", "ndeval")

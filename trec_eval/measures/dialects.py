@@ -4,8 +4,10 @@
 from __future__ import annotations
 
 from ..errors import InputError, quoted
-from .catalog import CATALOG, Definition
-from .parameters import GAINS, SETTINGS
+from .catalog import Definition
+from .extras import WHOLE_CATALOG
+from .parameters import GAINS
+from .settings import SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,16 +74,16 @@ def translate(
     options = dict(options)
     # Not rbp@95, though ranx takes that too: in ir_measures it has a cutoff.
     if definition.name == "rbp" and separator == "." and argument.isdecimal() and argument != "0":
-        definition = CATALOG["rbp_unscaled"]
+        definition = WHOLE_CATALOG["rbp_unscaled"]
     if "cutoff" in options and not separator:
         separator, argument = "@", options.pop("cutoff")
     if separator == "@" and definition.with_cutoff:
-        definition = CATALOG[definition.with_cutoff]
+        definition = WHOLE_CATALOG[definition.with_cutoff]
     if "rel" in options:
-        definition = CATALOG[_WITH_A_LEVEL.get(definition.name, definition.name)]
+        definition = WHOLE_CATALOG[_WITH_A_LEVEL.get(definition.name, definition.name)]
     for option, value in list(options.items()):
         if (definition.name, option, value) in _VARIANTS:
-            definition = CATALOG[_VARIANTS[definition.name, option, options.pop(option)]]
+            definition = WHOLE_CATALOG[_VARIANTS[definition.name, option, options.pop(option)]]
     for option in list(options):
         if (definition.name, option) in _AS_PARAMETER and not separator:
             separator, prefix = _AS_PARAMETER[definition.name, option]

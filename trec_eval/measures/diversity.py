@@ -10,23 +10,23 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import lru_cache
 from heapq import heapify, heappop, heapreplace
-from math import inf, log, log2
+from itertools import islice
+from math import log, log2
 
 from .binary import ratio
 from .labelled import LabelledJudgments
-from .parameters import SETTINGS
 from .ranking import rank_judged
+from .settings import SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Iterator
 
     from .ranking import Hits, View
 
     Discount = Callable[[int], float]
 
 _ALPHA, _BETA = SETTINGS["alpha"].default, SETTINGS["beta"].default
-_USUAL_DEPTH = 20
 
 
 class Subtopics(LabelledJudgments):
@@ -49,16 +49,18 @@ class _Coverage:
                 self.covers[document] = self.covers.get(document, ()) + subtopic
             if covering:
                 self.sizes.append(len(covering))
-        self._ideals: dict[float, Hits] = {}
+        self._ideals: dict[float, tuple[Hits, Iterator[tuple[int, float]]]] = {}
 
-    def ideal(self, alpha: float, depth: float) -> Hits:
+    def ideal(self, alpha: float, depth: int) -> Hits:
         """(rank, novelty) of the greedy ideal ranking, down to `depth` at least."""
-        ideal = self._ideals.get(alpha, [])
-        if len(ideal) < min(depth, len(self.covers)):
-            ideal = self._ideals[alpha] = self._greedy(alpha, max(depth, _USUAL_DEPTH))
+        # Taken out while it grows, so that no other thread runs the same generator.
+        ideal, rest = self._ideals.pop(alpha, ([], enumerate(self._greedy(alpha), 1)))
+        if len(ideal) < depth:
+            ideal += islice(rest, depth - len(ideal))
+        self._ideals[alpha] = ideal, rest
         return ideal
 
-    def _greedy(self, alpha: float, depth: float) -> Hits:
+    def _greedy(self, alpha: float) -> Iterator[float]:
         """Place next the most novel document, and among equals the one with the greatest id.
 
         Documents that cover the same subtopics wait in one queue. Novelty only falls, so a heap of the queues'
@@ -70,14 +72,13 @@ class _Coverage:
         heap = [(-float(len(subtopics)), queue.pop(), subtopics) for subtopics, queue in queues.items()]
         heapify(heap)
         worth, decay = [1.0] * len(self.sizes), 1 - alpha
-        ideal: Hits = []
-        while heap and len(ideal) < depth:
+        while heap:
             known, place, subtopics = heap[0]
             novelty = 0.0
             for subtopic in subtopics:
                 novelty += worth[subtopic]
             if novelty == -known:
-                ideal.append((len(ideal) + 1, novelty))
+                yield novelty
                 for subtopic in subtopics:
                     worth[subtopic] *= decay
                 if not queues[subtopics]:
@@ -85,7 +86,6 @@ class _Coverage:
                     continue
                 place = queues[subtopics].pop()
             heapreplace(heap, (-novelty, place, subtopics))
-        return ideal
 
 
 class CoveredRanking:
@@ -177,7 +177,7 @@ def normalized_rbp(ranking: CoveredRanking, _: None, alpha: float = _ALPHA, beta
     if not alpha and beta == 1:  # NRBP is then 0 for every ranking.
         return 0.0
     # Deeper ranks weigh too little to change a double.
-    depth = 1 + log(2**-54) / log(beta) if 0 < beta < 1 else inf
+    depth = 2 + int(log(2**-54) / log(beta)) if 0 < beta < 1 else len(ranking.coverage.covers)
     best = _rank_biased(ranking.coverage.ideal(alpha, depth), beta)
     return ratio(_rank_biased(ranking.novelties(alpha), beta), best)
 

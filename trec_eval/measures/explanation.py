@@ -6,9 +6,10 @@ from __future__ import annotations
 from textwrap import fill
 
 from ..errors import InputError
-from .catalog import CATALOG, GROUPS, Definition
+from .catalog import GROUPS, Definition
+from .extras import WHOLE_CATALOG
 from .judgments import KINDS
-from .parameters import SETTINGS
+from .settings import SETTINGS
 from .spelling import parse
 
 TYPE_CHECKING = False
@@ -24,12 +25,12 @@ _TERMS = {
 
 
 def all_names() -> str:
-    return fill(" ".join([*GROUPS, *CATALOG]), _WIDTH, initial_indent="  ", subsequent_indent="  ") + "\n"
+    return fill(" ".join([*GROUPS, *WHOLE_CATALOG]), _WIDTH, initial_indent="  ", subsequent_indent="  ") + "\n"
 
 
 def explain(spellings: Iterable[str]) -> str:
     names = dict.fromkeys(name for spelling in spellings for name in _names(spelling))
-    return "\n".join(_explained(CATALOG[name]) for name in names)
+    return "\n".join(_explained(WHOLE_CATALOG[name]) for name in names)
 
 
 def _names(spelling: str) -> list[str]:

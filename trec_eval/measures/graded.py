@@ -9,13 +9,14 @@ from math import log2
 from operator import truediv
 
 from ..errors import InputError
-from .parameters import NOT_JUDGED, OUTSIDE_POOL, SETTINGS
+from .parameters import NOT_JUDGED, OUTSIDE_POOL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .parameters import Gains
     from .ranking import Hits, Pool, Ranking
 
+GDEVAL_TOP_GRADE = 4
 _EXPONENTIAL = "exponential"
 _EXPONENTIAL_TOP_GRADE = 1000
 
@@ -171,9 +172,7 @@ def unscaled_rank_biased_precision(ranking: Ranking, persistence: float, least_g
     return _rank_biased_gain(ranking, _ideal(ranking, (), least_grade), persistence, 1)
 
 
-def expected_reciprocal_rank(
-    ranking: Ranking, cutoff: int | None, max_rel: float = SETTINGS["max_rel"].default
-) -> float:
+def expected_reciprocal_rank(ranking: Ranking, cutoff: int | None, max_rel: float = GDEVAL_TOP_GRADE) -> float:
     _check_top_grade(ranking.pool, max_rel, "ERR", "; give the top of your scale, as in ERR(max_rel=5)@10")
     total, still_looking = 0.0, 1.0
     for rank, grade in ranking.gainful:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The parameters that measures take, read from the text after the name or in brackets. Each raises ValueError."""
+"""The parameters that measures take, read from the text after the name. Each raises ValueError."""
 
 from __future__ import annotations
 
@@ -27,15 +27,7 @@ class Parameter(Record):
     each: str = ""
 
 
-class Setting(Record):
-    """A named option of a formula, as in `NRBP(beta=0.8)`."""
-
-    parse: Callable[[str], Any]
-    expects: str
-    default: Any
-
-
-def _within(text: str, least: float, most: float) -> float:
+def within(text: str, least: float, most: float) -> float:
     value = number(text)
     if not least <= value <= most or math.isinf(value):
         raise ValueError(text)
@@ -44,36 +36,27 @@ def _within(text: str, least: float, most: float) -> float:
 
 def _cutoff(text: str) -> int:
     # The C tool drops a fraction here, and its own tests rely on that.
-    return int(_within(text, 1, 2**62))
+    return int(within(text, 1, 2**62))
 
 
 def _short_cutoff(text: str) -> int:
-    return int(_within(text, 1, 10**6))
+    return int(within(text, 1, 10**6))
 
 
-def _share(text: str) -> float:
-    return _within(text, 0, 1)
-
-
-def _level(text: str) -> float:
-    value = _within(text, 0, 2**62)
-    return int(value) if value.is_integer() else value
-
-
-def _truth(text: str) -> bool:
-    return bool(("false", "true").index(text))
+def share(text: str) -> float:
+    return within(text, 0, 1)
 
 
 def _multiple(text: str) -> float:
-    return _within(text, 0, 1e9)
+    return within(text, 0, 1e9)
 
 
 def _recall_levels(text: str) -> tuple[float, ...]:
-    return tuple(sorted(map(_share, text.split(","))))
+    return tuple(sorted(map(share, text.split(","))))
 
 
 def _weight(text: str) -> float:
-    return _within(text, -1e100, 1e100)
+    return within(text, -1e100, 1e100)
 
 
 def _four_weights(text: str) -> tuple[float, ...]:
@@ -81,7 +64,7 @@ def _four_weights(text: str) -> tuple[float, ...]:
     return hit, false_alarm, miss, rejection
 
 
-def _pairs(items: list[str], mark: str) -> Gains:
+def gain_pairs(items: list[str], mark: str) -> Gains:
     pairs = [(_weight(grade), _weight(gain)) for grade, gain in (item.split(mark) for item in items)]
     if len(dict(pairs)) < len(pairs):
         raise ValueError(items)
@@ -89,35 +72,27 @@ def _pairs(items: list[str], mark: str) -> Gains:
 
 
 def _gains(text: str) -> Gains:
-    gains = _pairs(text.split(","), "=")
+    gains = gain_pairs(text.split(","), "=")
     if any(grade < 0 and grade not in (OUTSIDE_POOL, NOT_JUDGED) for grade, _ in gains):
         raise ValueError(text)
     return gains
 
 
-def _gains_in_braces(text: str) -> Gains:
-    if text[:1] + text[-1:] != "{}":
-        raise ValueError(text)
-    pairs = _pairs(list(filter(None, text[1:-1].split(","))), ":")
-    # ir_measures prints only the pairs that change something.
-    return _not_negative(tuple((grade, gain) for grade, gain in pairs if gain != max(grade, 0) and gain != grade))
-
-
-def _not_negative(gains: Gains) -> Gains:
+def not_negative(gains: Gains) -> Gains:
     if any(min(pair) < 0 for pair in gains):
         raise ValueError(gains)
     return gains
 
 
 def _persistence(text: str) -> float:
-    return _share(text.lower().removeprefix("p="))
+    return share(text.lower().removeprefix("p="))
 
 
 def _persistence_and_gains(text: str) -> tuple[float, Gains]:
     items = text.split(",")
     pairs = [item for item in items if "=" in item and item[0] not in "pP"]
     [persistence] = [item for item in items if item not in pairs] or ["0.9"]
-    return _persistence(persistence), _not_negative(_pairs(pairs, "="))
+    return _persistence(persistence), not_negative(gain_pairs(pairs, "="))
 
 
 def _decimals(text: str) -> float:
@@ -128,7 +103,7 @@ def _decimals(text: str) -> float:
 
 CUTOFFS = Parameter(parse=_cutoff, expects="whole cutoffs of 1 or more", each="d")
 SHORT_CUTOFFS = Parameter(parse=_short_cutoff, expects="whole cutoffs from 1 to 1,000,000", each="d")
-RECALL_POINTS = Parameter(parse=_share, expects="recall levels from 0 to 1", each=".2f")
+RECALL_POINTS = Parameter(parse=share, expects="recall levels from 0 to 1", each=".2f")
 MULTIPLES = Parameter(parse=_multiple, expects="multiples of R, 0 or more", each=".2f")
 RECALL_LIST = Parameter(parse=_recall_levels, expects="recall levels from 0 to 1")
 LENGTH = Parameter(parse=_cutoff, expects="a length of 1 or more")
@@ -141,16 +116,3 @@ PERSISTENCE_AND_GAINS = Parameter(
     expects="a persistence from 0 to 1 and grade=gain pairs of 0 or more, as in rbp.p=0.8,2=1",
 )
 DECIMALS = Parameter(parse=_decimals, expects="the decimals of a persistence, as in rbp.95")
-
-_FROM_0_TO_1, _TRUE_OR_FALSE = "a number from 0 to 1", "True or False"
-SETTINGS = {
-    "rel": Setting(parse=_level, expects="a grade of 0 or more", default=None),
-    "judged_only": Setting(parse=_truth, expects=_TRUE_OR_FALSE, default=None),
-    "gains": Setting(parse=_gains_in_braces, expects="grades and gains of 0 or more, as in {1:1,2:5}", default=()),
-    "least_grade": Setting(parse=_level, expects="the lowest grade that has a gain", default=0),
-    "max_rel": Setting(parse=lambda text: _within(text, 1, 1000), expects="a top grade from 1 to 1,000", default=4),
-    "alpha": Setting(parse=_share, expects=_FROM_0_TO_1, default=0.5),
-    "beta": Setting(parse=_share, expects=_FROM_0_TO_1, default=0.5),
-    "p": Setting(parse=_share, expects=_FROM_0_TO_1, default=0.95),
-    "normalize": Setting(parse=_truth, expects=_TRUE_OR_FALSE, default=True),
-}

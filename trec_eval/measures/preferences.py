@@ -94,15 +94,13 @@ class Preferences(LabelledJudgments):
 
     def _error(self, topic: str, subgroups: list[tuple[str, ...]], documents: list[str], problem: str) -> InputError:
         """Placed at the start of the last subgroup that has to do with the problem."""
-        last = max(
-            subgroups,
-            key=lambda labels: (
-                min(len(self.labelled[topic][labels].keys() & documents), 2),
-                self.source.lines[topic, labels],
-            ),
-        )
-        message = f"topic {quoted(topic)}, group {quoted(last[0])}: {problem}: {listed(documents)}"
-        return self.source.error(message, self.source.lines[topic, last])
+        involved = [
+            labels
+            for labels in subgroups
+            if len(self.labelled[topic][labels].keys() & documents) >= min(len(documents), 2)
+        ]
+        message = f"topic {quoted(topic)}, group {quoted(subgroups[0][0])}: {problem}: {listed(documents)}"
+        return self.source.error(message, max(self.source.starts[(topic, *labels)] for labels in involved))
 
 
 class Positions:

@@ -7,12 +7,13 @@
 
 from __future__ import annotations
 
+from functools import cache
 from math import inf
 
 from .._records import Record
 from ..errors import InputError, UnknownName, listed, quoted, suggestion
 from . import parameters
-from .catalog import CATALOG, GROUPS, Definition
+from .catalog import CATALOG, GROUPS, ORDINARY_GROUPS, Definition
 from .summary import summarize
 
 TYPE_CHECKING = False
@@ -20,14 +21,29 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
-_SPELLINGS = {name: each for each in CATALOG.values() for name in (each.name, *each.aliases.split())}
-_BY_NAME = {name.lower(): definition for name, definition in _SPELLINGS.items()}
 # Elsewhere these stand for the whole ranking, so they must not expand to the C tool's cutoffs.
 _NEED_CUTOFF = ("r", "precision", "hit_rate", "hr", "r_cap")
 _MISLEADING = {
     "accuracy": "it is success@{} in BEIR and sentence-transformers, and another measure in ir_measures",
     "coverage": "StRecall@{} is the nearest, but leaves out the subtopics that no document covers",
 }
+
+
+def _catalog(whole: bool) -> dict[str, Definition]:
+    if not whole:
+        return CATALOG
+    from .extras import WHOLE_CATALOG
+
+    return WHOLE_CATALOG
+
+
+def _entry(name: str) -> Definition:
+    return CATALOG.get(name) or _catalog(whole=True)[name]
+
+
+@cache
+def _by_name(whole: bool) -> dict[str, Definition]:
+    return {name.lower(): each for each in _catalog(whole).values() for name in (each.name, *each.aliases.split())}
 
 
 class Measure(Record):
@@ -55,7 +71,7 @@ class Measure(Record):
     @property
     def definition(self) -> Definition:
         """Its entry in the catalog."""
-        return CATALOG.get(self.name) or Definition(name=self.key, about="", in_c=False)
+        return _entry(self.name) if self.name else Definition(name=self.key, about="", in_c=False)
 
     @property
     def identity(self) -> tuple[Any, ...]:
@@ -75,7 +91,8 @@ class Measure(Record):
     def order(self) -> tuple[int, float]:
         """A key that sorts measures as the C tool prints them, with a user's own last."""
         parameter = self.definition.parameter
-        return [*CATALOG, ""].index(self.name), (self.parameter or 0) if parameter and parameter.each else 0
+        place = [*_catalog(whole=self.name not in CATALOG), ""].index(self.name)
+        return place, (self.parameter or 0) if parameter and parameter.each else 0
 
     @property
     def reach(self) -> float:
@@ -106,11 +123,12 @@ def _is_measure_object(item: object) -> bool:
     return hasattr(item, "AT_PARAM") and hasattr(item, "params")
 
 
-def parse(spelling: str) -> list[Measure]:
+def parse(spelling: str, *, suggest: bool = True) -> list[Measure]:
     """The measures that a spelling stands for: several for a group, a list of cutoffs or several words."""
     text = spelling.strip()
-    if text.lower() in GROUPS:
-        members = (measure for each in GROUPS[text.lower()] for measure in parse(each.name))
+    if (group := text.lower()) in GROUPS:
+        entries = _catalog(whole=group not in ORDINARY_GROUPS).values()
+        members = (measure for each in entries if group in each.groups.split() for measure in parse(each.name))
         return [measure.replace(from_group=True) for measure in members]
     bare = text
     options: dict[str, str] = {}
@@ -119,17 +137,19 @@ def parse(spelling: str) -> list[Measure]:
 
         words = dialects.words(text)
         if len(words) > 1:
-            return [measure for word in words for measure in parse(word)]
+            return [measure for word in words for measure in parse(word, suggest=suggest)]
         bare, options = dialects.split_options(words[0])
-    name, separator, argument = _split_name(bare, text)
-    definition = _BY_NAME[name.lower()]
+    found = _split_name(bare, whole=False) or _split_name(bare, whole=True)
+    if found is None:
+        raise UnknownName(f"unknown measure {quoted(text)}{_hint(bare) if suggest else ''}")
+    definition, name, separator, argument = found
     fields: dict[str, Any] = {}
     if options or (definition.name == "rbp" and separator):
         from . import dialects
 
         definition, separator, argument, fields = dialects.translate(definition, separator, argument, options, text)
     elif separator == "@" and definition.with_cutoff:
-        definition = CATALOG[definition.with_cutoff]
+        definition = _entry(definition.with_cutoff)
     if not separator and (name.lower() in _NEED_CUTOFF or not definition.defaults):
         raise InputError(f"measure {quoted(text)} needs a cutoff, as in {name}@10")
     has_c_name = definition.in_c and not fields
@@ -147,28 +167,28 @@ def parse(spelling: str) -> list[Measure]:
     return measures
 
 
-def _split_name(bare: str, text: str) -> tuple[str, str, str]:
-    """The longest known name at the start, the character after it, and the rest."""
+def _split_name(bare: str, *, whole: bool) -> tuple[Definition, str, str, str] | None:
+    """The entry of the longest known name at the start, that name, the character after it, and the rest."""
+    known = _by_name(whole)
     before, _, after = bare.lower().rpartition("_at_")
     if before and after.isdecimal():  # As MTEB writes it.
         bare = f"{bare[: len(before)]}@{after}"
     for end in range(min(len(bare), 30), 0, -1):
         name, separator, rest = bare[:end], bare[end : end + 1], bare[end + 1 :]
-        if name.lower() in _BY_NAME and separator in "@._" and not (separator == "_" and rest[:2].isalpha()):
-            return name, separator, rest
+        if name.lower() in known and separator in "@._" and not (separator == "_" and rest[:2].isalpha()):
+            return known[name.lower()], name, separator, rest
+    return None
+
+
+def _hint(bare: str) -> str:
     name, at, cutoff = bare.partition("@")
     if name.lower() in _MISLEADING:
-        hint = "; " + _MISLEADING[name.lower()].format(cutoff or "k")
-    elif "," in bare:
-        hint = "; give each measure by itself, as a list item or with its own -m"
-    else:
-        known = (
-            [name for name, each in _SPELLINGS.items() if each.with_cutoff or _has_cutoffs(each)]
-            if at
-            else [*_SPELLINGS, *GROUPS]
-        )
-        hint = suggestion(bare, [name + at + cutoff for name in known])
-    raise UnknownName(f"unknown measure {quoted(text)}{hint}")
+        return "; " + _MISLEADING[name.lower()].format(cutoff or "k")
+    if "," in bare:
+        return "; give each measure by itself, as a list item or with its own -m"
+    entries = [each for each in _catalog(whole=True).values() if not at or each.with_cutoff or _has_cutoffs(each)]
+    names = [name + at + cutoff for each in entries for name in (each.name, *each.aliases.split())]
+    return suggestion(bare, names if at else [*names, *GROUPS])
 
 
 def _has_cutoffs(definition: Definition) -> bool:
@@ -199,7 +219,7 @@ def _values(definition: Definition, separator: str, argument: str, text: str) ->
 def recognised(name: str) -> Measure:
     """The one measure that a stored name spells; failing that, a measure known only by that name."""
     try:
-        measures = parse(name)
+        measures = parse(name, suggest=False)
     except InputError:
         measures = []
     return measures[0] if len(measures) == 1 else Measure(key=name, label=name)

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from math import fsum, log2
 
 from .binary import ratio
-from .catalog import SAMPLE_DEPTH
+from .extras import SAMPLE_DEPTH
 from .labelled import LabelledJudgments
 from .ranking import rank_judged
 

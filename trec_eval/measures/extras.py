@@ -1,0 +1,253 @@
+# SPDX-License-Identifier: MIT
+"""The rest of the catalog, which loads on demand: other tools' measures, and those on other kinds of judgment."""
+
+from __future__ import annotations
+
+from . import binary, graded, parameters
+from .catalog import AT_DEPTHS, BURGES, CATALOG, JARVELIN, MOFFAT, MULTIPLES, NOT_IN_C, OURS, Definition
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SAMPLE_DEPTH = 1000
+_OF_GROUPS: dict[str, Any] = {"needs": "groups", "groups": "qrels_jg"}
+_DIVERSITY: dict[str, Any] = {"needs": "subtopics", "source": "NIST ndeval", "groups": "ndeval", "in_c": False}
+_DIVERSITY_AT: dict[str, Any] = {"parameter": parameters.SHORT_CUTOFFS, "defaults": (5, 10, 20), **_DIVERSITY}
+_SAMPLED: dict[str, Any] = {"needs": "strata", "source": "NIST sample_eval", "reach": SAMPLE_DEPTH, **NOT_IN_C}
+_SCOPES = {
+    "": "all pairs",
+    "_ret": "the pairs of two retrieved documents",
+    "_imp": "the pairs with a retrieved document",
+}
+_PREFERENCE_RATIOS = {
+    "simp": "The share of preferences that are met, with all groups pooled",
+    "pair": "The mean over pairs of documents of the share of groups' preferences that are met",
+    "avgjg": "The mean over groups of the share of preferences that are met",
+    "avgjg_Rnonrel": "As prefs_avgjg, with as many non-relevant documents as relevant ones",
+}
+
+
+def _on_preferences(name: str, scope: str, about: str, **fields: Any) -> Definition:
+    return Definition(
+        name=f"prefs_{name}{scope}",
+        about=f"{about}, among {_SCOPES[scope]}.",
+        formula=f"preferences.{name.lower()}",
+        needs="preferences",
+        defaults=(scope,),
+        groups="all_prefs" if (scope and "num" not in name) or "Rnonrel" in name else "all_prefs prefs",
+        uses_level=False,
+        **fields,
+    )
+
+
+_DEFINITIONS = (
+    Definition(
+        name="hits",
+        about="Relevant documents retrieved, in the top k if given.",
+        formula=binary.hits,
+        source="ranx",
+        **OURS,
+    ),
+    Definition(
+        name="dcg_cut",
+        about="dcg of the top k. Usually written dcg@k.",
+        formula=graded.dcg_at,
+        source=JARVELIN,
+        settings="gains least_grade",
+        defaults=(),
+        uses_level=False,
+        **OURS,
+    ),
+    Definition(
+        name="dcg_burges",
+        about="dcg, at k if given, with the gain 2^grade - 1.",
+        formula=graded.exponential_dcg,
+        source=BURGES,
+        settings="least_grade",
+        uses_level=False,
+        **OURS,
+    ),
+    Definition(
+        name="rbp_binary",
+        about="rbp with a gain of 1 for each relevant document. Usually written RBP(rel=1).",
+        formula=binary.rank_biased_precision,
+        source=MOFFAT,
+        parameter=parameters.PERSISTENCE,
+        defaults=(0.8,),
+        **NOT_IN_C,
+    ),
+    Definition(
+        name="rbp_unscaled",
+        about="rbp with the grade itself as the gain. Usually written rbp.95, for p = 0.95.",
+        formula=graded.unscaled_rank_biased_precision,
+        source="ranx",
+        parameter=parameters.DECIMALS,
+        defaults=(0.9,),
+        settings="least_grade",
+        uses_level=False,
+        **NOT_IN_C,
+    ),
+    Definition(
+        name="Hole",
+        about="Documents in the top k that are not in the qrels of any topic, over k.",
+        formula="holes.hole",
+        source="BEIR",
+        defaults=(),
+        uses_level=False,
+        lower_is_better=True,
+        **OURS,
+    ),
+    Definition(
+        name="Compat",
+        about="The rank-biased overlap of the ranking with the best ranking nearest to it, over the overlap of "
+        "that with itself.",
+        formula="overlap.compatibility",
+        source="Clarke, Vtyurina and Smucker, TOIS 2021",
+        settings="p normalize",
+        uses_level=False,
+        **NOT_IN_C,
+    ),
+    Definition(
+        name="ERR_IA",
+        about="The sum of novelty / rank in the top k, over that of a ranking that covers all subtopics at each rank.",
+        formula="diversity.err",
+        aliases="ERR-IA",
+        settings="alpha",
+        **_DIVERSITY_AT,
+    ),
+    Definition(
+        name="nERR_IA",
+        about="The sum of novelty / rank in the top k, over that of the greedy ideal ranking.",
+        formula="diversity.normalized_err",
+        aliases="nERR-IA",
+        settings="alpha",
+        **_DIVERSITY_AT,
+    ),
+    Definition(
+        name="alpha_DCG",
+        about="As ERR_IA, with novelty / log2(rank + 1).",
+        formula="diversity.dcg",
+        aliases="alpha-DCG α_DCG",
+        settings="alpha",
+        **_DIVERSITY_AT,
+    ),
+    Definition(
+        name="alpha_nDCG",
+        about="As nERR_IA, with novelty / log2(rank + 1).",
+        formula="diversity.normalized_dcg",
+        aliases="alpha-nDCG α_nDCG",
+        settings="alpha",
+        **_DIVERSITY_AT,
+    ),
+    Definition(
+        name="NRBP",
+        about="(1 - (1 - alpha) * beta) * the sum of novelty * beta^(rank - 1), over the number of subtopics.",
+        formula="diversity.rbp",
+        settings="alpha beta",
+        **_DIVERSITY,
+    ),
+    Definition(
+        name="nNRBP",
+        about="NRBP, over that of the greedy ideal ranking.",
+        formula="diversity.normalized_rbp",
+        settings="alpha beta",
+        **_DIVERSITY,
+    ),
+    Definition(
+        name="AP_IA",
+        about="The mean of average precision over subtopics.",
+        formula="diversity.average_precision",
+        aliases="MAP-IA MAP_IA",
+        **_DIVERSITY,
+    ),
+    Definition(
+        name="P_IA",
+        about="The mean of P@k over subtopics.",
+        formula="diversity.precision",
+        aliases="P-IA",
+        **_DIVERSITY_AT,
+    ),
+    Definition(
+        name="StRecall",
+        about="The share of subtopics that the top k cover.",
+        formula="diversity.recall",
+        aliases="strec",
+        **_DIVERSITY_AT,
+    ),
+    Definition(
+        name="xinfAP",
+        about="Average precision estimated from a stratified sample, over min(estimated R, 1000), as in TRECVID.",
+        formula="strata.average_precision",
+        **_SAMPLED,
+    ),
+    Definition(
+        name="infNDCG",
+        about="nDCG estimated from a stratified sample, as in TREC.",
+        formula="strata.ndcg",
+        uses_level=False,
+        **_SAMPLED,
+    ),
+    Definition(
+        name="iP", about="P@k estimated from a stratified sample.", formula="strata.precision", **AT_DEPTHS, **_SAMPLED
+    ),
+    Definition(
+        name="inum_rel_ret",
+        about="num_rel_ret estimated from a stratified sample.",
+        formula="strata.relevant_retrieved",
+        summary="sum",
+        zero_if_unanswered=False,
+        **_SAMPLED,
+    ),
+    Definition(
+        name="inum_rel",
+        about="num_rel estimated from a stratified sample.",
+        formula="strata.relevant",
+        summary="sum",
+        zero_if_unanswered=False,
+        **{**_SAMPLED, "reach": 0},
+    ),
+    _on_preferences(
+        "num_prefs_poss",
+        "",
+        "Preferences, summed over groups and topics",
+        summary="sum",
+        reach=0,
+        zero_if_unanswered=False,
+    ),
+    *(
+        _on_preferences(
+            "num_prefs_ful", scope, "Preferences that are met, summed over groups and topics", summary="sum"
+        )
+        for scope in ("", "_ret")
+    ),
+    *(
+        _on_preferences(name, scope, about)
+        for scope in _SCOPES
+        for name, about in _PREFERENCE_RATIOS.items()
+        if name + scope != "avgjg_Rnonrel_imp"
+    ),
+    Definition(
+        name="map_avgjg",
+        about="The mean of map over the topic's groups.",
+        formula="groups.average_precision",
+        **_OF_GROUPS,
+    ),
+    Definition(
+        name="P_avgjg",
+        about="The mean of P over the topic's groups.",
+        formula="groups.precision",
+        **AT_DEPTHS,
+        **_OF_GROUPS,
+    ),
+    Definition(
+        name="Rprec_mult_avgjg",
+        about="The mean of Rprec_mult over the topic's groups.",
+        formula="groups.precision_at_multiple",
+        parameter=parameters.MULTIPLES,
+        defaults=MULTIPLES,
+        **_OF_GROUPS,
+    ),
+)
+
+WHOLE_CATALOG = {**CATALOG, **{definition.name: definition for definition in _DEFINITIONS}}
