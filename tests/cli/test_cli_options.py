@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from trec_eval import Evaluator, demo_scores, stats
+from trec_eval import Evaluator, agreement, demo_scores, stats
 
 
 @pytest.fixture
@@ -71,6 +71,23 @@ def test_scoring_options_reach_every_subcommand(name, words, options, small, as_
     )
     assert dict(changed.table()) != dict(plain.table())
     assert as_json(name, *small, "-mmap", "--skip-missing", *needed.split(), *words) == parsed(analyse(changed))
+
+
+@pytest.mark.parametrize(("flag", "options"), [("-J", {"judged_docs_only": True}), ("-M3", {"max_docs_per_topic": 3})])
+def test_scoring_options_reach_diff_and_agree(flag, options, small, as_json, write):
+    qrels, *runs = small
+    other = write("other", "".join(f"{t} 0 a 1\n{t} 0 b 0\n{t} 0 c {t % 2}\n" for t in range(8)))
+    for words, analyse in (
+        (["diff", qrels, *runs[:2]], lambda **each: Evaluator(qrels, "map", **each).diff(*runs[:2], "map")),
+        (["agree", qrels, other, *runs], lambda **each: agreement(qrels, other, runs, "map", **each)),
+    ):
+        changed, plain = (parsed(analyse(complete_set_average=True, **each)) for each in (options, {}))
+        assert as_json(*words, "-mmap", "-c", flag) == changed != plain
+
+
+def test_the_seed_reaches_agree(files, as_json):
+    words = ["agree", files.qrels, files.qrels, *files.runs[:2], "--test=bootstrap", "--resamples=300"]
+    assert "seed 5" in as_json(*words, "--seed=5")["methods"]
 
 
 def test_unanswered_topics(small, as_json, command):

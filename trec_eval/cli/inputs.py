@@ -148,7 +148,7 @@ class Inputs:
         names = self.collections
         for name in names:
             self._present(name)  # A missing file is found before any is read.
-        whole = workers.reading(filter(os.path.exists, self._paths(names)))
+        whole = workers.reading(self._paths(names))
         # Many collections go whole to the workers, which then share the reading of the qrels too.
         outer, inner = (whole, Workers(1)) if len(names) >= 2 * whole.count() else (Workers(1), workers)
         parts, bar = [], terminal.ProgressBar()

@@ -42,9 +42,10 @@ class Workers(Executor):
         """The workers for tasks that read these files."""
         size = 0
         for path in paths:
-            if not is_ordinary(path):
+            if is_stream(path):
                 return Workers(1)
-            size += os.path.getsize(path) * (_EXPANSION if path.endswith(_COMPRESSED) else 1)
+            if os.path.isfile(path):
+                size += os.path.getsize(path) * (_EXPANSION if path.endswith(_COMPRESSED) else 1)
         return Workers(self._jobs, size / _BYTES_A_SECOND)
 
     def count(self, seconds: float = 0.0) -> int:

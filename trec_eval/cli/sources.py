@@ -63,6 +63,11 @@ def runs(options: Namespace, words: Sequence[str], *, distinct: bool = True) -> 
     return as_sources(systems.paths)
 
 
+def paths_of(named: dict[str, Any]) -> list[str]:
+    """The files of what `runs` returned."""
+    return [path for each in named.values() for path in (each.members if isinstance(each, Repeats) else [each])]
+
+
 def filled(path: str, collection: str) -> str:
     return path.replace(SLOT, collection)
 
