@@ -39,6 +39,11 @@ def test_diff_reads_a_run_from_standard_input(tmp_path):
     assert json.loads(done.stdout)["unjudged"]["upper"] == 0.5
 
 
+def test_diff_prints_the_same_with_workers(typed):
+    one, two = (typed(f"diff qrels.txt old.run new.run --jobs {jobs}") for jobs in (1, 2))
+    assert (two.status, two.out) == (0, one.out)
+
+
 def test_diff_takes_one_file_twice(typed):
     assert "same ndcg@10 on every topic" in typed("diff qrels.txt old.run old.run").out
 

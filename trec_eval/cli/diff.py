@@ -52,7 +52,8 @@ def run(options: Namespace, workers: Workers) -> RunDiff:
     evaluator = scoring.evaluator(options, qrels, measure)
     settings = given(options, "most", "depth", "max_grade", "alpha", topics="topic", queries="topics")
     baseline, candidate = runs.values()
-    result = evaluator.diff(baseline, candidate, measure, names=list(runs), **settings)
+    executor = workers.reading(sources.Systems(words).every_path())
+    result = evaluator.diff(baseline, candidate, measure, names=list(runs), executor=executor, **settings)
     if sheet is not None:
         if result.unjudged is None:
             raise InputError("--judge-next needs P@k or nDCG@k, with the unjudged documents kept in")
