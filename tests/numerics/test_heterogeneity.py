@@ -90,3 +90,9 @@ def test_a_cluster_in_two_slices_leaves_the_test_undefined():
     # The clusters' means are 2, 4 and 6, 5: t^2 = 2.5^2 / 1.25 = 5, on 1.25^2 / (1 + 1/16) df.
     assert inside.compare("b").across("a", "b").heterogeneity_pvalue == near(t_pvalue(math.sqrt(5), 25 / 17))
     assert astride.compare("b").across("a", "b").heterogeneity_pvalue is None
+
+
+@pytest.mark.parametrize(("count", "gain", "note"), [(5, 0, "rough"), (6, 9, "outsized"), (6, 0, ""), (15, 9, "")])
+def test_claims_from_few_collections_get_a_note(count, gain, note):
+    table = joined([[gain + at % 3 - 2, gain + at % 3] for at in range(count)]).compare("b")
+    assert [note in each for each in table.notes if "new" in each] == [True] * bool(note)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from .panel import Panel
     from .procedure import Procedure
 
-_FEW_COLLECTIONS = 6
+_FEW_COLLECTIONS, _MANY_COLLECTIONS = 6, 15
 
 
 class Standing(Record):
@@ -205,6 +205,8 @@ def compare(
     notes += [note for family in (overall, within, unseen) if family for note in family[0].notes]
     if several and len(panel.parts) < _FEW_COLLECTIONS:
         notes.append(f"With fewer than {_FEW_COLLECTIONS} collections, claims about new ones are rough.")
+    elif len(panel.parts) < _MANY_COLLECTIONS and any(map(procedure.rejects, (min(each.adjusted) for each in unseen))):
+        notes.append("Claims about new collections err more often than alpha if a few have outsized gains.")
     if not independent:
         notes.append("Slices share topics or clusters, so whether the gain differs between them is not tested.")
     if procedure.test.alternative != "two-sided" and (lower := [each.measure for each in samples if each.sign < 0]):
