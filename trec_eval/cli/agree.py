@@ -37,5 +37,5 @@ def run(options: Namespace, workers: Workers) -> Agreement:
         refuse(options, {"measures": "-m", **flags, **{name: f"--{name}" for name in _OF_THE_TEST}}, "without runs")
         return agreement(reference, other, **scoring.settings(options))
     runs, settings = sources.runs(options, words), {**scoring.settings(options), **procedure.settings(options)}
-    executor = workers.reading(sources.Systems(words).every_path())
+    executor = workers.reading(sources.paths_of(runs))
     return agreement(reference, other, runs, one_measure(options), executor=executor, **settings)

@@ -30,7 +30,7 @@ def run(options: Namespace, workers: Workers) -> RunChecks:
         raise InputError(f"check needs {USAGE[0]}")
     qrels, *words = options.files
     runs, settings = sources.runs(options, words), scoring.settings(options)
-    executor = workers.reading(sources.Systems(words).every_path())
+    executor = workers.reading(sources.paths_of(runs))
     result = check_runs(qrels, runs, **given(options, "max_depth"), **settings, executor=executor)
     if not result.passed:  # The report may be going to a file.
         terminal.tell(f"the check failed for {listed(name for name, each in result.runs.items() if each.errors)}")

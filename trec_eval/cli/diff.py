@@ -52,7 +52,7 @@ def run(options: Namespace, workers: Workers) -> RunDiff:
     evaluator = scoring.evaluator(options, qrels, measure)
     settings = given(options, "most", "depth", "max_grade", "alpha", topics="topic", queries="topics")
     baseline, candidate = runs.values()
-    executor = workers.reading(sources.Systems(words).every_path())
+    executor = workers.reading(sources.paths_of(runs))
     result = evaluator.diff(baseline, candidate, measure, names=list(runs), executor=executor, **settings)
     if sheet is not None:
         if result.unjudged is None:
