@@ -10,8 +10,6 @@ from trec_eval.compat import pytrec_eval as ours
 
 # Not in 9.0.8, or defined anew in 10.0. At recall 0 and 1 the two roundings agree.
 CHANGED = {"rbp", "rbp_resid", "unj", "iprec_at_recall", "11pt_avg"}
-
-
 SHARED = sorted(ours.supported_measures - CHANGED)
 
 

@@ -10,11 +10,7 @@ from trec_eval.compat import pytrec_eval as ours
 
 # Not in 9.0.8, or defined anew in 10.0. At recall 0 and 1 the two roundings agree.
 CHANGED = {"rbp", "rbp_resid", "unj", "iprec_at_recall", "11pt_avg"}
-
-
 SHARED = sorted(ours.supported_measures - CHANGED)
-
-
 WITH_PARAMETERS = [
     *["iprec_at_recall.0,1", "11pt_avg.0,1", "P.1,3,7", "recall.2,9", "Rprec_mult.0.35,3", "utility.2,-1,0.5,0.25"],
     *["set_F.0.5", "relstring.4", "ndcg_cut.1,4", "map_cut.3", "success.2", "relative_P.2,50"],

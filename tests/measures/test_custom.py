@@ -9,11 +9,7 @@ from trec_eval import Evaluator, InputError, evaluate
 
 # The ranking's grades are 0, 2, outside the pool, 1, pooled but unjudged. A grade 3 and a 0 are missed.
 QRELS = {"t": {"a": 0, "b": 2, "d": 1, "e": -1, "x": 3, "y": 0}}
-
-
 RUN = {"t": ["a", "b", "c", "d", "e"]}
-
-
 TWO = {"1": {"a": 1}, "2": {"b": 1, "c": 2}}
 
 

@@ -12,14 +12,8 @@ from trec_eval.measures.extras import WHOLE_CATALOG
 
 # The ranking's grades are 0, 2, outside the pool, 1, pooled but unjudged. A grade 3 and a 0 are missed.
 QRELS = {"t": {"a": 0, "b": 2, "d": 1, "e": -1, "x": 3, "y": 0}}
-
-
 RUN = {"t": ["a", "b", "c", "d", "e"]}
-
-
 DCG, IDEAL = 2 / log2(3) + 1 / log2(5), 3 + 2 / log2(3) + 1 / 2
-
-
 WORKED = {
     "num_ret": 5,
     "num_rel": 3,

@@ -11,8 +11,6 @@ from trec_eval.measures.extras import WHOLE_CATALOG
 
 # The ranking's grades are 0, 2, outside the pool, 1, pooled but unjudged. A grade 3 and a 0 are missed.
 QRELS = {"t": {"a": 0, "b": 2, "d": 1, "e": -1, "x": 3, "y": 0}}
-
-
 RUN = {"t": ["a", "b", "c", "d", "e"]}
 
 
@@ -171,3 +169,8 @@ def test_a_level_that_equals_the_evaluators_is_the_same_measure_in_look_up(objec
     means = evaluate(QRELS, RUN, "map", relevance_level=2).aggregate()
     assert means[objects.AP(rel=2, judged_only=False)] == 1 / 4
     assert objects.AP(rel=1) not in means
+
+
+def test_a_measure_defined_through_ir_measures_is_not_taken_for_ours():
+    with pytest.raises(InputError, match="'AP' works on data frames"):
+        parse_measures(pytest.importorskip("ir_measures").define_byquery(lambda qrels, run: 1, name="AP"))

@@ -37,6 +37,8 @@ _OWN_DEFAULTS: dict[str, dict[str, Any]] = {
 
 
 class Qrel(NamedTuple):
+    """A line of qrels. Diversity measures take `iteration` as the subtopic."""
+
     query_id: str
     doc_id: str
     relevance: int
@@ -44,24 +46,33 @@ class Qrel(NamedTuple):
 
 
 class ScoredDoc(NamedTuple):
+    """A line of a run."""
+
     query_id: str
     doc_id: str
     score: float
 
 
 class Metric(NamedTuple):
+    """One measure's value on one topic."""
+
     query_id: str
     measure: Measure
     value: float
 
 
 class CalcResults(NamedTuple):
+    """The values over all topics, and those of each."""
+
     aggregated: Any
     per_query: list[Metric]
 
 
 class Measure:
-    """A measure as a value. `nDCG @ 10` gives it a cutoff, and `AP(rel=2)` an option."""
+    """A measure as a value. `nDCG @ 10` gives it a cutoff, and `AP(rel=2)` an option.
+
+    Its methods are the module's functions of the same names, for this measure alone.
+    """
 
     def __init__(self, name: str, **params: Any) -> None:
         self.NAME, self.AT_PARAM, self.params = name, "recall" if name == "IPrec" else "cutoff", params
@@ -153,7 +164,10 @@ def parse_measure(measure: str | Measure) -> Measure:
 
 
 class Evaluator:
-    """Scores any number of runs. A judged topic that a run lacks is 0 on every measure, counts included."""
+    """Scores any number of runs. A judged topic that a run lacks is 0 on every measure, counts included.
+
+    Its methods are the module's functions of the same names. Bad input raises `InputError`.
+    """
 
     def __init__(self, measures: Iterable[Measure | str], qrels: Any) -> None:
         self.measures = list(dict.fromkeys(map(parse_measure, measures)))

@@ -253,6 +253,8 @@ def select(wanted: Any, known: Iterable[Measure] = ()) -> list[Measure]:
 def _resolve(item: Any, named: dict[str, Measure]) -> list[Measure]:
     if isinstance(item, Measure):
         return [item]
+    if hasattr(item, "runtime_impl"):  # From ir_measures.define, under any name that its maker chose.
+        raise InputError(f"measure {quoted(item.NAME)} works on data frames; write it as a function of a JudgedRanking")
     if _is_measure_object(item):  # Callable, but not as a user's function is.
         return parse(spelled(item))
     if isinstance(item, str):

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from typing import Any
 
-    from ..measures.scorer import Judgments, ScoredTopics
+    from ..measures.judgments import Judgments
+    from ..measures.scorer import ScoredTopics
     from ..measures.spelling import Measure
 
     Observer = Callable[[str, dict[str, float]], Any]
