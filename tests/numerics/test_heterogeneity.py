@@ -2,6 +2,7 @@
 
 import math
 
+import pytest
 from support import DATA, differing, experiment_cases, near, needs_data, same_estimate
 
 from trec_eval import Scores
