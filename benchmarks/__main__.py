@@ -4,12 +4,14 @@ import argparse
 import platform
 import warnings
 
-from . import files, inference, inspection, memory, scale
+from . import diversity, files, inference, inspection, memory, scale, tables
 from .timing import HEADER
 
 SUITES = {
     "files": files.jobs,
     "memory": memory.jobs,
+    "tables": tables.jobs,
+    "diversity": diversity.jobs,
     "inference": inference.jobs,
     "inspection": inspection.jobs,
     "scale": scale.jobs,

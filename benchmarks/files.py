@@ -3,7 +3,17 @@
 import functools
 
 from . import inputs
-from .timing import C_PROGRAM, Outcome, Timing, beyond_bare_interpreter, command, optional, process, python
+from .timing import (
+    C_PROGRAM,
+    Outcome,
+    Timing,
+    beyond_bare_interpreter,
+    command,
+    default_command,
+    optional,
+    process,
+    python,
+)
 
 MAIN = ("-m", "map", "-m", "recip_rank", "-m", "ndcg_cut.10")
 LARGE, DEEP_POOLS, SHORT, SMALL, MEDIUM = (
@@ -13,7 +23,6 @@ LARGE, DEEP_POOLS, SHORT, SMALL, MEDIUM = (
     (43, 1000, 215),
     (1000, 1000, 5),
 )
-_NO_CLIFF = 1 / 3
 _LIBRARY = "import sys, trec_eval; print(trec_eval.evaluate(*sys.argv[1:], ['map', 'RR', 'ndcg@10']).aggregate())"
 _SCRIPT = """
 import sys
@@ -28,12 +37,12 @@ def c_tool(*words):
     return {"C": process(C_PROGRAM, *words)} if C_PROGRAM else {}
 
 
-def scoring(shape, form="trec", measures=MAIN, **targets):
+def scoring(shape, form="trec", measures=MAIN, run=command, **targets):
     paths = inputs.collection(shape, form)
     # C gets the same data as a TREC file where it cannot read the form.
     foreign = form in ("three columns", "CSV", "JSON Lines", "JSON", "gzip")
     outcome = Outcome(
-        command(*measures, *paths), c_tool(*measures, *(inputs.collection(shape) if foreign else paths)), **targets
+        run(*measures, *paths), c_tool(*measures, *(inputs.collection(shape) if foreign else paths)), **targets
     )
     if C_PROGRAM and measures == MAIN:
         for ours, theirs in zip(outcome.ours.output.split()[2::3], outcome.peers["C"].output.split()[2::3]):
@@ -70,8 +79,8 @@ def many_runs(name, qrels, runs, *options):
 
 
 def synthetic_runs(name, shape, count, *options):
-    paths = [inputs.collection(shape, seed=seed) for seed in range(count)]
-    return many_runs(name, paths[0][0], [run for _, run in paths], *options)
+    qrels, *runs = inputs.runs(shape, count)
+    return many_runs(name, qrels, runs, *options)
 
 
 def real(folder, qrels, run):
@@ -80,20 +89,21 @@ def real(folder, qrels, run):
 
 
 def jobs():
-    yield "6,980 × 1,000, command", lambda: scoring(LARGE, target=3, most_megabytes=60)
-    yield "6,980 × 1,000, library", lambda: library(LARGE, target=3, most_megabytes=60)
-    yield "6,980 × 1,000, `-m all_trec`", lambda: scoring(LARGE, measures=("-m", "all_trec"), target=2)
-    yield "249 × 1,000, 311,000 judgments", lambda: scoring(DEEP_POOLS, target=1.5)
-    yield "249 × 1,000, `-q -m all_trec`", lambda: scoring(DEEP_POOLS, measures=("-q", "-m", "all_trec"))
+    yield "6,980 × 1,000, command", lambda: scoring(LARGE, target=3.5, most_megabytes=60)
+    yield "6,980 × 1,000, command, by default", lambda: scoring(LARGE, run=default_command, target=6)
+    yield "6,980 × 1,000, library", lambda: library(LARGE, target=3.5, most_megabytes=60)
+    yield "6,980 × 1,000, `-m all_trec`", lambda: scoring(LARGE, measures=("-m", "all_trec"), target=3)
+    yield "249 × 1,000, 311,000 judgments", lambda: scoring(DEEP_POOLS, target=1.6)
+    yield "249 × 1,000, `-q -m all_trec`", lambda: scoring(DEEP_POOLS, measures=("-q", "-m", "all_trec"), target=1)
     yield "20,000 × 10", lambda: scoring(SHORT, target=2)
     yield "100,000 × 10", lambda: scoring((100_000, 10, 3))
     yield "43 × 1,000", lambda: scoring(SMALL)
     yield (
-        "43 × 1,000, beyond a bare interpreter",
-        lambda: Outcome(beyond_bare_interpreter(scoring(SMALL).ours), most_seconds=0.03),
+        "43 × 100, beyond a bare interpreter",
+        lambda: Outcome(beyond_bare_interpreter(scoring((43, 100, 215)).ours), most_seconds=0.018),
     )
     for form in inputs.FORMS:
-        yield f"1,000 × 1,000, {form}", functools.partial(scoring, MEDIUM, form, target=_NO_CLIFF)
+        yield f"1,000 × 1,000, {form}", functools.partial(scoring, MEDIUM, form, target=1)
     yield "1,000 × 1,000, a pytrec_eval script on compat", lambda: compat_script(MEDIUM)
     yield "`pairs`, 100 runs of 43 × 1,000", lambda: synthetic_runs("pairs", SMALL, 100)
     yield "`gate`, 2 runs of 1,000 × 1,000", lambda: synthetic_runs("gate", MEDIUM, 2, "--margin", "0.01")

@@ -8,7 +8,7 @@ import trec_eval
 from trec_eval import stats
 
 from . import inputs
-from .timing import Outcome, Timing, call, command, optional
+from .timing import Outcome, Timing, call, command, default_command, optional
 
 for variable in ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"):
     os.environ[variable] = "1"
@@ -78,8 +78,8 @@ def model(function, missing=False):
     return Outcome(call(lambda: str(function(table))), most_seconds=1)
 
 
-def on_scores(name, systems, topics, *options, **targets):
-    return Outcome(command(name, "--scores", inputs.score_file(systems, topics), *options), **targets)
+def on_scores(name, systems, topics, *options, run=command, **targets):
+    return Outcome(run(name, "--scores", inputs.score_file(systems, topics), *options), **targets)
 
 
 def jobs():
@@ -94,7 +94,7 @@ def jobs():
     yield "exact permutation, n = 500, P@10", lambda: single("permutation", 500, resamples="exact", discrete=True)
     yield "8,256 pairs, t", lambda: all_pairs("paired_t", target=10)
     yield "8,256 pairs, permutation", lambda: all_pairs("permutation", target=100)
-    yield "8,256 pairs, bootstrap", lambda: all_pairs("bootstrap")
+    yield "8,256 pairs, bootstrap", lambda: all_pairs("bootstrap", target=2)
     yield "8,256 pairs, Tukey", lambda: all_pairs("paired_t", "tukey")
     yield "8,256 pairs, randomized Tukey", lambda: all_pairs("paired_t", "randomized_tukey")
     yield "10,000 trials of t and Wilcoxon, n = 50", simulation
@@ -104,5 +104,5 @@ def jobs():
     yield "`pairs --scores`, 129 × 50, HTML", lambda: on_scores("pairs", 129, 50, "--format", "html")
     yield "`compare --scores`, 5 × 6,980, HTML", lambda: on_scores("compare", 5, 6980, "--format", "html")
     yield "`power --scores`, 129 × 50", lambda: on_scores("power", 129, 50)
-    yield "`audit --scores`, 129 × 50", lambda: on_scores("audit", 129, 50, most_seconds=30)
-    yield "`simulate`, the whole grid", lambda: Outcome(command("simulate"), most_seconds=120)
+    yield "`audit --scores`, 129 × 50", lambda: on_scores("audit", 129, 50, run=default_command, most_seconds=8)
+    yield "`simulate`, the whole grid", lambda: Outcome(default_command("simulate"), most_seconds=45)

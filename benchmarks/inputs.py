@@ -42,11 +42,11 @@ def dicts(*shape):
     return {topic: grades for topic, grades, _ in collection}, {topic: scores for topic, _, scores in collection}
 
 
-def _cached(name, chunks):
+def cached(name, chunks):
     path = FOLDER / name.replace(" ", "-")
     if not path.exists():
         FOLDER.mkdir(exist_ok=True)
-        draft = path.with_name("draft")
+        draft = path.with_name(f"draft-{os.getpid()}")
         with (gzip.open if name.endswith("gzip") else open)(draft, "wt", newline="") as file:
             file.writelines(chunks())
         draft.rename(path)
@@ -78,7 +78,13 @@ def collection(shape, form="trec", seed=0):
         return ranked()
 
     name = "x".join(map(str, shape))
-    return _cached(f"{name}-{len(prefix)}.qrels", judgments), _cached(f"{name}-{seed}-{form}", run)
+    return cached(f"{name}-{len(prefix)}.qrels", judgments), cached(f"{name}-{seed}-{form}", run)
+
+
+def runs(shape, count):
+    """The paths of a qrels file and of so many runs."""
+    paths = [collection(shape, seed=seed) for seed in range(count)]
+    return [paths[0][0], *(run for _, run in paths)]
 
 
 def scores(systems, count, discrete=False):
@@ -96,4 +102,4 @@ def scores(systems, count, discrete=False):
 def score_file(systems, count):
     table = scores(systems, count)
     rows = [table, *zip(*(column.values() for column in table.values()))]
-    return _cached(f"scores-{systems}x{count}.csv", lambda: (",".join(map(str, row)) + "\n" for row in rows))
+    return cached(f"scores-{systems}x{count}.csv", lambda: (",".join(map(str, row)) + "\n" for row in rows))

@@ -8,20 +8,15 @@ _SCORE_ALL = "import sys, trec_eval; trec_eval.Evaluator(sys.argv[1], ['map', 'n
 _TWICE_AS_LONG = 0.5
 
 
-def _files(shape, count):
-    paths = [inputs.collection(shape, seed=seed) for seed in range(count)]
-    return [paths[0][0], *(run for _, run in paths)]
-
-
 def diff(shape):
-    files = _files(shape, 2)
+    files = inputs.runs(shape, 2)
     compare = command("compare", *files)
     return Outcome(command("diff", *files), {"compare": compare}, _TWICE_AS_LONG, most_megabytes=100)
 
 
 def check(shape, count):
-    files = _files(shape, count)
-    return Outcome(command("check", *files, "--jobs", 1), {"scoring": python("-c", _SCORE_ALL, *files)}, _TWICE_AS_LONG)
+    files = inputs.runs(shape, count)
+    return Outcome(command("check", *files), {"scoring": python("-c", _SCORE_ALL, *files)}, _TWICE_AS_LONG)
 
 
 def jobs():

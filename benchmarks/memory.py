@@ -40,10 +40,10 @@ def frame(library):
 
 
 def jobs():
-    for size, shape, target in (("249 × 1,000", DEEP_POOLS, 3), ("20,000 × 10", SHORT, 0.5)):
+    for size, shape, target in (("249 × 1,000", DEEP_POOLS, 2.5), ("20,000 × 10", SHORT, 1)):
         for interface, evaluator in (("library", trec_eval.Evaluator), ("compat", compat.RelevanceEvaluator)):
-            yield f"{size}, {interface}, `evaluate`", functools.partial(dicts, shape, evaluator, target, True)
-            yield f"{size}, {interface}, with set-up", functools.partial(dicts, shape, evaluator, 0, False)
+            yield f"{size}, {interface}, `evaluate`", functools.partial(dicts, shape, evaluator, 0, True)
+            yield f"{size}, {interface}, with set-up", functools.partial(dicts, shape, evaluator, target, False)
     yield "1,000 × 1,000, tuples", lambda: frame(None)
     for library in filter(None, map(optional, ["pandas", "polars"])):
         yield f"1,000 × 1,000, {library.__name__}", functools.partial(frame, library)

@@ -7,12 +7,12 @@ import shutil
 import subprocess
 import sys
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 C_PROGRAM = os.environ.get("C_TREC_EVAL") or shutil.which("trec_eval")
-HEADER = "| Job | Ours | Fastest peer | Ratio | Target |\n|:--|--:|:--|--:|:--|"
+HEADER = "| Job | Cores | Ours | Fastest peer | Ratio | Target |\n|:--|:--|--:|:--|--:|:--|"
 _BUDGET = 1.5  # Seconds of repeats for each side; the best one counts.
 # Run from a fresh, small process, because a child's peak memory starts at its parent's.
 _LAUNCHER = """
@@ -28,6 +28,7 @@ class Timing:
     seconds: float
     megabytes: float = 0
     output: object = None
+    cores: int = 1  # That it was free to use.
 
     def __str__(self):
         time_taken = f"{self.seconds:.2f} s" if self.seconds >= 1 else f"{1000 * self.seconds:.3g} ms"
@@ -43,9 +44,10 @@ class Outcome:
     most_megabytes: float = 0
 
     def row(self, name):
-        peer, ratio, checks = "", "", {}
+        peer, ratio, checks, cores = "", "", {}, str(self.ours.cores)
         if self.peers:
             label, fastest = min(self.peers.items(), key=lambda item: item[1].seconds)
+            cores += f" / {fastest.cores}"
             speedup = fastest.seconds / self.ours.seconds
             peer, ratio = f"{label}: {fastest}", f"{speedup:.2f}×" if speedup < 10 else f"{speedup:,.0f}×"
             if self.target:
@@ -55,7 +57,7 @@ class Outcome:
         if self.most_megabytes:
             checks[f"under {self.most_megabytes} MB"] = self.ours.megabytes < self.most_megabytes
         target = checks and f"{', '.join(checks)}: {'met' if all(checks.values()) else 'MISSED'}"
-        return f"| {name} | {self.ours} | {peer} | {ratio} | {target or ''} |"
+        return f"| {name} | {cores} | {self.ours} | {peer} | {ratio} | {target or ''} |"
 
 
 def optional(module):
@@ -88,25 +90,35 @@ def call(function):
         gc.unfreeze()
 
 
-def process(*words):
+def process(*words, statuses="03"):
     def measure():
         launcher = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, words)]
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
         done = subprocess.run(launcher, cwd=ROOT, env=environment, capture_output=True, text=True, check=True)
         seconds, peak, status = done.stderr.split()[-3:]
-        if status not in ("0", "3") and (status != "1" or "gate" not in words):
+        if status not in statuses + "1" * ("gate" in words):
             raise RuntimeError(done.stderr)
         return Timing(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10), done.stdout)
 
     return _best(measure)
 
 
-def python(*words):
-    return process(sys.executable, *words)
+def python(*words, **options):
+    return process(sys.executable, *words, **options)
 
 
 def command(*words):
-    return python("-m", "trec_eval", *words)
+    """On one core, unless the words say otherwise."""
+    jobs = () if "--jobs" in words else ("--jobs", 1)
+    return python("-m", "trec_eval", *words, *jobs)
+
+
+def on_all_cores(timing):
+    return replace(timing, cores=len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count())
+
+
+def default_command(*words):
+    return on_all_cores(python("-m", "trec_eval", *words))
 
 
 def beyond_bare_interpreter(timing):
