@@ -4,19 +4,14 @@
 from __future__ import annotations
 
 from ..errors import InputError, warn
-from ..formats.columns import require_used
 from ..formats.topics import TopicReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
     from .types import Qrels, Run
 
 
-def read_run(
-    run: Run, *, columns: Mapping[str, str] | None = None, order: str | None = None
-) -> dict[str, dict[str, float]]:
+def read_run(run: Run, *, order: str | None = None) -> dict[str, dict[str, float]]:
     """What does this run hold? {topic: {document: score}}, with higher scores first in the ranking.
 
     The forms, keywords and errors are those of `Evaluator`, which needs no such step.
@@ -24,12 +19,10 @@ def read_run(
     >>> read_run([("q1", "a", 0.5)])
     {'q1': {'a': 0.5}}
     """
-    return _whole(TopicReader(run, "run", columns=columns, order=order), columns)
+    return _whole(TopicReader(run, "run", order=order))
 
 
-def read_qrels(
-    qrels: Qrels, *, columns: Mapping[str, str] | None = None, fractional_grades: bool = False
-) -> dict[str, dict[str, float]]:
+def read_qrels(qrels: Qrels, *, fractional_grades: bool = False) -> dict[str, dict[str, float]]:
     """What do these qrels hold? {topic: {document: grade}}.
 
     The forms, keywords and errors are those of `Evaluator`, which needs no such step.
@@ -37,12 +30,11 @@ def read_qrels(
     >>> read_qrels([("q1", "a", 2)])
     {'q1': {'a': 2}}
     """
-    return _whole(TopicReader(qrels, "qrels", columns=columns, fractional_grades=fractional_grades), columns)
+    return _whole(TopicReader(qrels, "qrels", fractional_grades=fractional_grades))
 
 
-def _whole(reader: TopicReader, columns: Mapping[str, str] | None) -> dict[str, dict[str, float]]:
+def _whole(reader: TopicReader) -> dict[str, dict[str, float]]:
     topics = dict(iter(reader))
-    require_used(columns, reader.used_columns)
     if reader.saved is not None:
         raise InputError("this is a saved result, which EvalResult.read opens", reader.name)
     for note in reader.notes:  # A dict has no place for them.

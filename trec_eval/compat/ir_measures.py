@@ -76,11 +76,11 @@ class Measure:
 
     def __init__(self, name: str, **params: Any) -> None:
         self.NAME, self.AT_PARAM, self.params = name, "recall" if name == "IPrec" else "cutoff", params
-        self._defaults = {**_DEFAULTS, **_OWN_DEFAULTS.get(name, {})}
+        defaults = {**_DEFAULTS, **_OWN_DEFAULTS.get(name, {})}
         shown = ",".join(
             f"{option}={_shown(value)}"
             for option, value in params.items()
-            if option != self.AT_PARAM and value != self._defaults.get(option)
+            if option != self.AT_PARAM and value != defaults.get(option)
         )
         self._text = name + (shown and f"({shown})") + (f"@{params[self.AT_PARAM]}" if self.AT_PARAM in params else "")
 
@@ -89,9 +89,6 @@ class Measure:
 
     def __matmul__(self, value: float) -> Measure:
         return self(**{self.AT_PARAM: value})
-
-    def __getitem__(self, option: str) -> Any:
-        return {**self._defaults, **self.params}[option]
 
     def __repr__(self) -> str:
         return self._text
@@ -202,9 +199,7 @@ def _single(measure: Measure) -> Any:
     return first
 
 
-def evaluator(measures: Iterable[Measure | str], qrels: Any) -> Evaluator:
-    """Prepare the qrels once, for many runs."""
-    return Evaluator(measures, qrels)
+evaluator = Evaluator
 
 
 def iter_calc(measures: Iterable[Measure | str], qrels: Any, run: Any) -> Iterator[Metric]:

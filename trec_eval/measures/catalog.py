@@ -42,6 +42,10 @@ class Definition(Record):
     zero_if_unanswered: bool = True
 
 
+def entry(name: str, about: str, formula: Callable[..., Any] | str | None = None, **fields: Any) -> Definition:
+    return Definition(name=name, about=about, formula=formula, **fields)
+
+
 _DEPTHS = (5, 10, 15, 20, 30, 100, 200, 500, 1000)
 MULTIPLES = tuple(step / 5 for step in range(1, 11))
 _TENTHS = tuple(step / 10 for step in range(11))
@@ -59,103 +63,101 @@ _OF_THE_RUN: dict[str, Any] = {
     "reach": 0,
     "uses_level": False,
 }
+_COUNT: dict[str, Any] = {"summary": "sum", "groups": _EVERY_GROUP}
 NOT_IN_C: dict[str, Any] = {"groups": "", "in_c": False}
 OURS: dict[str, Any] = {"parameter": parameters.CUTOFFS, **NOT_IN_C}
 
 _DEFINITIONS = (
-    Definition(name="runid", about="The tag on the run's last line.", **_OF_THE_RUN),
-    Definition(name="num_q", about="The number of topics.", aliases="NumQ", **_OF_THE_RUN),
-    Definition(
-        name="num_ret",
-        about="Documents retrieved, summed over topics.",
-        formula=binary.retrieved,
+    entry("runid", "The tag on the run's last line.", **_OF_THE_RUN),
+    entry("num_q", "The number of topics.", aliases="NumQ", **_OF_THE_RUN),
+    entry(
+        "num_ret",
+        "Documents retrieved, summed over topics.",
+        binary.retrieved,
         aliases="NumRet",
-        summary="sum",
-        groups=_EVERY_GROUP,
         uses_level=False,
+        **_COUNT,
     ),
-    Definition(
-        name="num_rel",
-        about="R, summed over topics.",
-        formula=binary.relevant,
+    entry(
+        "num_rel",
+        "R, summed over topics.",
+        binary.relevant,
         aliases="NumRel",
         reach=0,
-        summary="sum",
-        groups=_EVERY_GROUP,
         zero_if_unanswered=False,
+        **_COUNT,
     ),
-    Definition(
-        name="num_rel_ret",
-        about="Relevant documents retrieved, summed over topics.",
-        formula=binary.relevant_retrieved,
+    entry(
+        "num_rel_ret",
+        "Relevant documents retrieved, summed over topics.",
+        binary.relevant_retrieved,
         aliases="NumRelRet",
-        summary="sum",
-        groups=_EVERY_GROUP,
+        **_COUNT,
     ),
-    Definition(
-        name="map",
-        about="Average precision: the sum of the precisions at the ranks of relevant documents, over R.",
-        formula=binary.average_precision,
+    entry(
+        "map",
+        "Average precision: the sum of the precisions at the ranks of relevant documents, over R.",
+        binary.average_precision,
         source=_BUCKLEY_2005,
         aliases="AP",
         with_cutoff="map_cut",
         groups=_OFFICIAL,
     ),
-    Definition(
-        name="gm_map",
-        about="The geometric mean of average precision. A topic holds ln(max(AP, 0.00001)).",
-        formula=binary.log_average_precision,
+    entry(
+        "gm_map",
+        "The geometric mean of average precision. A topic holds ln(max(AP, 0.00001)).",
+        binary.log_average_precision,
         aliases="GMAP",
         summary="geometric",
         groups=_OFFICIAL,
         zero_if_unanswered=False,
     ),
-    Definition(
-        name="Rprec",
-        about="Precision at rank R.",
-        formula=binary.r_precision,
+    entry(
+        "Rprec",
+        "Precision at rank R.",
+        binary.r_precision,
         source=_BUCKLEY_2005,
         aliases="r-precision R-prec",
         groups=_OFFICIAL,
     ),
-    Definition(
-        name="bpref",
-        about="The sum over retrieved relevant documents of 1 - min(n, R) / min(N, R), over R. Here n counts "
+    entry(
+        "bpref",
+        "The sum over retrieved relevant documents of 1 - min(n, R) / min(N, R), over R. Here n counts "
         "the judged non-relevant documents ranked higher, and N all of the topic's.",
-        formula=incomplete.bpref,
+        incomplete.bpref,
         source=_BUCKLEY_2004,
         groups=_OFFICIAL,
         needs_pool=True,
     ),
-    Definition(
-        name="recip_rank",
-        about="1 / rank of the first relevant document, or 0.",
-        formula=binary.reciprocal_rank,
+    entry(
+        "recip_rank",
+        "1 / rank of the first relevant document, or 0.",
+        binary.reciprocal_rank,
         aliases="RR MRR",
         with_cutoff="recip_rank_cut",
         groups=_OFFICIAL,
     ),
-    Definition(
-        name="iprec_at_recall",
-        about="The best precision at any rank that has found p * R relevant documents, halves rounded up.",
-        formula=binary.interpolated_precision,
+    entry(
+        "iprec_at_recall",
+        "The best precision at any rank that has found p * R relevant documents, halves rounded up.",
+        binary.interpolated_precision,
         aliases="IPrec",
         parameter=parameters.RECALL_POINTS,
         defaults=_TENTHS,
         groups=_OFFICIAL,
     ),
-    Definition(
-        name="P",
-        about="Relevant documents in the top k, over k.",
-        formula=binary.precision,
+    entry(
+        "P",
+        "Relevant documents in the top k, over k.",
+        binary.precision,
         aliases="precision",
         groups=_OFFICIAL,
         **AT_DEPTHS,
     ),
-    Definition(
-        name="relstring",
-        about="The grades of the top k as text: - is outside the pool, . is unjudged, > is above 9 and ~ a fraction.",
-        formula=incomplete.relevance_string,
+    entry(
+        "relstring",
+        "The grades of the top k as text: - is outside the pool, . is unjudged, > is above 9 and ~ a fraction.",
+        incomplete.relevance_string,
         parameter=parameters.LENGTH,
         defaults=(10,),
         summary="text",
@@ -163,201 +165,172 @@ _DEFINITIONS = (
         uses_level=False,
         zero_if_unanswered=False,
     ),
-    Definition(
-        name="recall",
-        about="Relevant documents in the top k, over R.",
-        formula=binary.recall,
-        aliases="R",
-        **AT_DEPTHS,
-    ),
-    Definition(
-        name="infAP",
-        about="Average precision for a sampled pool. Above each relevant document, pooled documents count as "
+    entry("recall", "Relevant documents in the top k, over R.", binary.recall, aliases="R", **AT_DEPTHS),
+    entry(
+        "infAP",
+        "Average precision for a sampled pool. Above each relevant document, pooled documents count as "
         "relevant at the rate of the judged ones, and the others as non-relevant.",
-        formula=incomplete.inferred_average_precision,
+        incomplete.inferred_average_precision,
         source="Yilmaz and Aslam, CIKM 2006",
         needs_pool=True,
     ),
-    Definition(
-        name="gm_bpref",
-        about="The geometric mean of bpref. A topic holds ln(max(bpref, 0.00001)).",
-        formula=incomplete.log_bpref,
+    entry(
+        "gm_bpref",
+        "The geometric mean of bpref. A topic holds ln(max(bpref, 0.00001)).",
+        incomplete.log_bpref,
         summary="geometric",
         needs_pool=True,
         zero_if_unanswered=False,
     ),
-    Definition(
-        name="Rprec_mult",
-        about="Precision at rank floor(m * R + 0.9).",
-        formula=binary.precision_at_multiple,
+    entry(
+        "Rprec_mult",
+        "Precision at rank floor(m * R + 0.9).",
+        binary.precision_at_multiple,
         parameter=parameters.MULTIPLES,
         defaults=MULTIPLES,
     ),
-    Definition(
-        name="utility",
-        about="A weighted sum of four counts: relevant retrieved, other retrieved, relevant missed and other "
+    entry(
+        "utility",
+        "A weighted sum of four counts: relevant retrieved, other retrieved, relevant missed and other "
         "not retrieved. The last needs the size of the collection (-N).",
-        formula=binary.utility,
+        binary.utility,
         parameter=parameters.UTILITIES,
         defaults=((1.0, -1.0, 0.0, 0.0),),
         groups=_SET,
     ),
-    Definition(
-        name="11pt_avg",
-        about="The mean of iprec_at_recall over the given recall levels.",
-        formula=binary.mean_interpolated_precision,
+    entry(
+        "11pt_avg",
+        "The mean of iprec_at_recall over the given recall levels.",
+        binary.mean_interpolated_precision,
         parameter=parameters.RECALL_LIST,
         defaults=(_TENTHS,),
     ),
-    Definition(
-        name="binG",
-        about="The sum over retrieved relevant documents of 1 / log2(2 + others ranked higher), over R.",
-        formula=binary.binary_gain,
+    entry(
+        "binG",
+        "The sum over retrieved relevant documents of 1 / log2(2 + others ranked higher), over R.",
+        binary.binary_gain,
     ),
-    Definition(
-        name="G",
-        about="The sum of gain / log2(2 + ideal gain so far - gain so far), over the total ideal gain. "
+    entry(
+        "G",
+        "The sum of gain / log2(2 + ideal gain so far - gain so far), over the total ideal gain. "
         "Each rank adds at least 1 to the ideal gain so far.",
-        formula=graded.normalized_gain,
+        graded.normalized_gain,
         **_WITH_GAINS,
     ),
-    Definition(
-        name="dcg",
-        about="The sum of gain / log2(rank + 1).",
-        formula=graded.dcg,
+    entry(
+        "dcg",
+        "The sum of gain / log2(rank + 1).",
+        graded.dcg,
         settings="least_grade",
         with_cutoff="dcg_cut",
         source=JARVELIN,
         groups="",
         **_WITH_GAINS,
     ),
-    Definition(
-        name="ideal_dcg",
-        about="The dcg of all judged documents in their best order.",
-        formula=graded.ideal_dcg,
+    entry(
+        "ideal_dcg",
+        "The dcg of all judged documents in their best order.",
+        graded.ideal_dcg,
         reach=0,
         source=JARVELIN,
         groups="",
         **_WITH_GAINS,
     ),
-    Definition(
-        name="ndcg",
-        about="dcg / ideal_dcg. The gain is the grade, unless grade=gain pairs replace it.",
-        formula=graded.ndcg,
+    entry(
+        "ndcg",
+        "dcg / ideal_dcg. The gain is the grade, unless grade=gain pairs replace it.",
+        graded.ndcg,
         source=JARVELIN,
         settings="least_grade",
         with_cutoff="ndcg_cut",
         **_WITH_GAINS,
     ),
-    Definition(
-        name="ndcg_rel",
-        about="The mean, over documents with a gain, of nDCG at their rank; a missed one takes the final nDCG.",
-        formula=graded.ndcg_over_relevant,
+    entry(
+        "ndcg_rel",
+        "The mean, over documents with a gain, of nDCG at their rank; a missed one takes the final nDCG.",
+        graded.ndcg_over_relevant,
         **_WITH_GAINS,
     ),
-    Definition(
-        name="Rndcg",
-        about="The mean of nDCG at each rank where the ideal gain drops, and at the end of the ranking.",
-        formula=graded.ndcg_over_levels,
+    entry(
+        "Rndcg",
+        "The mean of nDCG at each rank where the ideal gain drops, and at the end of the ranking.",
+        graded.ndcg_over_levels,
         **{**_WITH_GAINS, "uses_level": True},
     ),
-    Definition(
-        name="ndcg_cut",
-        about="nDCG with the ranking and the ideal both cut at k. The gain is the grade.",
-        formula=graded.ndcg_at,
+    entry(
+        "ndcg_cut",
+        "nDCG with the ranking and the ideal both cut at k. The gain is the grade.",
+        graded.ndcg_at,
         settings="gains least_grade",
         source=JARVELIN,
         uses_level=False,
         **AT_DEPTHS,
     ),
-    Definition(
-        name="map_cut",
-        about="Average precision of the top k, still divided by R.",
-        formula=binary.average_precision,
-        **AT_DEPTHS,
-    ),
-    Definition(
-        name="relative_P",
-        about="Relevant documents in the top k, over min(k, R).",
-        formula=binary.relative_precision,
+    entry("map_cut", "Average precision of the top k, still divided by R.", binary.average_precision, **AT_DEPTHS),
+    entry(
+        "relative_P",
+        "Relevant documents in the top k, over min(k, R).",
+        binary.relative_precision,
         aliases="R_cap",
         **AT_DEPTHS,
     ),
-    Definition(
-        name="success",
-        about="1 if the top k hold a relevant document, else 0.",
-        formula=binary.success,
+    entry(
+        "success",
+        "1 if the top k hold a relevant document, else 0.",
+        binary.success,
         aliases="hit_rate HR",
         parameter=parameters.CUTOFFS,
         defaults=(1, 5, 10),
     ),
-    Definition(
-        name="set_P",
-        about="Relevant retrieved, over retrieved.",
-        formula=binary.set_precision,
-        aliases="SetP",
-        groups=_SET,
-    ),
-    Definition(
-        name="set_relative_P",
-        about="Relevant retrieved, over min(retrieved, R).",
-        formula=binary.set_relative_precision,
+    entry("set_P", "Relevant retrieved, over retrieved.", binary.set_precision, aliases="SetP", groups=_SET),
+    entry(
+        "set_relative_P",
+        "Relevant retrieved, over min(retrieved, R).",
+        binary.set_relative_precision,
         aliases="SetRelP",
         groups=_SET,
     ),
-    Definition(
-        name="set_recall",
-        about="Relevant retrieved, over R.",
-        formula=binary.set_recall,
-        aliases="SetR",
-        groups=_SET,
-    ),
-    Definition(
-        name="set_map",
-        about="set_P * set_recall.",
-        formula=binary.set_average_precision,
-        aliases="SetAP",
-        groups=_SET,
-    ),
-    Definition(
-        name="set_F",
-        about="(x + 1) * set_P * set_recall / (x * set_P + set_recall), where x weighs recall.",
-        formula=binary.set_f,
+    entry("set_recall", "Relevant retrieved, over R.", binary.set_recall, aliases="SetR", groups=_SET),
+    entry("set_map", "set_P * set_recall.", binary.set_average_precision, aliases="SetAP", groups=_SET),
+    entry(
+        "set_F",
+        "(x + 1) * set_P * set_recall / (x * set_P + set_recall), where x weighs recall.",
+        binary.set_f,
         source="van Rijsbergen, Information Retrieval, 1979",
         aliases="SetF",
         parameter=parameters.RECALL_WEIGHT,
         defaults=(1.0,),
         groups=_SET,
     ),
-    Definition(
-        name="num_nonrel_judged_ret",
-        about="Judged non-relevant documents retrieved, summed over topics.",
-        formula=incomplete.nonrelevant_retrieved,
+    entry(
+        "num_nonrel_judged_ret",
+        "Judged non-relevant documents retrieved, summed over topics.",
+        incomplete.nonrelevant_retrieved,
         summary="sum",
         needs_pool=True,
         lower_is_better=True,
     ),
-    Definition(
-        name="yaap",
-        about="ln((1 + S) / (1 + R - S)), where S = R * average precision.",
-        formula=binary.smoothed_average_precision,
+    entry(
+        "yaap",
+        "ln((1 + S) / (1 + R - S)), where S = R * average precision.",
+        binary.smoothed_average_precision,
         source="Robertson, ECIR 2012",
         groups="",
         zero_if_unanswered=False,
     ),
-    Definition(
-        name="rbp",
-        about="(1 - p) * the sum of gain * p^(rank - 1). Gains are divided by the topic's top gain, if above 1.",
-        formula=graded.rank_biased_precision,
+    entry(
+        "rbp",
+        "(1 - p) * the sum of gain * p^(rank - 1). Gains are divided by the topic's top gain, if above 1.",
+        graded.rank_biased_precision,
         source=MOFFAT,
         parameter=parameters.PERSISTENCE_AND_GAINS,
         defaults=((0.9, ()),),
         uses_level=False,
     ),
-    Definition(
-        name="rbp_resid",
-        about="What rbp could still gain: (1 - p) * the sum of p^(rank - 1) over unjudged ranks, plus p^retrieved.",
-        formula=incomplete.rbp_residual,
+    entry(
+        "rbp_resid",
+        "What rbp could still gain: (1 - p) * the sum of p^(rank - 1) over unjudged ranks, plus p^retrieved.",
+        incomplete.rbp_residual,
         source=MOFFAT,
         needs_pool=True,
         lower_is_better=True,
@@ -365,55 +338,55 @@ _DEFINITIONS = (
         defaults=(0.9,),
         uses_level=False,
     ),
-    Definition(
-        name="unj",
-        about="Unjudged documents in the top k, over k.",
-        formula=incomplete.unjudged_share,
+    entry(
+        "unj",
+        "Unjudged documents in the top k, over k.",
+        incomplete.unjudged_share,
         parameter=parameters.CUTOFFS,
         defaults=(5, 10, 20),
         needs_pool=True,
         uses_level=False,
         lower_is_better=True,
     ),
-    Definition(
-        name="recip_rank_cut",
-        about="recip_rank, but 0 beyond rank k. Usually written RR@k.",
-        formula=binary.reciprocal_rank,
+    entry(
+        "recip_rank_cut",
+        "recip_rank, but 0 beyond rank k. Usually written RR@k.",
+        binary.reciprocal_rank,
         defaults=(),
         **OURS,
     ),
-    Definition(
-        name="ndcg_burges",
-        about="nDCG, at k if given, with the gain 2^grade - 1.",
-        formula=graded.exponential_ndcg,
+    entry(
+        "ndcg_burges",
+        "nDCG, at k if given, with the gain 2^grade - 1.",
+        graded.exponential_ndcg,
         settings="least_grade",
         source=BURGES,
         uses_level=False,
         **OURS,
     ),
-    Definition(
-        name="ERR",
-        about="The expected 1 / rank at which a reader stops, in the top k if given. The chance of stopping is "
+    entry(
+        "ERR",
+        "The expected 1 / rank at which a reader stops, in the top k if given. The chance of stopping is "
         "(2^grade - 1) / 2^max_rel, as in TREC's gdeval; a higher grade is an error.",
+        graded.expected_reciprocal_rank,
         settings="max_rel",
-        formula=graded.expected_reciprocal_rank,
         source="Chapelle et al., CIKM 2009",
         uses_level=False,
         **OURS,
     ),
-    Definition(
-        name="Judged",
-        about="Judged documents in the top k, over min(k, retrieved).",
-        formula=incomplete.judged_share,
+    entry(
+        "Judged",
+        "Judged documents in the top k, over min(k, retrieved).",
+        incomplete.judged_share,
         source="ir_measures",
         needs_pool=True,
         uses_level=False,
         **OURS,
     ),
-    Definition(
-        name="f1",
-        about="The harmonic mean of precision and recall, at k if given.",
-        formula=binary.f1,
+    entry(
+        "f1",
+        "The harmonic mean of precision and recall, at k if given.",
+        binary.f1,
         source="van Rijsbergen, Information Retrieval, 1979",
         **OURS,
     ),

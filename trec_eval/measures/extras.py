@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from . import binary, graded, parameters
-from .catalog import AT_DEPTHS, BURGES, CATALOG, JARVELIN, MOFFAT, MULTIPLES, NOT_IN_C, OURS, Definition
+from .catalog import AT_DEPTHS, BURGES, CATALOG, JARVELIN, MOFFAT, MULTIPLES, NOT_IN_C, OURS, Definition, entry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,10 +29,10 @@ _PREFERENCE_RATIOS = {
 
 
 def _on_preferences(name: str, scope: str, about: str, **fields: Any) -> Definition:
-    return Definition(
-        name=f"prefs_{name}{scope}",
-        about=f"{about}, among {_SCOPES[scope]}.",
-        formula=f"preferences.{name.lower()}",
+    return entry(
+        f"prefs_{name}{scope}",
+        f"{about}, among {_SCOPES[scope]}.",
+        f"preferences.{name.lower()}",
         needs="preferences",
         defaults=(scope,),
         groups="all_prefs" if (scope and "num" not in name) or "Rnonrel" in name else "all_prefs prefs",
@@ -42,45 +42,39 @@ def _on_preferences(name: str, scope: str, about: str, **fields: Any) -> Definit
 
 
 _DEFINITIONS = (
-    Definition(
-        name="hits",
-        about="Relevant documents retrieved, in the top k if given.",
-        formula=binary.hits,
-        source="ranx",
-        **OURS,
-    ),
-    Definition(
-        name="dcg_cut",
-        about="dcg of the top k. Usually written dcg@k.",
-        formula=graded.dcg_at,
+    entry("hits", "Relevant documents retrieved, in the top k if given.", binary.hits, source="ranx", **OURS),
+    entry(
+        "dcg_cut",
+        "dcg of the top k. Usually written dcg@k.",
+        graded.dcg_at,
         source=JARVELIN,
         settings="gains least_grade",
         defaults=(),
         uses_level=False,
         **OURS,
     ),
-    Definition(
-        name="dcg_burges",
-        about="dcg, at k if given, with the gain 2^grade - 1.",
-        formula=graded.exponential_dcg,
+    entry(
+        "dcg_burges",
+        "dcg, at k if given, with the gain 2^grade - 1.",
+        graded.exponential_dcg,
         source=BURGES,
         settings="least_grade",
         uses_level=False,
         **OURS,
     ),
-    Definition(
-        name="rbp_binary",
-        about="rbp with a gain of 1 for each relevant document. Usually written RBP(rel=1).",
-        formula=binary.rank_biased_precision,
+    entry(
+        "rbp_binary",
+        "rbp with a gain of 1 for each relevant document. Usually written RBP(rel=1).",
+        binary.rank_biased_precision,
         source=MOFFAT,
         parameter=parameters.PERSISTENCE,
         defaults=(0.8,),
         **NOT_IN_C,
     ),
-    Definition(
-        name="rbp_unscaled",
-        about="rbp with the grade itself as the gain. Usually written rbp.95, for p = 0.95.",
-        formula=graded.unscaled_rank_biased_precision,
+    entry(
+        "rbp_unscaled",
+        "rbp with the grade itself as the gain. Usually written rbp.95, for p = 0.95.",
+        graded.unscaled_rank_biased_precision,
         source="ranx",
         parameter=parameters.DECIMALS,
         defaults=(0.9,),
@@ -88,121 +82,105 @@ _DEFINITIONS = (
         uses_level=False,
         **NOT_IN_C,
     ),
-    Definition(
-        name="Hole",
-        about="Documents in the top k that are not in the qrels of any topic, over k.",
-        formula="holes.hole",
+    entry(
+        "Hole",
+        "Documents in the top k that are not in the qrels of any topic, over k.",
+        "holes.hole",
         source="BEIR",
         defaults=(),
         uses_level=False,
         lower_is_better=True,
         **OURS,
     ),
-    Definition(
-        name="Compat",
-        about="The rank-biased overlap of the ranking with the best ranking nearest to it, over the overlap of "
+    entry(
+        "Compat",
+        "The rank-biased overlap of the ranking with the best ranking nearest to it, over the overlap of "
         "that with itself.",
-        formula="overlap.compatibility",
+        "overlap.compatibility",
         source="Clarke, Vtyurina and Smucker, TOIS 2021",
         settings="p normalize",
         uses_level=False,
         **NOT_IN_C,
     ),
-    Definition(
-        name="ERR_IA",
-        about="The sum of novelty / rank in the top k, over that of a ranking that covers all subtopics at each rank.",
-        formula="diversity.err",
+    entry(
+        "ERR_IA",
+        "The sum of novelty / rank in the top k, over that of a ranking that covers all subtopics at each rank.",
+        "diversity.err",
         aliases="ERR-IA",
         settings="alpha",
         **_DIVERSITY_AT,
     ),
-    Definition(
-        name="nERR_IA",
-        about="The sum of novelty / rank in the top k, over that of the greedy ideal ranking.",
-        formula="diversity.normalized_err",
+    entry(
+        "nERR_IA",
+        "The sum of novelty / rank in the top k, over that of the greedy ideal ranking.",
+        "diversity.normalized_err",
         aliases="nERR-IA",
         settings="alpha",
         **_DIVERSITY_AT,
     ),
-    Definition(
-        name="alpha_DCG",
-        about="As ERR_IA, with novelty / log2(rank + 1).",
-        formula="diversity.dcg",
+    entry(
+        "alpha_DCG",
+        "As ERR_IA, with novelty / log2(rank + 1).",
+        "diversity.dcg",
         aliases="alpha-DCG α_DCG",
         settings="alpha",
         **_DIVERSITY_AT,
     ),
-    Definition(
-        name="alpha_nDCG",
-        about="As nERR_IA, with novelty / log2(rank + 1).",
-        formula="diversity.normalized_dcg",
+    entry(
+        "alpha_nDCG",
+        "As nERR_IA, with novelty / log2(rank + 1).",
+        "diversity.normalized_dcg",
         aliases="alpha-nDCG α_nDCG",
         settings="alpha",
         **_DIVERSITY_AT,
     ),
-    Definition(
-        name="NRBP",
-        about="(1 - (1 - alpha) * beta) * the sum of novelty * beta^(rank - 1), over the number of subtopics.",
-        formula="diversity.rbp",
+    entry(
+        "NRBP",
+        "(1 - (1 - alpha) * beta) * the sum of novelty * beta^(rank - 1), over the number of subtopics.",
+        "diversity.rbp",
         settings="alpha beta",
         **_DIVERSITY,
     ),
-    Definition(
-        name="nNRBP",
-        about="NRBP, over that of the greedy ideal ranking.",
-        formula="diversity.normalized_rbp",
+    entry(
+        "nNRBP",
+        "NRBP, over that of the greedy ideal ranking.",
+        "diversity.normalized_rbp",
         settings="alpha beta",
         **_DIVERSITY,
     ),
-    Definition(
-        name="AP_IA",
-        about="The mean of average precision over subtopics.",
-        formula="diversity.average_precision",
+    entry(
+        "AP_IA",
+        "The mean of average precision over subtopics.",
+        "diversity.average_precision",
         aliases="MAP-IA MAP_IA",
         **_DIVERSITY,
     ),
-    Definition(
-        name="P_IA",
-        about="The mean of P@k over subtopics.",
-        formula="diversity.precision",
-        aliases="P-IA",
-        **_DIVERSITY_AT,
+    entry("P_IA", "The mean of P@k over subtopics.", "diversity.precision", aliases="P-IA", **_DIVERSITY_AT),
+    entry(
+        "StRecall", "The share of subtopics that the top k cover.", "diversity.recall", aliases="strec", **_DIVERSITY_AT
     ),
-    Definition(
-        name="StRecall",
-        about="The share of subtopics that the top k cover.",
-        formula="diversity.recall",
-        aliases="strec",
-        **_DIVERSITY_AT,
-    ),
-    Definition(
-        name="xinfAP",
-        about="Average precision estimated from a stratified sample, over min(estimated R, 1000), as in TRECVID.",
-        formula="strata.average_precision",
+    entry(
+        "xinfAP",
+        "Average precision estimated from a stratified sample, over min(estimated R, 1000), as in TRECVID.",
+        "strata.average_precision",
         **_SAMPLED,
     ),
-    Definition(
-        name="infNDCG",
-        about="nDCG estimated from a stratified sample, as in TREC.",
-        formula="strata.ndcg",
-        uses_level=False,
-        **_SAMPLED,
+    entry(
+        "infNDCG", "nDCG estimated from a stratified sample, as in TREC.", "strata.ndcg", uses_level=False, **_SAMPLED
     ),
-    Definition(
-        name="iP", about="P@k estimated from a stratified sample.", formula="strata.precision", **AT_DEPTHS, **_SAMPLED
-    ),
-    Definition(
-        name="inum_rel_ret",
-        about="num_rel_ret estimated from a stratified sample.",
-        formula="strata.relevant_retrieved",
+    entry("iP", "P@k estimated from a stratified sample.", "strata.precision", **AT_DEPTHS, **_SAMPLED),
+    entry(
+        "inum_rel_ret",
+        "num_rel_ret estimated from a stratified sample.",
+        "strata.relevant_retrieved",
         summary="sum",
         zero_if_unanswered=False,
         **_SAMPLED,
     ),
-    Definition(
-        name="inum_rel",
-        about="num_rel estimated from a stratified sample.",
-        formula="strata.relevant",
+    entry(
+        "inum_rel",
+        "num_rel estimated from a stratified sample.",
+        "strata.relevant",
         summary="sum",
         zero_if_unanswered=False,
         **{**_SAMPLED, "reach": 0},
@@ -227,23 +205,12 @@ _DEFINITIONS = (
         for name, about in _PREFERENCE_RATIOS.items()
         if name + scope != "avgjg_Rnonrel_imp"
     ),
-    Definition(
-        name="map_avgjg",
-        about="The mean of map over the topic's groups.",
-        formula="groups.average_precision",
-        **_OF_GROUPS,
-    ),
-    Definition(
-        name="P_avgjg",
-        about="The mean of P over the topic's groups.",
-        formula="groups.precision",
-        **AT_DEPTHS,
-        **_OF_GROUPS,
-    ),
-    Definition(
-        name="Rprec_mult_avgjg",
-        about="The mean of Rprec_mult over the topic's groups.",
-        formula="groups.precision_at_multiple",
+    entry("map_avgjg", "The mean of map over the topic's groups.", "groups.average_precision", **_OF_GROUPS),
+    entry("P_avgjg", "The mean of P over the topic's groups.", "groups.precision", **AT_DEPTHS, **_OF_GROUPS),
+    entry(
+        "Rprec_mult_avgjg",
+        "The mean of Rprec_mult over the topic's groups.",
+        "groups.precision_at_multiple",
         parameter=parameters.MULTIPLES,
         defaults=MULTIPLES,
         **_OF_GROUPS,

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The kinds of judgment. Each reads, prepares and digests itself, and a measure names the kind that it needs."""
+"""The kinds of judgment. A measure names the kind that it needs."""
 
 from __future__ import annotations
 
@@ -59,10 +59,6 @@ class Judgments:
         self.prepared: dict[str, Prepared] = {}
         self._pools: dict[tuple[float, ...], Pool] = {}
         self._kept: dict[tuple[Any, ...], Any] = {}
-
-    @classmethod
-    def read(cls, data: object, qrels_format: str | None, **reading: Any) -> Judgments:
-        return cls(read_qrels(data, **reading))
 
     def prepare(self, topic: str) -> Prepared:
         """A topic's grades, its documents whose grade is not 0, and its pool."""
@@ -131,7 +127,7 @@ def read_judgments(data: object, measures: Sequence[Measure], qrels_format: str 
     kind = kind_for(measures, qrels_format)
     require_kind(measures, kind)
     if kind == "qrels":
-        return Judgments.read(data, qrels_format, **reading)
+        return Judgments(read_qrels(data, **reading))
     needing = next((each.label for each in measures if each.definition.needs == kind), None)
     subject = f"measure {quoted(needing)}" if needing else f"-R {qrels_format}"
     judgments: Judgments = load(KINDS[kind].home).read(

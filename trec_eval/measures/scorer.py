@@ -8,8 +8,7 @@ from functools import partial
 
 from .._records import Record
 from ..errors import InputError, quoted
-from .judgments import Judgments as Judgments
-from .judgments import load, require_kind
+from .judgments import Judgments, load, require_kind
 from .parameters import GAINS
 from .ranking import Pool, Ranking, View, judged_only, rank_judged, ranked
 

@@ -1,9 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""From the ways people write a measure to one hashable value.
-
->>> [measure.key for measure in parse("nDCG@10") + parse("P.5,10") + parse("AP(rel=2)")]
-['ndcg_cut_10', 'P_5', 'P_10', 'AP(rel=2)']
-"""
+"""From the ways people write a measure to one hashable value."""
 
 from __future__ import annotations
 
@@ -58,9 +54,9 @@ class Measure(Record):
     ('num_ret', 'NumRet', 30)
     """
 
-    key: str  # In results: the C tool's name where it has one.
-    label: str  # In tables: the user's spelling.
-    name: str = ""  # In the catalog; empty for a user's function.
+    key: str
+    label: str
+    name: str = ""  # Empty for a user's function.
     parameter: Any = None
     settings: tuple[tuple[str, Any], ...] = ()  # Those that are not at their defaults.
     level: float | None = None
@@ -113,9 +109,7 @@ def spelled(item: Any) -> str:
     # Its own text leaves out whatever equals its defaults, which are not always ours.
     options = {"p": 0.8, **item.params} if item.NAME == "RBP" else dict(item.params)
     at = f"@{options.pop(item.AT_PARAM)}" if item.AT_PARAM in options else ""
-    inside = ",".join(
-        f"{option}={value!r}" if isinstance(value, str) else f"{option}={value}" for option, value in options.items()
-    )
+    inside = ",".join(f"{option}={value}" for option, value in options.items())
     return f"{item.NAME}({inside.replace(' ', '')}){at}" if inside else f"{item.NAME}{at}"
 
 
