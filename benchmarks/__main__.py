@@ -4,13 +4,14 @@ import argparse
 import platform
 import warnings
 
-from . import diversity, files, inference, inspection, memory, scale, tables
+from . import diversity, files, inference, inspection, logs, memory, scale, tables
 from .timing import HEADER
 
 SUITES = {
     "files": files.jobs,
     "memory": memory.jobs,
     "tables": tables.jobs,
+    "logs": logs.jobs,
     "diversity": diversity.jobs,
     "inference": inference.jobs,
     "inspection": inspection.jobs,

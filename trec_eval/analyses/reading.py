@@ -39,7 +39,7 @@ def read_panel(sources: Any, measures: Any, columns: Mapping[str, str] | None) -
     columns = checked_columns(columns, ["scores"])
     if isinstance(sources, Iterator) and not is_file(sources):
         sources = list(sources)
-    one = is_file(sources) or isinstance(scored(sources), (RunScores, Repeats)) or is_one_source(sources)
+    one = _is_scored(sources) or (not _holds_scored(sources) and is_one_source(sources))
     user_named = not one and isinstance(sources, Mapping)
     named = named_runs([sources] if one else sources, "sources")
     read = [
@@ -47,6 +47,7 @@ def read_panel(sources: Any, measures: Any, columns: Mapping[str, str] | None) -
         for name, held in named.items()
         for seed, source in repeats_of(held).items()
     ]
+    read = read if spellings else _logs_apart(read)
     runs = [(name, seed, each) for name, seed, each in read if isinstance(each, RunScores)]
     twins = _twins({name: each for name, seed, each in read if isinstance(each, ScoreSheet) and not seed})
     sheets: list[tuple[str | None, str, ScoreSheet]] = []
@@ -76,6 +77,15 @@ def read_panel(sources: Any, measures: Any, columns: Mapping[str, str] | None) -
     return _with_columns(panel, [sheet for _, _, sheet in sheets])
 
 
+def _is_scored(source: object) -> bool:
+    return isinstance(scored(source), (RunScores, Repeats))
+
+
+def _holds_scored(sources: object) -> bool:
+    items = sources.values() if isinstance(sources, Mapping) else sources if isinstance(sources, (list, tuple)) else ()
+    return any(map(_is_scored, {type(each): each for each in items}.values()))
+
+
 def _read(
     source: object, name: str, measures: Sequence[str], columns: Mapping[str, str], alone: bool
 ) -> RunScores | ScoreSheet:
@@ -88,6 +98,26 @@ def _read(
     from ..scoring.storage import restore
 
     return restore(sheet.saved, sheet.name)
+
+
+def _logs_apart(read: list[tuple[str, str, RunScores | ScoreSheet]]) -> list[tuple[str, str, RunScores | ScoreSheet]]:
+    """If all sources have the same columns for the same topics, those cannot be systems, and so are measures."""
+    sheets = [each for _, _, each in read if isinstance(each, ScoreSheet) and each.is_wide]
+    if len(sheets) < max(len(read), 2):
+        return read
+    first = sheets[0].scores
+    for sheet in sheets:
+        if sheet.scores.keys() != first.keys() or any(
+            first[key].keys().isdisjoint(each) for key, each in sheet.scores.items()
+        ):
+            return read
+    columns = listed(dict.fromkeys(each.system for each in first))
+    note = f"Each source is taken for one system, and its columns for measures: {columns}."
+    turned: list[tuple[str, str, RunScores | ScoreSheet]] = []
+    for (name, seed, _), sheet in zip(read, sheets):
+        scores = {key.replace(measure=key.system, system=name): each for key, each in sheet.scores.items()}
+        turned.append((name, seed, sheet.replace(scores=scores, notes=[*sheet.notes, note])))
+    return turned
 
 
 def _twins(sheets: Mapping[str, ScoreSheet]) -> dict[str, str]:

@@ -68,7 +68,7 @@ def _attributes(found: Table | Mapping[Any, Any] | None, roles: Roles, source: S
     topics = held.labels(at["topic"], are_ids=True)
     if not all(topics):
         raise held.error("the topic id is empty", topics.index(""))
-    keys = TopicRows(found, held.labels(at["collection"]) if "collection" in at else None, topics)
+    keys = TopicRows(found.delimiter, held.labels(at["collection"]) if "collection" in at else None, topics)
     attributes: Attributes = {}
     for position, column in held.columns.items():
         name = found.header[position]

@@ -51,7 +51,8 @@ def plain(name: object) -> str:
 
 def option(role: str, name: str = "NAME") -> str:
     """How to give a column its role, in the library and on the command line."""
-    return f"columns={{{role!r}: {name!r}}} (--column {role}={name})"
+    typed = name if plain(name) == name.lower().replace("_", "") else repr(name)
+    return f"columns={{{role!r}: {name!r}}} (--column {role}={typed})"
 
 
 def names_grades(header: Iterable[str]) -> bool:

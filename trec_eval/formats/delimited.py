@@ -9,9 +9,10 @@ import re
 from functools import partial
 from itertools import accumulate
 
-from ..errors import quoted
-from .source import is_comment
-from .table import Table, across, strided, wrong_width
+from ..errors import InputError, quoted
+from .source import MAX_LINE, is_comment
+from .table import Table, strided, wrong_width
+from .values import is_numeric
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from .source import Source
     from .table import Batch
 
+_NO_THOUSANDS = re.compile(r"[-+]?(?:0?,\d+|\d+,(?:\d\d?|\d{4,}))(?:[eE][-+]?\d+)?")
+_GOES_ON = re.compile(r'(?:[^"\t]|"")*(?:(?P<end>")(?=[\t\n])|\Z)')
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
@@ -46,10 +49,40 @@ def cells(line: str, delimiter: str) -> list[str]:
 
 
 def _reader(lines: Iterable[str], delimiter: str) -> Any:
-    # Much TSV is written without quoting, and a stray quote in its text must not swallow rows.
     if delimiter == "\t":
-        return (line.rstrip("\n").split("\t") for line in lines)
+        return (row.rstrip("\n").split("\t") for row in _tab_rows(lines))
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+
+
+def _tab_rows(lines: Iterable[str]) -> Iterator[str]:
+    """Much TSV is written without quoting, and a stray quote must not swallow rows. So a quoted cell ends at a tab."""
+    parts: list[str] = []
+    is_open = False
+    for line in lines:
+        rest = _GOES_ON.match(line) if is_open else None
+        if parts and not rest:
+            yield "".join(parts)
+            parts = []
+        parts.append(line)
+        is_open = (rest is not None and not rest["end"]) or (_ends_open(line) and (rest is None or "\t" in line))
+    if parts:
+        yield "".join(parts)
+
+
+def _ends_open(line: str) -> bool:
+    last = line[line.rfind("\t") + 1 :]
+    return last[:1] == '"' and '"' not in last[1:].replace('""', "")
+
+
+def _whole_tab_rows(blocks: Iterator[tuple[range, str]]) -> Iterator[tuple[range, str]]:
+    """Blocks that do not end inside a quoted cell."""
+    for lines, block in blocks:
+        while len(block) < MAX_LINE:
+            last = block[block.rfind("\n", 0, -1) + 1 :]
+            if ("\t" in last and not _ends_open(last)) or (more := next(blocks, None)) is None:
+                break
+            lines, block = range(lines.start, more[0].stop), block + more[1]
+        yield lines, block
 
 
 def _unquoted(cells: list[str]) -> list[str]:
@@ -82,15 +115,15 @@ def table(
 
 def _batches(source: Source, delimiter: str, header: list[str], first: int, c_comments: bool) -> Iterator[Batch]:
     unread, failure = "", None
-    for lines, block, outline in source.blocks(keep_comments=not c_comments):
+    blocks = (each[:2] for each in source.blocks(keep_comments=not c_comments))
+    for lines, block in _whole_tab_rows(blocks) if delimiter == "\t" else blocks:
         if lines.stop <= first:
             continue
         block = unread + block.split("\n", max(first - lines.start, 0))[-1]
         lines = range(first, lines.stop)
-        is_bare = not unread and block.isascii() and '"' not in block and len(outline) == outline.count(b"\n")
         column = _split(block, len(lines), delimiter, len(header))
         if column and _all_data(column(0), header):
-            yield column if is_bare else partial(_clean, column, delimiter), lines
+            yield column if _is_bare(block, delimiter) else partial(_clean, column, delimiter), lines
             first, unread, failure = lines.stop, "", None
             continue
         rows: list[list[str]] = []
@@ -107,12 +140,12 @@ def _batches(source: Source, delimiter: str, header: list[str], first: int, c_co
         if failure and reader.line_num < len(lines):
             break
         unread = block.split("\n", first - lines.start)[-1] if failure else ""
-        if set(map(len, rows)) == {len(header)} and _all_data(across(rows)(0), header):
+        if set(map(len, rows)) == {len(header)} and _all_data([row[0] for row in rows], header):
             starts = starts[:-1]
         else:
             rows, starts = _data_rows(source, delimiter, header, rows, starts)
         if rows:
-            yield partial(_clean, across(rows), delimiter), starts
+            yield partial(_clean, list(zip(*rows)).__getitem__, delimiter), starts
     if failure:
         raise source.error(f"badly quoted or oversized cell: {failure}", first)
 
@@ -127,51 +160,67 @@ def _split(block: str, count: int, delimiter: str, width: int) -> Callable[[int]
 
 
 def _all_data(first_cells: list[str], header: list[str]) -> bool:
-    return {"", "#", header[0]}.isdisjoint(map(str.strip, first_cells))
+    return {"", '""', "#", header[0]}.isdisjoint(map(str.strip, first_cells))
 
 
-def _clean(column: Callable[[int], list[str]], delimiter: str, position: int) -> list[str]:
-    cells = list(map(str.strip, column(position)))
+def _is_bare(text: str, delimiter: str = "") -> bool:
+    """Whether the text has no padding or quotes to remove."""
+    return text.isascii() and " " not in text and '"' not in text and (delimiter == "\t" or "\t" not in text)
+
+
+def _clean(column: Callable[[int], Sequence[str]], delimiter: str, position: int) -> Sequence[str]:
+    cells = column(position)
+    text = "".join(cells)
+    if _is_bare(text) and "\n" not in text:
+        return cells
+    cells = list(map(str.strip, cells))
     return _unquoted(cells) if delimiter == "\t" else cells
 
 
 def _data_rows(
     source: Source, delimiter: str, header: list[str], rows: list[list[str]], lines: Sequence[int]
 ) -> tuple[list[list[str]], list[int]]:
-    """Without blank rows, comments, and the header that joining two files repeats."""
+    """Without blank rows, the header that joining two files repeats, and comments that could not be broken rows."""
     kept, numbers = [], []
     for row, line in zip(rows, lines):
-        filled = trimmed(row)
+        filled = trimmed(_unquoted(row) if delimiter == "\t" else row)
         if not filled or filled == header or (delimiter == " " and filled[0] == "#"):
             continue
         if len(filled) <= len(header) <= len(row):
             kept.append(row)
             numbers.append(line)
-        elif not is_comment(row[0]) or "\n" in "".join(row):
-            hint = "; a TSV cell cannot hold a tab or a line break" if delimiter == "\t" and '"' in "".join(row) else ""
+        elif not is_comment(row[0]) or "\n" in "".join(row) or any(map(is_numeric, filled)):
+            hint = "; a TSV cell cannot hold a tab" if delimiter == "\t" and '"' in "".join(row) else ""
             raise source.error(wrong_width(header, filled or row, delimiter) + hint, line)
     return kept, numbers
 
 
 class DecimalMarks:
-    """Reads decimal commas in a file with semicolons, where a point beside them could mark thousands."""
+    """Reads decimal commas: in a file with semicolons, or once a number shows that its comma marks no thousands."""
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, delimiter: str, error: Callable[[str, int], InputError]) -> None:
+        self._is_text, self._has_commas, self._error = bool(delimiter), delimiter == ";", error
         self._first_seen: dict[str, tuple[int, str]] = {}
 
     def to_points(self, column: list[str], lines: Iterable[int]) -> list[str]:
-        if self._table.delimiter != ";":
+        if not self._is_text:
             return column
-        text, numbers = "".join(column), list(lines)
-        for mark in ",.":
-            if mark in text and mark not in self._first_seen:
-                self._first_seen[mark] = next(pair for pair in zip(numbers, column) if mark in pair[1])
+        text = "".join(column)
+        marks = [mark for mark in ",." if mark in text and mark not in self._first_seen]
+        for line, cell in zip(lines, column) if marks else ():
+            if found := [mark for mark in marks if mark in cell and is_numeric(cell)]:
+                self._first_seen[found[0]] = line, cell
+                marks.remove(found[0])
+            if not marks:
+                break
         if len(self._first_seen) == 2:
             (_, earlier), (line, later) = sorted(self._first_seen.values())
-            raise self._table.error(
+            raise self._error(
                 f"numbers have both commas and points, as in {quoted(earlier)} and {quoted(later)}; use one "
                 "decimal mark and no thousands separator",
                 line,
             )
-        return [cell.replace(",", ".") for cell in column] if "," in text else column
+        if "," not in text:
+            return column
+        self._has_commas = self._has_commas or any(map(_NO_THOUSANDS.fullmatch, column))
+        return [cell.replace(",", ".") if self._has_commas and is_numeric(cell) else cell for cell in column]

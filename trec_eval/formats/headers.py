@@ -6,7 +6,7 @@ from __future__ import annotations
 from itertools import islice
 
 from . import delimited
-from .values import is_value
+from .values import is_numeric, is_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def table(source: Source, roles: Roles) -> Table | None:
     for index, (_, line) in enumerate(head):
         for delimiter in filter(line.replace("\t", "\t ").__contains__, DELIMITERS):
             cells = delimited.cells(line, delimiter)
-            if len(cells) < 2 or not _may_be_header(cells, roles):
+            if len(cells) < 2 or (best[0] and any(map(is_value, cells))) or not _may_be_header(cells, roles):
                 continue
             rows = list(
                 islice(delimited.sample((text + "\n" for _, text in head[index + 1 :]), delimiter), _ROWS_TO_FIT)
@@ -50,8 +50,10 @@ def table(source: Source, roles: Roles) -> Table | None:
 
 
 def _may_be_header(cells: list[str], roles: Roles) -> bool:
-    # Systems may have numbers for names, after a column of topics that is named or blank.
-    return not any(map(is_value, cells)) or not cells[0] or bool(roles.among(cells[:1]))
+    # Systems may have numbers for names, beside a column of topics that is named or blank.
+    if "document" not in roles.keys and (not cells[0] or roles.among(cells[:1]) or "topic" in roles.among(cells)):
+        return True
+    return not any(map(is_numeric, cells)) and not all(map(is_value, cells[1:]))
 
 
 def _data_line(above: list[tuple[int, str]], delimiter: str, header: list[str]) -> int | None:

@@ -4,11 +4,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain, count, islice, repeat
 
 from ..errors import InputError, quoted
 from . import values
+from .delimited import DecimalMarks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,7 +86,7 @@ class Held:
         for row, cell in enumerate(cells):
             try:
                 is_plain = isinstance(cell, str) or not (are_ids or hasattr(cell, "__len__"))
-                cells[row] = "" if cell is None else str(cell) if is_plain else values.identifier(cell, "cell")
+                cells[row] = "" if cell is None else str(cell) if is_plain else values.identifier(cell, "id")
             except InputError as error:
                 raise self.error(f"column {quoted(self.table.header[position])}: {error}", row) from None
         return cells
@@ -117,23 +119,24 @@ class Deferred(Mapping["Any", object]):
 class TopicRows:
     """The collection and topic of each row. A row that is no topic's has the topic ""."""
 
-    def __init__(self, table: Table, collections: list[str] | None, topics: list[str]) -> None:
-        self._collections, self._topics, self._has_commas = collections, topics, table.delimiter == ";"
+    def __init__(self, delimiter: str, collections: list[str] | None, topics: list[str]) -> None:
+        self._delimiter, self._collections, self._topics = delimiter, collections, topics
 
     @cached_property
     def _repeat(self) -> bool:
         return len(set(self._topics)) < len(self._topics)
 
-    def _filled(self, column: Column) -> Iterator[tuple[int, tuple[str, str], Any]]:
-        cells: Iterable[Any] = column
-        if self._has_commas and all(map(values.is_numeric, filter(None, column))):
-            cells = (cell.replace(",", ".") for cell in column)
+    def _filled(self, cells: Iterable[Any]) -> Iterator[tuple[int, tuple[str, str], Any]]:
         rows = zip(count(), zip(self._collections or repeat(""), self._topics), cells)
         return ((row, key, cell) for row, key, cell in rows if key[1] and not is_blank(cell))
 
     def by_topic(self, column: Column) -> dict[tuple[str, str], object]:
         """{(collection, topic): cell}, without the empty cells."""
-        return {key: cell for _, key, cell in self._filled(column)}
+        cells = list(column)
+        if self._delimiter and all(map(values.is_numeric, filter(None, cells))):
+            with suppress(InputError):  # With both marks they stay text.
+                cells = DecimalMarks(self._delimiter, lambda message, _: InputError(message)).to_points(cells, count())
+        return {key: cell for _, key, cell in self._filled(cells)}
 
     def conflict(self, column: Column) -> tuple[str, int] | None:
         """Words for the first row that gives its topic a second value, and that row."""

@@ -61,11 +61,16 @@ def _starts_with_two_records(source: Source) -> bool:
 
 
 def _records(source: Source) -> Iterator[tuple[list[dict[str, Any]], Sequence[int]]]:
+    is_flat = True
     for numbers, block, _ in source.blocks():
         # One call for the block is several times faster than one for each line.
+        text = "[" + block[:-1].replace("\n", ",\n") + "]"
         try:
-            records = json.loads("[" + block[:-1].replace("\n", ",\n") + "]", object_pairs_hook=_object)
-        except (ValueError, RecursionError):
+            records = json.loads(text) if is_flat else []
+            # The hook doubles the time. It is needless if every key in the text is found in the records.
+            is_flat = is_flat and " :" not in text and "\t" not in text and text.count('":') == sum(map(len, records))
+            records = records if is_flat else json.loads(text, object_pairs_hook=_object)
+        except (ValueError, TypeError, RecursionError):
             records = []
         if len(records) == len(numbers) and set(map(type, records)) == {dict}:
             yield records, numbers

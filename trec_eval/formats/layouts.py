@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from ..errors import counted, quoted
 from . import whitespace
+from .source import short_name
 from .table import Table
 from .values import SWAPPED, is_number, is_numeric, number
 
@@ -58,8 +59,8 @@ def comment_notes(source: Source, table: Table) -> list[str]:
     if not lines:
         return []
     return [
-        f"{source.name}: skipped {counted(len(lines), 'line')} starting with # that could be data; the first is "
-        f"line {lines[0]}. Under a header line they would be read."
+        f"{short_name(source.name)}: skipped {counted(len(lines), 'line')} starting with # that could be data; "
+        f"the first is line {lines[0]}. Under a header line they would be read."
     ]
 
 

@@ -30,6 +30,11 @@ _CELLS_TO_SEE = 200
 # ragas and lm-evaluation-harness log one system. Other names for samples head wide tables too.
 _LOG_TOPICS, _SAMPLE_TOPICS = ("userinput", "docid"), ("sampleid", "exampleid")
 NOT_SCORES = ("runid", "relstring")
+# Outside the catalog, but no system is called so.
+_COMMON_MEASURES = re.compile(
+    r"acc|acc_norm|accuracy|f1|exact_match|faithfulness|answer_(?:relevancy|correctness)|context_(?:precision|recall)",
+    re.IGNORECASE,
+)
 
 
 class MeasureNames:
@@ -51,7 +56,9 @@ class MeasureNames:
 
     def is_measure(self, name: str) -> bool:
         """Systems and topics may be lettered, so one letter, such as G or P, is not taken for a measure."""
-        return name in self.asked or (len(name) > 1 and (self._identify(name) is not None or self.is_asked(name)))
+        if name in self.asked or _COMMON_MEASURES.fullmatch(name):
+            return True
+        return len(name) > 1 and (self._identify(name) is not None or self.is_asked(name))
 
 
 class ScoreColumns:
@@ -122,9 +129,12 @@ class ScoreColumns:
         if asked := [at for at in others if names.is_asked(header[at])]:
             return self._of_measures(asked)
         holds_numbers = {at: _holds_numbers(self.held.columns[at]) for at in others}
-        # Beside typed numbers, text is text even if it has only digits, as a multiple-choice answer may.
-        typed = [at for at in others if holds_numbers[at] and not self.held.columns[at].kinds <= {str, type(None)}]
-        numeric = typed or [at for at in others if holds_numbers[at]]
+        numeric = [at for at in others if holds_numbers[at]]
+        # Beside typed numbers, digits in text may be a multiple-choice answer.
+        texts = [at for at in numeric if self.held.columns[at].kinds <= {str, type(None)}]
+        texts = texts if len(texts) < len(numeric) else []
+        answers = [at for at in texts if at != value and all(map(float.is_integer, _numbers(self.held.columns[at])))]
+        numeric = self._without_ids([at for at in numeric if at not in answers])
         if not all(header[at] for at in numeric):
             raise self._table.error("a column has scores but no name")
         measures = [at for at in others if names.is_measure(header[at]) and holds_numbers[at] is not False]
@@ -144,6 +154,18 @@ class ScoreColumns:
         # A system without any score is for the comparison to report.
         empty = [at for at in others if holds_numbers[at] is None and header[at] and numeric]
         return {at: ("", header[at]) for at in self._distinct(sorted(numeric + empty))}
+
+    def _without_ids(self, positions: list[int]) -> list[int]:
+        """Whole numbers under another name for topics are ids. Under `..._id` they are if they outgrow the scores."""
+        named = {at for at in positions if "topic" in self._roles.among(self._header[at : at + 1])}
+        suspects = named | set(self._ids()).intersection(positions)
+        if not suspects:
+            return positions
+        numbers = {at: _numbers(self.held.columns[at]) for at in positions}
+        top = max((each for at in positions if at not in suspects for each in numbers[at]), default=1)
+        whole = (at for at in suspects if all(map(float.is_integer, numbers[at])))
+        ids = {at for at in whole if at in named or max(numbers[at], default=0) > max(top, 1)}
+        return [at for at in positions if at not in ids]
 
     def others(self) -> list[int]:
         """The short columns that have no role."""

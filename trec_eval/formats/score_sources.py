@@ -4,18 +4,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import dropwhile, islice
 
 from ..errors import InputError, listed, quoted
 from . import delimited, objects
 from .columns import Roles
 from .source import is_file
-from .values import is_numeric
+from .values import is_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from .score_columns import MeasureNames
     from .source import Source
     from .table import Table
 
@@ -26,19 +28,25 @@ def printed(source: Source, is_measure: Callable[[str], bool]) -> Table | None:
     """The output of `trec_eval -q` or `ir_measures -q`. A spreadsheet may have changed its tabs, or added a title."""
     head = [] if source.is_json() else source.head()
     for delimiter in "\t,; ":
-        rows = ((number, delimited.cells(line, delimiter)) for number, line in head)
-        start, row = next(((number, row) for number, row in rows if len(row) > 2), (0, []))
-        if len(row) == 3 and (row[0] == "runid" or (is_numeric(row[2]) and any(map(is_measure, row[:2])))):
-            header = ["measure", "topic"] if is_measure(row[0]) or row[0] == "runid" else ["topic", "measure"]
-            first = 1 if delimiter == "\t" and start == head[0][0] else start
-            return delimited.table(source, delimiter, [*header, "value"], first, named=False)
-        if row and delimiter != " " and not any(map(is_numeric, row)):
-            break
+        rows = [(number, delimited.cells(line, delimiter)) for number, line in head]
+        rows = list(dropwhile(lambda each: len(each[1]) < 3 and not any(map(is_measure, each[1][1:])), rows))
+        if not rows:
+            continue
+        start, first = rows[0]
+        if len(first) > 3 or not (first[0] == "runid" or all(map(is_value, first[2:]))):
+            if delimiter != " " and not any(map(is_value, first)):
+                return None  # A header.
+            continue
+        counts = [sum(len(row) == 3 and is_measure(row[at]) for _, row in rows) for at in (0, 1)]
+        if any(counts):
+            header = ["measure", "topic", "value"] if counts[0] >= counts[1] else ["topic", "measure", "value"]
+            start = 1 if delimiter == "\t" and start == head[0][0] else start
+            return delimited.table(source, delimiter, header, start, named=False)
     return None
 
 
-def of_mapping(data: Mapping[Any, Any], name: str, is_measure: Callable[[str], bool]) -> Table:
-    """{topic: {measure: value}}, {measure: {topic: value}} or {topic: value}."""
+def of_mapping(data: Mapping[Any, Any], name: str, names: MeasureNames) -> Table:
+    """{topic: {measure: value}}, {measure: {topic: value}}, {system: {topic: value}} or {topic: value}."""
     data = {key: _mapping(each) for key, each in data.items()} if not isinstance(data, objects.RepeatedKeys) else data
     inner = [each for each in data.values() if isinstance(each, Mapping)]
     is_deep = bool(inner) and not any(_is_cell(cell) for each in inner for cell in each.values())
@@ -48,10 +56,11 @@ def of_mapping(data: Mapping[Any, Any], name: str, is_measure: Callable[[str], b
             f"found the keys {listed(data)}",
             name,
         )
-    if not inner or not _has_measures_first(data, inner, name, is_measure):
+    outer = _outer_role(data, inner, name, names) if inner else "topic"
+    if outer == "topic":
         return objects.of_topics(name, data, "value")
-    rows = [(measure, topic, cell) for measure, each in data.items() for topic, cell in each.items()]
-    return objects.of_rows(name, rows).replace(header=["measure", "topic", "value"], named=True, unit="")
+    rows = [(key, *pair) for key, each in data.items() if isinstance(each, Mapping) for pair in each.items()]
+    return objects.of_rows(name, rows).replace(header=[outer, "topic", "value"], named=True, unit="")
 
 
 def _mapping(value: Any) -> Any:
@@ -64,22 +73,21 @@ def _is_cell(value: object) -> bool:
     return not isinstance(value, Mapping) and not objects.is_sequence(value)
 
 
-def _has_measures_first(
-    data: Mapping[Any, Any], inner: list[Mapping[Any, Any]], name: str, is_measure: Callable[[str], bool]
-) -> bool:
-    outer_keys, inner_keys = ([str(key) for key in keys][:_KEYS_TO_SEE] for keys in (data, max(inner, key=len)))
-    outer_share, inner_share = (sum(map(is_measure, keys)) / len(keys) for keys in (outer_keys, inner_keys))
-    if (
-        outer_share == inner_share == 0
-        and len(inner_keys) > len(outer_keys)
-        and not all(map(str.isdecimal, outer_keys))
-    ):
+def _outer_role(data: Mapping[Any, Any], inner: list[Mapping[Any, Any]], name: str, names: MeasureNames) -> str:
+    """The level that is named like measures holds them. If neither is, topics should be the more numerous."""
+    outer_keys, inner_keys = (list(map(str, islice(keys, _KEYS_TO_SEE))) for keys in (data, max(inner, key=len)))
+    outer_share, inner_share = (sum(map(names.is_measure, keys)) / len(keys) for keys in (outer_keys, inner_keys))
+    if outer_share or inner_share:
+        return "measure" if outer_share > inner_share else "topic"
+    outer_ids, inner_ids = (all(key[-1:].isdigit() for key in keys) for keys in (outer_keys, inner_keys))
+    if len(inner_keys) <= len(outer_keys) or (outer_ids and not inner_ids):
+        return "topic"
+    if not names.asked:
         raise InputError(
-            f"cannot tell whether {quoted(outer_keys[0])} or {quoted(inner_keys[0])} is a measure; name one of the "
-            "measures that are here (-m)",
+            f"cannot tell whether {quoted(outer_keys[0])} is a topic, a measure or a system; name the measure (-m)",
             name,
         )
-    return outer_share > inner_share
+    return "system"
 
 
 def is_one_source(data: Any) -> bool:

@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import compress
-from math import isnan
+from math import hypot, isnan
 
 from .._records import Record
 from ..errors import InputError, listed, quoted
@@ -15,7 +15,7 @@ from .columns import Roles, option
 from .delimited import DecimalMarks
 from .held import Deferred, TopicRows, is_blank
 from .score_columns import MeasureNames, ScoreColumns
-from .source import Source, is_file
+from .source import Source, is_file, short_name
 from .topic_scores import MAX_SCORE
 
 TYPE_CHECKING = False
@@ -50,6 +50,7 @@ class ScoreSheet(Record):
     design: dict[str, str]  # "cluster", "weight" or "slice", to its key in `attributes`.
     notes: list[str]
     used_columns: frozenset[str] = frozenset()
+    is_wide: bool = False  # Whether the systems are columns beside a topic column, which could be measures instead.
     saved: dict[str, Any] | None = None
 
 
@@ -72,7 +73,7 @@ def read_scores(
     def sheet(found: Table | Mapping[Any, Any], name: str) -> ScoreSheet:
         if isinstance(found, Mapping) and saved.is_saved(found):
             return ScoreSheet(name=name, scores={}, attributes={}, design={}, notes=[], saved=dict(found))
-        table = score_sources.of_mapping(found, name, names.is_measure) if isinstance(found, Mapping) else found
+        table = score_sources.of_mapping(found, name, names) if isinstance(found, Mapping) else found
         if not any(table.header):
             problem = "the rows need names for their cells, such as system, topic, measure and value"
             raise InputError(problem if table.header else _NO_SCORES, name)
@@ -80,7 +81,7 @@ def read_scores(
         return _Sheet(layout, names, system).whole(frozenset(roles.used))
 
     if not is_file(source):
-        name = f"scores {quoted(system)}"
+        name = "scores" if alone else f"scores {quoted(system)}"
         return sheet(tables.find(source, roles, name) or {}, name)
     with Source(source) as file:
         found = score_sources.printed(file, names.is_measure) or tables.find(file, roles, file.name)
@@ -101,8 +102,8 @@ class _Sheet:
         self._layout, self._held, self._table, self._names = layout, layout.held, layout.held.table, names
         self._system, self._at, self._notes = system, layout.at, list[str]()
         if not layout.scored:
-            found = f"; found the columns {listed(filter(None, self._table.header), 20)}" * (self._held.rows > 0)
-            raise self._table.error(_NO_SCORES + found)
+            found = f"there are no per-topic scores: none of {listed(filter(None, self._table.header), 20)} holds any"
+            raise self._table.error(found if self._held.rows else _NO_SCORES)
         if "topic" in self._at:
             self._topics = self._held.labels(self._at["topic"], are_ids=True)
         else:
@@ -116,7 +117,7 @@ class _Sheet:
         scores = self._scores(groups)
         attributes, design = self._attributes()
         self._note_columns()
-        notes = [f"{self._table.name}: {note}." for note in self._notes]
+        notes = [f"{short_name(self._table.name)}: {note}." for note in self._notes]
         return ScoreSheet(
             name=self._table.name,
             scores=scores,
@@ -124,6 +125,7 @@ class _Sheet:
             design=design,
             notes=notes,
             used_columns=used_columns,
+            is_wide="topic" in self._at and all(system for _, system in self._layout.scored.values()),
         )
 
     def _groups(self) -> dict[tuple[str, ...], Sequence[int]]:
@@ -143,39 +145,42 @@ class _Sheet:
 
     def _without_summaries(self, groups: dict[tuple[str, ...], Sequence[int]]) -> dict[tuple[str, ...], Sequence[int]]:
         topics, distinct = self._topics, set(self._topics)
-        labels = summaries.labels_among(distinct) if self._table.named else distinct & {"all"}
-        if labels and self._table.named:
-            columns, real = [list(self._held.columns[at]) for at in self._layout.scored], set()
+        labels, real = summaries.labels_among(distinct), set[str]()
+        if labels:
+            columns = [list(self._held.columns[at]) for at in self._layout.scored]
             for rows in groups.values():
                 real |= summaries.real_topics(labels, _pick(topics, rows), (_pick(each, rows) for each in columns))
+            real -= set() if self._table.named else {"all"}
             labels -= real
-            if real:
-                self._notes.append(f"kept as topics, though named like summaries: {listed(sorted(real))}")
-        # A summary's label may stand in the column of the systems, with no topic.
-        unnamed = [row for rows in groups.values() for row in rows if not topics[row]] if "" in distinct else []
-        for row in unnamed:
-            label = next((cells[row] for cells in self._naming.values() if summaries.is_label(cells[row])), None)
-            if label is None:
-                raise self._held.error("the topic id is empty", row)
-            labels.add(label)
-        if labels - {"all", "amean"} or ("all" in labels and "measure" not in self._naming):
-            self._notes.append(f"left out as summaries, not topics: {listed(sorted(labels))}")
-        if labels:
-            self._topics = topics = ["" if topic in labels else topic for topic in topics]
-            groups = {key: list(compress(rows, _pick(topics, rows))) for key, rows in groups.items()}
+        # A row that lacks a name is a summary too, if it has such a label in any naming column.
+        lacking = {row for key, rows in groups.items() if "" in key for row in rows}
+        lacking.update(row for rows in (groups.values() if "" in distinct else ()) for row in rows if not topics[row])
+        left_out = labels | set(map(self._label, sorted(lacking)))
+        if real:
+            self._notes.append(f"kept as topics, though named like summaries: {listed(sorted(real))}")
+        if left_out - ({"all", "amean"} if "measure" in self._naming else {"amean"}):
+            self._notes.append(f"left out as summaries, not topics: {listed(sorted(left_out))}")
+        if left_out:
+            self._topics = ["" if topic in labels or row in lacking else topic for row, topic in enumerate(topics)]
+            groups = {key: list(compress(rows, _pick(self._topics, rows))) for key, rows in groups.items()}
         return {key: rows for key, rows in groups.items() if rows}
+
+    def _label(self, row: int) -> str:
+        names = {"topic id": self._topics[row], **{role: cells[row] for role, cells in self._naming.items()}}
+        label = next(filter(summaries.is_label, names.values()), None)
+        if label is None:
+            raise self._held.error(f"the {next(role for role in names if not names[role])} is empty", row)
+        return label
 
     def _scores(self, groups: dict[tuple[str, ...], Sequence[int]]) -> dict[Series, dict[str, float | None]]:
         topics = {key: _pick(self._topics, rows) for key, rows in groups.items()}
         if means := summaries.measures_among(next(iter(topics.values())), self._names.is_measure):
             raise self._table.error(f"these are means, not per-topic scores: the topics would be {listed(means)}")
-        scores, marks = {}, DecimalMarks(self._table)
+        scores, marks = {}, DecimalMarks(self._table.delimiter, self._table.error)
         for position, (measure, system) in self._layout.scored.items():
             cells = marks.to_points(list(self._held.columns[position]), self._held.lines())
             for key, rows in groups.items():
                 named = dict(zip(self._naming, key))
-                if "" in key:
-                    raise self._held.error(f"the {list(named)[key.index('')]} is empty", rows[0])
                 series = Series(**{"measure": measure, "system": system or self._system, **named})
                 scores[series] = column = dict(zip(topics[key], self._numbers(series, _pick(cells, rows), rows)))
                 if len(column) < len(rows):
@@ -185,7 +190,7 @@ class _Sheet:
     def _numbers(self, series: Series, cells: list[Any], rows: Sequence[int]) -> Sequence[float | None]:
         try:
             numbers = values.scores(cells)
-            if max(map(abs, numbers)) <= MAX_SCORE:
+            if hypot(*numbers) <= MAX_SCORE:
                 return numbers
         except (TypeError, ValueError, OverflowError):
             pass
@@ -199,7 +204,7 @@ class _Sheet:
             elif word in values.EMPTY_CELLS or is_blank(cell) or str(cell).lower() in values.EMPTY_CELLS:
                 checked.append(None)
             else:
-                beyond = f"the score {quoted(cell)} is beyond the limit of {MAX_SCORE:g}"
+                beyond = f"the score {quoted(cell)} is infinite or beyond the limit of {MAX_SCORE:g}"
                 raise self._error(series, row, values.no_number("score", cell) if isnan(number) else beyond)
         return checked
 
@@ -215,14 +220,18 @@ class _Sheet:
         columns = {at: list(self._held.columns[at]) for at in self._layout.others() if at not in self._layout.scored}
         differing = [header[at] for at, cells in columns.items() if cells[later] != cells[first[self._topics[later]]]]
         if differing:
+            role = next((role for role in ("system", "collection") if role not in self._at), "seed")
             problem += (
                 f". The two rows differ in {listed(differing, 4)}; give the column that tells them apart its role "
-                f"(topic, system, measure, collection or seed), as in {option('system', differing[0])}"
+                f"(topic, system, measure, collection or seed), as in {option(role, differing[0])}"
             )
         return self._error(series, later, problem)
 
     def _attributes(self) -> tuple[dict[str, Mapping[tuple[str, str], object]], dict[str, str]]:
-        keys, header = TopicRows(self._table, self._naming.get("collection"), self._topics), self._table.header
+        keys, header = (
+            TopicRows(self._table.delimiter, self._naming.get("collection"), self._topics),
+            self._table.header,
+        )
         design = {self._at[role]: role for role in _DESIGN if role in self._at}
         attributes: dict[str, Mapping[tuple[str, str], object]] = {}
         for at in [*design, *self._layout.others()]:
@@ -237,9 +246,8 @@ class _Sheet:
 
     def _note_columns(self) -> None:
         header = self._table.header
-        for role in (*_NAMING[2:], *_DESIGN):
-            if role in self._at:
-                self._notes.append(f"the column {quoted(header[self._at[role]])} gives each row's {role}")
+        if design := [header[self._at[role]] for role in (*_NAMING[2:], *_DESIGN) if role in self._at]:
+            self._notes.append(f"the design comes from the column{'s' * (len(design) > 1)} {listed(design)}")
         used = {*self._at.values(), *self._layout.scored}
         if unused := [name for at, name in enumerate(header) if name and at not in used]:
             self._notes.append(f"columns not read as scores: {listed(unused)}")

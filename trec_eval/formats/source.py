@@ -45,6 +45,11 @@ def display_name(source: Any) -> str:
     return name if isinstance(name, str) and name else "<file>"
 
 
+def short_name(name: str) -> str:
+    """For notes, which end up in papers: no folders."""
+    return os.path.basename(name)
+
+
 def without_suffixes(path: str) -> str:
     """`runs/bm25.run.gz` to `runs/bm25`. Unknown suffixes are part of the name, as in `run.bm25`."""
     return _without(without_compression(path), _DATA_SUFFIXES)

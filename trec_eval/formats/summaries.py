@@ -19,6 +19,7 @@ _WORD = (
     r"all|[ag]?means?|averages?|avg|overall|median|(?:grand|sub)?totals?|sum|summary|std|stde?v|stddev|stderr|sd"
     r"|deviation|variance|min|minimum|max|maximum|count|\d+(?:\.\d+)? ?%"
 )
+_STEMS = ("all", "mean", "av", "median", "total", "sum", "std", "sd", "deviation", "var", "min", "max", "count", "%")
 _QUALIFIER = (
     r"of|over|across|grand|macro|micro|weighted|arithmetic|geometric|standard|dev|err|error|topics|queries|scores?"
     r"|n ?= ?\d+"
@@ -27,11 +28,7 @@ _LABEL = re.compile(
     rf"[\W_]*(?:(?:{_QUALIFIER})[\W_]+)*(?:{_WORD})(?:[\W_]+(?:{_WORD}|{_QUALIFIER}))*[\W_]*", re.IGNORECASE
 )
 _LONGEST_LABEL = 60
-_LIKE_A_MEASURE = re.compile(
-    r".*(?:@|_at_)\d+|acc|accuracy|f1|em|exact_match|loss|bleu|rouge.?|hit_rate|faithfulness"
-    r"|\w+_(?:relevancy|correctness|precision|recall)",
-    re.IGNORECASE,
-)
+_LIKE_A_MEASURE = re.compile(r".*(?:@|_at_)\d+|em|loss|bleu|rouge.?|\w+_(?:precision|recall)", re.IGNORECASE)
 _TOPICS_TO_SEE = 50
 
 
@@ -39,9 +36,11 @@ def is_label(text: str) -> bool:
     return len(text) <= _LONGEST_LABEL and bool(_LABEL.fullmatch(text))
 
 
-def labels_among(topics: Iterable[str]) -> set[str]:
-    short = [topic for topic in topics if len(topic) <= _LONGEST_LABEL]
-    return set(filter(_LABEL.fullmatch, short))
+def labels_among(topics: Collection[str]) -> set[str]:
+    short = "\n".join([topic for topic in topics if len(topic) <= _LONGEST_LABEL]).lower()
+    # Ids seldom hold any of these, and looking for them is ten times quicker than matching each id.
+    may_have_labels = any(stem in short for stem in _STEMS)
+    return set(filter(is_label, topics)) if may_have_labels else set()
 
 
 def real_topics(labels: Collection[str], topics: Sequence[str], columns: Iterable[Sequence[Any]]) -> set[str]:

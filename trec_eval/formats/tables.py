@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
 
 from ..errors import InputError, quoted
 from . import objects
@@ -48,20 +48,19 @@ def _of_mapping(data: Mapping[Any, Any], roles: Roles, name: str) -> Table | Non
     """A dict of columns, or a single row."""
     if len(data) < 2:
         return None
-    # Lists are a run's rankings, unless their keys name two roles. Lists of scores can only be columns.
     found = roles.among(list(data)) if len(data) <= _MOST_COLUMNS else {}
-    if len(roles.keys) > 1 and len(found) < 2:
+    topics = data[list(data)[found["topic"]]] if "topic" in found else None
+    if isinstance(topics, (str, int)):
+        return objects.of_rows(name, [data])
+    # Lists are a run's rankings, unless their keys name two roles. Lists of scores can only be columns.
+    if "document" in roles.keys and len(found) < 2:
         return None
-    columns = list(data.values())
-    if all(map(objects.is_sequence, columns)) and (
-        "topic" in found or not any(hasattr(each, "iloc") for each in columns)
-    ):
-        return objects.of_columns(name, data, columns)
-    if "topic" not in found:
-        return None
-    topics = columns[found["topic"]]
+    columns = data.values()
+    if all(map(objects.is_sequence, columns)):
+        are_series = topics is None and any(hasattr(each, "iloc") for each in columns)
+        return None if are_series else objects.of_columns(name, data, list(columns))
     # pandas writes each column as {row number: cell}.
-    if all(isinstance(each, Mapping) for each in columns) and all(str(row).isdecimal() for row in topics):
-        return objects.of_columns(name, data, [[each.get(row) for row in topics] for each in columns])
-    is_id = not objects.is_sequence(topics) and not isinstance(topics, (Mapping, Set, float))
-    return objects.of_rows(name, [data]) if is_id else None
+    rows = list(topics) if isinstance(topics, Mapping) and all(isinstance(each, Mapping) for each in columns) else []
+    if rows and all(str(row).isdecimal() for row in rows):
+        return objects.of_columns(name, data, [list(map(each.get, rows)) for each in columns])
+    return None

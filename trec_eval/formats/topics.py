@@ -3,13 +3,13 @@
 
 from __future__ import annotations
 
-from itertools import chain, islice
+from itertools import chain
 
 from .._checks import one_of
 from ..errors import InputError, listed, quoted, warn
 from . import layouts
 from .rows import Rows
-from .source import Source, display_name, is_file
+from .source import Source, display_name, is_file, short_name
 from .table import Table
 from .values import SWAPPED, number
 
@@ -172,10 +172,10 @@ class TopicReader:
 
     def _picked(self, table: Table, batches: Iterator[Batch], at: dict[str, int], value: int) -> Iterator[rows.Batch]:
         marks = None
-        if table.delimiter == ";":
+        if table.delimiter:
             from .delimited import DecimalMarks
 
-            marks = DecimalMarks(table)
+            marks = DecimalMarks(table.delimiter, table.error)
         rank, systems, tag = at.get("rank", value), set[str](), None
         for column, lines in batches:
             if not lines:
@@ -199,13 +199,13 @@ class TopicReader:
         role, position = self._value(at)
         opening: list[Batch] = []
         seen: list[tuple[Any, Any, Any]] = []
+        first_rows: dict[str, tuple[Any, Any, Any]] = {}
         for column, lines in batches:
             opening.append((column, lines))
-            rows = zip(column(at["topic"]), column(at["rank"]) if "rank" in at else lines, column(position))
-            seen += islice(rows, 2)
-            if len(seen) == 2 and _descends(seen[0], seen[1], role):
-                return chain(opening, batches)
-            seen += rows
+            for row in zip(column(at["topic"]), column(at["rank"]) if "rank" in at else lines, column(position)):
+                if _agree(first_rows.setdefault(str(row[0]), row), row, role):
+                    return chain(opening, batches)
+                seen.append(row)
             if len(seen) >= _ROWS_FOR_ORDER:
                 break
         from . import order
@@ -218,15 +218,14 @@ class TopicReader:
         if is_sure:
             warn(f"{self.name}: {problem}")
         elif problem:
-            self.notes.append(f"{self.name}: {problem}.")
+            self.notes.append(f"{short_name(self.name)}: {problem}.")
         return chain(opening, batches)
 
 
-def _descends(first: tuple[Any, Any, Any], second: tuple[Any, Any, Any], role: str) -> bool:
-    """Whether the second (topic, rank, value) is ranked below the first, and its value agrees. Nearly always so."""
-    fall = number(first[2]) - number(second[2])
-    in_order = str(first[0]) == str(second[0]) and number(first[1]) < number(second[1])
-    return in_order and (fall > 0 if role == "score" else fall < 0)
+def _agree(one: tuple[Any, Any, Any], other: tuple[Any, Any, Any], role: str) -> bool:
+    """Whether ranks and values put two (topic, rank, value) in the same order, as is usual."""
+    slope = (number(other[1]) - number(one[1])) * (number(other[2]) - number(one[2]))
+    return slope < 0 if role == "score" else slope > 0
 
 
 def _is_saved(data: object) -> bool:

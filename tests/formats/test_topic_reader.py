@@ -7,16 +7,20 @@ import io
 import json
 import lzma
 import math
+from types import SimpleNamespace
 
 import pytest
 from support import qrels_text, run_text, triples
 
 from trec_eval import InputError, TrecEvalWarning, evaluate
+from trec_eval.formats.topics import TopicReader
 
 QRELS = {"1": {"10": 1, "20": 0, "30": 2}, "2": {"40": 1}}
 RUN = {"1": {"20": 3.5, "30": 2.25, "10": -1.5}, "2": {"50": 2.0, "40": 1.0}}
 CLEAN = {"1": {"map": (1 / 2 + 2 / 3) / 2, "num_ret": 3}, "2": {"map": 1 / 2, "num_ret": 2}}
 RANKED = [(t, d, rank, score) for t, scores in RUN.items() for rank, (d, score) in enumerate(scores.items(), 1)]
+HITS = {t: [{"_id": d, "name": d, "_score": s} for d, s in reversed(each.items())] for t, each in RUN.items()}
+COLUMNS = dict(zip(["query", "docid", "score"], map(list, zip(*triples(RUN)))))
 
 
 def scores(qrels, run):
@@ -52,12 +56,28 @@ RUN_FILES = {
         ((f'"{t}"', d, s, ['"a', 'b"'][rank % 2]) for t, d, rank, s in RANKED), "\t", "qid pid score text"
     ),
     "index column": table(((at, *row) for at, row in enumerate(triples(RUN))), ",", '"" qid docno score'),
+    "decimal commas in a tsv": table(triples(RUN), "\t", "qid docid score").replace(".", ","),
+    "title with column words": "Run scores per query (run 3)\n" + table(triples(RUN), ",", "qid docno score"),
+    "joined tables": "".join(table([row], ",", "qid docno score") for row in triples(RUN)),
+    "one system": table(((*row, "mine") for row in triples(RUN)), ",", "user_id item_id score model"),
+    "distances": table(((t, d, -s) for t, d, s in triples(RUN)), ",", "qid docno distance"),
+    "ranks with a tie below": "qid,docno,rank\n1,20,1\n1,30,2.5\n1,10,2.5\n2,50,1\n2,40,2\n",
+    "hits": json_lines(((t, "text", hits) for t, hits in HITS.items()), "query_id", "query", "hits"),
+    "hits by topic": json.dumps(HITS),
+    "parallel lists": json_lines(((t, list(d), list(d.values())) for t, d in RUN.items()), "qid", "docid", "score"),
+    "mteb": json.dumps({"mteb_model_meta": {"model_name": "m", "revision": "1"}, "default": {"test": RUN}}),
+    "pandas json": json.dumps({name: dict(enumerate(cells)) for name, cells in COLUMNS.items()}),
     "spaces with header": table(triples(RUN), "  ", "topic doc score"),
 }
 QRELS_FILES = {
     "trec": qrels_text(QRELS),
     "repeated": qrels_text(QRELS) * 2,
     "whole floats": qrels_text(QRELS).replace("\n", ".0\n"),
+    "quepid": table(triples(QRELS), ",", "query docid rating"),
+    "ntcir": table((t, d, f"L{grade}") for t, d, grade in triples(QRELS)),
+    "relevant ids": '{"1": [10, 30], "2": ["40"]}',
+    "relevant ids in rows": '{"qid": 1, "doc_id": [10, 30]}\n{"qid": 2, "doc_id": [40]}\n',
+    "true and false": table(((t, d, grade > 0) for t, d, grade in triples(QRELS)), ",", "qid docid label"),
     "beir": table(triples(QRELS), "\t", "query-id corpus-id score"),
     "json": json.dumps(QRELS),
     "json lines": json_lines(triples(QRELS), "qid", "docno", "label"),
@@ -105,6 +125,10 @@ def test_forms_in_memory():
         iter(triples(RUN)[::-1]),
         [Scored(s, t, d) for t, d, s in triples(RUN)],
         {topic: list(each) for topic, each in RUN.items()},
+        COLUMNS,
+        [SimpleNamespace(qid=t, docno=d, score=s) for t, d, s in triples(RUN)],
+        {t: [SimpleNamespace(docid=d, score=s) for d, s in each.items()] for t, each in RUN.items()},
+        {topic: [{"id": d, "text": "words"} for d in each] for topic, each in RUN.items()},
         {topic: list(each.items()) for topic, each in RUN.items()},
     ):
         assert scores([Judged(*row, "0") for row in triples(QRELS)], run) == CLEAN
@@ -119,7 +143,7 @@ def test_frames(library):
     )
     qrels = frame(dict(zip(["query_id", "doc_id", "rel"], map(list, zip(*triples(QRELS))))))
     assert scores(qrels, run[::-1]) == CLEAN
-    with pytest.raises(InputError, match=r"row 2.*not a number"):
+    with pytest.raises(InputError, match=r"row 2.*the score is missing"):
         scores(qrels, frame({"qid": [1, 1], "docno": ["a", "b"], "score": [1.0, None]}))
     with pytest.raises(InputError, match=r"no document column.*found 'qid', 'x'"):
         scores(qrels, frame({"qid": [1], "x": [1]}))
@@ -157,7 +181,7 @@ BAD_RUNS = {
     "saved as decimal numbers": "qid,docno,score\n1,10.0,1\n2,40.0,1\n",
     "line 1: invalid JSON": '{ // a remark\n"1": {"10": 1}}',
     "run together": GOOD.strip() + GOOD,
-    "may not hold a space": "1 Q0 New York 1 2 t\n",
+    "a space only between tabs": "1 Q0 New York 1 2 t\n",
     "looks like qrels": qrels_text(QRELS),
     "these are qrels": QRELS_FILES["csv"],
     "cannot tell.*do not count": "1 10 500\n1 20 300\n",
@@ -168,15 +192,27 @@ BAD_RUNS = {
     "no topic column": "question,doc_id,score\n1,10,1\n",
     "line 3.*both commas and points": "qid;docno;score\n1;10;1.234\n1;20;987,5\n",
     "line 2.*expected 3 columns": "qid,docno,score\n1,10,0,5\n",
-    "decimal commas need semicolons": "qid\tdocno\tscore\n1\t10\t1,234\n",
+    "could mark decimals or thousands": "qid\tdocno\tscore\n1\t10\t1,234\n",
     "line 4.*document id is empty": 'qid,docno,score,text\n1,10,1,"a\nb"\n1,,2,c\n',
     "line 2.*badly quoted": 'qid,docno,score\n1,"10,1\n',
+    "line 2: expected 3 columns": 'qid,docno,score\n# a "b,"c\n1,10,1"\n',
+    "several systems: 'a', 'b'.*--column system=": "system,qid,docno,score\na,1,10,1\nb,1,20,2\n",
+    "two columns are named 'score'": "qid,docno,score,Score\n1,10,1,2\n",
+    "several runs: 'en/dev', 'en/test'": json.dumps({"mteb_model_meta": {}, "en": {"dev": RUN, "test": RUN}}),
+    "several columns hold lists.*'a', 'b'": json.dumps({"qid": 1, "a": HITS["1"], "b": HITS["1"]}),
+    "no score column.*'logit'": json.dumps({"1": [{"doc_id": "10", "logit": 0.5}]}),
+    "line 2: expected a JSON object with distinct keys": '{"qid":1,"docno":"a","score":1}\n{"qid":1,"qid":2}\n',
+    "fourth column counts": "1 10 900 0\n1 20 893 1\n",
+    "line 2.*space only between tabs": GOOD + "1 Q0 Apollo 11 2 1.5 t\n",
+    "Parquet.*pass the frame": b"PAR1\x15\x04\x00\xff",
+    "Excel.*pass the frame": b"PK\x03\x04\x14\x00",
+    "line 2.*TSV cell cannot hold a tab": 'qid\tdocno\tscore\tmy text\n1\t10\t1\t"a\tb"\n',
     "data above the header": "1,20,3\nqid,docno,score\n1,10,1\n",
     "ranked twice": '{"1": {"10": 1, "10": 2}}',
     "appears twice": '{"1": {"10": 1}, "1": {"20": 2}}',
     "nan is not a number": '{"1": {"10": NaN}}',
     "line 2: invalid JSON": '{"1":\n{"10": }}',
-    "line 2: no field 'score'": '{"qid":1,"docno":"a","score":1}\n{"qid":1,"docno":"b"}\n',
+    "line 2.*the score is missing": '{"qid":1,"docno":"a","score":1}\n{"qid":1,"docno":"b"}\n',
     "nested too deeply": "[" * 200_000,
     "file is empty": "\n# nothing\n",
     "run is empty": "qid,docno,score\n",
@@ -193,6 +229,10 @@ BAD_QRELS = {
     "line 3.*topic '1', document '10': two grades, 1 and 2": "1 0 10 1\n2 0 10 0\n1 0 10 2\n",
     "found 6.*swapped": run_text(RUN),
     "this is a run": RUN_FILES["csv"],
+    "'0.5' is not a whole number.*--fractional-grades": "qid,docno,label\n1,10,0.5\n",
+    "two grades, 1 and 0; the second column varies.*subtopics": "1 1 10 1\n1 2 10 0\n",
+    "Five columns": "1 0 10 1 1\n",
+    "no document column.*'Reply_ID'.*--column document=": "Query_ID,Reply_ID,First,Second\n1,10,1,1\n",
     "need a header": "1 10 1\n",
     "beyond the limit": "1 0 10 1e300\n",
 }
@@ -216,7 +256,7 @@ def test_bad_files(message, write, command):
         ("no-such-file", "cannot open"),
         (GOOD, "io.StringIO"),
         (None, "expected a path"),
-        ({"1": {"10": None}}, "None is not a number"),
+        ({"1": {"10": None}}, "the score is missing"),
         ({"1": {"10": math.nan}}, "nan is not a number"),
         ({"1": {10: 1, "10": 2}}, "ranked twice"),
         ({"1": ["10", "10"]}, "ranked twice"),
@@ -229,3 +269,79 @@ def test_bad_files(message, write, command):
 def test_bad_objects(run, message):
     with pytest.raises(InputError, match=message):
         scores(QRELS, run)
+
+
+def read(text, kind="run", **options):
+    reader = TopicReader(io.StringIO(text) if isinstance(text, str) else text, kind, **options)
+    return dict(iter(reader)), reader
+
+
+def test_arrow_numpy_and_indexed_frames():
+    numpy, pandas, pyarrow = map(pytest.importorskip, ["numpy", "pandas", "pyarrow"])
+    records = numpy.rec.fromrecords([row[:3] for row in RANKED], names="qid,docno,rank")
+    for run in (records, pyarrow.table(COLUMNS), pandas.DataFrame(COLUMNS).set_index(["query", "docid"])):
+        assert scores(QRELS, run) == CLEAN
+
+
+def test_objects_with_to_dict_and_sets_of_relevant_ids():
+    assert scores({"1": {10, 30}, "2": frozenset(["40"])}, SimpleNamespace(to_dict=lambda: RUN)) == CLEAN
+
+
+def test_below_a_header_a_hash_starts_a_comment_only_in_a_row_of_another_width():
+    text = 'query,docno,score,text\n# a remark\n#4 screws,a,2,"Intro\n# Heading"\n'
+    assert read(text)[0] == {"#4 screws": {"a": 2}}
+
+
+def test_a_trec_comment_that_could_be_data_gets_a_note():
+    topics, reader = read("# a remark\n#4 Q0 a 1 2 t\n" + GOOD)
+    assert list(topics) == ["1"]
+    assert "skipped 1 line starting with # that could be data; the first is line 2" in reader.notes[0]
+    assert read("# a remark\n#another\n" + GOOD)[1].notes == []
+
+
+@pytest.mark.parametrize("lines", [[0, 1], [1, 0]])
+def test_between_tabs_an_id_may_hold_spaces(lines):
+    rows = ["1\tQ0\tApollo 11\t1\t9.5\tr\n", "1\tQ0\tMoon\t2\t8\tr\n"]
+    assert read("".join(rows[at] for at in lines))[0] == {"1": {"Apollo 11": 9.5, "Moon": 8}}
+
+
+def test_a_json_line_may_pass_the_limit_of_other_lines():
+    line = json.dumps({"qid": 1, "docno": "a", "score": 1, "text": "x" * 2**21}) + "\n"
+    assert read(line + line.replace('"a"', '"b"'))[0] == {"1": {"a": 1, "b": 1}}
+
+
+def test_the_users_word_outranks_known_names():
+    topics, reader = read("qid,q,docno,score,new\nx,1,a,0,2\n", columns={"topic": "Q", "score": "new", "grade": "g"})
+    assert (topics, reader.used_columns) == ({"1": {"a": 2}}, {"topic", "score"})
+
+
+def test_an_empty_name_says_that_no_column_has_the_role():
+    assert read("qid,docno,name,score\n1,a,Oak,2\n1,b,Elm,1\n", columns={"system": ""})[0] == {"1": {"a": 2, "b": 1}}
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"topic": "nope"}, "no column 'nope', which was given as the topic; found 'q', 'docno', 'score'$"),
+        ({"topic": "docno", "document": "docno"}, "two roles"),
+        ({"subject": "q"}, "role must be one of topic"),
+        (["q"], "must map roles"),
+    ],
+)
+def test_bad_columns(columns, message):
+    with pytest.raises(InputError, match=message):
+        read("q,docno,score\n1,a,1\n", columns=columns)
+
+
+@pytest.mark.parametrize("qrels", ["1 0 a 0.5\n1 0 b 2.0\n", {"1": {"a": 0.5, "b": 2.0}}, [(1, "a", 0.5), (1, "b", 2)]])
+def test_fractional_grades_keep_whole_ones_whole(qrels):
+    assert repr(read(qrels, "qrels", fractional_grades=True)[0]) == "{'1': {'a': 0.5, 'b': 2}}"
+
+
+def test_details_give_each_topics_ranks_and_all_tags():
+    reader = TopicReader(io.StringIO("1 Q0 a 1 3 x\n2 Q0 b 7 2 y\n1 Q0 c 2 1 x\n"), "run", details=True)
+    assert {topic: dict(zip(each, reader.ranks)) for topic, each in reader} == {
+        "1": {"a": "1", "c": "2"},
+        "2": {"b": "7"},
+    }
+    assert reader.tags == {"x", "y"}
