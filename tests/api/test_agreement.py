@@ -19,7 +19,8 @@ RUNS = {name: dict.fromkeys(PEOPLE, tuple(name)) for name in ("abc", "bac", "cba
 def test_labels_are_compared_where_both_sides_judge():
     result = agreement(PEOPLE, MODEL)
     assert result.confusion == {(0, 0): 2, (0, 1): 1, (1, 1): 1, (1, 2): 1, (2, 2): 2}
-    assert (result.pairs, result.raw_agreement, result.confusion[2, 0]) == near((7, 5 / 7, 0))
+    [row] = result.to_dict()
+    assert (row["pairs"], row["raw_agreement"], result.confusion[2, 0]) == near((7, 5 / 7, 0))
     # By chance, (3 * 2 + 2 * 2 + 2 * 3) / 49 of the pairs agree.
     assert result.kappa == near((35 - 16) / (49 - 16))
     assert [note for note in result.notes if note.startswith("Of the")] == [
@@ -83,7 +84,7 @@ def test_runs_are_scored_under_each_side_on_the_shared_topics():
 def test_one_run_has_means_but_no_order():
     result = agreement(PEOPLE, MODEL, {"bac": RUNS["bac"]}, "P@1")
     assert (result.means, result.tau, result.decisions.neither) == ({"bac": near((1 / 3, 2 / 3))}, None, 0)
-    assert "Tau is undefined" in str(result)
+    assert str(result).count("undefined") == 2
 
 
 def test_options_reach_both_sides():
@@ -149,7 +150,8 @@ def test_reference_decisions():
 def test_real_qrels():
     case = reference("labels", "experiments.json")["cases"][-1]
     result = agreement(DATA / case["input"]["qrels_a"], DATA / case["input"]["qrels_b"], relevance_level=2)
-    found = result.pairs, result.raw_agreement, result.kappa, result.binary_kappa, result.alpha
+    [row] = result.to_dict()
+    found = row["pairs"], row["raw_agreement"], result.kappa, result.binary_kappa, result.alpha
     assert found == near(
         [case["expected"][name] for name in ("n", "agreement", "kappa", "kappa_binary", "alpha_ordinal")]
     )
@@ -158,8 +160,8 @@ def test_real_qrels():
 @pytest.mark.parametrize(
     ("other", "options", "message"),
     [
-        ({"1": {"a": 1}}, {}, "no topic in common: reference has ids such as 'q1', and other such as '1'"),
-        ({"q1": {"A": 1}, "q2": {"pooled": 1}}, {}, "no judged document in common"),
+        ({"1": {"a": 1}}, {}, "nothing in common.*'q1', 'a'.*'1', 'a'"),
+        ({"q1": {"A": 1}, "q2": {"pooled": 1}}, {}, "nothing in common.*'q1', 'a'.*'q1', 'A'"),
         (MODEL, {"measure": "map", "correction": "none"}, "without runs, there is no use for measure, correction"),
         (MODEL, {"runs": {**RUNS, "saved": Evaluator(PEOPLE, "ndcg@10").evaluate(RUNS["abc"])}}, "no rankings"),
         (MODEL, {"relevance_level": -1}, "relevance_level must be"),

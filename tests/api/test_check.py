@@ -19,8 +19,8 @@ def checked(text, **options):
 
 def test_the_figures_of_a_sound_run():
     run = checked(SOUND + "new Q0 x 1 1 mine\nnew Q0 y 2 1 mine\n")
-    assert (run.status, run.answered, run.unanswered, run.unknown, run.tags) == ("ok", 2, 0, 1, ("mine",))
-    assert (run.min_depth, run.median_depth, run.max_depth, run.ties, run.contradictions) == (1, 2, 3, 1, 0)
+    assert (run.status, run.answered, run.unknown, run.tags) == ("ok", 2, 1, ("mine",))
+    assert (run.min_depth, run.max_depth, run.ties, run.contradictions) == (1, 3, 1, 0)
     assert run.judged_at_10 == near(1 / 3)
 
 

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 from support import near, needs_data, reference
 
-from trec_eval.numerics.unjudged import NdcgBounds, least_t, sum_bounds
+from trec_eval.numerics.unjudged import least_t, ndcg_bounds, sum_bounds
 
 
 def test_a_sum_is_extreme_where_the_gains_follow_the_signs():
@@ -25,13 +25,15 @@ def test_ndcg_bounds_are_those_of_every_judging(grades):
         for gains in product(grades, repeat=len(leads)):
             ideal = sum(gain * weight for gain, weight in zip(sorted([*judged, *gains], reverse=True), discounts))
             outcomes.append(ideal and (known + sum(gain * lead for gain, lead in zip(gains, leads))) / ideal)
-        assert NdcgBounds(discounts, judged, grades[-1]).bounds(known, leads) == near((min(outcomes), max(outcomes)))
+        assert ndcg_bounds(outcomes[0], leads, discounts, judged, grades[-1])[:2] == near(
+            (min(outcomes), max(outcomes))
+        )
 
 
 def test_deep_disjoint_rankings_with_nothing_judged_can_differ_by_one():
     discounts = [1 / math.log2(rank + 2) for rank in range(1000)]
     leads = discounts + [-each for each in discounts]
-    assert NdcgBounds(discounts, [0], 100).bounds(0.0, leads) == near((-1, 1))
+    assert ndcg_bounds(0.0, leads, discounts, [0], 100) == near((-1, 1, 0))
 
 
 def t_of(values):

@@ -8,6 +8,7 @@ from functools import partial
 
 from .._records import Record
 from ..errors import InputError, counted, quoted
+from ..measures.judgments import Judgments
 from ..numerics import agreement
 from ..numerics.estimate import Estimate
 from ..scoring.naming import repeats_of, scored
@@ -26,22 +27,19 @@ if TYPE_CHECKING:
     from ..numerics.agreement import Confusion
     from ..scoring.runs import RunScorer
     from .family import Outcomes
-    from .panel import Panel
     from .procedure import Procedure
 
     Qrels = Mapping[str, Mapping[str, float]]
-
-_FEW_TOPICS = 10
 
 
 class Labels(Record):
     """On the pairs of topic and document that both sides judge. What is undefined is None."""
 
-    names: tuple[str, str]  # The reference, then the other.
+    names: Sequence[str]  # The reference, then the other.
     level: float
     confusion: Confusion
     topics: int
-    judged: tuple[int, int]  # Each side's pairs, shared or not.
+    judged: Sequence[int]  # Each side's pairs, shared or not.
     kappa: float | None
     estimate: Estimate | None  # Of kappa.
     binary_kappa: float | None
@@ -54,10 +52,6 @@ class Labels(Record):
     @property
     def grades(self) -> list[float]:
         return sorted({grade for pair in self.confusion for grade in pair})
-
-    @property
-    def raw_agreement(self) -> float:
-        return agreement.equal_labels(self.confusion) / self.pairs
 
     @property
     def notes(self) -> list[str]:
@@ -73,18 +67,13 @@ class Labels(Record):
                 f"Shared grades go up to {tops[0]:g} in {self.names[0]} and to {tops[1]:g} in {self.names[1]}. "
                 "If those are different scales, only binary kappa is meaningful."
             )
-        if self.estimate and self.topics < _FEW_TOPICS:
-            notes.append(f"With fewer than {_FEW_TOPICS} topics, the interval of kappa is rough.")
         return notes
 
 
-def compare_labels(names: tuple[str, str], reference: Qrels, other: Qrels, level: float) -> Labels:
-    shared = sorted(reference.keys() & other.keys())
-    if not shared:
-        raise _nothing_in_common("topic", names, min(reference), min(other))
+def compare_labels(names: Sequence[str], reference: Qrels, other: Qrels, level: float) -> Labels:
     topics = []
     total: Counter[tuple[float, float]] = Counter()
-    for topic in shared:
+    for topic in sorted(reference.keys() & other.keys()):
         second = other[topic]
         pairs = ((grade, second.get(document, -1)) for document, grade in reference[topic].items())
         # A negative grade means pooled but not judged.
@@ -92,7 +81,10 @@ def compare_labels(names: tuple[str, str], reference: Qrels, other: Qrels, level
             topics.append(confusion)
             total.update(confusion)
     if not topics:
-        raise _nothing_in_common("judged document", names, min(reference[shared[0]]), min(other[shared[0]]))
+        ours, theirs = (quoted((min(qrels), min(qrels[min(qrels)]))) for qrels in (reference, other))
+        raise InputError(
+            f"the two qrels judge nothing in common: their topics and documents are like {ours} and {theirs}"
+        )
     kappa, error = agreement.kappa(total), agreement.kappa_standard_error(total, topics)
     judged = [sum(grade >= 0 for grades in qrels.values() for grade in grades.values()) for qrels in (reference, other)]
     return Labels(
@@ -100,18 +92,11 @@ def compare_labels(names: tuple[str, str], reference: Qrels, other: Qrels, level
         level=level,
         confusion=dict(sorted(total.items())),
         topics=len(topics),
-        judged=(judged[0], judged[1]),
+        judged=judged,
         kappa=kappa,
         estimate=None if kappa is None or error is None else Estimate(kappa, error, len(topics) - 1),
         binary_kappa=agreement.kappa(agreement.binary(total, level)),
         alpha=agreement.ordinal_alpha(total),
-    )
-
-
-def _nothing_in_common(what: str, names: tuple[str, str], first: str, second: str) -> InputError:
-    return InputError(
-        f"the two qrels have no {what} in common: {names[0]} has ids such as {quoted(first)}, and {names[1]} such as "
-        f"{quoted(second)}"
     )
 
 
@@ -143,8 +128,7 @@ class Decisions(Record):
 
 
 class Systems(Record):
-    measure: Measure
-    sign: int  # -1 if lower is better.
+    measure: str
     means: Mapping[str, tuple[float, float]]  # Under each side, with the reference's best first.
     ranks: Mapping[str, tuple[int, int]]
     topics: int
@@ -160,31 +144,31 @@ def _row(scorer: Scorer, topic: str, scores: dict[str, float]) -> Any:
     return scorer.score([(topic, scores)]).rows[topic]
 
 
-def score_under_both(
-    reference: RunScorer, other: RunScorer, runs: Mapping[str, Any], measure: Measure, executor: Executor | None
-) -> tuple[Panel, Panel]:
-    """The two must differ only in their grades, and not in their topics. Each run is read once, as it may be a pipe."""
+def compare_systems(
+    reference: RunScorer,
+    other: Qrels,
+    runs: Mapping[str, Any],
+    measure: Measure,
+    procedure: Procedure,
+    executor: Executor | None,
+) -> Systems:
+    """`other` has the reference's topics. Each run is read once, as it may be a pipe."""
     members = [(name, seed, scored(run)) for name, source in runs.items() for seed, run in repeats_of(source).items()]
-    scorer = other.scorer([measure])
-    first = reference.score(
-        [(name, run) for name, _, run in members], [measure], executor, observe=partial(_row, scorer)
-    )
-    second = [each.replace(rows={**each.observed, **scorer.unanswered(each.missing_topics)}) for each in first]
+    scorer = reference.replace(judgments=Judgments(other)).scorer([measure])
+    given = [(name, run) for name, _, run in members]
+    results = reference.score(given, [measure], executor, observe=partial(_row, scorer))
+    others = [each.replace(rows={**each.observed, **scorer.unanswered(each.missing_topics)}) for each in results]
     panels = [
-        from_runs([(*member[:2], each) for member, each in zip(members, side)], [measure]) for side in (first, second)
+        from_runs([(name, seed, each) for (name, seed, _), each in zip(members, side)], [measure])
+        for side in (results, others)
     ]
-    return panels[0], panels[1]
-
-
-def compare_systems(panels: tuple[Panel, Panel], procedure: Procedure, executor: Executor | None) -> Systems:
-    names, measure = panels[0].systems, panels[0].measures[0]
+    names = list(runs)
     first, second = samples = [line_up(panel, measure, "error") for panel in panels]
     ours, theirs = (shared_ranks(each.means, each.sign) for each in samples)
     correlations = agreement.rank_correlations(*([each.sign * each.means[at] for at in ours] for each in samples))
     tested = [compare(panel, None, procedure, "error", executor) for panel in panels if len(names) > 1]
     return Systems(
-        measure=measure,
-        sign=first.sign,
+        measure=measure.label,
         means={names[at]: (first.means[at], second.means[at]) for at in ours},
         ranks={names[at]: (rank, theirs[at]) for at, rank in ours.items()},
         topics=first.size,

@@ -5,7 +5,6 @@ from __future__ import annotations
 
 from hashlib import sha256
 from operator import neg
-from statistics import median_low
 
 from .._records import Record
 from .._tasks import run_tasks
@@ -32,9 +31,9 @@ class RunCheck(Record):
     Attributes:
         errors: Why the run cannot be used, if so.
         warnings: What is legal, but may not be meant.
-        answered: How many of the qrels' topics it answers. `unanswered` counts the others.
+        answered: How many of the qrels' topics it answers.
         unknown: Its topics that the qrels lack.
-        min_depth: The fewest documents in one of its topics; likewise `median_depth` and `max_depth`.
+        min_depth: The fewest documents in one of its topics; likewise `max_depth`.
         judged_at_10: The judged share of its top ten, averaged over the answered topics.
         ties: Documents that have the score of the one above them.
         contradictions: Topics in which a better rank has a worse score.
@@ -46,10 +45,8 @@ class RunCheck(Record):
     errors: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     answered: int | None = None
-    unanswered: int | None = None
     unknown: int | None = None
     min_depth: int | None = None
-    median_depth: int | None = None
     max_depth: int | None = None
     judged_at_10: float | None = None
     ties: int | None = None
@@ -167,10 +164,8 @@ def _summary(name: str, topics: Mapping[str, _Topic], reader: TopicReader, rules
         errors=tuple(errors),
         warnings=(*warnings, *reader.notes),
         answered=len(shares),
-        unanswered=len(unanswered),
         unknown=len(unknown),
         min_depth=min(depths),
-        median_depth=median_low(depths),
         max_depth=max(depths),
         judged_at_10=mean(shares) if shares else None,
         ties=sum(each.ties for each in topics.values()),

@@ -18,7 +18,8 @@ from ..scoring.heads import UNANSWERED, head_of
 from ..scoring.naming import Repeats, scored
 from .assembly import from_runs
 from .compare import compare
-from .unjudged import Unjudged, is_judged, obstacle, top_grade
+from .procedure import Procedure, checked_procedure
+from .unjudged import Unjudged, has_bounds, is_judged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,11 +31,11 @@ if TYPE_CHECKING:
     from ..scoring.heads import Head
     from ..scoring.runs import RunScorer
     from .family import Outcome
-    from .procedure import Procedure
 
 # So far down the other ranking, any document is found. Whole rankings of a large run would take gigabytes.
 _FOLLOWED = 100
 _MOST = 5
+NO_BOUNDS = "bounds over the unjudged documents need a plain P@k or nDCG@k, with those documents kept in"
 _TEXT_COLUMNS = ("query", "text", "query_text", "title", "question", "user_input", "description")
 
 
@@ -64,12 +65,12 @@ class TopicDiff(Record):
     candidate_score: float
     diff: float
     bounds: tuple[float, float] | None
-    baseline: tuple[RankedDocument, ...]
-    candidate: tuple[RankedDocument, ...]
+    baseline: Sequence[RankedDocument]
+    candidate: Sequence[RankedDocument]
 
 
 class Diff(Record):
-    names: tuple[str, str]  # The baseline, then the candidate.
+    names: Sequence[str]  # The baseline, then the candidate.
     measure: Measure
     sign: int  # -1 if lower is better.
     level: float
@@ -84,7 +85,6 @@ class Diff(Record):
     named: bool  # The user chose the topics.
     queries: Mapping[str, str]
     unjudged: Unjudged | None
-    obstacle: str  # Why that is None.
     notes: Sequence[str]
 
 
@@ -92,16 +92,20 @@ def diff(
     scorer: RunScorer,
     runs: Mapping[str, Any],
     measure: Measure,
-    procedure: Procedure,
-    executor: Executor | None,
-    *,
     topics: object,
     depth: int,
     most: int | None,
     queries: object,
     max_grade: float | None,
+    alpha: float,
+    names: Sequence[str] | None,
+    executor: Executor | None,
 ) -> Diff:
-    """`runs` has the baseline, then the candidate."""
+    """See `Evaluator.diff`. `runs` has the baseline, then the candidate."""
+    if names is not None:
+        if isinstance(names, str) or not len(set(names)) == len(names) == 2:
+            raise InputError(f"names must be two different names; got {quoted(names)}")
+        runs = dict(zip(map(str, names), runs.values()))
     if topics is not None and most is not None:
         raise InputError("most (--most) has no effect where topics are named")
     depth, most = whole("depth", depth, 1), whole("most", _MOST if most is None else most, 1)
@@ -109,18 +113,18 @@ def diff(
     named = None if topics is None else _known(topics, qrels)
     texts = {} if queries is None else _query_texts(queries, scorer)
     level, judged_only = ranker.view(measure)
-    why_not = obstacle(measure, judged_only)
-    if max_grade is not None and why_not:
-        raise InputError(f"max_grade has no effect: {why_not}")
-    top = (
-        0
-        if why_not
-        else top_grade(qrels, level, measure, max_grade if max_grade is None else positive("max_grade", max_grade))
-    )
+    bounded, procedure = has_bounds(measure, judged_only), checked_procedure(alpha=alpha)
+    if max_grade is None:
+        highest = max(max(grades.values()) for grades in qrels.values())
+        # A judge can always find a document relevant, even if the qrels have none.
+        max_grade = max(highest, 0, level if measure.definition.uses_level else 0) or 1
+    elif not bounded:
+        raise InputError(f"max_grade has no effect: {NO_BOUNDS}")
+    top = positive("max_grade", max_grade)
     if any(isinstance(run, Repeats) for run in runs.values()):
-        raise InputError("diff shows one ranking for each system, and does not handle repeats; give one of them")
+        raise InputError("diff does not handle repeats; give one of them")
 
-    followed = max(depth, _FOLLOWED, 0 if why_not else measure.parameter)
+    followed = max(depth, _FOLLOWED, measure.parameter if bounded else 0)
     given = [(name, scored(run)) for name, run in runs.items()]
     results = scorer.score(given, [measure], executor, observe=partial(head_of, ranker, followed))
     panel = from_runs([(name, "", result) for name, result in zip(runs, results)], [measure])
@@ -130,28 +134,16 @@ def diff(
     differences = {topic: value if abs(value) > tolerance else 0.0 for topic, value in exact.items()}
     if skipped := [topic for topic in named or () if topic not in differences]:
         raise InputError(f"neither run answers the topic {listed(skipped)}, and such topics are left out")
-    heads = {
-        topic: (results[0].observed.get(topic, UNANSWERED), results[1].observed.get(topic, UNANSWERED))
-        for topic in differences
-    }
+    heads = {topic: [result.observed.get(topic, UNANSWERED) for result in results] for topic in differences}
 
-    outcome, notes = None, panel.notes
-    conditions = panel.conditions
+    outcome, notes, conditions = None, panel.notes, panel.conditions
     if len(differences) > 1:
         tested = compare(panel, panel.systems[:1], procedure, "error", None)
         overall = tested.findings[0].overall
         outcome, notes, conditions = overall.get(1, 0), list(tested.notes), list(overall.sample.conditions)
-    unjudged = None
-    if not why_not:
-        unjudged = Unjudged(
-            measure=measure,
-            level=level,
-            top=top,
-            procedure=procedure,
-            qrels=qrels,
-            differences=differences,
-            heads=heads,
-        )
+    unjudged = Unjudged(
+        measure=measure, level=level, top=top, procedure=procedure, qrels=qrels, differences=differences, heads=heads
+    )
     sign = panel.direction(measure) or 1
     shown = [
         TopicDiff(
@@ -160,14 +152,14 @@ def diff(
             baseline_score=before[topic],
             candidate_score=after[topic],
             diff=differences[topic],
-            bounds=unjudged.of_topic(topic) if unjudged else None,
-            baseline=_ranked(*heads[topic], qrels[topic], depth, followed),
-            candidate=_ranked(*heads[topic][::-1], qrels[topic], depth, followed),
+            bounds=unjudged.of_topic(topic) if bounded else None,
+            baseline=_ranked(heads[topic], qrels[topic], depth, followed),
+            candidate=_ranked(heads[topic][::-1], qrels[topic], depth, followed),
         )
         for topic in named or [*_lost_most(differences, sign, most), *_lost_most(differences, -sign, most)]
     ]
     return Diff(
-        names=(panel.systems[0], panel.systems[1]),
+        names=panel.systems,
         measure=measure,
         sign=sign,
         level=level,
@@ -181,8 +173,7 @@ def diff(
         shown=shown,
         named=named is not None,
         queries=texts,
-        unjudged=unjudged,
-        obstacle=why_not,
+        unjudged=unjudged if bounded else None,
         notes=notes,
     )
 
@@ -195,7 +186,7 @@ def _known(topics: object, qrels: Mapping[str, object]) -> list[str]:
         if topic not in qrels:
             hint = suggestion(topic, qrels) or f"; they have {listed(qrels, 3)}"
             raise InputError(f"the qrels have no topic {quoted(topic)}{hint}")
-    return sorted(named) if isinstance(topics, (set, frozenset)) else named
+    return sorted(named) if isinstance(topics, set) else named
 
 
 def _query_texts(source: Any, scorer: RunScorer) -> dict[str, str]:
@@ -211,7 +202,7 @@ def _query_texts(source: Any, scorer: RunScorer) -> dict[str, str]:
     if qrels.keys().isdisjoint(texts):
         found = f"the queries are for {listed(texts, 3) or 'none'}, and the qrels for {listed(qrels, 3)}"
         raise InputError(f"no judged topic has a query: {found}")
-    return {topic: text for topic, text in texts.items() if topic in qrels}
+    return texts
 
 
 def _lost_most(differences: Mapping[str, float], sign: int, count: int) -> list[str]:
@@ -219,11 +210,10 @@ def _lost_most(differences: Mapping[str, float], sign: int, count: int) -> list[
     return nsmallest(count, lost, key=lambda topic: differences[topic] * sign)
 
 
-def _ranked(
-    own: Head, other: Head, grades: Mapping[str, float], depth: int, followed: int
-) -> tuple[RankedDocument, ...]:
+def _ranked(heads: Sequence[Head], grades: Mapping[str, float], depth: int, followed: int) -> list[RankedDocument]:
+    own, other = heads
     ranks = other.ranks()
-    return tuple(
+    return [
         RankedDocument(
             rank=rank,
             document=document,
@@ -232,4 +222,4 @@ def _ranked(
             may_be_deeper=document not in ranks and other.retrieved > followed and not grades.get(document),
         )
         for rank, document in enumerate(own.documents()[:depth], 1)
-    )
+    ]

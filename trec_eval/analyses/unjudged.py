@@ -7,10 +7,9 @@ from functools import cached_property
 from math import log2
 
 from .._records import Record
-from ..errors import InputError, quoted
 from ..numerics.differences import RELATIVE_TOLERANCE, mean
 from ..numerics.estimate import Estimate
-from ..numerics.unjudged import NdcgBounds, least_t, sum_bounds
+from ..numerics.unjudged import least_t, ndcg_bounds, sum_bounds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,9 +21,7 @@ if TYPE_CHECKING:
 
     Grades = Mapping[str, float]
 
-_PRECISION, _EXPONENTIAL = "P", "ndcg_burges"
-_BOUNDED = (_PRECISION, "ndcg_cut", _EXPONENTIAL)
-_HIGHEST_GRADE = 1000  # Beyond it, exponential gains overflow.
+_PRECISION, _NDCG = "P", "ndcg_cut"
 
 
 def is_judged(grades: Grades, document: str) -> bool:
@@ -32,23 +29,8 @@ def is_judged(grades: Grades, document: str) -> bool:
     return grades.get(document, -1) >= 0
 
 
-def obstacle(measure: Measure, judged_only: bool) -> str:
-    """Why there are no bounds, or nothing."""
-    if measure.name not in _BOUNDED or measure.parameter is None:
-        return f"bounds over the unjudged documents exist for P@k and nDCG@k, not for {measure.label}"
-    if measure.settings:
-        return f"there are no bounds over the unjudged documents with the settings of {measure.label}"
-    return "there are no bounds over the unjudged documents, since those are removed" if judged_only else ""
-
-
-def top_grade(qrels: Mapping[str, Grades], level: float, measure: Measure, max_grade: float | None) -> float:
-    """The highest grade that a judge could give. By default it is the qrels' own, and at least a relevant one."""
-    if max_grade is None:
-        highest = max(max(grades.values()) for grades in qrels.values())
-        return max(highest, level) if measure.name == _PRECISION else highest if highest > 0 else 1
-    if measure.name == _EXPONENTIAL and max_grade > _HIGHEST_GRADE:
-        raise InputError(f"exponential nDCG takes grades up to {_HIGHEST_GRADE}; got max_grade {quoted(max_grade)}")
-    return max_grade
+def has_bounds(measure: Measure, judged_only: bool) -> bool:
+    return measure.name in (_PRECISION, _NDCG) and not measure.settings and not judged_only
 
 
 def _snapped(difference: float) -> float:
@@ -70,11 +52,11 @@ class Unjudged(Record):
 
     measure: Measure
     level: float
-    top: float
+    top: float  # The highest grade that a judge could give.
     procedure: Procedure
     qrels: Mapping[str, Grades]
     differences: Mapping[str, float]  # By topic, as judged so far.
-    heads: Mapping[str, tuple[Head, Head]]  # By topic: the baseline's and the candidate's.
+    heads: Mapping[str, Sequence[Head]]  # By topic: the baseline's and the candidate's.
 
     @cached_property
     def _weights(self) -> Sequence[float]:
@@ -92,11 +74,8 @@ class Unjudged(Record):
             each: candidate.get(each, 0.0) - baseline.get(each, 0.0) for each in either if not is_judged(grades, each)
         }
         # In nDCG, a document that has one rank in both runs still moves the ideal.
-        matters = self.measure.name != _PRECISION and baseline != candidate
+        matters = self.measure.name == _NDCG and baseline != candidate
         return leads if matters else {document: lead for document, lead in leads.items() if lead}
-
-    def _gain(self, grade: float) -> float:
-        return 2.0**grade - 1 if self.measure.name == _EXPONENTIAL else grade
 
     @cached_property
     def open_topics(self) -> Mapping[str, OpenTopic]:
@@ -109,10 +88,7 @@ class Unjudged(Record):
                 unit = self.measure.parameter
                 lower, upper = sum_bounds(now, leads, (self.level <= 0) / unit, (self.level <= self.top) / unit)
             else:
-                gains = [self._gain(grade) for grade in self.qrels[topic].values() if grade > 0]
-                ndcg = NdcgBounds(self._weights, gains, self._gain(self.top))
-                unit = ndcg.ideal
-                lower, upper = ndcg.bounds(now * unit, leads)
+                lower, upper, unit = ndcg_bounds(now, leads, self._weights, self.qrels[topic].values(), self.top)
             if abs(lower - now) + abs(upper - now) > RELATIVE_TOLERANCE:
                 found[topic] = OpenTopic(lower=_snapped(lower), upper=_snapped(upper), unit=unit, pending=len(leads))
         return found
@@ -132,16 +108,11 @@ class Unjudged(Record):
         return (self.bounds[0] > 0) - (self.bounds[1] < 0)
 
     @cached_property
-    def worst_pvalue(self) -> float | None:
-        """No judging gives the t-test a larger one. None if the sign can change, or there is one topic."""
-        if not self.sign or len(self.differences) < 2:
-            return None
-        lower, upper = zip(*(sorted(self.sign * end for end in self.of_topic(topic)) for topic in self.differences))
-        return Estimate(least_t(lower, upper), 1.0, len(lower) - 1).pvalue()
-
-    @property
     def verdict_is_safe(self) -> bool:
-        return not self.open_topics or (self.worst_pvalue is not None and self.procedure.rejects(self.worst_pvalue))
+        if not self.open_topics or not self.sign or len(self.differences) < 2:
+            return not self.open_topics
+        lower, upper = zip(*(sorted(self.sign * end for end in self.of_topic(topic)) for topic in self.differences))
+        return self.procedure.rejects(Estimate(least_t(lower, upper), 1.0, len(lower) - 1).pvalue())
 
     @property
     def pending(self) -> int:

@@ -6,13 +6,12 @@ from __future__ import annotations
 from collections import Counter
 
 from .._checks import positive, probability
-from ..analyses.agreement import compare_labels, compare_systems, score_under_both
+from ..analyses.agreement import compare_labels, compare_systems
 from ..analyses.procedure import checked_procedure
 from ..errors import InputError, counted, listed
 from ..formats.columns import checked_columns, require_used
 from ..formats.source import is_file
 from ..formats.topics import read_qrels
-from ..measures.judgments import Judgments
 from ..measures.spelling import select
 from ..reports.agreement import AgreementReport
 from ..scoring import choice
@@ -22,13 +21,14 @@ from .result import Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Mapping
     from concurrent.futures import Executor
     from typing import Any
 
     from ..analyses.agreement import Decisions
     from .types import Measure, Qrels, Runs
 
+_ROLES = ("reference", "other")
 _OF_THE_TEST = ("test", "correction", "alpha", "num_resamples", "seed", "family")
 
 
@@ -41,16 +41,6 @@ class Agreement(Result):
     def confusion(self) -> Mapping[tuple[float, float], int]:
         """`confusion[a, b]` counts the pairs that have the grade a in the reference and b in the other."""
         return Counter(self._report.labels.confusion)
-
-    @property
-    def pairs(self) -> int:
-        """How many pairs of topic and document both sides judge."""
-        return self._report.labels.pairs
-
-    @property
-    def raw_agreement(self) -> float:
-        """The share of those with equal grades."""
-        return self._report.labels.raw_agreement
 
     @property
     def kappa(self) -> float | None:
@@ -107,8 +97,7 @@ def agreement(
 ) -> Agreement:
     """Can the other judgments, such as a model's, stand in for the reference?
 
-    Labels are compared on the pairs of topic and document that both judge. Runs are scored under each side's
-    judgments, on the topics that both have.
+    Labels are compared on the documents that both judge, and runs on the topics that both have.
 
     Args:
         runs: {name: run}, or a list of paths.
@@ -120,8 +109,7 @@ def agreement(
             `Evaluator.compare_all`, and the other options of `Evaluator`.
 
     Raises:
-        InputError: The qrels judge nothing in common, a run is a result without rankings, or there are options for
-            runs but no runs.
+        InputError: The qrels judge nothing in common, or a run is a result without rankings.
 
     >>> people = {"q1": {"a": 1, "b": 0}, "q2": {"c": 1, "d": 0}}
     >>> model = {"q1": {"a": 1, "b": 0}, "q2": {"c": 1, "d": 1}}
@@ -137,18 +125,17 @@ def agreement(
     procedure = checked_procedure(
         **{name: options.pop(name) for name in _OF_THE_TEST if name in options}, all_pairs=True
     )
-    columns, sources = (
-        checked_columns(columns, ("qrels",) if runs is None else ("qrels", "run")),
-        [reference_qrels, other_qrels],
-    )
-    first, second = _names(sources)
+    columns, sources = checked_columns(columns, ("qrels", "run")), [reference_qrels, other_qrels]
+    # A file called qrels says less than its role does.
+    stems = [name.removesuffix(".qrels") for name in names_for(sources)]
+    names = [stem if is_file(each) and stem != "qrels" else role for stem, each, role in zip(stems, sources, _ROLES)]
     notes: list[str] = []
     used: set[str] = set()
     reference, other = sides = [
         read_qrels(each, columns=columns, fractional_grades=fractional_grades, notes=notes, used_columns=used)
         for each in sources
     ]
-    labels = compare_labels((first, second), reference, other, level)
+    labels = compare_labels(names, reference, other, level)
     if runs is None:
         require_used(columns, used)
         return Agreement(AgreementReport(labels=labels, systems=None, remarks=notes))
@@ -159,20 +146,11 @@ def agreement(
     notes += [
         f"Of the {counted(len(side), 'topic')} in {name}, the runs' scores leave out {len(side) - len(shared):,} that "
         "the other side lacks."
-        for name, side in zip((first, second), sides)
+        for name, side in zip(names, sides)
         if len(side) > len(shared)
     ]
     options |= {"columns": columns, "fractional_grades": fractional_grades}
     ours = Evaluator({topic: reference[topic] for topic in shared}, chosen, relevance_level, **options).scorer
-    ours = ours.replace(used_columns=used)
-    theirs = ours.replace(judgments=Judgments({topic: other[topic] for topic in shared}))
-    systems = compare_systems(score_under_both(ours, theirs, named, chosen, executor), procedure, executor)
+    theirs = {topic: other[topic] for topic in shared}
+    systems = compare_systems(ours.replace(used_columns=used), theirs, named, chosen, procedure, executor)
     return Agreement(AgreementReport(labels=labels, systems=systems, remarks=notes))
-
-
-def _names(sources: Sequence[Qrels]) -> Sequence[str]:
-    """The files' names where they say something, and else the roles."""
-    roles = ("reference", "other")
-    found = [name.removesuffix(".qrels") for name in names_for(sources)]
-    names = [name if is_file(each) and name != "qrels" else role for name, each, role in zip(found, sources, roles)]
-    return names if names[0] != names[1] else roles

@@ -5,22 +5,16 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from .._checks import several
 from ..analyses.diff import diff
-from ..analyses.procedure import checked_procedure
-from ..errors import InputError, quoted
-from ..formats.values import identifier
 from ..reports.diff import DiffReport, UnjudgedReport
 from .result import Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from concurrent.futures import Executor
+    from collections.abc import Mapping
+    from typing import Any
 
     from ..analyses.diff import TopicDiff
-    from ..measures.spelling import Measure
-    from ..scoring.runs import RunScorer
 
 
 class RunDiff(Result):
@@ -39,12 +33,6 @@ class RunDiff(Result):
         found = self._report.diff
         return found.outcome.difference if found.outcome else next(iter(found.differences.values()))
 
-    @property
-    def pvalue(self) -> float | None:
-        """Of the two-sided paired t-test over all topics, not corrected. None if there is only one topic."""
-        outcome = self._report.diff.outcome
-        return None if outcome is None else outcome.raw
-
     @cached_property
     def unjudged(self) -> UnjudgedBounds | None:
         """What the unjudged documents could change. None unless the measure is P@k or nDCG@k, with those kept in."""
@@ -55,8 +43,7 @@ class RunDiff(Result):
 class UnjudgedBounds(Result):
     """Could judging the unjudged documents in either top k change the verdict?
 
-    Its rows are the documents to judge, so `to_csv()` is a judge's work sheet: with its grades filled in, it can be
-    read as qrels. Judgments chosen this way favour these two runs, and are no random sample.
+    Its rows are the documents to judge, so `to_csv()` is a judge's work sheet.
 
     >>> from trec_eval import Evaluator
     >>> bounds = Evaluator({"q": {"a": 1}}, "P@2").diff({"q": ["a", "b"]}, {"q": ["c", "a"]}).unjudged
@@ -83,10 +70,7 @@ class UnjudgedBounds(Result):
 
     @property
     def verdict_is_safe(self) -> bool:
-        """Whether one run is significantly better under every judging, or no judging changes any topic's difference.
-
-        The check is cautious, so False means that the verdict may change.
-        """
+        """Whether one run is significantly better under every judging, or no judging changes anything."""
         return self._report.unjudged.verdict_is_safe
 
     @cached_property
@@ -95,35 +79,5 @@ class UnjudgedBounds(Result):
         return tuple((topic, document) for _, _, topic, document in sorted(self._report.unjudged.queue()))
 
 
-def run_diff(
-    scorer: RunScorer,
-    runs: Mapping[str, object],
-    measure: Measure,
-    topics: object,
-    depth: int,
-    most: int | None,
-    queries: object,
-    max_grade: float | None,
-    alpha: float,
-    names: Sequence[str] | None,
-    executor: Executor | None = None,
-) -> RunDiff:
-    if names is not None:
-        given = [identifier(name, "run name") for name in several(names)]
-        if not len(set(given)) == len(given) == 2:
-            raise InputError(f"names must be two different names; got {quoted(names)}")
-        runs = dict(zip(given, runs.values()))
-    procedure = checked_procedure(alpha=alpha)
-    found = diff(
-        scorer,
-        runs,
-        measure,
-        procedure,
-        executor,
-        topics=topics,
-        depth=depth,
-        most=most,
-        queries=queries,
-        max_grade=max_grade,
-    )
-    return RunDiff(DiffReport(diff=found))
+def run_diff(*arguments: Any) -> RunDiff:
+    return RunDiff(DiffReport(diff=diff(*arguments)))

@@ -29,7 +29,7 @@ def _margins(confusion: Confusion) -> tuple[Counter[float], Counter[float]]:
     return rows, columns
 
 
-def equal_labels(confusion: Confusion) -> int:
+def _equal_labels(confusion: Confusion) -> int:
     return sum(count for (first, second), count in confusion.items() if first == second)
 
 
@@ -44,7 +44,7 @@ def _kappa(n: int, equal: int, matches: int) -> float | None:
 
 def kappa(confusion: Confusion) -> float | None:
     """Cohen (1960)."""
-    return _kappa(sum(confusion.values()), equal_labels(confusion), _matches(*_margins(confusion)))
+    return _kappa(sum(confusion.values()), _equal_labels(confusion), _matches(*_margins(confusion)))
 
 
 def binary(confusion: Confusion, level: float) -> Confusion:
@@ -58,12 +58,12 @@ def binary(confusion: Confusion, level: float) -> Confusion:
 def kappa_standard_error(confusion: Confusion, topics: Sequence[Confusion]) -> float | None:
     """The jackknife over `topics`, which add up to `confusion`. The labels of one topic are not independent."""
     rows, columns = _margins(confusion)
-    n, equal, matches = sum(confusion.values()), equal_labels(confusion), _matches(rows, columns)
+    n, equal, matches = sum(confusion.values()), _equal_labels(confusion), _matches(rows, columns)
     left_out = []
     for topic in topics:
         own_rows, own_columns = _margins(topic)
         lost = _matches(own_rows, columns) + _matches(own_columns, rows) - _matches(own_rows, own_columns)
-        without = _kappa(n - sum(topic.values()), equal - equal_labels(topic), matches - lost)
+        without = _kappa(n - sum(topic.values()), equal - _equal_labels(topic), matches - lost)
         if without is None:
             return None
         left_out.append(without)

@@ -7,14 +7,13 @@ precision or DCG is the sum of lead times gain. The idea is that of Carterette, 
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from itertools import accumulate
 from math import fsum, inf, sqrt
 from operator import mul
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
 
 def sum_bounds(known: float, leads: Sequence[float], least: float, most: float) -> tuple[float, float]:
@@ -23,54 +22,44 @@ def sum_bounds(known: float, leads: Sequence[float], least: float, most: float) 
     return known + least * ahead + most * behind, known + most * ahead + least * behind
 
 
-class NdcgBounds:
-    """The exact extremes of a difference in nDCG, whose ideal DCG moves with the judgments too.
+def ndcg_bounds(
+    now: float, leads: Sequence[float], discounts: Sequence[float], gains: Iterable[float], top: float
+) -> tuple[float, float, float]:
+    """The exact extremes of a difference in nDCG that is `now`, and the ideal DCG of the judged `gains`.
 
-    Think of a gain as a stack of steps, with a step ending at each gain that the topic's judgments have,
-    up to `top`. (Between those, the difference is a ratio of linear functions, with no extreme of its own.)
-    At the largest difference, the n documents that climb a step are those with the largest leads, and no step
-    has more than the one below it. What a step adds to the DCGs and to the ideal depends on its n alone.
-    So one sweep over the steps maximises `difference in DCG - r * ideal`, and repeating that with the ratio
-    r just found ends at the largest ratio (Dinkelbach, 1967). Trying every judging takes exponential time.
+    Think of a gain as a stack of steps, with one ending at each judged gain, up to `top`. (Between those, the
+    difference is a ratio of linear functions, with no extreme of its own.) At the largest difference, the n
+    documents that climb a step are those with the largest leads, and no step has more than the one below it.
+    What a step adds to the DCGs and to the ideal depends on its n alone. So one sweep over the steps maximises
+    `difference in DCG - r * ideal`, and repeating that with the ratio r just found ends at the largest ratio
+    (Dinkelbach, 1967). Trying every judging takes exponential time.
     """
+    best = sorted((gain for gain in gains if gain > 0), reverse=True)[: len(discounts)]
+    ideal, ends = fsum(map(mul, best, discounts)), sorted({0, top, *(gain for gain in best if gain < top)})
+    steps = []  # Lowest first: its height, and what n documents on it add to the ideal for each unit of height.
+    for start, end in zip(ends, ends[1:]):
+        free = [*discounts[sum(gain >= end for gain in best) :], *[0.0] * len(leads)]
+        steps.append((end - start, list(accumulate(free[: len(leads)], initial=0.0))))
 
-    def __init__(self, discounts: Sequence[float], gains: Sequence[float], top: float) -> None:
-        """`discounts` are those of ranks 1 to k, and `gains` those of the topic's judged documents."""
-        best = sorted(gains, reverse=True)[: len(discounts)]
-        self.ideal = fsum(map(mul, best, discounts))
-        ends = sorted({0, top, *(gain for gain in best if gain < top)})
-        ascending = best[::-1]
-        # From the highest step down: its height, and the discounts of the ideal's ranks that are still free there.
-        self._steps = [
-            (end - start, discounts[len(best) - bisect_left(ascending, end) :]) for start, end in zip(ends, ends[1:])
-        ][::-1]
-
-    def bounds(self, known: float, leads: Sequence[float]) -> tuple[float, float]:
-        """`known` is the difference in DCG from the judged documents, and `leads` are those of the others."""
-        ideal_gains = [
-            list(accumulate([*free[: len(leads)], *[0.0] * (len(leads) - len(free))], initial=0.0))
-            for _, free in self._steps
-        ]
-        lowest = 0.0 - self._largest(-known, [-lead for lead in leads], ideal_gains)
-        return lowest, self._largest(known, leads, ideal_gains)
-
-    def _largest(self, known: float, leads: Sequence[float], ideal_gains: list[list[float]]) -> float:
-        gained = list(accumulate(sorted(leads, reverse=True), initial=0.0))
-        ratio = known / self.ideal if self.ideal else 0.0
+    def largest(sign: int) -> float:
+        gained = list(accumulate(sorted((sign * lead for lead in leads), reverse=True), initial=0.0))
+        ratio = sign * now
         while True:
             # For each step and n: the most that this step and those above it can add.
             sweep: list[list[float]] = []
-            for (height, _), costs in zip(self._steps, ideal_gains):
+            for height, costs in reversed(steps):
                 above = accumulate(sweep[-1], max) if sweep else [0.0] * len(gained)
                 sweep.append([height * (gain - ratio * cost) + rest for gain, cost, rest in zip(gained, costs, above)])
-            difference, ideal, n = known, self.ideal, len(leads)
-            for (height, _), costs, totals in reversed(list(zip(self._steps, ideal_gains, sweep))):
+            difference, new_ideal, n = sign * now * ideal, ideal, len(leads)
+            for (height, costs), totals in zip(steps, reversed(sweep)):
                 n = totals.index(max(totals[: n + 1]))
                 difference += height * gained[n]
-                ideal += height * costs[n]
-            if not ideal or difference / ideal <= ratio:
+                new_ideal += height * costs[n]
+            if not new_ideal or difference / new_ideal <= ratio:
                 return ratio
-            ratio = difference / ideal
+            ratio = difference / new_ideal
+
+    return -largest(-1), largest(1), ideal
 
 
 def least_t(lower: Sequence[float], upper: Sequence[float]) -> float:

@@ -37,15 +37,15 @@ class CheckReport(Report):
             ]
         table = Table(
             title="Runs",
-            groups=["", "", *["topics"] * 2, *["depth"] * 3, *[""] * 5],
+            groups=["", "", *["topics"] * 2, *["depth"] * 2, *[""] * 5],
             header=[
-                *("run", "status", "answered", "unknown", "min", "median", "max"),
+                *("run", "status", "answered", "unknown", "min", "max"),
                 *(f"judged@{TOP}", "ties", "misranked", "tags", "copy of"),
             ],
             rows=list(map(_cells, self.checks)),
             caption=f"The qrels have {counted(self.topics, 'topic')}; unknown ones are not scored. Ties: documents "
             "with the score of the one above, which are ordered by id. Misranked: topics whose scores contradict their "
-            "ranks. A dash: nothing to go by.",
+            "ranks.",
             turnable=False,
         )
         return Document(title="Check of runs", tables=[table], verdict=verdict)
@@ -65,9 +65,6 @@ class CheckReport(Report):
     def notes(self) -> Sequence[str]:
         return self.remarks
 
-    def settings(self) -> dict[str, Any]:
-        return {"depth_limit": self.max_depth}
-
 
 def _cells(each: RunCheck) -> list[Cell | str]:
     def counts(*values: int | None) -> list[Cell]:
@@ -76,7 +73,7 @@ def _cells(each: RunCheck) -> list[Cell | str]:
     return [
         each.run,
         Cell(text=each.status, tone=_TONES[each.status], bold=each.status != "ok"),
-        *counts(each.answered, each.unknown, each.min_depth, each.median_depth, each.max_depth),
+        *counts(each.answered, each.unknown, each.min_depth, each.max_depth),
         Cell(text="-") if each.judged_at_10 is None else number(each.judged_at_10),
         *counts(each.ties, each.contradictions, len(each.tags) or None),
         each.copy_of or "",

@@ -6,6 +6,7 @@ from __future__ import annotations
 from heapq import nsmallest
 from itertools import zip_longest
 
+from ..analyses.diff import NO_BOUNDS
 from ..errors import counted
 from ..render.document import Cell, Document, Table, count, decimal, difference, interval, p_clause, score
 from ..render.report import Report
@@ -18,11 +19,9 @@ if TYPE_CHECKING:
 
     from ..analyses.diff import Diff, RankedDocument, TopicDiff
     from ..analyses.unjudged import Unjudged
-    from ..render.plots import Plot
     from ..render.report import Style
 
 _QUEUE_SHOWN = 10
-_QUERY_SHOWN = 40  # Characters, in a table. A topic's title has the whole text.
 
 
 class DiffReport(Report):
@@ -32,7 +31,7 @@ class DiffReport(Report):
         diff = self.diff
         tables = [_overview(diff), *(_side_by_side(diff, topic) for topic in diff.shown)] if diff.shown else []
         if diff.unjudged and diff.unjudged.open_topics:
-            tables.append(_queue(diff, diff.unjudged))
+            tables.append(_queue(diff.unjudged))
         title = f"{diff.names[1]} against {diff.names[0]}, topic by topic"
         return Document(title=title, tables=tables, verdict=[_outcome(diff), *_largest_loss(diff), *_safety(diff)])
 
@@ -54,49 +53,34 @@ class DiffReport(Report):
         return rows
 
     def method(self) -> str:
-        return _method(self.diff)
+        diff = self.diff
+        scope = "; ".join([counted(len(diff.differences), "topic"), *diff.conditions])
+        text = f"We compared {diff.names[1]} with {diff.names[0]} on {diff.measure.label} ({scope})"
+        if diff.outcome:
+            text += f" by a {phrase_for_test(diff.procedure.test)}"
+        if diff.unjudged:
+            text += f", and bounded the difference over grades from 0 to {diff.unjudged.top:g} for unjudged documents"
+        return text
 
     def notes(self) -> Sequence[str]:
         return self.diff.notes
 
     def settings(self) -> dict[str, Any]:
-        return _settings(self.diff)
+        return {"baseline": self.diff.names[0], "candidate": self.diff.names[1], "measure": self.diff.measure.label}
 
     def extras(self) -> dict[str, Any]:
-        diff = self.diff
-        return {
-            "baseline_mean": diff.means[0],
-            "candidate_mean": diff.means[1],
-            "pvalue": diff.outcome and diff.outcome.raw,
-            "unjudged": diff.unjudged and _bounds(diff.unjudged),
-        }
-
-    def plots(self) -> list[Plot]:
-        from ..render.plots import TopicBars
-
-        diff = self.diff
-        bars = TopicBars(
-            title=f"{diff.names[1]} minus {diff.names[0]}: {diff.measure.label}",
-            caption=f"{diff.names[1]} {_tally(diff)}.",
-            topics=list(diff.differences),
-            differences=list(diff.differences.values()),
-            axis=f"Difference in {diff.measure.label}",
-            sign=diff.sign,
-        )
-        return [bars]
+        outcome, unjudged = self.diff.outcome, self.diff.unjudged
+        bounds = unjudged and dict(zip(("lower", "upper"), unjudged.bounds), verdict_is_safe=unjudged.verdict_is_safe)
+        return {"means": self.diff.means, "pvalue": outcome and outcome.raw, "unjudged": bounds}
 
 
-class UnjudgedReport(Report):
+class UnjudgedReport(DiffReport):
     """Its rows are a judge's work sheet. They do not tell which run found a document, which could sway the judge."""
 
-    diff: Diff
     unjudged: Unjudged
 
     def document(self, style: Style) -> Document:
-        diff = self.diff
-        tables = [_queue(diff, self.unjudged)] if self.unjudged.open_topics else []
-        title = f"Unjudged documents of {diff.names[1]} and {diff.names[0]}"
-        return Document(title=title, tables=tables, verdict=[_outcome(diff), *_safety(diff)])
+        return DiffReport(diff=self.diff.replace(shown=())).document(style)
 
     def columns(self) -> list[str]:
         return ["topic", *["text"] * bool(self.diff.queries), "document", "grade"]
@@ -108,49 +92,8 @@ class UnjudgedReport(Report):
             for _, _, topic, document in sorted(self.unjudged.queue())
         ]
 
-    def method(self) -> str:
-        return _method(self.diff)
-
-    def notes(self) -> Sequence[str]:
-        return self.diff.notes
-
-    def extras(self) -> dict[str, Any]:
-        return {**_settings(self.diff), **_bounds(self.unjudged)}
-
-
-def _settings(diff: Diff) -> dict[str, Any]:
-    names = dict(zip(("baseline", "candidate"), diff.names))
-    return {**names, "measure": diff.measure.label, "alpha": diff.procedure.alpha}
-
-
-def _bounds(unjudged: Unjudged) -> dict[str, Any]:
-    return {
-        **dict(zip(("lower", "upper"), unjudged.bounds)),
-        "max_grade": unjudged.top,
-        "documents": unjudged.pending,
-        "sign_is_safe": bool(unjudged.sign),
-        "verdict_is_safe": unjudged.verdict_is_safe,
-    }
-
-
-def _method(diff: Diff) -> str:
-    text = f"We compared {diff.names[1]} with {diff.names[0]} on {diff.measure.label}"
-    text += f" over {counted(len(diff.differences), 'topic')}"
-    if diff.conditions:
-        text += f" ({'; '.join(diff.conditions)})"
-    if diff.outcome:
-        text += f" by a {phrase_for_test(diff.procedure.test)}"
-    if diff.unjudged:
-        text += (
-            f", and bounded the difference over all grades from 0 to {diff.unjudged.top:g} for the unjudged documents"
-        )
-    return text
-
-
-def _tally(diff: Diff) -> str:
-    gains = [value * diff.sign for value in diff.differences.values()]
-    wins, ties = sum(gain > 0 for gain in gains), gains.count(0)
-    return f"wins {counted(wins, 'topic')}, ties {ties:,} and loses {len(gains) - wins - ties:,}"
+    def settings(self) -> dict[str, Any]:
+        return {}
 
 
 def _outcome(diff: Diff) -> str:
@@ -163,14 +106,14 @@ def _outcome(diff: Diff) -> str:
     finding = "significant" if outcome.direction else "not significant"
     return (
         f"{text}: the difference of {decimal(outcome.difference, '+')} is {finding} ({p_clause(outcome.raw)}, paired "
-        f"t-test, not corrected; alpha = {diff.procedure.alpha:g}). {candidate} {_tally(diff)}."
+        f"t-test, not corrected; alpha = {diff.procedure.alpha:g})."
     )
 
 
 def _safety(diff: Diff) -> list[str]:
     unjudged = diff.unjudged
     if unjudged is None:
-        return [sentence(diff.obstacle)]
+        return [sentence(NO_BOUNDS)]
     if not unjudged.open_topics:
         return ["The verdict is safe: no unjudged document could change the difference."]
     low, high = (decimal(end, "+") for end in unjudged.bounds)
@@ -178,15 +121,12 @@ def _safety(diff: Diff) -> list[str]:
         f"Grades from 0 to {unjudged.top:g} for {counted(unjudged.pending, 'unjudged document')} in "
         f"{counted(len(unjudged.open_topics), 'topic')} could put the difference anywhere from {low} to {high}."
     )
-    ahead = diff.names[unjudged.sign > 0]
+    ahead, verdict = diff.names[unjudged.sign > 0], "may change: neither run is sure to be ahead"
     if unjudged.verdict_is_safe:
-        return [span, f"The verdict is safe: {ahead} is significantly better however they are judged."]
-    if unjudged.sign:
-        return [
-            span,
-            f"The verdict may change: {ahead} is ahead however they are judged, but perhaps not significantly.",
-        ]
-    return [span, "The verdict may change: neither run is sure to be ahead."]
+        verdict = f"is safe: {ahead} is significantly better however they are judged"
+    elif unjudged.sign:
+        verdict = f"may change: {ahead} is ahead however they are judged, but perhaps not significantly"
+    return [span, f"The verdict {verdict}."]
 
 
 def _unjudged(ranking: Sequence[RankedDocument]) -> int:
@@ -208,18 +148,12 @@ def _largest_loss(diff: Diff) -> list[str]:
     return [f"The largest loss is on topic {diff.shown[0].topic}: {_holdings(diff, diff.shown[0])}."]
 
 
-def _short(query: str | None) -> str:
-    text = " ".join((query or "").split())
-    return text if len(text) <= _QUERY_SHOWN else text[: _QUERY_SHOWN - 3] + "..."
-
-
 def _overview(diff: Diff) -> Table:
-    has_queries, has_bounds = any(each.query for each in diff.shown), diff.unjudged is not None
+    has_bounds = diff.unjudged is not None
     label = diff.measure.label + " (lower is better)" * (diff.sign < 0)
     rows: list[list[Cell | str]] = [
         [
             each.topic,
-            *[_short(each.query)] * has_queries,
             score(each.baseline_score),
             score(each.candidate_score),
             difference(each.diff),
@@ -233,8 +167,8 @@ def _overview(diff: Diff) -> Table:
     caption += ["if judged: the range of diff over every judging of the unjudged documents"] * has_bounds
     return Table(
         title="Topics" if diff.named else "Topics that lost most, then those that gained most",
-        groups=[""] * (1 + has_queries) + [label] * (3 + has_bounds) + ["unjudged"] * 2,
-        header=["topic", *["query"] * has_queries, *diff.names, "diff", *["if judged"] * has_bounds, *diff.names],
+        groups=[""] + [label] * (3 + has_bounds) + ["unjudged"] * 2,
+        header=["topic", *diff.names, "diff", *["if judged"] * has_bounds, *diff.names],
         rows=rows,
         caption=sentence(*caption, *diff.conditions),
         turnable=False,
@@ -249,22 +183,14 @@ def _side_by_side(diff: Diff, topic: TopicDiff) -> Table:
         absent = f">{diff.followed}" if each.may_be_deeper else "-"
         return [each.document, grade, count(each.other_rank) if each.other_rank else Cell(text=absent)]
 
-    pairs = zip_longest(topic.baseline, topic.candidate)
+    (baseline, candidate), pairs = diff.names, zip_longest(topic.baseline, topic.candidate)
     caption = _holdings(diff, topic, " (?)") + "."
     if diff.measure.reach > diff.depth and max(len(topic.baseline), len(topic.candidate)) == diff.depth:
         caption += f" Lower ranks count too in {diff.measure.label}; --depth shows more."
     return Table(
         title=f"Topic {topic.topic} ({decimal(topic.diff, '+')})" + (f": {topic.query}" if topic.query else ""),
-        groups=["", *[diff.names[0]] * 3, *[diff.names[1]] * 3],
-        header=[
-            "rank",
-            "document",
-            "grade",
-            f"rank in {diff.names[1]}",
-            "document",
-            "grade",
-            f"rank in {diff.names[0]}",
-        ],
+        groups=["", *[baseline] * 3, *[candidate] * 3],
+        header=["rank", "document", "grade", f"rank in {candidate}", "document", "grade", f"rank in {baseline}"],
         rows=[[str(rank), *cells(old), *cells(new)] for rank, (old, new) in enumerate(pairs, 1)],
         caption=caption,
         folded=True,
@@ -272,13 +198,7 @@ def _side_by_side(diff: Diff, topic: TopicDiff) -> Table:
     )
 
 
-def _queue(diff: Diff, unjudged: Unjudged) -> Table:
-    first, has_queries = nsmallest(_QUEUE_SHOWN, unjudged.queue()), bool(diff.queries)
-    return Table(
-        title="Judge next",
-        header=["topic", *["query"] * has_queries, "document"],
-        rows=[[topic, *[_short(diff.queries.get(topic))] * has_queries, document] for _, _, topic, document in first],
-        caption=f"The first {len(first)} of {unjudged.pending:,}, by how far each could move the difference. "
-        "--judge-next FILE (unjudged.to_csv) writes them all.",
-        turnable=False,
-    )
+def _queue(unjudged: Unjudged) -> Table:
+    rows = [[topic, document] for _, _, topic, document in nsmallest(_QUEUE_SHOWN, unjudged.queue())]
+    caption = f"The {len(rows)} of {unjudged.pending:,} with most effect. --judge-next FILE writes them all."
+    return Table(title="Judge next", header=["topic", "document"], rows=rows, caption=caption)
