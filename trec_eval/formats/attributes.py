@@ -4,17 +4,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 
 from ..errors import InputError, quoted
-from . import delimited, objects, tables
+from . import delimited, headers, objects, tables
 from .columns import Roles
 from .held import Held, TopicRows
-from .source import Source, display_name, is_file
-from .table import Table
+from .source import Source, is_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from .table import Table
 
     Attributes = dict[str, Mapping[tuple[str, str], object]]
 
@@ -27,39 +27,34 @@ def read_attributes(
     The second column of `id<TAB>text` without a header is called "text", as are the values of {topic: text}.
     """
     roles = Roles("attributes", columns)
-    if is_file(source):
-        with Source(source) as file:
-            attributes = _attributes(_queries(file, roles) or tables.find(file, roles, file.name), roles, file)
-    else:
-        attributes = _attributes(tables.find(source, roles, "topics"), roles, None)
+    with Source(source) if is_file(source) else nullcontext(source) as data:
+        name = data.name if isinstance(data, Source) else "topics"
+        found = (
+            _text(data, roles) if isinstance(data, Source) and not data.is_json() else tables.find(data, roles, name)
+        )
+        table = objects.of_topics(name, found, "text") if isinstance(found, Mapping) else found
+        attributes = _attributes(table, roles) if table and table.header else {}
     if not attributes:
-        name = display_name(source) if is_file(source) else "topics"
         raise InputError("expected a row for each topic, with its id and at least one more column", name)
     if used_columns is not None:
         used_columns |= roles.used
     return attributes
 
 
-def _queries(source: Source, roles: Roles) -> Table | None:
-    """The usual file of queries, which has no header."""
-    if source.is_json():
-        return None
-    rows = [line.split("\t") for _, line in source.head()]
-    is_header = "topic" in roles.among(rows[0]) and not any(map(str.isdigit, rows[0][0]))
-    if is_header or any(len(row) != 2 for row in rows):
-        return None
-    return delimited.table(source, "\t", ["topic", "text"], 1, named=False)
+def _text(source: Source, roles: Roles) -> Table:
+    """The usual file of queries has no header. A table of words alone shows none, unless it names the topic."""
+    head = source.head()
+    (number, line), first = head[0], head[0][1].split("\t")
+    is_header = "topic" in roles.among(first) and not any(map(str.isdigit, first[0]))
+    if not is_header and all(text.count("\t") == 1 for _, text in head):
+        return delimited.table(source, "\t", ["topic", "text"], 1, named=False)
+    mark = next(filter(line.__contains__, headers.DELIMITERS), " ")
+    return headers.table(source, roles) or delimited.table(
+        source, mark, delimited.cells(line, mark), number + 1, named=True
+    )
 
 
-def _attributes(found: Table | Mapping[Any, Any] | None, roles: Roles, source: Source | None) -> Attributes:
-    if isinstance(found, Mapping):
-        found = objects.of_topics(source.name if source else "topics", found, "text")
-    elif found is None and source:
-        number, line = source.head(1)[0]
-        delimiter = next((mark for mark in "\t;,|" if mark in line), " ")
-        found = delimited.table(source, delimiter, delimited.cells(line, delimiter), number + 1, named=True)
-    if not found or not found.header:
-        return {}
+def _attributes(found: Table, roles: Roles) -> Attributes:
     at = roles.of(found)
     roles.require(found, at, "topic")
     held = Held(found, range(1 << 30))

@@ -96,6 +96,10 @@ def is_blank(cell: object) -> bool:
     return cell is None or (isinstance(cell, (str, float)) and (cell == "" or cell != cell))
 
 
+def differ(one: object, other: object) -> bool:
+    return str(one) != str(other) and values.number(one) != values.number(other)
+
+
 class Deferred(Mapping["Any", object]):
     """A dict that is made when first used: a log has many columns, and few are asked for."""
 
@@ -143,6 +147,6 @@ class TopicRows:
         first: dict[tuple[str, str], object] = {}
         for row, key, cell in self._filled(column) if self._repeat else ():
             earlier = first.setdefault(key, cell)
-            if earlier is not cell and str(earlier) != str(cell) and values.number(earlier) != values.number(cell):
+            if differ(earlier, cell):
                 return f"topic {quoted(key[1])} has two values, {quoted(earlier)} and {quoted(cell)}", row
         return None

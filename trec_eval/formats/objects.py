@@ -59,7 +59,7 @@ def fields(record: Any) -> dict[Any, Any] | None:
         return None
     return (
         getattr(record, "__dict__", None)
-        or {name: getattr(record, name) for name in getattr(record, "__slots__", ())}
+        or {name: getattr(record, name, None) for name in getattr(record, "__slots__", ())}
         or None
     )
 

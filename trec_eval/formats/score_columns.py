@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from itertools import islice
 from math import isfinite
 
@@ -27,8 +28,8 @@ _LIKE_A_NUMBER = re.compile(
     r"(?:\w+\()?[-+−$€ ]*(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)? ?(?:[%$€*±()].*)?|#.*[!?]", re.IGNORECASE
 )
 _CELLS_TO_SEE = 200
-# ragas and lm-evaluation-harness log one system. Other names for samples head wide tables too.
-_LOG_TOPICS, _SAMPLE_TOPICS = ("userinput", "docid"), ("sampleid", "exampleid")
+# ragas and lm-evaluation-harness log one system.
+_LOG_TOPICS = ("userinput", "docid")
 NOT_SCORES = ("runid", "relstring")
 # Outside the catalog, but no system is called so.
 _COMMON_MEASURES = re.compile(
@@ -67,7 +68,7 @@ class ScoreColumns:
     Either of those is "" where the column's header does not give it. Without a topic column, rows pair by position.
     """
 
-    def __init__(self, table: Table, roles: Roles, names: MeasureNames, alone: bool, *, has_measures: bool) -> None:
+    def __init__(self, table: Table, roles: Roles, names: MeasureNames, *, has_measures: bool) -> None:
         self._table, self._roles, self._names, self._header = table, roles, names, table.header
         self.at = roles.of(table)
         for role in ("system", "seed", "cluster", "weight", "slice"):
@@ -80,7 +81,7 @@ class ScoreColumns:
         if self.held.rows:
             self._check_system()
             self._numbered = self._find_topic()
-            self.scored = self._scored(alone, has_measures)
+            self.scored = self._scored(has_measures)
 
     def _ids(self) -> list[int]:
         return [at for at, name in enumerate(self._header) if _IDS.fullmatch(name) and at not in self.at.values()]
@@ -118,7 +119,7 @@ class ScoreColumns:
             if len(set(zip(*naming))) == self.held.rows if "topic" in self.at else has_fractions:
                 del self.at["system"]
 
-    def _scored(self, alone: bool, has_measures: bool) -> dict[int, tuple[str, str]]:
+    def _scored(self, has_measures: bool) -> dict[int, tuple[str, str]]:
         header, names, value = self._header, self._names, self.at.get("value")
         if "measure" in self.at:
             return {self._roles.require(self._table, self.at, "value"): ("", "")}
@@ -141,8 +142,7 @@ class ScoreColumns:
         if value is not None and {*numeric, *measures} <= {value}:
             return {value: ("", "")}
         topic = plain(header[self.at["topic"]]) if "topic" in self.at else ""
-        is_log = topic in _LOG_TOPICS or (not alone and (topic in _SAMPLE_TOPICS or value is not None))
-        if measures or has_measures or is_log or "system" in self.at:
+        if measures or has_measures or topic in _LOG_TOPICS or "system" in self.at:
             found = sorted({*numeric, *measures})
             if names.asked and found:
                 raise self._table.error(
@@ -150,6 +150,8 @@ class ScoreColumns:
                     f"{listed(header[at] for at in found)}. If one is that measure, pass {option('value')}"
                 )
             return self._of_measures(found)
+        if "topic" not in self.at and not self._table.delimiter and len(numeric) > self.held.rows:
+            self._require_topic()  # These rows may each be a system's {topic: value}.
         self._check_for_ids(numeric)
         # A system without any score is for the comparison to report.
         empty = [at for at in others if holds_numbers[at] is None and header[at] and numeric]
@@ -178,11 +180,9 @@ class ScoreColumns:
         return {at: (self._header[at], "") for at in self._distinct(positions)}
 
     def _distinct(self, positions: list[int]) -> list[int]:
-        seen = set()
-        for name in map(self._header.__getitem__, positions):
-            if name in seen:
+        for name, count in Counter(self._header[at] for at in positions).items():
+            if count > 1:
                 raise self._table.error(f"two columns are named {quoted(name)}")
-            seen.add(name)
         return positions
 
     def _check_for_ids(self, positions: list[int]) -> None:

@@ -6,15 +6,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from itertools import dropwhile, islice
 
+from .._records import Frozen
 from ..errors import InputError, listed, quoted
 from . import delimited, objects
-from .columns import Roles
 from .source import is_file
 from .values import is_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from .score_columns import MeasureNames
@@ -70,7 +70,7 @@ def _mapping(value: Any) -> Any:
 
 
 def _is_cell(value: object) -> bool:
-    return not isinstance(value, Mapping) and not objects.is_sequence(value)
+    return not (isinstance(value, Mapping) or objects.is_sequence(value) or objects.fields(value))
 
 
 def _outer_role(data: Mapping[Any, Any], inner: list[Mapping[Any, Any]], name: str, names: MeasureNames) -> str:
@@ -92,31 +92,22 @@ def _outer_role(data: Mapping[Any, Any], inner: list[Mapping[Any, Any]], name: s
 
 def is_one_source(data: Any) -> bool:
     """Whether this is one source of scores, and not a list of sources or {name: source}. An iterator counts as one."""
-    if is_file(data) or objects.is_frame(data) or not isinstance(data, (Mapping, list, tuple, set, frozenset)):
+    if isinstance(data, Frozen) or not isinstance(data, (Mapping, list, tuple, set, frozenset)):
         return True
-    items = list(data.values() if isinstance(data, Mapping) else data)
-    if not isinstance(data, Mapping):
-        return bool(items) and all(_is_row(each) for each in items[:_KEYS_TO_SEE])
-    if any(map(_is_number, items)):
+    items = list(islice(data.values() if isinstance(data, Mapping) else data, _KEYS_TO_SEE))
+    if isinstance(data, Mapping) and any(map(_is_number, items)):
         return True
-    if any(is_file(each) or objects.is_frame(each) for each in items):
+    if any(is_file(each) or objects.is_frame(each) or isinstance(each, Frozen) for each in items):
         return False
-    if all(map(objects.is_sequence, items)) and "topic" in Roles("scores").among(list(data)):
-        return True
-    return any(_is_number(cell) for each in items for cell in _cells(each))
+    # A row or a column holds cells, where a source holds rows or columns.
+    return any(_is_cell(cell) for each in items for cell in _parts(each))
+
+
+def _parts(value: Any) -> Iterable[Any]:
+    if objects.is_sequence(value):
+        return islice(value, _KEYS_TO_SEE)
+    return (value if isinstance(value, Mapping) else objects.fields(value) or {}).values()
 
 
 def _is_number(value: object) -> bool:
-    return value is None or (hasattr(value, "__float__") and not objects.is_sequence(value))
-
-
-def _cells(value: Any) -> Any:
-    return value.values() if isinstance(value, Mapping) else value if objects.is_sequence(value) else ()
-
-
-def _is_row(value: Any) -> bool:
-    if is_file(value) or objects.is_frame(value):
-        return False
-    if isinstance(value, Mapping):
-        return any(map(_is_cell, value.values()))
-    return any(map(_is_number, _cells(value) or (objects.fields(value) or {}).values()))
+    return value is None or (hasattr(value, "__float__") and _is_cell(value))

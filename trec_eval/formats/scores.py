@@ -13,7 +13,7 @@ from ..errors import InputError, listed, quoted
 from . import saved, score_sources, summaries, tables, values
 from .columns import Roles, option
 from .delimited import DecimalMarks
-from .held import Deferred, TopicRows, is_blank
+from .held import Deferred, TopicRows
 from .score_columns import MeasureNames, ScoreColumns
 from .source import Source, is_file, short_name
 from .topic_scores import MAX_SCORE
@@ -53,6 +53,10 @@ class ScoreSheet(Record):
     is_wide: bool = False  # Whether the systems are columns beside a topic column, which could be measures instead.
     saved: dict[str, Any] | None = None
 
+    @property
+    def systems(self) -> list[str]:
+        return list(dict.fromkeys(series.system for series in self.scores))
+
 
 def read_scores(
     source: object,
@@ -61,12 +65,10 @@ def read_scores(
     measures: Sequence[str],
     identify: Callable[[str], Hashable | None],
     columns: Mapping[str, str] | None = None,
-    alone: bool = True,
 ) -> ScoreSheet:
     """Read the `measures`, or all if none is given. `system` names a source that holds one system.
 
-    `identify` gives one value for all spellings of a catalog measure, and None for other names. `alone` says that no
-    other source is read with this one, which makes it likelier that its columns are systems.
+    `identify` gives one value for all spellings of a catalog measure, and None for other names.
     """
     roles, names = Roles("scores", columns), MeasureNames(measures, identify)
 
@@ -77,11 +79,11 @@ def read_scores(
         if not any(table.header):
             problem = "the rows need names for their cells, such as system, topic, measure and value"
             raise InputError(problem if table.header else _NO_SCORES, name)
-        layout = ScoreColumns(table, roles, names, alone, has_measures=isinstance(found, Mapping))
-        return _Sheet(layout, names, system).whole(frozenset(roles.used))
+        layout = ScoreColumns(table, roles, names, has_measures=isinstance(found, Mapping))
+        return _Sheet(layout, names, system).whole(short_name(name) if is_file(source) else "Scores", roles.used)
 
     if not is_file(source):
-        name = "scores" if alone else f"scores {quoted(system)}"
+        name = f"scores {quoted(system)}"
         return sheet(tables.find(source, roles, name) or {}, name)
     with Source(source) as file:
         found = score_sources.printed(file, names.is_measure) or tables.find(file, roles, file.name)
@@ -110,21 +112,20 @@ class _Sheet:
             self._topics = list(map(str, range(1, self._held.rows + 1)))
         self._naming = {role: self._held.labels(self._at[role]) for role in _NAMING if role in self._at}
 
-    def whole(self, used_columns: frozenset[str]) -> ScoreSheet:
+    def whole(self, subject: str, used_columns: set[str]) -> ScoreSheet:
         groups = self._without_summaries(self._groups())
         if not groups:
             raise self._table.error(_NO_SCORES)
         scores = self._scores(groups)
         attributes, design = self._attributes()
         self._note_columns()
-        notes = [f"{short_name(self._table.name)}: {note}." for note in self._notes]
         return ScoreSheet(
             name=self._table.name,
             scores=scores,
             attributes=attributes,
             design=design,
-            notes=notes,
-            used_columns=used_columns,
+            notes=[f"{subject}: {note}." for note in self._notes],
+            used_columns=frozenset(used_columns),
             is_wide="topic" in self._at and all(system for _, system in self._layout.scored.values()),
         )
 
@@ -196,12 +197,12 @@ class _Sheet:
             pass
         checked: list[float | None] = []
         for row, cell in zip(rows, cells):
-            number, word = values.number(cell), cell.strip().lower() if isinstance(cell, str) else None
+            number, word = values.number(cell), str(cell).strip().lower()
             if abs(number) <= MAX_SCORE:
                 checked.append(number)
             elif word in values.TRUTH:
                 checked.append(float(values.TRUTH[word]))
-            elif word in values.EMPTY_CELLS or is_blank(cell) or str(cell).lower() in values.EMPTY_CELLS:
+            elif word in values.EMPTY_CELLS:
                 checked.append(None)
             else:
                 beyond = f"the score {quoted(cell)} is infinite or beyond the limit of {MAX_SCORE:g}"
@@ -228,10 +229,8 @@ class _Sheet:
         return self._error(series, later, problem)
 
     def _attributes(self) -> tuple[dict[str, Mapping[tuple[str, str], object]], dict[str, str]]:
-        keys, header = (
-            TopicRows(self._table.delimiter, self._naming.get("collection"), self._topics),
-            self._table.header,
-        )
+        keys = TopicRows(self._table.delimiter, self._naming.get("collection"), self._topics)
+        header = self._table.header
         design = {self._at[role]: role for role in _DESIGN if role in self._at}
         attributes: dict[str, Mapping[tuple[str, str], object]] = {}
         for at in [*design, *self._layout.others()]:
