@@ -8,7 +8,7 @@ import pytest
 from support import random_table
 
 from trec_eval import Evaluator, InputError, ScoreTable, stats
-from trec_eval.measures.scorer import Judgments
+from trec_eval.measures.judgments import Judgments
 
 
 @pytest.fixture(params=["threads", "spawn", "dask"], scope="module")

@@ -64,7 +64,6 @@ def qrels_for(topics, grade=2):
         ("old=pruned.run [bp]*.run", "baseline-old"),
         ("a=pruned.run b=pruned.run", "b-a"),
         ("baseline.run pruned.run --baseline pruned", "baseline-pruned"),
-        ("baseline.run pruned.run --baseline pruned.run", "baseline-pruned"),
         ("[bpt]*.run --baseline tweaked --baseline baseline", "pruned-tweaked pruned-baseline"),
     ],
 )
@@ -142,15 +141,14 @@ def test_files_of_one_collection_for_exclusions_and_topics(suite, rows, write):
     write("web/out", "0 x1\n")
     write("news/out", "0 x9\n")
     assert gains(rows(f"compare {RUNS} --exclude {{collection}}/out"))["web"] == near(1 / 8)
-    write("web/topics.csv", "qid,weight\n0,5\n1,1\n2,1\n3,1\n")
-    write("news/topics.csv", "qid,weight\n0,1\n1,1\n2,1\n")
-    assert gains(rows(f"compare {RUNS} --topics {{collection}}/topics.csv"))["web"] == near(3 / 8)
+    write("topics.csv", "collection,qid,weight\nweb,0,5\nweb,1,1\nweb,2,1\nweb,3,1\nnews,0,1\nnews,1,1\nnews,2,1\n")
+    assert gains(rows(f"compare {RUNS} --topics topics.csv")) == near({None: 7 / 16, "web": 3 / 8, "news": 1 / 2})
 
 
 def test_a_system_that_lacks_a_collection(suite, rows, refusal, write):
     write("web/third.run", run_with([1, 1, 2, 1]))
     words = f"compare {RUNS} {{collection}}/third.run"
-    assert "'third' has no file for the collection 'news'" in refusal(words)
+    assert "'third' lacks a file for the collection 'news'" in refusal(words)
     assert gains(rows(f"{words} --missing skip"), "third") == near({"web": 1 / 8})
 
 
@@ -160,7 +158,7 @@ def test_repeats_over_collections_need_the_same_seeds(suite, rows, refusal, writ
     words = "compare {collection}/qrels {collection}/old.run new={collection}/s? -mRR"
     assert gains(rows(words))["web"] == near(0)
     os.rename("news/s2", "news/s3")
-    assert "lacks a repeat" in refusal(words)
+    assert "news/s2: 'new' lacks a file" in refusal(f"{words} --missing skip")
 
 
 def test_collections_in_the_other_subcommands(suite, rows, refusal):
@@ -181,8 +179,7 @@ def test_a_collection_column(rows, refusal, write):
     lines = (f"{name},old,{t},0\n{name},new,{t},{score}\n" for name, t, score in cells)
     write("s.csv", "collection,system,qid,score\n" + "".join(lines))
     assert gains(rows("compare --scores s.csv --collection-weight c=2"))[None] == near(1.1 / 4)
-    assert gains(rows("compare --scores s.csv --collections a,c")) == near({None: 0.25, "a": 0.1, "c": 0.4})
-    assert "no collection 'd'" in refusal("compare --scores s.csv --collections a,d")
+    assert "no effect" in refusal("compare --scores s.csv --collections a,c")
 
 
 @pytest.mark.parametrize("role", ["by", "cluster", "weight"])

@@ -147,9 +147,8 @@ def test_options_of_the_analysis(name, words, options, files, as_json):
 
 @pytest.mark.parametrize(("words", "options"), AGAINST_BASELINES)
 def test_options_of_the_demo(words, options, as_json):
-    expected = demo_scores(["RR", "map"], 2).compare(["pruned", "tweaked"], **{"seed": 0, **options})
-    chosen = ["-mRR", "-mmap", "-l2", "--baseline=pruned", "--baseline=tweaked"]
-    assert as_json("demo", *chosen, *words.split()) == parsed(expected)
+    expected = demo_scores(["RR", "map"], 2).compare("baseline", **{"seed": 0, **options})
+    assert as_json("demo", "-mRR", "-mmap", "-l2", *words.split()) == parsed(expected)
 
 
 def test_the_plain_demo_goes_on_to_collections(command):
@@ -218,6 +217,9 @@ def test_an_option_may_be_repeated_with_the_same_value(as_json):
         ("compare Q B R --jobs 0", "--jobs"),
         ("compare Q B R --resamples many", "--resamples"),
         ("compare Q B R --column qid", "ROLE=NAME"),
+        ("compare Q B R --baseline c", "'c'"),
+        ("compare", "needs QRELS"),
+        ("gate Q --margin 0", "needs QRELS"),
         ("gate Q B R", "--margin"),
         ("gate Q B R --margin -1", "margin"),
         ("gate Q B R --margin wide", "a number"),
@@ -230,7 +232,6 @@ def test_an_option_may_be_repeated_with_the_same_value(as_json):
         ("compare absent a b --test wilcoxon", "refused"),
         ("compare absent a b --correction x", "correction must be"),
         ("compare absent a b --alpha 2", "alpha"),
-        ("compare absent a b --baseline c", "there is no run 'c'"),
         ("compare absent a b -o table.pdf", "no format for .pdf"),
         ("compare absent a b -o nowhere/table.md", "folder"),
         ("pairs absent " + " ".join(map(str, range(2001))), "limit of 2,000"),

@@ -10,7 +10,7 @@ import warnings
 
 from ..errors import InputError, TrecEvalWarning
 from . import terminal
-from .names import SUBCOMMANDS as SUBCOMMANDS
+from .names import SUBCOMMANDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,20 +1,14 @@
 # SPDX-License-Identifier: MIT
 """`trec-eval audit`: the false-positive rate of each test, on data shaped like these."""
 
-from __future__ import annotations
+from argparse import Namespace
 
+from .. import Result
 from . import inputs, procedure
-from .options import given, one_measure
+from .options import Parser, given
+from .pool import Workers
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-
-    from .. import Result
-    from .options import Parser
-    from .pool import Workers
-
-USAGE = ["QRELS RUN RUN...", "--scores FILE..."]
+USAGE = [inputs.RUNS, "--scores FILE..."]
 
 
 def add_options(parser: Parser) -> None:
@@ -26,6 +20,5 @@ def add_options(parser: Parser) -> None:
 
 
 def run(options: Namespace, workers: Workers) -> Result:
-    one_measure(options)
-    table = inputs.Inputs(options, USAGE[0], ["map"]).scores(workers).table()
+    table = inputs.table(options, workers)
     return table.audit(**given(options, "alpha", "trials", "missing"), seed=options.seed or 0, executor=workers)

@@ -1,19 +1,13 @@
 # SPDX-License-Identifier: MIT
 """`trec-eval compare`: candidates against baselines."""
 
-from __future__ import annotations
+from argparse import Namespace
 
+from .. import Result
 from . import design, inputs, procedure
-from .options import given
+from .options import Parser, given
 from .pointer import with_pointer
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-
-    from .. import Result
-    from .options import Parser
-    from .pool import Workers
+from .pool import Workers
 
 USAGE = ["QRELS BASELINE RUN...", "--scores FILE..."]
 EPILOG = f"The default measures are map and ndcg@10, or those of --scores. {inputs.NAMING}"
@@ -29,7 +23,7 @@ def add_options(parser: Parser) -> None:
 def run(options: Namespace, workers: Workers) -> Result:
     settings = procedure.settings(options, all_pairs=False)
     found = inputs.Inputs(options, USAGE[0])
-    baselines = list(dict.fromkeys(map(found.system, options.baseline or ())))
     scores = found.scores(workers)
-    result = scores.compare(baselines or scores.systems[0], **settings, **given(options, "missing"), executor=workers)
+    baselines = options.baseline or scores.systems[0]
+    result = scores.compare(baselines, **settings, **given(options, "missing"), executor=workers)
     return with_pointer(result, found)

@@ -1,19 +1,12 @@
 # SPDX-License-Identifier: MIT
 """`trec-eval demo`: the main job, on synthetic runs."""
 
-from __future__ import annotations
+from argparse import Namespace
 
-from .. import demo_scores, write_demo
+from .. import Result, demo_scores, write_demo
 from . import procedure, scoring, terminal
-from .options import given
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-
-    from .. import Result
-    from .options import Parser
-    from .pool import Workers
+from .options import Parser, given
+from .pool import Workers
 
 USAGE = [""]
 _OVER_COLLECTIONS = (
@@ -26,7 +19,6 @@ def add_options(parser: Parser) -> None:
     about = "a measure; repeat for more (default: map and ndcg@10)"
     add("-m", "--measure", action="append", dest="measures", metavar="NAME", help=about)
     add("--collections", action="store_true", help="one table over several collections")
-    add("--baseline", action="append", metavar="NAME", help="default: baseline; repeat for more")
     add("--write", metavar="FOLDER", help="also save the qrels and runs in this new folder")
     scoring.add_options(parser, only=["level"])
     procedure.add_options(parser, family=True, alternative=True)
@@ -35,7 +27,7 @@ def add_options(parser: Parser) -> None:
 def run(options: Namespace, workers: Workers) -> Result:
     settings = procedure.settings(options, all_pairs=False)
     scores = demo_scores(options.measures, **scoring.settings(options), **given(options, "collections"))
-    result = scores.compare(options.baseline or "baseline", **settings, executor=workers)
+    result = scores.compare("baseline", **settings, executor=workers)
     if options.write is not None:
         write_demo(options.write, collections=options.collections)
     if given(options, *vars(options)).keys() == {"command"}:

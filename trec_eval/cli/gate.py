@@ -1,20 +1,14 @@
 # SPDX-License-Identifier: MIT
 """`trec-eval gate`: is the candidate shown to be no worse than a margin?"""
 
-from __future__ import annotations
+from argparse import Namespace
 
+from .. import Result
 from ..errors import InputError, listed
 from . import design, inputs, procedure
-from .options import ByName, given, named, number, one_or_each
+from .options import ByName, Parser, given, named, number, one_or_each
 from .pointer import with_pointer
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-
-    from .. import Result
-    from .options import Parser
-    from .pool import Workers
+from .pool import Workers
 
 USAGE = ["QRELS BASELINE RUN --margin LOSS", "--scores FILE... --margin LOSS"]
 EPILOG = (
@@ -39,9 +33,8 @@ def run(options: Namespace, workers: Workers) -> Result:
     settings = procedure.settings(options, all_pairs=False)
     margin = one_or_each(options.margin, "--margin")
     found = inputs.Inputs(options, "QRELS BASELINE RUN", every_stored=True)
-    baseline, candidate = (name and found.system(name) for name in (options.baseline, options.candidate))
-    scores = found.scores(workers)
-    baseline = baseline or next((name for name in scores.systems if name != candidate), None)
+    scores, candidate = found.scores(workers), options.candidate
+    baseline = options.baseline or next((name for name in scores.systems if name != candidate), None)
     candidates = [candidate] if candidate else [name for name in scores.systems if name != baseline]
     if baseline is None or len(candidates) != 1 or candidates == [baseline]:
         scores.select(filter(None, [baseline, candidate]))  # An unknown name is the likelier cause.

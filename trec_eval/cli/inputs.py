@@ -6,10 +6,10 @@ from __future__ import annotations
 import os
 from argparse import Namespace
 
-from .. import Scores, parse_measures
-from ..errors import InputError, listed, quoted
-from . import design, output, scoring, terminal
-from .options import ByName, InputFile, given, is_given, named, one_or_each, refuse
+from .. import Scores, ScoreTable, parse_measures
+from ..errors import InputError, quoted
+from . import design, output, saved, scoring, terminal
+from .options import ByName, InputFile, Parser, given, is_given, named, one_measure, one_or_each, refuse
 from .pool import Workers, is_stream
 from .sources import SLOT, Systems, as_sources, collections_of, filled, readings
 
@@ -18,9 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Container, Sequence
     from typing import Any
 
-    from .options import Parser
-
-USUAL_MEASURES = ("map", "ndcg@10")
+RUNS = "QRELS RUN RUN..."
 NAMING = (
     "NAME=PATH names a run or a score file. One NAME on several files, or on a quoted pattern, gives repeats, such "
     "as training seeds. {collection} in the paths gives one table over several collections."
@@ -51,7 +49,7 @@ class Inputs:
     """
 
     def __init__(
-        self, options: Namespace, form: str, usual: Sequence[str] = USUAL_MEASURES, *, every_stored: bool = False
+        self, options: Namespace, form: str, usual: Sequence[str] = ("map", "ndcg@10"), *, every_stored: bool = False
     ) -> None:
         self.options, self._usual, self._every_stored = options, usual, every_stored
         self._skips = getattr(options, "missing", None) == "skip"
@@ -60,9 +58,7 @@ class Inputs:
                 raise InputError("--scores replaces the qrels and runs; give one or the other")
             idle = {name: flag for name, flag in scoring.FLAGS.items() if name != "column"}
             refuse(options, idle, "on --scores, which are already computed")
-        elif len(options.files) < 2:
-            raise InputError(f"{options.command} needs {form}, or --scores FILE...")
-        self.qrels: str | None = None if options.scores else options.files[0]
+        self.qrels: str | None = options.files[0] if options.files else None
         words = options.scores or options.files[1:]
         self.collections = self._find_collections(words)
         # The gate may be asked about a file and itself.
@@ -75,20 +71,15 @@ class Inputs:
         """Empty unless the paths have a slot for them."""
         options, leading = self.options, [self.qrels] if self.qrels else words
         if not any(SLOT in word for word in [*leading, *words]):
-            if self.qrels:
-                idle = {"collections": "--collections", "collection_weight": "--collection-weight"}
-                refuse(options, idle, f"without {SLOT} in the paths")
+            refuse(options, {"collections": "--collections"}, f"without {SLOT} in the paths")
             return []
         if not hasattr(options, "collections"):
             raise InputError(f"{options.command} takes one collection; run it once for each")
         if lacking := [word for word in leading if SLOT not in word]:
             raise InputError(f"this path needs {SLOT} too, or the same topics would count for each", lacking[0])
-        if options.collections:
-            return design.listed_collections(options)
-        if self.qrels:
-            found = collections_of(self.qrels)
-        else:
-            found = sorted({name for word in words for _, path in readings(word) for name in collections_of(path)})
+        names = [name.strip() for text in options.collections or () for name in text.split(",")]
+        matches = (name for word in leading for _, path in readings(word) for name in collections_of(path))
+        found = list(dict.fromkeys(filter(None, names))) or sorted(set(matches))
         if not found:
             raise InputError("no file matches; name the collections with --collections", leading[0])
         return found
@@ -97,11 +88,11 @@ class Inputs:
         options = self.options
         paths = self._paths(self.collections or [SLOT])
         output.protect(options, paths)
+        if self.collections:
+            refuse(options, {"human": "--human"}, "with collections, for which there is no valid test")
         if paths.count("-") > 1:
             raise InputError("only one file can come from standard input")
-        if self._human and self.collections:
-            raise InputError("there is no valid test for collections and --human together; take each collection apart")
-        if not self.qrels:
+        if options.scores:
             return
         if len(self.systems.paths) < 2:
             twice = "; a file that is named twice is one system" * (len(options.files) > 2)
@@ -113,31 +104,17 @@ class Inputs:
             raise InputError("beside qrels and runs, --human takes one file of qrels; give it after the runs")
         streams = [path for path in self.systems.every_path() if is_stream(path)]
         if streams and (self._human or self.collections):
-            raise InputError(
-                "with --human or collections a run is read more than once, so it must be a file", streams[0]
-            )
+            raise InputError("--human and collections read a run more than once, so it must be a file", streams[0])
 
     def _paths(self, collections: Sequence[str]) -> list[str]:
         others = [self.qrels, *given(self.options, "exclude", "topic_table").values()]
         paths = [*self.systems.every_path(), *filter(None, others), *(self._human.every_path() if self._human else ())]
         return [filled(path, name) for path in paths for name in (collections if SLOT in path else collections[:1])]
 
-    def system(self, word: str) -> str:
-        """The system that an option names, by its name or its path. Among runs, an unknown one is refused at once."""
-        paths = self.systems.paths
-        name = word if word in paths else next((name for name in paths if word in paths[name]), word)
-        if self.qrels and name not in paths:
-            raise InputError(f"there is no run {quoted(word)}; they are {listed(paths)}")
-        return name
-
     def scores(self, workers: Workers) -> Scores:
         options = self.options
         scores = self._joined(workers) if self.collections else self._read(SLOT, workers)
-        if not self.collections:
-            scores = design.on_listed_collections(scores, options)
-        scores = design.with_collection_weights(scores, options)
-        if not (self.collections and design.has_table_for_each(options)):
-            scores = design.with_topics(scores, options)
+        scores = design.with_topics(design.with_collection_weights(scores, options), options)
         if not (options.measures or self.qrels or self._every_stored):
             scores = _usual_of_many(scores, self._usual)
         if self._human:
@@ -157,26 +134,20 @@ class Inputs:
             bar("collections", len(parts), len(names))
         return Scores.join(dict(zip(names, parts)))
 
-    def on_collection(self, name: str, workers: Workers) -> Scores:
-        scores = self._read(name, workers)
-        return design.with_topics(scores, self.options, name) if design.has_table_for_each(self.options) else scores
-
     def _present(self, collection: str) -> dict[str, list[Any]]:
         """Each system's files on a collection."""
         found = {name: [filled(path, collection) for path in paths] for name, paths in self.systems.paths.items()}
         for name, paths in list(found.items()) if self.collections else ():
             absent = [path for path in paths if not os.path.exists(path)]
-            if absent and len(absent) < len(paths):
-                raise InputError(f"{quoted(name)} lacks a repeat on the collection {quoted(collection)}", absent[0])
-            if absent and not self._skips:
-                advice = "; --missing skip leaves it out there" * (self.options.command in ("compare", "pairs"))
-                raise InputError(
-                    f"{quoted(name)} has no file for the collection {quoted(collection)}{advice}", absent[0]
-                )
-            if absent:
+            if len(absent) == len(paths) and self._skips:
                 del found[name]
+            elif absent:
+                advice = "; --missing skip leaves it out there" * (len(absent) == len(paths))
+                raise InputError(
+                    f"{quoted(name)} lacks a file for the collection {quoted(collection)}{advice}", absent[0]
+                )
         if not found:
-            raise InputError(f"no system has a file for the collection {quoted(collection)}; choose with --collections")
+            raise InputError(f"no system has a file for {quoted(collection)}; choose with --collections")
         return found
 
     def _read(self, collection: str, workers: Workers) -> Scores:
@@ -199,9 +170,7 @@ class Inputs:
         local.exclude = options.exclude and filled(options.exclude, collection)
         qrels, measures = filled(self.qrels, collection), options.measures
         if not measures and self._every_stored:
-            from .saved import stored_measures
-
-            measures = stored_measures(paths) or None
+            measures = saved.stored_measures(paths) or None
 
         def score(columns: Any) -> Scores:
             evaluator = scoring.evaluator(local, qrels, measures or self._usual, better=better, columns=columns)
@@ -235,8 +204,14 @@ class Inputs:
                 self._unused_roles.add(idle[0])
 
 
+def table(options: Namespace, workers: Workers) -> ScoreTable:
+    """For a subcommand that takes one measure."""
+    one_measure(options)
+    return Inputs(options, RUNS, ["map"]).scores(workers).table()
+
+
 def _on_collection(shared: tuple[Inputs, Workers], name: str) -> Scores:
-    return shared[0].on_collection(name, shared[1])
+    return shared[0]._read(name, shared[1])
 
 
 def _usual_of_many(scores: Scores, usual: Sequence[str]) -> Scores:

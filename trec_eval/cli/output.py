@@ -8,14 +8,13 @@ import os
 from .. import Result
 from ..errors import InputError
 from . import terminal
-from .options import given, refuse
+from .options import Parser, given, refuse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
     from collections.abc import Collection
 
-    from .options import Parser
 
 _STYLE = ("digits", "percent", "caption", "label", "markers", "latex_names")
 _WITH_TABLES = ("text", "markdown", "latex", "html")

@@ -1,20 +1,14 @@
 # SPDX-License-Identifier: MIT
 """`trec-eval pairs`: every system against every other."""
 
-from __future__ import annotations
+from argparse import Namespace
 
+from .. import Result
 from . import design, inputs, procedure
-from .options import given
+from .options import Parser, given
+from .pool import Workers
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-
-    from .. import Result
-    from .options import Parser
-    from .pool import Workers
-
-USAGE = ["QRELS RUN RUN...", "--scores FILE..."]
+USAGE = [inputs.RUNS, "--scores FILE..."]
 EPILOG = f"The default measure is map, or the only one of --scores. {inputs.NAMING}"
 
 

@@ -4,30 +4,26 @@
 from __future__ import annotations
 
 from . import scoring
-from .pool import is_ordinary
+from .pool import is_stream
+from .saved import saved_result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from .. import Result
+    from .. import GateResult, Result, ResultsTable
     from .inputs import Inputs
 
 
-def with_pointer(result: Any, inputs: Inputs) -> Result:
+def with_pointer(result: ResultsTable | GateResult, inputs: Inputs) -> Result:
     """Only where something lost, between two runs that can be read again."""
-    pointed: Result = result
     if inputs.qrels is None or inputs.collections or inputs.options.brief or result.worst is None:
-        return pointed
+        return result
     import shlex
-
-    from .saved import saved_result
 
     candidate, baseline, measure = result.worst
     runs = [*inputs.systems.paths[baseline], *inputs.systems.paths[candidate]]
-    if len(runs) > 2 or not all(map(is_ordinary, [inputs.qrels, *runs])) or any(map(saved_result, runs)):
-        return pointed
+    if len(runs) > 2 or any(map(is_stream, [inputs.qrels, *runs])) or any(map(saved_result, runs)):
+        return result
     if inputs.systems.any_named:
         runs = [f"{baseline}={runs[0]}", f"{candidate}={runs[1]}"]
     words = ["trec-eval", "diff", inputs.qrels, *runs, "-m", measure, *scoring.as_words(inputs.options)]
-    return pointed.with_hint(f"To see where {candidate} lost to {baseline}, and why:", shlex.join(words))
+    return result.with_hint(f"To see where {candidate} lost to {baseline}, and why:", shlex.join(words))

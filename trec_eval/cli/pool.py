@@ -23,7 +23,6 @@ _WORTH_STARTING = 0.15 if sys.platform == "linux" else 1.0
 _ENOUGH_TO_JUDGE = 0.03  # The first tasks also pay for imports.
 _BYTES_A_SECOND = 150e6
 _COMPRESSED, _EXPANSION = (".gz", ".bz2", ".xz"), 5
-_OWN_STREAMS = ("/dev/fd/", "/dev/std", "/proc/")
 
 
 class Workers(Executor):
@@ -80,13 +79,10 @@ class Workers(Executor):
             yield outcome
 
 
-def is_ordinary(path: str) -> bool:
-    """Can this file be read twice, and by another process? Not a pipe, or a name such as /dev/stdin."""
-    return path != "-" and os.path.isfile(path) and not os.path.abspath(path).startswith(_OWN_STREAMS)
-
-
 def is_stream(path: str) -> bool:
-    return path == "-" or (os.path.exists(path) and not os.path.isdir(path) and not is_ordinary(path))
+    """A pipe, or a name such as /dev/stdin: it cannot be read twice, or by another process."""
+    is_special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    return path == "-" or is_special or os.path.abspath(path).startswith(("/dev/fd/", "/dev/std", "/proc/"))
 
 
 def allowed_cores(root: str = "/") -> int:

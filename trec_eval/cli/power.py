@@ -1,22 +1,15 @@
 # SPDX-License-Identifier: MIT
 """`trec-eval power`: how many topics a difference needs."""
 
-from __future__ import annotations
+from argparse import Namespace
 
-from .. import stats
+from .. import Result, stats
 from ..errors import InputError
 from . import inputs, procedure, scoring
-from .options import given, one_measure, refuse
+from .options import Parser, given, refuse
+from .pool import Workers
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-
-    from .. import Result
-    from .options import Parser
-    from .pool import Workers
-
-USAGE = ["QRELS RUN RUN...", "--scores FILE...", "--sd SD"]
+USAGE = [inputs.RUNS, "--scores FILE...", "--sd SD"]
 
 
 def add_options(parser: Parser) -> None:
@@ -38,6 +31,5 @@ def run(options: Namespace, workers: Workers) -> Result:
         idle = {"measures": "-m", "missing": "--missing", "better": "--better", **scoring.FLAGS}
         refuse(options, idle, "with --sd, since no file is read")
         return stats.power_plan(options.sd, **settings)
-    one_measure(options)
-    table = inputs.Inputs(options, USAGE[0], ["map"]).scores(workers).table()
+    table = inputs.table(options, workers)
     return table.power(**settings, **given(options, "missing"))

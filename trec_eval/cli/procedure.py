@@ -7,15 +7,13 @@ from argparse import ArgumentTypeError
 
 from .. import Scores
 from ..errors import quoted
-from .options import given, refuse
+from .options import Parser, given, refuse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
     from collections.abc import Callable
     from typing import Any
-
-    from .options import Parser
 
     Add = Callable[..., object]
 

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from ..errors import InputError, listed
-from .options import ByName, InputFile, given, is_given, named, number, only_named
+from .options import ByName, InputFile, Parser, given, is_given, named, number, only_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .. import Evaluator
-    from .options import Parser
 
 _SWITCH = {"action": "store_true"}
 _COUNT = {"type": int, "metavar": "N"}

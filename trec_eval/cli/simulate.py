@@ -3,18 +3,13 @@
 
 from __future__ import annotations
 
-from .. import stats
+from argparse import Namespace
+
+from .. import Result, stats
 from ..errors import InputError
 from . import procedure
-from .options import given, refuse
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-
-    from .. import Result
-    from .options import Parser
-    from .pool import Workers
+from .options import Parser, given, refuse
+from .pool import Workers
 
 USAGE = [""]
 

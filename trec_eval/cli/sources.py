@@ -90,8 +90,7 @@ def readings(word: str) -> list[tuple[str, str]]:
 def _split(word: str, collections: Sequence[str]) -> tuple[str, list[str]]:
     ways = readings(word)
     for name, path in ways:
-        # The shell leaves a ~ after a = alone.
-        if paths := _matches(os.path.expanduser(path) if name else path, collections):
+        if paths := _matches(path, collections):
             return name, paths
     if len(ways) > 1:
         raise InputError(f"there is no file {quoted(word)}, nor {listed(path for _, path in ways[1:])}")
