@@ -14,7 +14,7 @@ from ..measures.ranking import ranked
 from ..numerics.differences import mean
 from ..scoring.naming import repeats_of, scored
 from ..scoring.run_scores import RunScores
-from ..scoring.runs import is_stream
+from ..scoring.tasks import is_stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

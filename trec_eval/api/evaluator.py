@@ -141,9 +141,12 @@ class Evaluator:
         unwrapped = [(name, scored(run)) for name, run in runs]
         return list(map(EvalResult, self.scorer.score(unwrapped, self._measures, executor)))
 
-    def evaluate(self, run: Run) -> EvalResult:
-        """Score one run. It may also be a result, saved or not, from the same judgments and options."""
-        return self._evaluate([(None, run)], None)[0]
+    def evaluate(self, run: Run, *, executor: Executor | None = None) -> EvalResult:
+        """Score one run. It may also be a result, saved or not, from the same judgments and options.
+
+        A large file is split over the workers of the `executor`, if there is one.
+        """
+        return self._evaluate([(None, run)], executor)[0]
 
     def evaluate_many(self, runs: Runs, *, executor: Executor | None = None) -> dict[str, EvalResult]:
         """Score {name: run}, or a list of paths under the files' names, on the `executor` if there is one."""

@@ -10,6 +10,7 @@ from .. import Evaluator, __version__, parse_measures
 from ..errors import InputError, counted, listed, quoted, suggestion, warn
 from . import terminal
 from .names import SUBCOMMANDS
+from .pool import Workers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +39,10 @@ _LONG = {
     "Output_old_results_format": "-o",
     "skip-missing": "--skip-missing",
     "ignore-identical-ids": "--ignore-identical-ids",
-    **{name: "--" + name.rstrip("=") for name in ("save=", "column=", "order=", "exclude=", "fractional-grades")},
+    **{
+        name: "--" + name.rstrip("=")
+        for name in ("save=", "column=", "order=", "exclude=", "jobs=", "fractional-grades")
+    },
 }
 _UNSUPPORTED = {
     "-T": "other result formats",
@@ -69,7 +73,11 @@ def run_classic(words: list[str]) -> int:
         if path == "-":
             raise InputError("--save needs a file name")
         terminal.refuse_overwriting(path, inputs)
-    result = Evaluator(qrels, _measures(flags["-m"]) if "-m" in flags else None, **_options(flags)).evaluate(run)
+    workers = Workers(int(_number("--jobs", flags["--jobs"][0], whole=True)) if "--jobs" in flags else None).reading(
+        [run]
+    )
+    evaluator = Evaluator(qrels, _measures(flags["-m"]) if "-m" in flags else None, **_options(flags))
+    result = evaluator.evaluate(run, executor=workers if workers.count() > 1 else None)
     if (missing := result.missing_topics) and not flags.keys() & {"-c", "--skip-missing"}:
         raise InputError(
             f"the run does not answer {len(missing):,} of {len(result):,} judged topics ({listed(missing, 3)}); "

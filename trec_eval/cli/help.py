@@ -25,6 +25,7 @@ Flags for QRELS RUN, as in NIST's trec_eval (RUN may be - for standard input):
       --exclude FILE               remove these documents: lines of `topic document`, or JSON
       --ignore-identical-ids       remove a document whose id is its topic's
       --save FILE                  also save the result, for gate and --scores
+      --jobs N                     worker processes (default: up to 8, for a large run)
   -h, --help                       this text; with -m NAME, explain that measure
   -v, --version
 """

@@ -61,7 +61,7 @@ def _choices(*orders: str) -> str:
     return f"pass order={first!r} (--order {first})" + "".join(f", or {each!r}{meanings[each]}" for each in others)
 
 
-def ranks_or_scores(rows: Rows, table: Table, check_scores: Callable[[], object]) -> Topics:
+def ranks_or_scores(rows: Rows, table: Table, settle_on_scores: Callable[[], object]) -> Topics:
     """One fraction makes them scores. Whole numbers are ranks if they count from 0 or 1 in every topic."""
     doubtful: dict[str, None] = {}
     counts_down: dict[str, bool] = {}
@@ -92,5 +92,5 @@ def ranks_or_scores(rows: Rows, table: Table, check_scores: Callable[[], object]
             f"cannot tell whether the whole numbers in the third column are ranks or scores: {reason}; "
             "pass order='rank' or 'score' (--order), or add the header line `qid docid rank` or `qid docid score`"
         )
-    check_scores()
+    settle_on_scores()
     yield from rows.by_topic()

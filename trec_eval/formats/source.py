@@ -96,13 +96,17 @@ class Source:
             stream = io.BufferedReader(Replay(stream))
         self._bytes = stream
 
-    def _open(self, path: Any) -> io.BufferedReader:
+    def _open(self, path: Any) -> io.BufferedIOBase:
         if "\n" in self.name or "\0" in self.name:
             raise InputError(f"expected a path but got text, {quoted(self.name)}; wrap text in io.StringIO")
         if os.path.isdir(path):
             raise self.error("this is a folder, not a file")
         try:
-            return open(path, "rb")
+            if not hasattr(path, "span"):
+                return open(path, "rb")
+            with open(path, "rb") as file:  # A `Piece`.
+                file.seek(path.span.start)
+                return io.BytesIO(file.read(len(path.span)))
         except OSError as error:
             raise self.error(f"cannot open the file: {error.strerror}") from None
 
@@ -116,6 +120,11 @@ class Source:
 
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(message, self.name, line)
+
+    @property
+    def compression(self) -> str | None:
+        """The module that reads it. Known once anything has been read."""
+        return next((name for magic, name in _COMPRESSION.items() if self._start.startswith(magic)), None)
 
     def _not_text(self, sign: str, line: int | None = None) -> InputError:
         for magic, kind in _BINARY.items():
@@ -132,9 +141,9 @@ class Source:
         module = text = None
         try:
             self._bytes.seek(0)
-            start = self._start = self._bytes.read(8)
+            self._start = self._bytes.read(8)
             self._bytes.seek(0)
-            module = next((name for magic, name in _COMPRESSION.items() if start.startswith(magic)), None)
+            module = self.compression
             data = import_module(module).open(self._bytes) if module else self._bytes
             text = io.TextIOWrapper(data, encoding="utf-8")
             while chunk := text.read(BLOCK):

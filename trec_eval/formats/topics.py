@@ -51,19 +51,15 @@ class TopicReader:
         strict_order: bool = True,
         details: bool = False,
     ) -> None:
-        self._data, self._kind, self._columns, self._strict_order, self._details = (
-            data,
-            kind,
-            columns,
-            strict_order,
-            details,
-        )
+        self._data, self._kind, self._columns = data, kind, columns
+        self._strict_order, self._details = strict_order, details
         self._order = order if order is None else one_of("order", order, ORDERS)
         self._grade = "fractional grade" if fractional_grades else "grade"
         self._rows: Rows | None = None
         self.name = display_name(data) if is_file(data) else name or kind
         self.tag: str | None = None
         self.tags: set[str] = set()
+        self.layout: tuple[str, ...] = ()  # All that was inferred of a file without a header.
         self.notes: list[str] = []
         self.used_columns: set[str] = set()
         self.saved: dict[str, Any] | None = None
@@ -83,6 +79,7 @@ class TopicReader:
                 yield from topics
                 return
             table = layouts.table(source, self._kind, head)
+            self.layout = (table.delimiter, *table.header, *head[0][1].split()[5:6])
             yield from self._table(table, table.positions())
             self.notes += layouts.comment_notes(source, table)
 
@@ -168,7 +165,11 @@ class TopicReader:
             return self._rows.by_topic()
         from .order import ranks_or_scores
 
-        return ranks_or_scores(self._rows, table, lambda: next(self._in_order(table, table.batches(), at)))
+        def settle_on_scores() -> None:
+            self.layout += ("scores",)
+            next(self._in_order(table, table.batches(), at))
+
+        return ranks_or_scores(self._rows, table, settle_on_scores)
 
     def _picked(self, table: Table, batches: Iterator[Batch], at: dict[str, int], value: int) -> Iterator[rows.Batch]:
         marks = None

@@ -4,79 +4,26 @@
 from __future__ import annotations
 
 from .._records import Record
-from .._tasks import run_tasks
 from ..errors import InputError, listed, quoted, warn
 from ..formats.columns import require_used
-from ..formats.topics import TopicReader
 from ..measures.scorer import Scorer
 from .choice import directions
 from .naming import names_for
 from .provenance import Provenance
 from .run_scores import RunScores, without_functions
+from .tasks import NO_RANKINGS, Job, read_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
     from concurrent.futures import Executor
     from typing import Any
 
     from ..measures.judgments import Judgments
-    from ..measures.scorer import ScoredTopics
     from ..measures.spelling import Measure
-
-    Observer = Callable[[str, dict[str, float]], Any]
+    from .tasks import Observer, Read
 
 _TOO_MANY_TO_MISS = 10
-_NO_RANKINGS = "this is a result, which holds scores but no rankings; give the run itself"
-
-
-class _Read(Record):
-    """What a worker sends back. It holds nothing of the qrels."""
-
-    source: str
-    scores: ScoredTopics
-    tag: str | None
-    saved: dict[str, Any] | None
-    notes: Sequence[str]
-    used_columns: set[str]
-    observed: dict[str, Any]
-
-
-class _Job(Record):
-    """What a worker needs for any run."""
-
-    scorer: Scorer
-    reading: Mapping[str, Any]
-    observe: Observer | None
-
-
-def _read_and_score(job: _Job, named_run: tuple[str | None, Any]) -> _Read:
-    name, run = named_run
-    reader = TopicReader(run, "run", name and f"run {quoted(name)}", **job.reading)
-    observed: dict[str, Any] = {}
-
-    def observing(observe: Observer) -> Iterator[tuple[str, dict[str, float]]]:
-        for topic, scores in reader:
-            if scores and topic in job.scorer.judgments.qrels:
-                observed[topic] = observe(topic, scores)
-            yield topic, scores
-
-    try:
-        scores = job.scorer.score(observing(job.observe) if job.observe else reader)
-    except InputError as error:
-        error.path = error.path or reader.name
-        raise
-    if job.observe and reader.saved is not None:
-        raise InputError(_NO_RANKINGS, reader.name)
-    return _Read(
-        source=reader.name,
-        scores=scores,
-        tag=reader.tag,
-        saved=reader.saved,
-        notes=reader.notes,
-        used_columns=reader.used_columns,
-        observed=observed,
-    )
 
 
 class RunScorer(Record):
@@ -109,16 +56,11 @@ class RunScorer(Record):
 
         `observe` sees each judged topic's documents as they are read, and `RunScores.observed` keeps what it returns.
         """
-        job = _Job(scorer=self.scorer(measures), reading=self.reading, observe=observe)
+        job = Job(scorer=self.scorer(measures), reading=self.reading, observe=observe)
         for name, run in runs if observe else ():
             if isinstance(run, RunScores):
-                raise InputError(_NO_RANKINGS, name or run.name)
-        # Open files and iterators cannot travel to a worker.
-        fresh = [at for at, (_, run) in enumerate(runs) if not isinstance(run, RunScores)]
-        local = [at for at in fresh if executor is not None and is_stream(runs[at][1])]
-        sent = [at for at in fresh if at not in local]
-        read = {at: _read_and_score(job, runs[at]) for at in local}
-        read.update(zip(sent, run_tasks(_read_and_score, job, [runs[at] for at in sent], executor, "runs")))
+                raise InputError(NO_RANKINGS, name or run.name)
+        read = read_all(job, {at: each for at, each in enumerate(runs) if not isinstance(each[1], RunScores)}, executor)
         self.require_used(each.used_columns for each in read.values())
         return [
             self._finish(read[at], name, job.scorer) if at in read else self._reuse(run, name or run.name, measures)
@@ -138,7 +80,7 @@ class RunScorer(Record):
             raise
         return kept.replace(directions={**kept.directions, **directions(self.better, measures)})
 
-    def _finish(self, run: _Read, name: str | None, scorer: Scorer) -> RunScores:
+    def _finish(self, run: Read, name: str | None, scorer: Scorer) -> RunScores:
         if run.saved is not None:
             from .storage import restore
 
@@ -181,10 +123,6 @@ def require_own_levels(measures: Sequence[Measure]) -> None:
                 f"measure {quoted(measure.label)} needs to know from which fractional grade a document is relevant; "
                 "give relevance_level (-l)"
             )
-
-
-def is_stream(run: object) -> bool:
-    return hasattr(run, "__next__") or hasattr(run, "readline") or (isinstance(run, str) and run == "-")
 
 
 def _report_unmatched(examples: tuple[str, str], topics: int, source: str) -> None:
