@@ -51,18 +51,16 @@ def test_colour_follows_the_tone_and_shape_the_direction():
     assert good.get("d") == bad.get("d") != lower.get("d")
 
 
-def test_zero_is_on_the_axis_unless_left_out():
+def test_zero_is_on_the_axis():
     rows = [Interval(label="a", estimate=0.7, low=0.65, high=0.75)]
     assert min(ticks(Intervals(rows=rows, **ABOUT), "x")) == 0
-    assert min(ticks(Intervals(rows=rows, zero=False, **ABOUT), "x")) > 0.6
 
 
-@pytest.mark.parametrize("zero", [True, False])
 @pytest.mark.parametrize("shape", ["point", "diamond", "bar"])
 @pytest.mark.parametrize("values", [(0, -inf, inf), (0, 0, 0), (1e18, 1e18, 1e18), (1e-200, 0, 2e-200), (inf,) * 3])
-def test_extreme_intervals_have_finite_coordinates(values, shape, zero):
+def test_extreme_intervals_have_finite_coordinates(values, shape):
     row = Interval(label="a", shape=shape, **dict(zip(("estimate", "low", "high"), values)))
-    drawing = " ".join(each.get("d") for each in parsed(Intervals(rows=[row], zero=zero, **ABOUT)).iter("path"))
+    drawing = " ".join(each.get("d") for each in parsed(Intervals(rows=[row], **ABOUT)).iter("path"))
     assert not re.search("nan|inf", drawing)
 
 
@@ -103,10 +101,3 @@ def test_names_are_whole_and_stay_text(names):
 def test_a_heat_map_shows_where_long_names_differ():
     text = " ".join(each.text for each in parsed(plots(LONG_NAMES)[3].replace(title="")).iter("text") if each.text)
     assert all(f".{letter}." in text for letter in "ABC")
-
-
-def test_a_few_points_are_named_even_when_they_coincide():
-    points = [("first", 0.5, 0.5), ("second", 0.5, 0.5), ("third", 0.5, 0.501), ("last", 1, 1)]
-    texts = parsed(Scatter(title="", caption="", points=points, x_axis="x", y_axis="y")).iter("text")
-    places = {each.text: (each.get("x"), each.get("y")) for each in texts}
-    assert len({places[name] for name, _, _ in points}) == 4

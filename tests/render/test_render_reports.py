@@ -98,7 +98,7 @@ def test_measures_in_other_units_get_their_own_axes():
     old, new = {"map": 0.5, "P_5": 0.2, "latency": 100}, {"map": 0.6, "P_5": 0.21, "latency": 500}
     scores = scores_of({"latency": "lower"}, old=old, new=new)
     for result in (scores.compare("old"), scores.gate("old", "new", 0.01)):
-        first, second, latency = axes(result, "topics")
+        latency, first, second = sorted(axes(result, "topics"), key=lambda ticks: "100" not in ticks)
         assert first == second != latency
         assert len(axes(result, "differences")) == 2
 
@@ -107,6 +107,80 @@ def test_forest_plots_of_one_measure_share_a_scale():
     parts = {f"c{at}": scores_of(old={"map": at}, near={"map": 0.51}, far={"map": 0.9}) for at in (0.49, 0.5)}
     near, far = axes(Scores.join(parts).compare("old"), "forest")
     assert near == far
+
+
+def test_a_system_without_an_average_is_in_no_overall_claim():
+    whole = {"old": {"map": 0.3}, "new": {"map": 0.5}}
+    scores = Scores.join(
+        {"a": scores_of(**whole, best={"map": 0.9}), "b": scores_of(old={"map": 0.29}, new={"map": 0.5})}
+    )
+    assert "new ranks first and is significantly ahead of all others that have an average." in (
+        scores.compare(missing="skip").to_markdown()
+    )
+    assert "on average? In part." in scores.compare("old", missing="skip").to_markdown()
+    assert "No two systems to be compared both have" in scores.compare("best", missing="skip").to_markdown()
+
+
+def test_a_baseline_that_lacks_a_collection_prevents_a_plain_yes():
+    parts = {name: scores_of(old={"map": 0.3}, new={"map": 0.5 + at / 100}) for at, name in enumerate("ab")}
+    assert "average? Yes." in Scores.join(parts).compare("old").to_markdown()
+    parts["a"] = scores_of(old={"map": 0.3}, new={"map": 0.5}, other={"map": 0.2})
+    assert "Yes." not in Scores.join(parts).compare(["old", "other"], missing="skip").to_markdown()
+
+
+def test_scores_refuse_rows_that_would_lose_their_design():
+    plain = scores_of(old={"map": 0.3}, new={"map": 0.5})
+    designs = {
+        "a human sample": plain.with_human(plain),
+        "weights of collections": Scores.join({"a": plain, "b": plain}, weights={"a": 1, "b": 2}),
+        "slices that overlap": plain.with_topics(by=lambda topic: ["any", "ab"[len(topic) % 2]]),
+    }
+    for lost, scores in designs.items():
+        assert "old" in scores.styled(latex_names=True).to_latex()
+        with pytest.raises(InputError, match=lost):
+            scores.to_csv()
+
+
+def test_claims_about_single_topics_say_that_a_model_labelled_them():
+    table = random_table(0, ["old", "new"], 40)
+    human = {
+        name: {"map": dict(list(column.items())[:20])} for name, column in random_table(1, list(table), 40).items()
+    }
+    plain = Scores({name: {"map": column} for name, column in table.items()})
+    for scores, said in ((plain, 0), (plain.with_human(Scores(human)), 3)):
+        compared = scores.compare("old")
+        # The counts of wins, the bars and the worst topics.
+        for result in (compared, compared["new", "old", "map"]):
+            assert html.unescape(result.to_html()).count("by the model's labels") == said
+        assert ("by the model's labels" in str(scores.gate("old", "new", 0.01))) == bool(said)
+
+
+def test_an_unchanged_gate_says_why_it_passes_below_its_bound():
+    scores = Scores({name: {"map": {f"q{at}": at / 30 for at in range(30)}} for name in ("old", "new")})
+    for allowed in (True, False):
+        gate = scores.gate("old", "new", 0.001, pass_unchanged=allowed)
+        for text in (gate.to_latex(), " ".join(re.findall(">([^<]+)<", gate.to_svg())), gate.methods()):
+            assert ("whatever the bound" in text) == allowed
+
+
+def test_the_image_of_a_gate_shows_the_measure_that_failed():
+    scores = scores_of({"latency": "lower"}, old={"map": 0.5, "latency": 100}, new={"map": 0.6, "latency": 500})
+    text = " ".join(re.findall(">([^<]+)<", scores.gate("old", "new", 0.01).to_svg()))
+    assert all(each in text for each in ("latency", "verdict: regression", "in other units"))
+
+
+@pytest.mark.parametrize("form", Scores.FORMATS)
+def test_every_format_of_a_gate_says_that_the_direction_was_assumed(form):
+    text = ScoreTable(random_table(0, ["old", "new"], 20)).gate("old", "new", 0.01).render(form)
+    if form in ("text", "markdown"):
+        assert text.count("The score has no name") == 1
+    assert "The score has no name" in re.sub("(?m)^%.*", "", text)
+
+
+def test_latex_names_apply_to_scores_and_to_one_comparison():
+    scores = scores_of(**{"old": {"map": 0.5}, r"\textsc{Ours}": {"map": 0.6}})
+    for result in (scores, scores.compare("old"), scores.compare("old")[r"\textsc{Ours}", "old", "map"]):
+        assert r"\textsc{Ours}" in result.styled(latex_names=True).to_latex()
 
 
 def test_a_large_leaderboard_names_every_rival():

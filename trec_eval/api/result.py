@@ -126,8 +126,7 @@ class Result(Frozen):
     def to_dataframe(self, backend: str | None = None) -> Any:
         """The rows as a "pandas" or "polars" frame; by default, the first of these that is installed.
 
-        Raises:
-            ImportError: The library is not installed.
+        Raises `ImportError` if it is not.
         """
         from ..render.frames import column_names, data_frame
 
@@ -184,8 +183,7 @@ class Result(Frozen):
     def to_svg(self, plot: str | None = None) -> str:
         """One plot, with its caption and the notes. `plot` is its name, such as "topics"; by default the first.
 
-        Raises:
-            InputError: The result has no such plot. The message lists those that it has.
+        Raises `InputError`, with the names that it has, if the result has no such plot.
         """
         plots = self._report.plots()
         if not plots:
@@ -197,16 +195,12 @@ class Result(Frozen):
     def render(self, format: str, *, brief: bool = False, plot: str | None = None) -> str:
         """The result as "text", "markdown", "latex", "csv", "json", "html" or "svg".
 
-        `brief` leaves out the tables after the first. CSV, JSON and SVG have none to leave out. `plot` names
-        the one to draw, as for `to_svg`; the other formats ignore it.
+        `brief` is as for `to_text`, and `plot` as for `to_svg`. Formats that have no use for them ignore them.
+        Raises `InputError` for an unknown format or plot.
 
-        Raises:
-            InputError: The format is unknown, or is "svg" and the result has no plot.
-
-        >>> from trec_eval import compare_scores
-        >>> result = compare_scores([0.5, 0.7, 0.9], [0.4, 0.5, 0.5])
-        >>> result.render("markdown") == result.to_markdown()
-        True
+        >>> from trec_eval import demo_scores
+        >>> demo_scores().render("csv").splitlines()[0]
+        'name,qid,measure,value,notes'
         """
         if one_of("format", format, self.FORMATS) == "svg":
             return self.to_svg(plot)
@@ -217,8 +211,7 @@ class Result(Frozen):
     def format_of(path: str | os.PathLike[str], format: str | None = None) -> str:
         """The format that `write` would use: `format` if given, else that of the suffix, else "text".
 
-        Raises:
-            InputError: The format is unknown, or the suffix promises one that we do not write, such as .pdf.
+        Raises `InputError` for an unknown format, or a suffix that promises another, such as .pdf.
 
         >>> Result.format_of("table.tex"), Result.format_of("rows.csv.gz"), Result.format_of("log")
         ('latex', 'csv', 'text')
@@ -240,13 +233,9 @@ class Result(Frozen):
     ) -> None:
         """Write the result to a file in UTF-8, whole or not at all: `result.write("report.html")`.
 
-        Args:
-            path: A further suffix of .gz, .bz2 or .xz compresses it. /dev/stdout and its kin are written as streams.
-            format: As for `render`. By default the suffix decides, as `format_of` says.
-            brief, plot: As for `render`.
-
-        Raises:
-            InputError: There is no such format, or the file is read-only or cannot be written.
+        The options are those of `render`; by default the suffix gives the format. A further .gz, .bz2 or .xz
+        compresses, and /dev/stdout and its kin are written as streams. Raises `InputError` if there is no such
+        format, or the file is read-only or cannot be written.
         """
         from ..formats.writing import write_text
 

@@ -31,10 +31,6 @@ class Cell(Record):
     tone: int = 0  # 1 is good news and -1 bad news, where a format has colour.
 
     @property
-    def is_marked(self) -> bool:
-        return bool(self.spread_text or self.marker or self.letters)
-
-    @property
     def is_number(self) -> bool:
         return not self.text.replace("inf", "").replace("n/a", "").strip("0123456789+-.,e%/ []<>")
 
@@ -64,12 +60,6 @@ class Table(Record):
             for at in range(len(self.header))
         ]
 
-    def marked_columns(self) -> list[bool]:
-        return [
-            any(isinstance(cell := row[at], Cell) and cell.is_marked for row in self.rows)
-            for at in range(len(self.header))
-        ]
-
     def key(self) -> str:
         """The caption in a format that has bold and underline."""
         return f"{self.emphasis} {self.caption}".strip()
@@ -82,6 +72,10 @@ class Document(Record):
     outcome: str = ""  # "pass", "regression", "inconclusive" or "unchanged", which HTML tells apart.
     notes: Sequence[str] = ()  # Sentences that change the meaning of the numbers. No format may drop them.
     hint: tuple[str, str] | None = None  # A sentence, and the shell command that it recommends.
+
+    def further_notes(self) -> list[str]:
+        """For the formats that print the verdict, which may have said one already."""
+        return [note for note in self.notes if note not in self.verdict]
 
 
 def decimal(value: float, sign: str = "") -> str:
@@ -96,8 +90,8 @@ def score(value: float | None) -> Cell:
     return Cell(text="-") if value is None else Cell(text=decimal(value), scores=(value,))
 
 
-def number(value: float | None, *, bold: bool = False, marker: str = "") -> Cell:
-    return Cell(text="n/a" if value is None else decimal(value), bold=bold, marker=marker)
+def number(value: float | None) -> Cell:
+    return Cell(text="n/a" if value is None else decimal(value))
 
 
 def difference(value: float, marker: str = "") -> Cell:

@@ -35,21 +35,26 @@ def page(document: Document, plots: Sequence[Plot], appendix: Sequence[Table], m
         long = (at for at, table in enumerate(document.tables) if at and len(table.rows) > 30)
         plotted = '<h2>Plots</h2>\n<div class="plots">\n' + "\n".join(figures) + "\n</div>"
         sections.insert(next(long, len(document.tables)), plotted)
-    return "\n".join(
-        [
-            '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            '<meta http-equiv="Content-Security-Policy" '
-            "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">",
-            '<link rel="icon" href="data:,">',  # Else the browser asks for a favicon.
-            f"<title>{escape(document.title)}</title>\n<style>{STYLE}</style>\n</head>\n<body>",
-            f"<h1>{escape(document.title)}</h1>",
-            _opening(document),
-            *sections,
-            _hint(document),
-            f"<h2>Method</h2>\n<p>{escape(methods)}</p>\n</body>\n</html>\n",
-        ]
-    )
+    title, body = escape(document.title), "\n".join([_opening(document), *sections, _hint(document)])
+    # Without an icon, the browser would ask for one.
+    return f"""<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>{STYLE}</style>
+</head>
+<body>
+<h1>{title}</h1>
+{body}
+<h2>Method</h2>
+<p>{escape(methods)}</p>
+</body>
+</html>
+"""
 
 
 def fragment(document: Document) -> str:
@@ -60,10 +65,9 @@ def fragment(document: Document) -> str:
 
 def _opening(document: Document) -> str:
     verdict = "".join(f"<p>{escape(sentence)}</p>" for sentence in document.verdict)
-    notes = "".join(f"<p><b>Note:</b> {escape(note)}</p>" for note in document.notes)
-    return (verdict and f"<div{_classes('verdict', document.outcome)}>{verdict}</div>") + (
-        notes and f'<div class="notes">{notes}</div>'
-    )
+    notes = "".join(f"<p><b>Note:</b> {escape(note)}</p>" for note in document.further_notes())
+    verdict = verdict and f"<div{_classes('verdict', document.outcome)}>{verdict}</div>"
+    return f'{verdict}<div class="notes">{notes}</div>' if notes else verdict
 
 
 def _hint(document: Document) -> str:
@@ -90,7 +94,7 @@ def _width(table: Table) -> float:
 
     def least(value: Cell | str) -> float:
         cell = as_cell(value)
-        size = 1.4 * ems(cell.text) if cell.bold else 1.27 * ems(cell.text)
+        size = (1.4 if cell.bold else 1.27) * ems(cell.text)
         return min(size, 1.4 * _LONG) if _wraps(value) else size
 
     def heading(text: str) -> float:
@@ -130,27 +134,23 @@ def _table(table: Table, cards: int = 0) -> str:
 
     def heading(text: str, kind: str, extra: str) -> str:
         long = any(ems(word) > _LONG for word in text.split())
-        return f"<th{_classes(kind, 'long' * long)}{extra}>{escape(text)}</th>"
+        return f"<th{_classes(kind, 'long' if long else '')}{extra}>{escape(text)}</th>"
 
     def cell(at: int, value: Cell | str) -> str:
-        classes = _classes(kinds[at], "long" * _wraps(value), "name" * (at < labels and cards > 0))
+        classes = _classes(kinds[at], "long" if _wraps(value) else "", "name" if cards and at < labels else "")
         return f"<td{classes}{'' if at < labels else names[at]}>{_content(as_cell(value), rooms[at])}</td>"
 
     groups = "".join(heading(name, name and "group", f' colspan="{size}"') for name, size in spans(table))
     indents = [f' style="padding-right:{room + _PADDING / 2:.1f}em"' if room else "" for room in rooms]
-    return "\n".join(
-        [
-            f"<table{_classes(f'needs{cards}' if cards else '')}>",
-            f"<thead>{groups and f'<tr>{groups}</tr>'}<tr>{''.join(map(heading, table.header, kinds, indents))}</tr>",
-            "</thead><tbody>",
-            *(
-                f"<tr{_classes('first' if row[0] and (table.grouped_rows or row[0] == table.summary) else '')}>"
-                f"{''.join(cell(at, value) for at, value in enumerate(row))}</tr>"
-                for row in table.rows
-            ),
-            "</tbody></table>",
-        ]
+    lines = [f"<table{_classes(f'needs{cards}' if cards else '')}>"]
+    lines.append(
+        f"<thead>{groups and f'<tr>{groups}</tr>'}<tr>{''.join(map(heading, table.header, kinds, indents))}</tr>"
     )
+    lines.append("</thead><tbody>")
+    for row in table.rows:
+        first = "first" if row[0] and (table.grouped_rows or row[0] == table.summary) else ""
+        lines.append(f"<tr{_classes(first)}>{''.join(cell(at, value) for at, value in enumerate(row))}</tr>")
+    return "\n".join([*lines, "</tbody></table>"])
 
 
 def _content(cell: Cell, room: float) -> str:

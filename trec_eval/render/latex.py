@@ -82,11 +82,8 @@ class _Writer:
         """The table as it is if it fits in a readable size; otherwise turned, and at last split."""
         table = turned_to_fit(table, lambda each: self._points(each, _TIGHT), room)
         size = _SMALLEST if self._points(table, _SMALLEST) <= room else _TIGHT
-        parts = [
-            page
-            for part in split_to_fit(table, lambda each: self._points(each, size), room)
-            for page in self._pages(part)
-        ]
+        split = split_to_fit(table, lambda each: self._points(each, size), room)
+        parts = [page for part in split for page in self._pages(part)]
         continued = {"title": f"{table.title.rstrip('. ') or 'Results'}, continued", "caption": "", "emphasis": ""}
         return [part.replace(**continued) if at else part for at, part in enumerate(parts)]
 
@@ -135,13 +132,7 @@ class _Writer:
         widths = []
         for heading, *cells in zip(table.header, *table.rows):
             body = max(map(self._ems, cells), default=0)
-            marks = max(
-                (
-                    0.9 * ems(cell.letters) + 0.5 * bool(cell.marker) + ems(cell.spread_text)
-                    for cell in map(as_cell, cells)
-                ),
-                default=0,
-            )
+            marks = max(map(_marks, cells), default=0)
             lines = self._heading_lines(as_cell(heading).text)
             widths.append(em * max(_PARAGRAPH if body > _LONG else body + marks, *map(self._ems, lines)))
         widths = widened(table, widths, lambda name: em * self._ems(name), 2 * padding)
@@ -166,7 +157,7 @@ class _Writer:
         return "\n".join([rf"\begin{{{kind}}}[tp]", *(f"  {line}" for line in lines if line), rf"\end{{{kind}}}"])
 
     def _tabular(self, table: Table) -> list[str]:
-        marked = table.marked_columns()
+        marked = [any(map(_marks, cells)) for cells in zip(table.header, *table.rows)]
         depth = max(len(self._heading_lines(heading)) for heading in table.header)
         alignments, columns = [], []
         for (heading, *cells), numeric, marks in zip(zip(table.header, *table.rows), table.numeric_columns(), marked):
@@ -230,6 +221,11 @@ class _Writer:
         if not self._is_long(value):
             return text
         return rf"\raggedright {self.prose(value) if isinstance(value, str) else text}"
+
+
+def _marks(value: Cell | str) -> float:
+    """The ems of what follows a number."""
+    return 0 if isinstance(value, str) else 0.9 * ems(value.letters) + 0.5 * bool(value.marker) + ems(value.spread_text)
 
 
 def _indents(values: Sequence[Cell | str]) -> list[str]:

@@ -20,7 +20,7 @@ def escape(text: str) -> str:
 
 def render(document: Document) -> str:
     parts = [escape(sentence) for sentence in document.verdict]
-    parts += [f"**Note:** {escape(note)}" for note in document.notes]
+    parts += [f"**Note:** {escape(note)}" for note in document.further_notes()]
     for table in document.tables:
         title = table.title.strip()
         parts += [title and f"**{escape(title)}**", _table(table), escape(table.key())]

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import math
-from itertools import accumulate, groupby, product, takewhile
+from itertools import accumulate, groupby, takewhile
 
 from .._records import Record
 from . import svg
@@ -20,7 +20,6 @@ _COLOURS = {1: svg.BLUE, -1: svg.VERMILION, 0: svg.GREY}
 _MOST_INTERVALS = 200
 _WIDEST_LABEL = 200
 _MOST_BARS = 300
-_MOST_NAMED_POINTS = 12
 
 
 class Plot(Record):
@@ -69,8 +68,7 @@ class Interval(Record):
 class Intervals(Plot):
     rows: Sequence[Interval]
     axis: str
-    zero: bool = True  # Whether the axis must include it.
-    span: tuple[float, float] | None = None  # A range that the axis shares with neighbouring plots.
+    span: Sequence[float] = ()  # A range that the axis shares with neighbouring plots.
     name: str = "differences"
 
     def draw(self) -> Canvas:
@@ -85,16 +83,14 @@ class Intervals(Plot):
         hidden = len(self.rows) - len(rows)
         canvas = Canvas(edges[-1] + (60 if hidden else 42), self.title)
         values = [each for row in rows for each in (row.estimate, row.low, row.high, row.margin) if each is not None]
-        values += [*(self.span or ()), *([0.0] if self.zero else [])]
-        scale = Scale(values, max(widest + 14, 24) if beside else 24, WIDTH - 24)
+        scale = Scale([0.0, *self.span, *values], max(widest + 14, 24) if beside else 24, WIDTH - 24)
         canvas.horizontal_axis(scale, edges[0], edges[-1], self.axis)
         if tall:
             canvas.tick_labels(scale, edges[0] - 6)
         halo = f'stroke="{svg.PAPER}" stroke-width="4" paint-order="stroke"'
-        sign = "+" if self.zero else ""
         for row, lines, top, bottom in zip(rows, labels, edges, edges[1:]):
             y = bottom - step // 2
-            with canvas.hover(f"{row.label}: {decimal(row.estimate, sign)} {interval(row.low, row.high, sign).text}"):
+            with canvas.hover(f"{row.label}: {decimal(row.estimate, '+')} {interval(row.low, row.high).text}"):
                 if beside:
                     canvas.text(2, y + 4, row.label)
                 for at, line in enumerate(lines, 1):
@@ -110,7 +106,7 @@ class TopicBars(Plot):
     differences: Sequence[float]
     axis: str
     sign: int = 1  # -1 if lower is better.
-    span: tuple[float, float] | None = None  # A range that the axis shares with neighbouring plots.
+    span: Sequence[float] = ()  # A range that the axis shares with neighbouring plots.
     name: str = "topics"
 
     def draw(self) -> Canvas:
@@ -123,16 +119,14 @@ class TopicBars(Plot):
             bars = [bars[round(at * (total - 1) / (_MOST_BARS - 1))] for at in range(_MOST_BARS)]
             label += f" ({_MOST_BARS} drawn)"
         canvas = Canvas(bottom + 40, self.title)
-        scale = Scale([0.0, *(self.span or ()), *(value for _, value in bars)], bottom, 10)
+        scale = Scale([0.0, *self.span, *(value for _, value in bars)], bottom, 10)
         canvas.vertical_axis(scale, left, right, self.axis)
         step = (right - left) / max(len(bars), 1)
         thickness = step * 0.8 if step > 4 else step
         for at, (topic, value) in enumerate(bars):
             if value:
+                outline = f"M{left + at * step:.1f} {scale(0):.1f}V{scale(value):.1f}h{thickness:.1f}V{scale(0):.1f}z"
                 with canvas.hover(f"{topic}: {decimal(value, '+')}"):
-                    outline = (
-                        f"M{left + at * step:.1f} {scale(0):.1f}V{scale(value):.1f}h{thickness:.1f}V{scale(0):.1f}z"
-                    )
                     canvas.path(outline, _COLOURS[1 if self.sign * value > 0 else -1])
         canvas.text(left, bottom + 16, "1")
         canvas.text(right, bottom + 16, f"{total:,}", "end")
@@ -159,24 +153,7 @@ class Scatter(Plot):
         for name, x, y in self.points:
             with canvas.hover(f"{name}: {decimal(x)}, {decimal(y)}"):
                 canvas.mark(across(x), up(y), "circle", svg.BLUE, hollow=True)
-        if len(self.points) <= _MOST_NAMED_POINTS:
-            _name_points(canvas, [(name, across(x), up(y)) for name, x, y in self.points], left, top + side)
         return canvas
-
-
-def _name_points(canvas: Canvas, points: Sequence[tuple[str, float, float]], left: float, bottom: float) -> None:
-    """Each name goes to the nearest free place beside its point, if there is one."""
-    taken = [(x - 4, x + 4, y) for _, x, y in points]
-    for name, (_, x, y) in zip(_distinct_parts([point[0] for point in points]), points):
-        size = min(svg.pixels(name), _WIDEST_LABEL)
-        for shift, side in product((0, -LINE, LINE, -2 * LINE, 2 * LINE), (1, -1)):
-            start, level = x + 9 if side > 0 else x - 9 - size, y + shift
-            crowded = any(start < end and begin < start + size and abs(level - at) < 13 for begin, end, at in taken)
-            if not crowded and left < start < WIDTH - size and 6 < level < bottom:
-                taken.append((start, start + size, level))
-                canvas.line([(x + 4 * side, y), (x + 8 * side, level)], svg.GREY)
-                canvas.label(x + 9 * side, level + 4, name, size, "start" if side > 0 else "end")
-                break
 
 
 class HeatMap(Plot):
@@ -194,21 +171,19 @@ class HeatMap(Plot):
         cell = side / total
         # Names that must be cut could look the same, so then numbers tie the columns to the rows.
         numbered = max(map(svg.pixels, self.systems)) > _WIDEST_LABEL
-        names = (
-            [f"{name} ({at})" for at, name in enumerate(_distinct_parts(self.systems), 1)] if numbered else self.systems
-        )
+        names = self.systems
+        if numbered:
+            names = [f"{name} ({at})" for at, name in enumerate(_distinct_parts(names), 1)]
         labels = {at: names[at] for at in range(0, total, math.ceil(total / self.MOST_LABELS))}
         room = min(math.ceil(max(map(svg.pixels, labels.values()))), _WIDEST_LABEL)
         left, top = 28 + room, 56 + (40 if numbered else room)
         canvas = Canvas(top + side + 8, self.title, max(left + side + 8, WIDTH))
         # Dark against light, so that the map also reads in grey.
         fills = {1: svg.BLUE, -1: svg.SAND, 0: svg.FAINT}
-        for x, direction, meaning in (
-            (2, 1, "▲ row is better"),
-            (140, -1, "▼ row is worse"),
-            (272, 0, "not significant"),
+        for x, fill, meaning in zip(
+            (2, 140, 272), fills.values(), ("▲ row is better", "▼ row is worse", "not significant")
         ):
-            canvas.path(f"M{x} 6h14v14h-14z", fills[direction], svg.GREY)
+            canvas.path(f"M{x} 6h14v14h-14z", fill, svg.GREY)
             canvas.text(x + 19, 18, meaning)
         runs: dict[int, list[str]] = {1: [], -1: [], 0: []}
         for row, directions in enumerate(self.directions):
@@ -220,8 +195,11 @@ class HeatMap(Plot):
         grid = f'transform="translate({left} {top}) scale({cell:.5f})" shape-rendering="crispEdges"'
         for direction, rectangles in runs.items():
             canvas.path("".join(rectangles), fills[direction], extra=grid)
-        if cell >= 14:
-            self._draw_markers(canvas, left, top, cell)
+        for row, directions in enumerate(self.directions if cell >= 14 else ()):
+            for column, direction in enumerate(directions):
+                if direction:
+                    centre = left + (column + 0.5) * cell, top + (row + 0.5) * cell
+                    canvas.mark(*centre, _SHAPES[direction], svg.PAPER if direction > 0 else svg.INK)
         canvas.line([(left, top), (left + side, top + side)], svg.GREY)
         for at, label in labels.items():
             middle = (at + 0.5) * cell
@@ -231,25 +209,17 @@ class HeatMap(Plot):
         canvas.text(left + side / 2, 42, "Column system", "middle")
         return canvas
 
-    def _draw_markers(self, canvas: Canvas, left: float, top: float, cell: float) -> None:
-        for row, directions in enumerate(self.directions):
-            for column, direction in enumerate(directions):
-                if direction:
-                    x, y = left + (column + 0.5) * cell, top + (row + 0.5) * cell
-                    canvas.mark(x, y, _SHAPES[direction], svg.PAPER if direction > 0 else svg.INK)
-
 
 def _distinct_parts(names: Sequence[str]) -> list[str]:
-    """Without most of the beginning and the ending that all the names share, if they are long."""
-    if max(map(svg.pixels, names), default=0) <= _WIDEST_LABEL:
-        return list(names)
+    """Without most of the beginning and the ending that all the names share."""
 
     def shared(texts: Sequence[str]) -> int:
         return max(len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*texts)))) - 6, 0)
 
     start = shared(names)
     end = shared([name[start:][::-1] for name in names])
-    return ["…" * bool(start) + name[start : len(name) - end] + "…" * bool(end) for name in names]
+    before, after = "…" if start else "", "…" if end else ""
+    return [before + name[start : len(name) - end] + after for name in names]
 
 
 class ErrorRates(Plot):

@@ -59,7 +59,7 @@ class Report(Record):
 
     def names(self) -> set[str]:
         """The names of systems, measures and collections, which `latex_names` leaves as they are."""
-        keys = ("system", "candidate", "baseline", "run", "measure", "group", "collection")
+        keys = ("system", "name", "candidate", "baseline", "run", "measure", "group", "collection")
         return {
             value
             for row in (self.settings(), *self.rows())

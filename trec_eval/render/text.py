@@ -22,7 +22,7 @@ _GAP = "  "
 
 def render(document: Document) -> str:
     parts = [_table(table) for table in document.tables]
-    parts += [_paragraphs(document.verdict), _paragraphs(f"Note: {note}" for note in document.notes)]
+    parts += [_paragraphs(document.verdict), _paragraphs(f"Note: {note}" for note in document.further_notes())]
     if document.hint:
         parts.append(f"{_paragraphs(document.hint[:1])}\n  {visible(document.hint[1])}")
     return "\n\n".join(filter(None, parts)) + "\n"

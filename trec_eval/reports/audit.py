@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from ..errors import counted
 from ..render.document import Cell, Document, Table, difference, number, pvalue
-from ..render.report import Report
+from ..render.report import Report, Style
 from .simulation import SimulationReport, rates_table
 
 TYPE_CHECKING = False
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
     from ..analyses.audit import Findings
     from ..render.plots import Plot
-    from ..render.report import Style
 
 _MOST_LISTED = 10
 _QUANTILES = {"median": 0.5, "90th percentile": 0.9, "largest": 1.0}
@@ -29,7 +28,9 @@ class AuditReport(Report):
         return SimulationReport(simulation=self.audit.simulation)
 
     def document(self, style: Style) -> Document:
-        return _document(self.audit)
+        audit = self.audit
+        tables = [_shapes(audit), _rates(audit), _disagreements(audit)]
+        return Document(title=f"Audit of tests on {audit.subject.measure}", tables=tables, verdict=_verdict(audit))
 
     def rows(self) -> list[dict[str, Any]]:
         return self._simulation.rows()
@@ -94,35 +95,27 @@ def _verdict(audit: Findings) -> list[str]:
     ]
 
 
-def _document(audit: Findings) -> Document:
+def _shapes(audit: Findings) -> Table:
     sampled = "a random sample of " if len(audit.pairs) < audit.total_pairs else ""
-    shapes = Table(
+    return Table(
         title="Shape of the differences",
         header=["over pairs", *_QUANTILES],
         rows=[[name.replace("_", " "), *map(number, values.values())] for name, values in _shape(audit).items()],
         caption=f"{audit.subject.described}, {audit.topics:,} topics, {sampled}{counted(len(audit.pairs), 'pair')} "
         "of systems. Sample skewness is noisy and understates strong skew.",
     )
-    origin = "the pair with the closest means"
+
+
+def _rates(audit: Findings) -> Table:
+    origin, table = "the pair with the closest means", rates_table(audit.simulation)
     if audit.faithful:
-        origin = (
-            f"a sample of {audit.simulated_pairs:,} of {counted(audit.total_pairs, 'pair')}, among those "
-            "with close means"
-        )
-    rates = rates_table(audit.simulation)
-    rates = rates.replace(
-        header=rates.header[1:],
-        rows=[row[1:] for row in rates.rows],
-        caption=f"Drawn from {origin}, reweighted to mean zero. {rates.caption}",
-    )
-    return Document(
-        title=f"Audit of tests on {audit.subject.measure}",
-        tables=[shapes, rates, *_disagreements(audit)],
-        verdict=_verdict(audit),
-    )
+        origin = f"a sample of {audit.simulated_pairs:,} of {counted(audit.total_pairs, 'pair')}"
+        origin += ", among those with close means"
+    caption = f"Drawn from {origin}, reweighted to mean zero. {table.caption}"
+    return table.replace(header=table.header[1:], rows=[row[1:] for row in table.rows], caption=caption)
 
 
-def _disagreements(audit: Findings) -> list[Table]:
+def _disagreements(audit: Findings) -> Table:
     pairs = sorted(audit.disagreements, key=lambda pair: -abs(pair.p_t - pair.p_wilcoxon))
     rows: list[list[Cell | str]] = [
         [pair.a, pair.b, difference(pair.diff), number(pair.skewness), pvalue(pair.p_t), pvalue(pair.p_wilcoxon)]
@@ -130,13 +123,11 @@ def _disagreements(audit: Findings) -> list[Table]:
     ]
     only_wilcoxon = sum(pair.p_wilcoxon < pair.p_t for pair in pairs)
     caption = (
-        f"They disagree on {len(pairs):,} of {counted(len(audit.pairs), 'pair')}, before correction: only "
-        "Wilcoxon rejects on "
-        f"{only_wilcoxon:,}, and only t on {len(pairs) - only_wilcoxon:,}."
+        f"They disagree on {len(pairs):,} of {counted(len(audit.pairs), 'pair')}, before correction: only Wilcoxon "
+        f"rejects on {only_wilcoxon:,}, and only t on {len(pairs) - only_wilcoxon:,}."
     )
     if len(pairs) > _MOST_LISTED:
         caption += " The widest gaps are shown; JSON lists all."
     header = ["a", "b", "a - b", "skewness", "p (t)", "p (Wilcoxon)"]
-    return [
-        Table(title="Where Wilcoxon and t disagree", header=header, rows=rows or [["none", *[""] * 5]], caption=caption)
-    ]
+    rows = rows or [["none", *[""] * 5]]
+    return Table(title="Where Wilcoxon and t disagree", header=header, rows=rows, caption=caption)

@@ -5,47 +5,14 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from ..render.document import (
-    HIGHER,
-    LOWER,
-    MARKERS,
-    Cell,
-    Document,
-    Table,
-    difference,
-    interval,
-    number,
-    percent,
-    pvalue,
-    score,
-)
-from ..render.report import Report
+from ..render.document import HIGHER, LOWER, MARKERS, Cell, Document, Table, interval, number, percent, pvalue, score
+from ..render.report import Report, Style
 from . import groups
-from .comparison import (
-    MOST_TOPIC_PLOTS,
-    degrees,
-    design_tables,
-    details,
-    interval_row,
-    tally,
-    topic_plots,
-    worst_topics,
-)
-from .groups import Tested
-from .leaderboard import LeaderboardReport
+from .comparison import degrees, design_tables, details, interval_plots, interval_row, tally, topic_plots, worst_topics
+from .groups import Tested, marked
+from .leaderboard import LeaderboardReport, pairs_that_differ
 from .paper_table import paper_table
-from .wording import (
-    design_phrases,
-    heading,
-    procedure_phrase,
-    procedure_settings,
-    sentence,
-    some,
-    span,
-    topics_phrase,
-    unit_of,
-    when_significant,
-)
+from .wording import by_model, family_phrases, heading, procedure_settings, sentence, some, span, when_significant
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,8 +22,7 @@ if TYPE_CHECKING:
     from ..analyses.compare import Comparisons, Findings
     from ..analyses.comparison import Comparison
     from ..analyses.family import Outcome, Outcomes
-    from ..render.plots import Interval, Plot
-    from ..render.report import Style
+    from ..render.plots import Plot
 
 _MOST_PAIRED = 8  # Of all pairs of more systems than this, only CSV and JSON list each.
 _MOST_LETTERED = 26
@@ -93,11 +59,8 @@ class ComparisonsReport(Report):
         return [(pair, *found) for pair in self._pairs if (found := pair.of(pair.findings.overall))]
 
     def _conditions(self) -> list[str]:
-        result, samples = self.result, [each.overall.sample for each in self.result.findings]
-        sizes = [outcomes.family_size for each in result.findings for outcomes in each.groups.values()]
-        within = f"{span(sizes)} within {result.grouping}s" if sizes else ""
-        procedure = procedure_phrase(result.procedure, result.findings[0].overall.family_size, within)
-        return [procedure, topics_phrase(samples), *design_phrases(samples)]
+        sizes = [outcomes.family_size for each in self.result.findings for outcomes in each.groups.values()]
+        return family_phrases(self.result.findings, f"{span(sizes)} within {self.result.grouping}s" if sizes else "")
 
     def method(self) -> str:
         result = self.result
@@ -105,8 +68,13 @@ class ComparisonsReport(Report):
         if not self._all_pairs:
             subject = f"Each system was compared with {' and with '.join(result.systems[: result.baselines])}"
         measures = ", ".join(each.measure.label for each in result.findings)
-        unseen = "; claims about new collections rest on a t-test over their means" * (result.grouping == "collection")
-        return f"{subject} on {measures} ({'; '.join(self._conditions())}{unseen})"
+        phrases = self._conditions()
+        if result.grouping == "collection":
+            phrases.append("claims about new collections rest on a t-test over their means")
+        return f"{subject} on {measures} ({'; '.join(phrases)})"
+
+    def names(self) -> set[str]:
+        return {*self.result.systems, *self.result.groups, *(each.measure.label for each in self.result.findings)}
 
     def notes(self) -> Sequence[str]:
         return [*self.result.notes, *(groups.notes(self._pairs) if self.result.groups else ())]
@@ -116,8 +84,10 @@ class ComparisonsReport(Report):
         for name in (None, *self.result.groups):
             for findings in self.result.findings:
                 outcomes = findings.overall if name is None else findings.groups.get(name)
-                for a, b in findings.pairs(outcomes) if outcomes else ():
-                    if outcomes and (outcome := outcomes.get(a, b)):
+                if outcomes is None:
+                    continue
+                for a, b in findings.pairs(outcomes):
+                    if outcome := outcomes.get(a, b):
                         yield findings, outcomes, a, b, outcome
 
     def row(self, comparison: Comparison, outcome: Outcome) -> dict[str, Any]:
@@ -167,25 +137,19 @@ class ComparisonsReport(Report):
             tables = []
         else:
             tables = [paper_table(result, style.markers, conditions)]
-        ranking = self._leaderboard.tables(with_conditions=not tables) if self._all_pairs else []
+        ending = "" if tables else conditions
         if self._overall:
             tables.append(self._tests())
         if self._pairs and result.groups:
             tables += groups.tables(self._pairs)
         tables += design_tables([comparison for _, comparison, _ in self._overall], self._level)
-        if ranking and not self._pairs:
-            ranking[-1] = ranking[-1].replace(
-                caption=ranking[-1].caption
-                + " CSV and JSON list every pair, and the HTML report names those not separated."
-            )
-        title = (
-            f"All pairs of {size:,} systems"
-            if self._all_pairs
-            else f"Comparison with {some(result.systems[: result.baselines])}"
-        )
-        return Document(
-            title=title, tables=[*tables, *(each for each in ranking if each.rows)], verdict=self._verdict()
-        )
+        title = f"Comparison with {some(result.systems[: result.baselines])}"
+        if self._all_pairs:
+            title = f"All pairs of {size:,} systems"
+            if not self._pairs:
+                ending += " CSV and JSON list every pair, and the HTML report names those not separated."
+            tables += [self._leaderboard.table(each, ending.strip()) for each in result.findings if each.order]
+        return Document(title=title, tables=tables, verdict=self._verdict())
 
     def _tests(self) -> Table:
         result, method = self.result, self.result.procedure.test.method
@@ -194,27 +158,21 @@ class ComparisonsReport(Report):
         header += [name for name, shown in (("t", method.studentized), ("df", with_df)) if shown]
         rows: list[list[Cell | str]] = []
         for pair, each, outcome in self._overall:
-            row: list[Cell | str] = [
-                pair.label,
-                pair.findings.measure.label,
-                difference(outcome.difference, MARKERS[outcome.direction]).replace(tone=outcome.gain),
-                interval(*result.interval(pair.findings.overall, pair.a, pair.b, self._level)),
-            ]
+            ends = result.interval(pair.findings.overall, pair.a, pair.b, self._level)
+            row: list[Cell | str] = [pair.label, pair.findings.measure.label, marked(outcome), interval(*ends)]
             if method.studentized:
                 row.append(number(each.statistic))
             if with_df:
                 row.append(degrees(each))
             rows.append([*row, pvalue(outcome.raw), pvalue(outcome.adjusted), tally(each)])
-        scope = (
-            "intervals hold for all pairs at once"
-            if result.procedure.correction.reach
-            else f"{method.interval_name} intervals are not corrected"
-        )
+        scope = f"{method.interval_name} intervals are not corrected"
+        if result.procedure.correction.reach:
+            scope = "intervals hold for all pairs at once"
         return Table(
             title="These collections" if result.grouping == "collection" else "Tests",
             header=[*header, "p_raw", "p_adj", "W/T/L"],
             rows=rows,
-            caption=f"Markers follow p_adj; the {scope}. W/T/L: topics won, tied and lost.",
+            caption=f"Markers follow p_adj; the {scope}. W/T/L: topics won, tied and lost{by_model(each.sample)}.",
         )
 
     def _verdict(self) -> list[str]:
@@ -224,88 +182,76 @@ class ComparisonsReport(Report):
             return [*here, *groups.slices_verdict(self._pairs)]
         if result.grouping != "collection":
             return here
-        there = (
-            [_new_pairs(each) for each in result.findings] if self._all_pairs else self._against_baselines(unseen=True)
-        )
-        nothing = ["No two systems have every collection, so there is no overall answer."]
-        return [
-            " ".join(
-                [
-                    f"Better on these {len(result.groups):,} collections, on average?",
-                    *self._in_short(unseen=False),
-                    *(here or nothing),
-                ]
-            ),
-            " ".join(
-                ["Better on new collections like them?", *self._in_short(unseen=True), *(there if here else nothing)]
-            ),
-            *groups.why_answers_differ(self._pairs),
+        if not here:
+            return ["No two systems to be compared both have every collection, so there is no overall answer."]
+        if self._all_pairs:
+            there = [pairs_that_differ(each, each.unseen) for each in result.findings if each.unseen]
+        else:
+            there = self._against_baselines(unseen=True)
+        here = [
+            f"Better on these {len(result.groups):,} collections, on average?",
+            *self._in_short(unseen=False),
+            *here,
         ]
+        there = ["Better on new collections like them?", *self._in_short(unseen=True), *there]
+        return [" ".join(here), " ".join(there), *groups.why_answers_differ(self._pairs)]
 
     def _in_short(self, *, unseen: bool) -> list[str]:
         """Whether the candidates are better, if that was asked."""
         if self._all_pairs or self.result.procedure.test.alternative == "less":
             return []
-        found = [pair.of(pair.findings.unseen if unseen else pair.findings.overall) for pair in self._pairs]
-        gains = {each[1].gain if each else 0 for each in found}  # A pair without an average shows nothing.
-        if 1 in gains:
-            return ["Yes." if gains == {1} else "Mixed." if -1 in gains else "In part."]
-        return ["No." if gains == {-1} else "Not shown."]
+        gains = {pair.gain(unseen=unseen) or 0 for pair in self._pairs}
+        if any(len(each.order) < len(self.result.systems) for each in self.result.findings):
+            gains.add(0)  # A system without an average shows nothing.
+        if 1 not in gains:
+            return ["No." if gains == {-1} else "Not shown."]
+        if gains == {1}:
+            return ["Yes."]
+        return ["Mixed." if -1 in gains else "In part."]
 
     def _against_baselines(self, *, unseen: bool) -> list[str]:
         result, sentences = self.result, []
         plain = all(each.overall.sample.sign > 0 for each in result.findings)
         good, bad = ("higher", "lower") if plain else ("better", "worse")
-        undecided = {
-            "two-sided": "Not significant{}, which does not show equality",
-            "greater": f"Not significantly {good}{{}} ({bad} was not tested)",
-            "less": f"Not significantly {bad}{{}} ({good} was not tested)",
-        }[result.procedure.test.alternative]
+        found: dict[tuple[int, int], dict[int, list[str]]] = {}
+        for pair in self._pairs:
+            if (gain := pair.gain(unseen=unseen)) is not None:
+                found.setdefault((pair.b, gain), {}).setdefault(pair.a, []).append(pair.findings.measure.label)
         for b, baseline in enumerate(result.systems[: result.baselines]):
-            found: dict[int, dict[str, list[str]]] = {1: {}, -1: {}, 0: {}}
-            for pair in (each for each in self._pairs if each.b == b):
-                outcomes = pair.findings.unseen if unseen else pair.findings.overall
-                if outcomes and (outcome := outcomes.get(pair.a, b)):
-                    found[outcome.gain].setdefault(result.systems[pair.a], []).append(pair.findings.measure.label)
+            against, than = ("", "") if result.baselines == 1 else (f" against {baseline}", f" than {baseline}")
+            undecided = {
+                "two-sided": f"Not significant{against}, which does not show equality",
+                "greater": f"Not significantly {good}{than} ({bad} was not tested)",
+                "less": f"Not significantly {bad}{than} ({good} was not tested)",
+            }[result.procedure.test.alternative]
             openings = {
                 1: f"Significantly {good} than {baseline}",
                 -1: f"Significantly {bad} than {baseline}",
-                0: undecided.format(f" against {baseline}" * (result.baselines != 1)),
+                0: undecided,
             }
-            sentences += [
-                f"{openings[gain]}: {some(f'{name} ({some(each, 4)})' for name, each in measures.items())}."
-                for gain, measures in found.items()
-                if measures
-            ]
+            for gain, opening in openings.items():
+                if candidates := [
+                    f"{result.systems[a]} ({some(each, 4)})" for a, each in found.get((b, gain), {}).items()
+                ]:
+                    sentences.append(f"{opening}: {some(candidates)}.")
         return sentences
 
     def plots(self) -> list[Plot]:
-        forests = groups.plots(self._pairs[:MOST_TOPIC_PLOTS]) if self.result.groups else []
-        if forests and len(self._pairs) > len(forests):
-            forests[-1] = forests[-1].replace(
-                caption=f"{forests[-1].caption} {len(self._pairs) - len(forests):,} more are not plotted."
-            )
+        result = self.result
+        forests = groups.plots(self._pairs) if result.groups else []
         if self._all_pairs:
             return [*self._leaderboard.plots(), *forests]
-        if not self._overall:
-            return forests
-        from ..render.plots import Intervals
-
-        rows: dict[str | None, list[Interval]] = {}
+        rows = []
         for pair, each, outcome in self._overall:
-            label, ends = f"{pair.label}: {heading(each.sample)}", each.interval(self._level)
-            rows.setdefault(unit_of(each.sample), []).append(interval_row(each, label, ends, outcome.direction))
-        differences = [
-            Intervals(
-                title=f"Differences from {some(self.result.systems[: self.result.baselines])}",
-                caption=f"Mean differences with {percent(self._level)} intervals, each taken alone. Triangles are "
-                f"{when_significant(self.result.procedure)}; hollow circles are not significant.",
-                rows=each,
-                axis="Mean difference",
-            )
-            for each in rows.values()
-        ]
-        return [*forests, *differences, *topic_plots([each for _, each, _ in self._overall])]
+            label = f"{pair.label}: {heading(each.sample)}"
+            rows.append((each, interval_row(each, label, each.interval(self._level), outcome.direction)))
+        differences = interval_plots(
+            rows,
+            f"Differences from {some(result.systems[: result.baselines])}",
+            f"Mean differences with {percent(self._level)} intervals, each taken alone. Triangles are "
+            f"{when_significant(result.procedure)}; hollow circles are not significant.",
+        )
+        return [*forests, *differences, *topic_plots([each for each, _ in rows])]
 
     def appendix(self) -> list[Table]:
         if self._all_pairs:
@@ -351,21 +297,16 @@ def _tested(findings: Findings) -> list[tuple[int, int]]:
 
 
 def _design_columns(comparison: Comparison) -> dict[str, Any]:
-    sample, columns = comparison.sample, {}
-    for role, at in (("baseline", comparison.b), ("candidate", comparison.a)) if sample.seed_noise else ():
-        noise = sample.seed_noise.get(at)
-        columns.update({f"{role}_seeds": noise.seeds if noise else 1, f"{role}_seed_sd": noise and noise.spread})
+    sample, columns = comparison.sample, dict[str, object]()
+    if sample.seed_noise:
+        for role, at in (("baseline", comparison.b), ("candidate", comparison.a)):
+            noise = sample.seed_noise.get(at)
+            columns[f"{role}_seeds"], columns[f"{role}_seed_sd"] = (noise.seeds, noise.spread) if noise else (1, None)
     if fit := comparison.assisted:
         columns.update(
             human_topics=int(fit.human_only.df) + 1, slope=fit.slope, equivalent_topics=fit.equivalent_topics
         )
     return columns
-
-
-def _new_pairs(findings: Findings) -> str:
-    outcomes, size = findings.unseen or findings.overall, len(findings.order)
-    significant = sum(outcomes.gains_on(at).count(1) for at in findings.order)
-    return f"{significant:,} of {size * (size - 1) // 2:,} pairs differ significantly on {findings.measure.label}."
 
 
 def _square(findings: Findings, conditions: str) -> Table:
@@ -375,7 +316,7 @@ def _square(findings: Findings, conditions: str) -> Table:
         row: list[Cell | str] = [sample.systems[a], score(sample.means[a]).replace(bold=standing.rank == 1)]
         for b in findings.order:
             each = None if a == b else findings.overall.get(a, b)
-            row.append(difference(each.difference, MARKERS[each.direction]).replace(tone=each.gain) if each else "")
+            row.append(marked(each) if each else "")
         rows.append(row)
     return Table(
         title="Row minus column",

@@ -4,8 +4,9 @@
 from __future__ import annotations
 
 from ..render.document import Cell, Document, Table, count, difference, interval, number, percent, pvalue, score
-from ..render.report import Report
-from .wording import design_phrases, heading, phrase_for_test, sentence, settings_of_test, topics_phrase, unit_of
+from ..render.report import Report, Style
+from . import wording
+from .wording import by_model, design_phrases, heading, phrase_for_test, unit_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,9 +15,8 @@ if TYPE_CHECKING:
 
     from ..analyses.comparison import Comparison
     from ..render.plots import Interval, Plot
-    from ..render.report import Style
 
-MOST_TOPIC_PLOTS = 8
+MOST_PLOTS = 8
 
 
 class ComparisonReport(Report):
@@ -38,7 +38,11 @@ class ComparisonReport(Report):
         ]
         if not sample.is_plain:
             rows.insert(5, ["df", degrees(each)])
-        caption = sentence(phrase_for_test(each.test), "one comparison, no correction", *design_phrases([sample]))
+        caption = wording.sentence(
+            phrase_for_test(each.test), "one comparison, no correction", *design_phrases([sample])
+        )
+        if by_model(sample):
+            caption += f" Effect size, wins and skewness are of single topics{by_model(sample)}."
         table = Table(header=["", heading(sample)], rows=rows, caption=caption)
         return Document(title=" against ".join(each.names) + self._place(), tables=[table])
 
@@ -60,11 +64,11 @@ class ComparisonReport(Report):
         return [{**row, **details(each, each.interval(0.95))}]
 
     def settings(self) -> dict[str, Any]:
-        return {**settings_of_test(self.comparison.test), "ci_level": 0.95}
+        return {**wording.settings_of_test(self.comparison.test), "ci_level": 0.95}
 
     def method(self) -> str:
         each = self.comparison
-        subject = f"{' and '.join(each.names)} were compared on {topics_phrase([each.sample])}{self._place()}"
+        subject = f"{' and '.join(each.names)} were compared on {wording.topics_phrase([each.sample])}{self._place()}"
         phrases = design_phrases([each.sample])
         return "; ".join([f"{subject} with a {phrase_for_test(each.test)}, without correction", *phrases])
 
@@ -72,13 +76,10 @@ class ComparisonReport(Report):
         return self.comparison.notes
 
     def plots(self) -> list[Plot]:
-        from ..render.plots import Intervals
-
         each = self.comparison
-        rows = [interval_row(each, f"{each.names[0]}: {heading(each.sample)}", each.interval(0.95))]
-        caption = f"The mean difference with its {percent(0.95)} interval."
-        title = f"Differences from {each.names[1]}"
-        return [Intervals(title=title, caption=caption, rows=rows, axis="Mean difference"), *topic_plots([each])]
+        row = interval_row(each, f"{each.names[0]}: {heading(each.sample)}", each.interval(0.95))
+        plots = interval_plots([(each, row)], f"Differences from {each.names[1]}", "The mean with its 95% interval.")
+        return [*plots, *topic_plots([each])]
 
     def appendix(self) -> list[Table]:
         return worst_topics([self.comparison], 10)
@@ -121,28 +122,47 @@ def interval_row(
     )
 
 
+def interval_plots(
+    rows: Sequence[tuple[Comparison, Interval]], title: str, caption: str, axis: str = "Mean difference"
+) -> list[Plot]:
+    """One for each unit."""
+    from ..render.plots import Intervals
+
+    units: dict[str | None, list[Interval]] = {}
+    for comparison, row in rows:
+        units.setdefault(unit_of(comparison.sample), []).append(row)
+    if len(units) > 1:
+        caption += " Measures in other units are not in this plot."
+    return [Intervals(title=title, caption=caption, rows=each, axis=axis) for each in units.values()]
+
+
 def topic_plots(comparisons: Sequence[Comparison]) -> list[Plot]:
     """Of the first few. Those in one unit share a scale."""
     from ..render.plots import TopicBars
 
-    shown, plots = comparisons[:MOST_TOPIC_PLOTS], []
-    for at, each in enumerate(shown, 1):
-        alike = [other.differences.values for other in shown if unit_of(other.sample) == unit_of(each.sample)]
-        caption = "{} is better on {:,} topics, equal on {:,} and worse on {:,}.".format(each.names[0], *each.tally)
-        if at == len(shown) < len(comparisons):
-            caption += f" The topics of {len(comparisons) - at:,} more comparisons are not plotted."
-        plots.append(
-            TopicBars(
-                title=f"{' minus '.join(each.names)}: {heading(each.sample)}",
-                caption=caption,
-                topics=each.sample.topics,
-                differences=each.differences.values,
-                axis=f"Difference in {each.sample.measure or 'score'}",
-                sign=each.sample.sign,
-                span=(min(map(min, alike)), max(map(max, alike))),
-            )
+    shown, plots = comparisons[:MOST_PLOTS], []
+    for each in shown:
+        sample, (wins, ties, losses) = each.sample, each.tally
+        alike = [other.differences.values for other in shown if unit_of(other.sample) == unit_of(sample)]
+        plot = TopicBars(
+            title=f"{' minus '.join(each.names)}: {heading(sample)}",
+            caption=f"{each.names[0]} is better on {wins:,} topics, equal on {ties:,} and worse on {losses:,}"
+            f"{by_model(sample)}.",
+            topics=sample.topics,
+            differences=each.differences.values,
+            axis=f"Difference in {sample.measure or 'score'}",
+            sign=sample.sign,
+            span=(min(map(min, alike)), max(map(max, alike))),
         )
-    return list(plots)
+        plots.append(plot)
+    return first_of(plots, len(comparisons))
+
+
+def first_of(plots: Sequence[Plot], total: int) -> list[Plot]:
+    """The plots, of which the last says how many were left out."""
+    if total == len(plots):
+        return list(plots)
+    return [*plots[:-1], plots[-1].replace(caption=f"{plots[-1].caption} {total - len(plots):,} more are not plotted.")]
 
 
 def worst_topics(comparisons: Sequence[Comparison], most: int) -> list[Table]:
@@ -150,70 +170,52 @@ def worst_topics(comparisons: Sequence[Comparison], most: int) -> list[Table]:
     rows: list[list[Cell | str]] = []
     several_baselines = len({each.names[1] for each in comparisons}) > 1
     for each in comparisons:
-        name = " against ".join(each.names[: 1 + several_baselines])
-        new, old = each.sample.column(each.a), each.sample.column(each.b)
-        rows += [
-            [
-                name,
-                each.sample.measure or "score",
-                each.sample.topics[at],
-                score(old[at]),
-                score(new[at]),
-                difference(new[at] - old[at]),
-            ]
-            for at in each.worst(most)
-        ]
+        name, sample = " against ".join(each.names) if several_baselines else each.names[0], each.sample
+        new, old = sample.column(each.a), sample.column(each.b)
+        for at in each.worst(most):
+            cells = [score(old[at]), score(new[at]), difference(new[at] - old[at])]
+            rows.append([name, sample.measure or "score", sample.topics[at], *cells])
     header = ["candidate", "measure", "topic", "baseline", "score", "diff"]
-    return [Table(title="Topics that lost most", header=header, rows=rows)] if rows else []
+    return [Table(title=f"Topics that lost most{by_model(sample)}", header=header, rows=rows)] if rows else []
 
 
 def design_tables(comparisons: Sequence[Comparison], level: float) -> list[Table]:
     """What the seeds or the human sample did to these overall comparisons."""
-    seeds: dict[tuple[str, str], list[Cell | str]] = {}
-    human: dict[tuple[str, str], list[Cell | str]] = {}
-    for each in comparisons:
-        sample, measure = each.sample, each.sample.measure or "score"
+    return [table for table in (_seeds(comparisons), _human_sample(comparisons, level)) if table.rows]
+
+
+def _seeds(comparisons: Sequence[Comparison]) -> Table:
+    rows: list[list[Cell | str]] = []
+    for measure, sample in {each.sample.measure or "score": each.sample for each in comparisons}.items():
         for at, noise in sample.seed_noise.items():
-            cells = [
-                count(noise.seeds),
-                score(sample.means[at]),
-                score(noise.spread),
-                Cell(text=f"{noise.variance:.3g}"),
-            ]
-            seeds[sample.systems[at], measure] = [sample.systems[at], measure, *cells]
-        for systems in ((each.b,), (each.a,), (each.a, each.b)) if sample.strata[0].human else ():
-            name = " - ".join(sample.systems[at] for at in systems)
-            if (name, measure) not in human and (fit := sample.strata[0].assisted(*systems)):
-                sign, shown = ("+", difference) if len(systems) > 1 else ("", score)
-                cells = [
-                    cell
-                    for e in (fit.estimate, fit.human_only)
-                    for cell in (shown(e.mean), interval(*e.interval(level), sign))
-                ]
-                worth = Cell(text="n/a" if fit.equivalent_topics is None else f"{fit.equivalent_topics:,.1f}")
-                human[name, measure] = [name, measure, *cells, number(fit.slope), worth]
-    tables = [
-        Table(
-            title="Seeds",
-            header=["system", "measure", "seeds", "mean", "sd", "seed variance"],
-            rows=list(seeds.values()),
-            caption="sd is that of the seeds' means. The seed variance is the part of it that topics do not explain.",
-        ),
-        Table(
-            title="Human sample",
-            header=[
-                "",
-                "measure",
-                "estimate",
-                f"{percent(level)} CI",
-                "human only",
-                f"{percent(level)} CI",
-                "slope",
-                "worth",
-            ],
-            rows=list(human.values()),
-            caption="The slope is the weight given to the model's scores. Worth: how many human-judged topics alone "
-            "would be as precise.",
-        ),
-    ]
-    return [table for table in tables if table.rows]
+            cells = [score(sample.means[at]), score(noise.spread), Cell(text=f"{noise.variance:.3g}")]
+            rows.append([sample.systems[at], measure, count(noise.seeds), *cells])
+    return Table(
+        title="Seeds",
+        header=["system", "measure", "seeds", "mean", "sd", "seed variance"],
+        rows=rows,
+        caption="sd is that of the seeds' means. The seed variance is the part of it that topics do not explain.",
+    )
+
+
+def _human_sample(comparisons: Sequence[Comparison], level: float) -> Table:
+    rows: dict[object, list[Cell | str]] = {}
+    for each in comparisons:
+        sample = each.sample
+        for systems in ((each.b,), (each.a,), (each.a, each.b)):
+            if (sample.measure, systems) in rows or not (fit := sample.strata[0].assisted(*systems)):
+                continue
+            sign, shown = ("+", difference) if len(systems) > 1 else ("", score)
+            row: list[Cell | str] = [" - ".join(sample.systems[at] for at in systems), sample.measure or "score"]
+            for estimate in (fit.estimate, fit.human_only):
+                row += [shown(estimate.mean), interval(*estimate.interval(level), sign)]
+            worth = Cell(text="n/a" if fit.equivalent_topics is None else f"{fit.equivalent_topics:,.1f}")
+            rows[sample.measure, systems] = [*row, number(fit.slope), worth]
+    ends = f"{percent(level)} CI"
+    return Table(
+        title="Human sample",
+        header=["", "measure", "estimate", ends, "human only", ends, "slope", "worth"],
+        rows=list(rows.values()),
+        caption="The slope is the weight given to the model's scores. Worth: how many human-judged topics alone "
+        "would be as precise.",
+    )

@@ -3,14 +3,15 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from math import inf
 
 from ..analyses.gate import EXIT_CODES
 from ..numerics.guard import MOST_TOPICS
 from ..render.document import Cell, Document, Table, count, decimal, difference, percent, pvalue, score
-from ..render.report import Report
-from .comparison import design_tables, topic_plots, worst_topics
-from .wording import design_phrases, heading, procedure_phrase, procedure_settings, some, topics_phrase, unit_of
+from ..render.report import Report, Style
+from .comparison import design_tables, interval_plots, topic_plots, worst_topics
+from .wording import design_phrases, heading, procedure_phrase, procedure_settings, some, topics_phrase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,12 +19,13 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..analyses.comparison import Comparison
-    from ..analyses.gate import Check, Gate, GroupCheck
+    from ..analyses.gate import Check, Gate
     from ..render.plots import Plot
-    from ..render.report import Style
 
 _WORST_TOPICS = 5
 _TONES = {"pass": 1, "regression": -1}
+_ASSUMED = "The score has no name, so higher is taken to be better."
+_LET_THROUGH = "identical scores are let through, whatever the bound"
 
 
 def _gain(comparison: Comparison) -> float:
@@ -39,8 +41,9 @@ def _outcome(verdict: str) -> Cell:
     return Cell(text=verdict, tone=_TONES.get(verdict, 0), bold=verdict == "regression")
 
 
-def _measures(checks: Sequence[Check]) -> str:
-    return some(check.comparison.sample.measure for check in checks)
+def _scores(comparison: Comparison) -> list[Cell]:
+    size, means = comparison.sample.size, comparison.sample.means
+    return [count(size), score(means[comparison.b]), score(means[comparison.a]), difference(_gain(comparison))]
 
 
 class GateReport(Report):
@@ -55,64 +58,52 @@ class GateReport(Report):
         """The candidate and the baseline."""
         return self.gate.checks[0].comparison.names
 
+    @cached_property
+    def _margins(self) -> dict[Any, float]:
+        return {check.comparison.sample.measure: check.margin for check in self.gate.checks}
+
     @property
     def margin(self) -> float | dict[str, float]:
-        margins = {str(check.comparison.sample.measure): check.margin for check in self.gate.checks}
-        return self.gate.checks[0].margin if len(set(margins.values())) == 1 else margins
+        return self.gate.checks[0].margin if len(set(self._margins.values())) == 1 else dict(self._margins)
 
-    def _margin_of(self, group: GroupCheck) -> float:
-        measure = group.comparison.sample.measure
-        return next(check.margin for check in self.gate.checks if check.comparison.sample.measure == measure)
+    @property
+    def _sliced(self) -> bool:
+        return bool(self.gate.groups) and len(self._comparisons[0].sample.strata) == 1
+
+    @property
+    def _worst_first(self) -> list[Check]:
+        return sorted(self.gate.checks, key=lambda check: list(EXIT_CODES).index(check.verdict))
 
     def verdict(self) -> list[str]:
-        gate, (candidate, baseline) = self.gate, self._names
-        deciding = [check for check in gate.checks if check.verdict == gate.verdict]
-        failed = [each for each in gate.groups if each.failed]
-        if gate.verdict == "unchanged":
-            sentences = [
-                f"UNCHANGED: {candidate} and {baseline} score the same on every topic and measure. That says nothing "
-                "about topics that were not tested."
-            ]
-        elif gate.verdict == "pass":
-            margin = "the margin" if isinstance(self.margin, dict) else f"{self.margin:g}"
-            sentences = [
-                f"PASS: on {_measures(deciding)}, a loss of {margin} or more from {baseline} to {candidate} "
-                "is ruled out."
-            ]
-        elif gate.verdict == "regression":
-            slices = [
-                f"{each.comparison.sample.measure} in the slice {each.comparison.sample.group}" for each in failed
-            ]
-            places = some([*(check.comparison.sample.measure for check in deciding), *slices])
-            sentences = [f"REGRESSION: {candidate} is significantly worse than {baseline} on {places}."]
-        else:
-            sentences = [
-                f"INCONCLUSIVE: on {_measures(deciding)}, {candidate} is not shown to be within the margin "
-                f"of {baseline}."
-            ]
-        order = list(EXIT_CODES)
-        sentences += map(self._evidence, sorted(gate.checks, key=lambda check: order.index(check.verdict)))
+        outcome, (candidate, baseline) = self.gate.verdict, self._names
+        deciding = [check for check in self.gate.checks if check.verdict == outcome]
+        failed = [each.comparison for each in self.gate.groups if each.failed]
+        places = [check.comparison.sample.measure for check in deciding]
+        places += [f"{each.sample.measure} in the slice {each.sample.group}" for each in failed]
+        margin = "the margin" if isinstance(self.margin, dict) else f"{self.margin:g}"
+        claim = {
+            "unchanged": f"{candidate} and {baseline} score the same on every topic and measure. That says nothing "
+            "about topics that were not tested",
+            "pass": f"on {some(places)}, a loss of {margin} or more from {baseline} to {candidate} is ruled out",
+            "regression": f"{candidate} is significantly worse than {baseline} on {some(places)}",
+            "inconclusive": f"on {some(places)}, {candidate} is not shown to be within the margin of {baseline}",
+        }[outcome]
+        sentences = [f"{outcome.upper()}: {claim}.", *map(self._evidence, self._worst_first)]
         sentences += [
-            f"{heading(each.comparison.sample)} in {each.comparison.sample.group}: {_moved(each.comparison)}, "
-            f"significantly beyond the margin of {self._margin_of(each):g}."
+            f"{heading(each.sample)} in {each.sample.group}: {_moved(each)}, significantly beyond the margin of "
+            f"{self._margins[each.sample.measure]:g}."
             for each in failed
         ]
-        if gate.verdict == "inconclusive":
+        if outcome == "inconclusive":
             sentences += self._outlook(deciding)
-        if gate.assumed_higher:
-            sentences.append("The score has no name, so higher is taken to be better.")
-        return sentences
+        return [*sentences, _ASSUMED] if self.gate.assumed_higher else sentences
 
     def _evidence(self, check: Check) -> str:
         text = f"{heading(check.comparison.sample)}: {_moved(check.comparison)}"
         if check.lower_bound > -inf and check.verdict != "unchanged":
-            bound = decimal(abs(check.lower_bound))
-            text += (
-                f", and the loss could be as much as {bound}"
-                if check.lower_bound < 0
-                else f", with a lower bound of {bound}"
-            )
-        outcome = f" ({check.verdict})" * (len(self.gate.checks) > 1)
+            words = "and the loss could be as much as" if check.lower_bound < 0 else "with a lower bound of"
+            text += f", {words} {decimal(abs(check.lower_bound))}"
+        outcome = f" ({check.verdict})" if len(self.gate.checks) > 1 else ""
         return f"{text}; the margin is {check.margin:g}{outcome}."
 
     def _outlook(self, deciding: Sequence[Check]) -> list[str]:
@@ -123,25 +114,23 @@ class GateReport(Report):
             return ["Too few topics differ, or too few resamples were drawn, for a bootstrap bound. Use paired_t."]
         if same := [check for check in deciding if check.identical]:
             least = decimal(-min(check.lower_bound for check in same))
+            measures = some(check.comparison.sample.measure for check in same)
             sentences.append(
-                f"The scores on {_measures(same)} are identical, but a rare failure could go unseen: these "
+                f"The scores on {measures} are identical, but a rare failure could go unseen: these "
                 f"{sample.size:,} topics can show only a margin above {least}."
             )
         needs = [check.topics_needed for check in deciding if check.topics_needed]
         if len(needs) == len(deciding):
-            sentences.append(
+            advice = (
                 f"Roughly {max(needs):,} topics in all would settle it, if the observed difference is the true one."
             )
         elif any(_gain(check.comparison) <= -check.margin for check in deciding):
-            sentences.append(
-                "The observed gain does not clear the margin, so more topics are unlikely to make it pass."
-            )
+            advice = "The observed gain does not clear the margin, so more topics are unlikely to make it pass."
         elif sample.seed_noise or sample.strata[0].human:
-            sentences.append(
-                f"More {'seeds or topics' if sample.seed_noise else 'human-judged topics'} would narrow the bound."
-            )
+            advice = f"More {'seeds or topics' if sample.seed_noise else 'human-judged topics'} would narrow the bound."
         else:
-            sentences.append(f"It would take more than {MOST_TOPICS:,} topics to settle it.")
+            advice = f"It would take more than {MOST_TOPICS:,} topics to settle it."
+        sentences.append(advice)
         if len(same) == len(self.gate.checks):
             sentences.append("To let identical scores through, use --pass-unchanged (pass_unchanged=True).")
         return sentences
@@ -152,7 +141,7 @@ class GateReport(Report):
 
     def _bound_name(self) -> str:
         method = self.gate.procedure.test.method
-        return "guarded t" + f", or {method.interval_name} if lower" * bool(method.critical)
+        return f"guarded t, or {method.interval_name} if lower" if method.critical else "guarded t"
 
     def document(self, style: Style) -> Document:
         gate, (candidate, baseline) = self.gate, self._names
@@ -161,7 +150,7 @@ class GateReport(Report):
             [
                 heading(check.comparison.sample),
                 _outcome(check.verdict),
-                *self._scores(check.comparison),
+                *_scores(check.comparison),
                 difference(check.lower_bound),
                 Cell(text=f"{check.margin:g}", scores=(check.margin,)),
                 pvalue(check.p_worse),
@@ -170,16 +159,13 @@ class GateReport(Report):
         ]
         change = "diff" if all(each.sample.sign > 0 for each in self._comparisons) else "gain"
         scores = ["topics", "baseline", "candidate", change]
-        tables = [
-            Table(
-                title="Gate",
-                header=["measure", "outcome", *scores, "lower bound", "margin", "p worse"],
-                rows=rows,
-                caption=f"A measure passes when the one-sided {percent(level)} lower bound "
-                f"({self._bound_name()}) of its "
-                f"{change} is above minus its margin. For p worse: {'; '.join(self._conditions())}.",
-            )
-        ]
+        bound = f"the one-sided {percent(level)} lower bound ({self._bound_name()})"
+        rule = f"{bound} of its {change} is above minus its margin"
+        if gate.verdict == "unchanged":
+            rule += f", but {_LET_THROUGH}"
+        header = ["measure", "outcome", *scores, "lower bound", "margin", "p worse"]
+        caption = f"A measure passes when {rule}. For p worse: {'; '.join(self._conditions())}."
+        tables = [Table(title="Gate", header=header, rows=rows, caption=caption)]
         if gate.groups:
             tables.append(self._groups(scores))
         tables += [*design_tables(self._comparisons, level), *worst_topics(self._comparisons, _WORST_TOPICS)]
@@ -187,21 +173,12 @@ class GateReport(Report):
             title=f"Gate: {candidate} against {baseline}", tables=tables, verdict=self.verdict(), outcome=gate.verdict
         )
 
-    def _scores(self, comparison: Comparison) -> list[Cell]:
-        means = comparison.sample.means
-        return [
-            count(comparison.sample.size),
-            score(means[comparison.b]),
-            score(means[comparison.a]),
-            difference(_gain(comparison)),
-        ]
-
     def _groups(self, scores: list[str]) -> Table:
         rows: list[list[Cell | str]] = [
-            [heading(each.comparison.sample), str(each.comparison.sample.group), *self._scores(each.comparison)]
+            [heading(each.comparison.sample), str(each.comparison.sample.group), *_scores(each.comparison)]
             for each in self.gate.groups
         ]
-        if len(self._comparisons[0].sample.strata) > 1:
+        if not self._sliced:
             caption = "The gate decides on the average alone."
             return Table(title="By collection", header=["measure", "collection", *scores], rows=rows, caption=caption)
         for row, each in zip(rows, self.gate.groups):
@@ -211,47 +188,34 @@ class GateReport(Report):
             title="By slice",
             header=["measure", "slice", "outcome", *scores, "p beyond margin"],
             rows=rows,
-            caption="A slice fails the gate if a one-sided t-test finds its loss beyond the margin, after "
-            "Holm correction "
-            "over slices and measures. No finding does not show that it is within the margin.",
+            caption="A slice fails the gate if a one-sided t-test finds its loss beyond the margin, after Holm "
+            "correction over slices and measures. No finding does not show that it is within the margin.",
         )
 
-    def rows(self) -> list[dict[str, Any]]:
-        def row(comparison: Comparison, margin: float, **found: Any) -> dict[str, Any]:
-            sample = comparison.sample
-            return {
-                "measure": sample.measure,
-                "baseline_score": sample.means[comparison.b],
-                "candidate_score": sample.means[comparison.a],
-                "diff": comparison.estimate.mean,
-                **dict.fromkeys(("lower_bound", "p_worse", "outcome")),
-                "topics": sample.size,
-                "topics_needed": None,
-                "margin": margin,
-                "better": "higher" if sample.sign > 0 else "lower",
-                **({"group": sample.group, "p_beyond_margin": None} if self.gate.groups else {}),
-                **found,
-            }
+    def _row(self, comparison: Comparison) -> dict[str, Any]:
+        sample = comparison.sample
+        return {
+            "measure": sample.measure,
+            "baseline_score": sample.means[comparison.b],
+            "candidate_score": sample.means[comparison.a],
+            "diff": comparison.estimate.mean,
+            **dict.fromkeys(("lower_bound", "p_worse", "outcome")),
+            "topics": sample.size,
+            "topics_needed": None,
+            "margin": self._margins[sample.measure],
+            "better": "higher" if sample.sign > 0 else "lower",
+            **({"group": sample.group, "p_beyond_margin": None} if self.gate.groups else {}),
+        }
 
-        return [
-            row(
-                c.comparison,
-                c.margin,
-                lower_bound=c.lower_bound,
-                p_worse=c.p_worse,
-                outcome=c.verdict,
-                topics_needed=c.topics_needed,
-            )
-            for c in self.gate.checks
-        ] + [
-            row(
-                each.comparison,
-                self._margin_of(each),
-                p_beyond_margin=each.p_beyond,
-                outcome="regression" if each.failed else None,
-            )
-            for each in self.gate.groups
-        ]
+    def rows(self) -> list[dict[str, Any]]:
+        rows = []
+        for check in self.gate.checks:
+            found = {name: getattr(check, name) for name in ("lower_bound", "p_worse", "topics_needed")}
+            rows.append({**self._row(check.comparison), **found, "outcome": check.verdict})
+        for each in self.gate.groups:
+            outcome = "regression" if each.failed else None
+            rows.append({**self._row(each.comparison), "p_beyond_margin": each.p_beyond, "outcome": outcome})
+        return rows
 
     def settings(self) -> dict[str, Any]:
         return {
@@ -272,43 +236,39 @@ class GateReport(Report):
         return {"summary": self.verdict(), "worst_topics": worst}
 
     def method(self) -> str:
-        margins = ", ".join(f"{check.margin:g} on {check.comparison.sample.measure}" for check in self.gate.checks)
-        slices = ["no slice may lose significantly more"] * (
-            bool(self.gate.groups) and len(self._comparisons[0].sample.strata) == 1
-        )
-        topics = topics_phrase([each.sample for each in self._comparisons])
+        margins = ", ".join(f"{margin:g} on {measure}" for measure, margin in self._margins.items())
+        phrases = [topics_phrase([each.sample for each in self._comparisons]), f"lower bounds by {self._bound_name()}"]
+        if self._sliced:
+            phrases.append("no slice may lose significantly more")
+        if self.gate.verdict == "unchanged":
+            phrases.append(_LET_THROUGH)
         return (
             f"{self._names[0]} was tested for non-inferiority to {self._names[1]}, with a margin of {margins} "
-            f"({'; '.join([topics, f'lower bounds by {self._bound_name()}', *slices, *self._conditions()])})"
+            f"({'; '.join(phrases + self._conditions())})"
         )
 
     def notes(self) -> Sequence[str]:
-        return self.gate.notes
+        return [*self.gate.notes, _ASSUMED] if self.gate.assumed_higher else self.gate.notes
 
     def plots(self) -> list[Plot]:
-        from ..render.plots import Interval, Intervals
+        from ..render.plots import Interval
 
-        rows: dict[tuple[str | None, bool], list[Interval]] = {}
-        for check in self.gate.checks:
-            rows.setdefault((unit_of(check.comparison.sample), check.margin > 0), []).append(
-                Interval(
-                    label=heading(check.comparison.sample),
-                    estimate=_gain(check.comparison),
-                    low=check.lower_bound,
-                    high=inf,
-                    direction=-(check.verdict == "regression"),
-                    tone=_TONES.get(check.verdict, 0),
-                    margin=-check.margin or None,
-                )
+        # The worst come first, since an image or a brief page has only the first plot.
+        checks, dashed, rows = self._worst_first, any(self._margins.values()), []
+        for check in checks:
+            row = Interval(
+                label=heading(check.comparison.sample),
+                estimate=_gain(check.comparison),
+                low=check.lower_bound,
+                high=inf,
+                direction=-1 if check.verdict == "regression" else 0,
+                tone=_TONES.get(check.verdict, 0),
+                margin=-check.margin if dashed else None,
             )
-        bounds = [
-            Intervals(
-                title=f"Gain of {self._names[0]} on {self._names[1]}",
-                caption="Mean gains with one-sided bounds. To pass, a line must stay to the right of "
-                + ("its dashed margin." if has_margin else "zero."),
-                rows=each,
-                axis="Mean gain",
-            )
-            for (_, has_margin), each in rows.items()
-        ]
-        return [*bounds, *topic_plots(self._comparisons)]
+            rows.append((check.comparison, row))
+        rule = f"a line must stay to the right of {'its dashed margin' if dashed else 'zero'}"
+        if self.gate.verdict == "unchanged":
+            rule += f", but {_LET_THROUGH}"
+        caption = f"Mean gains with one-sided bounds. To pass, {rule}. The gate's verdict: {self.gate.verdict}."
+        bounds = interval_plots(rows, "Gain of {} on {}".format(*self._names), caption, "Mean gain")
+        return [*bounds, *topic_plots([check.comparison for check in checks])]

@@ -7,7 +7,7 @@ from math import isfinite
 
 from .._records import Record
 from ..render.document import MARKERS, Cell, Table, count, decimal, difference, interval, p_clause, percent, pvalue
-from .comparison import interval_row
+from .comparison import MOST_PLOTS, first_of, interval_row
 from .wording import heading, some, when_significant
 
 TYPE_CHECKING = False
@@ -42,12 +42,22 @@ class Tested(Record):
         outcome = outcomes and outcomes.get(self.a, self.b)
         return (self.result.comparison(outcomes, self.a, self.b), outcome) if outcomes and outcome else None
 
+    def gain(self, *, unseen: bool) -> int | None:
+        """Overall, or on new collections. None if that was not tested."""
+        outcomes = self.findings.unseen if unseen else self.findings.overall
+        outcome = outcomes and outcomes.get(self.a, self.b)
+        return outcome.gain if outcome else None
+
     def groups(self) -> list[tuple[str, Comparison, Outcome]]:
         return [(name, *found) for name, outcomes in self.findings.groups.items() if (found := self.of(outcomes))]
 
     def cells(self, comparison: Comparison, outcome: Outcome) -> list[Cell]:
-        marked = difference(outcome.difference, MARKERS[outcome.direction]).replace(tone=outcome.gain)
-        return [marked, interval(*comparison.interval(self.level)), pvalue(outcome.raw), pvalue(outcome.adjusted)]
+        return [
+            marked(outcome),
+            interval(*comparison.interval(self.level)),
+            pvalue(outcome.raw),
+            pvalue(outcome.adjusted),
+        ]
 
     def heterogeneity(self) -> tuple[Heterogeneity | None, list[str]]:
         return self.findings.heterogeneity(self.a, self.b)
@@ -55,9 +65,6 @@ class Tested(Record):
     def across(self) -> dict[str, Any]:
         spread, _ = self.heterogeneity()
         row: dict[str, Any] = {
-            "candidate": self.result.systems[self.a],
-            "baseline": self.result.systems[self.b],
-            "measure": self.findings.measure.label,
             "heterogeneity_pvalue": spread and spread.pvalue,
             "i_squared": spread and spread.i_squared,
             "tau_squared": spread and spread.tau_squared,
@@ -69,6 +76,10 @@ class Tested(Record):
             row.update(zip(("new_ci_low", "new_ci_high", "prediction_low", "prediction_high"), ends))
             row["new_significant"] = bool(outcome.direction)
         return row
+
+
+def marked(outcome: Outcome) -> Cell:
+    return difference(outcome.difference, MARKERS[outcome.direction]).replace(tone=outcome.gain)
 
 
 def _spread_cells(pair: Tested) -> list[Cell]:
@@ -84,18 +95,13 @@ def tables(pairs: list[Tested]) -> list[Table]:
     within: list[list[Cell | str]] = []
     for pair in pairs:
         start = [pair.label, pair.findings.measure.label]
-        found = pair.of(pair.findings.unseen)
-        if found:
+        if found := pair.of(pair.findings.unseen):
             prediction = interval(*found[0].prediction_interval(pair.level))
             across.append([*start, *pair.cells(*found), prediction, *_spread_cells(pair)])
         elif kind == "slice":
             across.append([*start, *_spread_cells(pair)])
-        shares = pair.findings.variance_shares(pair.a, pair.b) if found else {}
         for name, comparison, outcome in pair.groups():
-            share = (
-                [Cell(text="-" if shares.get(name) is None else f"{shares[name]:.0%}")] if kind == "collection" else []
-            )
-            within.append([*start, name, count(comparison.sample.size), *pair.cells(comparison, outcome), *share])
+            within.append([*start, name, count(comparison.sample.size), *pair.cells(comparison, outcome)])
     spread_key = (
         f"I²: the share of the variation between {kind}s that is beyond chance. p_het: Welch's test that the true "
         "difference is the same in all, not corrected."
@@ -112,12 +118,10 @@ def tables(pairs: list[Tested]) -> list[Table]:
         Table(title=title, header=[*names, *header], rows=across, caption=caption),
         Table(
             title=f"By {kind}",
-            header=[*names, kind, "topics", *tests, *(["variance"] if kind == "collection" else [])],
+            header=[*names, kind, "topics", *tests],
             rows=within,
             caption=f"Tests within {kind}s are a family of their own. Significant in one and not in another does not "
-            "show that they differ."
-            + " Variance: the collection's share in the uncertainty of the average."
-            * (kind == "collection"),
+            "show that they differ.",
         ),
     ]
     return [table for table in shown if table.rows]
@@ -172,13 +176,13 @@ def slices_verdict(pairs: list[Tested]) -> list[str]:
 
 
 def plots(pairs: list[Tested]) -> list[Plot]:
-    """A forest plot for each. Those of one measure share a scale."""
-    forests, ends = list(map(_forest, pairs)), dict[str, list[float]]()
+    """Forest plots of the first few. Those of one measure share a scale."""
+    forests, ends = list(map(_forest, pairs[:MOST_PLOTS])), dict[str, list[float]]()
     for pair, forest in zip(pairs, forests):
         values = (value for row in forest.rows for value in (row.low, row.estimate, row.high))
         ends.setdefault(pair.findings.measure.label, [0.0]).extend(filter(isfinite, values))
     shared = (ends[pair.findings.measure.label] for pair in pairs)
-    return [forest.replace(span=(min(each), max(each))) for forest, each in zip(forests, shared)]
+    return first_of([forest.replace(span=(min(each), max(each))) for forest, each in zip(forests, shared)], len(pairs))
 
 
 def _forest(pair: Tested) -> Intervals:
@@ -200,8 +204,7 @@ def _forest(pair: Tested) -> Intervals:
         title=f"{result.systems[pair.a]} minus {result.systems[pair.b]}: {heading(pair.findings.overall.sample)}",
         caption=f"Mean differences by {kind} (topics), with {percent(level)} intervals, each taken alone. "
         f"Diamonds span the overall intervals. Filled marks are {when_significant(result.procedure)}."
-        + " The bar is a prediction interval."
-        * bool(found),
+        + (" The bar is a prediction interval." if found else ""),
         rows=rows,
         axis="Mean difference",
     )

@@ -60,17 +60,10 @@ class _MixedReport(Report):
     lower_is_better: bool
 
     def document(self, style: Style) -> Document:
-        rows: list[list[Cell | str]] = [
-            [
-                row["system"],
-                count(row["topics"]),
-                score(row["estimate"]),
-                score(row["se"]),
-                Cell(text=f"{row['df']:.1f}"),
-                interval(row["ci_low"], row["ci_high"], ""),
-            ]
-            for row in sorted(self.rows(), key=lambda row: row["estimate"], reverse=not self.lower_is_better)
-        ]
+        rows = []
+        for row in sorted(self.rows(), key=lambda row: row["estimate"], reverse=not self.lower_is_better):
+            df, ends = Cell(text=f"{row['df']:.1f}"), interval(row["ci_low"], row["ci_high"], "")
+            rows.append([row["system"], count(row["topics"]), score(row["estimate"]), score(row["se"]), df, ends])
         variance = self.model.variance
         table = Table(
             title="Mixed model",

@@ -3,8 +3,6 @@
 
 from __future__ import annotations
 
-from string import ascii_lowercase
-
 from ..analyses.compare import shared_ranks
 from ..analyses.panel import UNNAMED
 from ..errors import InputError
@@ -16,7 +14,8 @@ if TYPE_CHECKING:
     from ..analyses.compare import Comparisons
     from ..analyses.family import Outcomes
 
-OVERALL = {"collection": "Average", "slice": "All topics"}
+_ALPHABET = "abcdefghijklmnopqrstuvwxyz"
+_OVERALL = {"collection": "Average", "slice": "All topics"}
 
 
 def paper_table(result: Comparisons, markers: str | None, conditions: str) -> Table:
@@ -25,7 +24,7 @@ def paper_table(result: Comparisons, markers: str | None, conditions: str) -> Ta
     arrows = (markers or ("arrows" if result.baselines == 1 else "letters")) == "arrows"
     letters = [] if arrows else list(map(_letter, range(len(result.systems))))
     shown = [(name, each.groups.get(name), each) for name in result.groups for each in result.findings]
-    shown += [(OVERALL.get(result.grouping, ""), each.overall, each) for each in result.findings]
+    shown += [(_OVERALL.get(result.grouping, ""), each.overall, each) for each in result.findings]
     blank = [score(None)] * len(result.systems)
     columns = [blank if outcomes is None else _column(outcomes, letters) for _, outcomes, _ in shown]
     labels = [[name] if arrows else [f"({letters[at]})", name] for at, name in enumerate(result.systems)]
@@ -48,17 +47,17 @@ def paper_table(result: Comparisons, markers: str | None, conditions: str) -> Ta
         header=[*header, *lowest],
         groups=[*[""] * len(header), *groups] if upper else (),
         corner=list(levels),
-        summary=OVERALL.get(result.grouping, ""),
+        summary=_OVERALL.get(result.grouping, ""),
         rows=[[*label, *cells] for label, *cells in zip(labels, *columns)],
         caption=" ".join([*key, conditions]),
         turnable=True,
-        emphasis="Bold: best" + "; underlined: second" * (len(result.systems) > 2) + ".",
+        emphasis="Bold: best; underlined: second." if len(result.systems) > 2 else "Bold: best.",
     )
 
 
 def _letter(position: int) -> str:
-    rounds, place = divmod(position, len(ascii_lowercase))
-    return (_letter(rounds - 1) if rounds else "") + ascii_lowercase[place]
+    rounds, place = divmod(position, len(_ALPHABET))
+    return (_letter(rounds - 1) if rounds else "") + _ALPHABET[place]
 
 
 def _column(outcomes: Outcomes, letters: list[str]) -> list[Cell]:
@@ -70,36 +69,29 @@ def _column(outcomes: Outcomes, letters: list[str]) -> list[Cell]:
         for a, gain in enumerate(outcomes.gains_on(b)):
             if gain > 0 or (gain and baselines is not None):
                 beaten[a if gain > 0 else b].append(b if gain > 0 else a)
-    cells = []
-    for at in range(len(sample.systems)):
-        cell = score(sample.means.get(at))
-        if at in sample.means:
-            outcome = None if letters else outcomes.get(at, 0)
-            cell = cell.replace(
-                bold=ranks[at] == 1,
-                underline=ranks[at] == second,
-                marker=MARKERS[outcome.direction] if outcome else "",
-                tone=outcome.gain if outcome else 0,
-                letters=("," * (len(letters) > len(ascii_lowercase))).join(
-                    letters[each] for each in sorted(beaten[at])
-                ),
-            )
-            if at in sample.seed_noise:
-                cell = cell.replace(spread=sample.seed_noise[at].spread)
-        cells.append(cell)
+    cells = [score(None)] * len(sample.systems)
+    separator = "," if len(letters) > len(_ALPHABET) else ""
+    for at, mean in sample.means.items():
+        outcome = None if letters else outcomes.get(at, 0)
+        cells[at] = score(mean).replace(
+            bold=ranks[at] == 1,
+            underline=ranks[at] == second,
+            marker=MARKERS[outcome.direction] if outcome else "",
+            tone=outcome.gain if outcome else 0,
+            letters=separator.join(letters[each] for each in sorted(beaten[at])),
+            spread=sample.seed_noise[at].spread if at in sample.seed_noise else None,
+        )
     return cells
 
 
 def _arrows_key(result: Comparisons) -> str:
-    test = result.procedure.test
-    signs = {each.overall.sample.sign for each in result.findings}
-    ways = (
-        {1, -1}
-        if test.alternative == "two-sided"
-        else {sign if test.alternative == "greater" else -sign for sign in signs}
-    )
-    marks, words = zip(*(pair for way, pair in ((1, (HIGHER, "higher")), (-1, (LOWER, "lower"))) if way in ways))
-    return f"{' / '.join(marks)}: significantly {' / '.join(words)} than {result.systems[0]}."
+    """Only of the arrows that a one-sided test can give."""
+    side = {"greater": 1, "less": -1, "two-sided": 0}[result.procedure.test.alternative]
+    ways = {side * each.overall.sample.sign for each in result.findings}
+    key = f"{HIGHER} / {LOWER}: significantly higher / lower"
+    if ways in ({1}, {-1}):
+        key = f"{HIGHER}: significantly higher" if 1 in ways else f"{LOWER}: significantly lower"
+    return f"{key} than {result.systems[0]}."
 
 
 def _letters_key(result: Comparisons) -> str:

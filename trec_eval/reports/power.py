@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from ..render.document import Cell, Document, Table, count, decimal, number, percent, score
-from ..render.report import Report
+from ..render.report import Report, Style
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..analyses.power import Plan
-    from ..render.report import Style
 
 
 class PowerReport(Report):

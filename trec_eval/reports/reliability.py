@@ -9,7 +9,7 @@ from ..errors import counted
 from ..numerics.models.design import CROSSED
 from ..numerics.models.reliability import PIVOT_DRAWS
 from ..render.document import Cell, Document, Table, count, decimal, number, percent
-from ..render.report import Report
+from ..render.report import Report, Style
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,14 +17,16 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..numerics.models.reliability import Components, Reliability, TopicsNeeded
-    from ..render.report import Style
 
 _TARGETS = (0.9, 0.95)
 _ENOUGH = 0.95  # The default target of `topics_needed`.
 
 
-def _span(ends: Sequence[Any], show: Callable[[Any], Cell]) -> Cell:
-    return Cell(text=f"[{show(ends[0]).text}, {show(ends[1]).text}]")
+def _estimates(found: Reliability | TopicsNeeded, show: Callable[[Any], Cell]) -> list[Cell]:
+    cells = []
+    for value, (low, high) in ((found.relative, found.relative_interval), (found.absolute, found.absolute_interval)):
+        cells += [show(value), Cell(text=f"[{show(low).text}, {show(high).text}]")]
+    return cells
 
 
 class ReliabilityReport(Report):
@@ -47,27 +49,21 @@ class ReliabilityReport(Report):
     def _verdict(self) -> list[str]:
         study = self.study
         now, needed = study.reliability(self.level), study.topics_needed(self.level, _ENOUGH).relative
-        if now.relative_interval[0] >= _ENOUGH:
-            answer = f"There are enough topics to order these systems with reliability {_ENOUGH}."
+        goal, (low, high) = f"order these systems with reliability {_ENOUGH}", now.relative_interval
+        if low >= _ENOUGH:
+            answer = f"There are enough topics to {goal}."
         elif now.relative >= _ENOUGH:
-            answer = (
-                f"There may be enough topics to order these systems with reliability {_ENOUGH}, but its "
-                f"{percent(self.level)} interval reaches down to {decimal(now.relative_interval[0])}."
-            )
+            doubt = f"its {percent(self.level)} interval reaches down to {decimal(low)}"
+            answer = f"There may be enough topics to {goal}, but {doubt}."
         elif needed is not None:
+            few = "probably too few" if high >= _ENOUGH else "too few"
             spread = ", spread evenly over the collections" if "collection" in study.sizes else ""
-            answer = (
-                f"There are {'probably ' if now.relative_interval[1] >= _ENOUGH else ''}too few topics to order these "
-                f"systems with reliability {_ENOUGH}: that would take about {needed:,}{spread}."
-            )
+            answer = f"There are {few} topics to {goal}: that would take about {needed:,}{spread}."
         else:
             cause = "they are too alike"
             if study.design != CROSSED and study.variance["system"]:
                 cause = f"that needs more {list(study.sizes)[-1]}s"
-            answer = (
-                f"By these estimates, no number of topics would order these systems with reliability {_ENOUGH}: "
-                f"{cause}."
-            )
+            answer = f"By these estimates, no number of topics would {goal}: {cause}."
         return [
             answer,
             f"With these {study.topics:,} topics, the order of the systems has reliability {decimal(now.relative)} "
@@ -76,50 +72,27 @@ class ReliabilityReport(Report):
 
     def document(self, style: Style) -> Document:
         (studies, needs), heading = self._studies(), f"{percent(self.level)} CI"
+        rows = []
+        for row in self.rows():
+            variance, share = Cell(text=f"{row['raw_variance']:.6f}"), Cell(text=f"{row['share']:.1%}")
+            rows.append([row["source"], count(row["df"]), number(row["mean_square"]), variance, share])
         components = Table(
             title="Variance components",
             header=["source", "df", "MS", "variance", "share"],
-            rows=[
-                [
-                    row["source"],
-                    count(row["df"]),
-                    number(row["mean_square"]),
-                    Cell(text=f"{row['raw_variance']:.6f}"),
-                    Cell(text=f"{row['share']:.1%}"),
-                ]
-                for row in self.rows()
-            ],
+            rows=rows,
             caption=f"Design: {self.study.design}. A negative estimate counts as 0 from here on.",
         )
         reliability = Table(
             title="Reliability",
             header=["topics", "E rho^2", heading, "Phi", heading],
-            rows=[
-                [
-                    count(each.topics),
-                    number(each.relative),
-                    _span(each.relative_interval, number),
-                    number(each.absolute),
-                    _span(each.absolute_interval, number),
-                ]
-                for each in studies
-            ],
+            rows=[[count(each.topics), *_estimates(each, number)] for each in studies],
             caption="E rho^2 is the reliability of the order of the systems, and Phi that of their scores; "
             f"{self._interval_method().rstrip('.')}.",
         )
         needed = Table(
             title="Topics needed",
             header=["target", "for E rho^2", heading, "for Phi", heading],
-            rows=[
-                [
-                    Cell(text=f"{each.target:.2f}"),
-                    count(each.relative),
-                    _span(each.relative_interval, count),
-                    count(each.absolute),
-                    _span(each.absolute_interval, count),
-                ]
-                for each in needs
-            ],
+            rows=[[Cell(text=f"{each.target:.2f}"), *_estimates(each, count)] for each in needs],
         )
         return Document(title="Generalizability", tables=[components, reliability, needed], verdict=self._verdict())
 

@@ -3,10 +3,10 @@
 
 from __future__ import annotations
 
-from ..errors import counted
+from ..errors import InputError, counted
 from ..numerics.differences import mean
 from ..render.document import Cell, Document, Table, count, score
-from ..render.report import Report
+from ..render.report import Report, Style
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,15 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..analyses.panel import Panel
-    from ..render.report import Style
+
+
+def _beyond_columns(panel: Panel) -> str:
+    if any(part.human for part in panel.parts):
+        return "a human sample"
+    if len({part.weight for part in panel.parts}) > 1:
+        return "the weights of collections"
+    overlap = any(len(names) > 1 for part in panel.parts for names in (part.slices or {}).values())
+    return "slices that overlap" if overlap else ""
 
 
 class PanelReport(Report):
@@ -30,21 +38,19 @@ class PanelReport(Report):
                 values = ([value for column in columns for value in column.values()] for columns in repeats)
                 means = (score(mean(each) if each else None) for each in values)
                 rows.append([*([part.name] if several else []), system, count(topics), *means])
-        header = [
-            *(["collection"] if several else []),
-            "system",
-            "topics",
-            *(f"mean {each.label}" for each in panel.measures),
-        ]
-        design = f"Plain means; comparisons also allow for {', '.join(panel.design)}." if panel.design else ""
-        caption = " ".join(filter(None, [design, "; ".join(panel.conditions) + "." * bool(panel.conditions)]))
+        header = [*(["collection"] if several else []), "system", "topics"]
+        header += [f"mean {each.label}" for each in panel.measures]
+        caption = f"Plain means; comparisons also allow for {', '.join(panel.design)}." if panel.design else ""
+        if panel.conditions:
+            caption = f"{caption} {'; '.join(panel.conditions)}.".strip()
         return Document(title="Scores", tables=[Table(header=header, rows=rows, caption=caption)])
 
     def rows(self) -> list[dict[str, Any]]:
         """In long form, with the columns that give the design when they are read back."""
         panel, rows = self.panel, []
-        design = panel.design
-        repeated = "assessor" if panel.assessed else "seed" if "repeats" in design else ""
+        design, repeated = panel.design, "assessor" if panel.assessed else "seed"
+        if lost := _beyond_columns(panel):
+            raise InputError(f"rows cannot hold {lost} and would give other verdicts; convert the plain scores instead")
         for measure in panel.measures:
             for part, system, seed, column in panel.cells(measure):
                 for topic, value in column.items():
@@ -52,7 +58,7 @@ class PanelReport(Report):
                     if design:
                         facets = {
                             "collection": part.name if len(panel.parts) > 1 else None,
-                            repeated: (seed or "1") if repeated else None,
+                            repeated: (seed or "1") if panel.assessed or "repeats" in design else None,
                             "slice": part.slices and ", ".join(part.slices[topic]),
                             "cluster": part.clusters and part.clusters[topic],
                             "weight": part.weights and part.weights[topic],
@@ -65,12 +71,12 @@ class PanelReport(Report):
         panel = self.panel
         topics = sum(len(part.all_topics()) for part in panel.parts)
         measures = ", ".join(measure.label for measure in panel.measures)
-        return "; ".join(
-            [
-                f"{len(panel.systems):,} systems were scored by {measures} on {counted(topics, 'topic')}",
-                *panel.conditions,
-            ]
-        )
+        scored = f"{len(panel.systems):,} systems were scored by {measures} on {counted(topics, 'topic')}"
+        return "; ".join([scored, *panel.conditions])
+
+    def names(self) -> set[str]:
+        panel = self.panel
+        return {*panel.systems, *(part.name for part in panel.parts), *(each.label for each in panel.measures)}
 
     def notes(self) -> Sequence[str]:
         return self.panel.notes

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from ..render.document import Cell, Document, Table, count
 from ..render.plots import ErrorRates
-from ..render.report import Report
+from ..render.report import Report, Style
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
     from ..numerics.simulation.trials import Rates
     from ..render.plots import Plot
-    from ..render.report import Style
 
 
 def _draws(simulation: Rates) -> str:

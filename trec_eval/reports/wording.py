@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
+    from ..analyses.compare import Findings
     from ..analyses.procedure import Procedure
     from ..analyses.sample import Sample
     from ..numerics.paired import PairedTest
@@ -43,9 +44,13 @@ def settings_of_test(test: PairedTest) -> dict[str, Any]:
 def procedure_phrase(procedure: Procedure, size: int, others: str = "") -> str:
     """`others` counts the tests of a second family."""
     correction, test = procedure.correction, phrase_for_test(procedure.test)
-    title = correction.title + f" ({procedure.resamples:,} resamples, seed {procedure.seed})" * correction.draws
-    scope = counted(size, "comparison") + " per measure" * (procedure.family == "per_measure")
-    scope += others and f" overall and, separately, {others}"
+    title, scope = correction.title, counted(size, "comparison")
+    if correction.draws:
+        title += f" ({procedure.resamples:,} resamples, seed {procedure.seed})"
+    if procedure.family == "per_measure":
+        scope += " per measure"
+    if others:
+        scope += f" overall and, separately, {others}"
     if correction.pooled:
         return f"{title} over {scope}, blocked by topic; raw p-values by a {test}; alpha = {procedure.alpha:g}"
     return f"{test}; {title} over {scope}; alpha = {procedure.alpha:g}"
@@ -68,7 +73,7 @@ def when_significant(procedure: Procedure) -> str:
 
 def topics_phrase(samples: Sequence[Sample]) -> str:
     strata = len(samples[0].strata)
-    return f"{span(sample.size for sample in samples)} topics" + f" in {strata:,} collections" * (strata > 1)
+    return f"{span(sample.size for sample in samples)} topics" + (f" in {strata:,} collections" if strata > 1 else "")
 
 
 def design_phrases(samples: Sequence[Sample]) -> list[str]:
@@ -94,9 +99,20 @@ def design_phrases(samples: Sequence[Sample]) -> list[str]:
     return list(dict.fromkeys([*phrases, *(phrase for each in samples for phrase in each.conditions)]))
 
 
+def family_phrases(findings: Sequence[Findings], others: str = "") -> list[str]:
+    first, samples = findings[0].overall, [each.overall.sample for each in findings]
+    procedure = procedure_phrase(first.procedure, first.family_size, others)
+    return [procedure, topics_phrase(samples), *design_phrases(samples)]
+
+
+def by_model(sample: Sample) -> str:
+    """To follow a claim about single topics, which a human sample does not correct."""
+    return ", by the model's labels" if sample.strata[0].human else ""
+
+
 def heading(sample: Sample) -> str:
     """A measure, as a table or a plot names it."""
-    return (sample.measure or "score") + " (lower is better)" * (sample.sign < 0)
+    return (sample.measure or "score") + (" (lower is better)" if sample.sign < 0 else "")
 
 
 def unit_of(sample: Sample) -> str | None:
