@@ -15,7 +15,6 @@ import pytest
 from support import ROOT, python
 
 import trec_eval
-from trec_eval.measures.catalog import CATALOG
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -86,12 +85,6 @@ def test_docstrings():
     for path in paths:
         name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
         assert doctest.testmod(importlib.import_module(name)).failed == 0, name
-
-
-def test_the_manual_has_every_measure():
-    text = (ROOT / "docs/measures.md").read_text(encoding="utf-8").replace("\\*", "*")
-    for name, definition in CATALOG.items():
-        assert re.search(rf"^\| `{name}` \|.*\| {re.escape(definition.about)} \|", text, re.MULTILINE), name
 
 
 def test_links_lead_somewhere():

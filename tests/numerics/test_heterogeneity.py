@@ -97,3 +97,9 @@ def test_a_cluster_in_two_slices_leaves_the_test_undefined():
 def test_claims_from_few_collections_get_a_note(count, gain, note):
     table = joined([[gain + at % 3 - 2, gain + at % 3] for at in range(count)]).compare("b")
     assert [note in each for each in table.notes if "new" in each] == [True] * bool(note)
+
+
+def test_each_collection_shows_its_share_of_the_variance():
+    # Equal variances, at weights of 1 and 3, contribute 1 and 9.
+    lines = str(joined([[1, 3], [5, 7]], [1, 3]).compare("b")).splitlines()
+    assert [line.split()[-1] for line in lines if line.split()[2:3] in (["c0"], ["c1"])][-2:] == ["10%", "90%"]

@@ -100,8 +100,11 @@ def tables(pairs: list[Tested]) -> list[Table]:
             across.append([*start, *pair.cells(*found), prediction, *_spread_cells(pair)])
         elif kind == "slice":
             across.append([*start, *_spread_cells(pair)])
+        shares = pair.findings.variance_shares(pair.a, pair.b) if found else {}
         for name, comparison, outcome in pair.groups():
             within.append([*start, name, count(comparison.sample.size), *pair.cells(comparison, outcome)])
+            if kind == "collection":
+                within[-1].append(Cell(text="-" if shares.get(name) is None else f"{shares[name]:.0%}"))
     spread_key = (
         f"I²: the share of the variation between {kind}s that is beyond chance. p_het: Welch's test that the true "
         "difference is the same in all, not corrected."
@@ -118,7 +121,7 @@ def tables(pairs: list[Tested]) -> list[Table]:
         Table(title=title, header=[*names, *header], rows=across, caption=caption),
         Table(
             title=f"By {kind}",
-            header=[*names, kind, "topics", *tests],
+            header=[*names, kind, "topics", *tests, *(["variance share"] if kind == "collection" else [])],
             rows=within,
             caption=f"Tests within {kind}s are a family of their own. Significant in one and not in another does not "
             "show that they differ.",
