@@ -117,3 +117,37 @@ def test_bad_designs_are_named(attach, message):
 def test_no_analysis_ignores_a_design(analysis, scores, design):
     with pytest.raises(InputError, match=design):
         analysis(scores.table())
+
+
+@pytest.mark.parametrize("missing", ["error", "zero", "skip"])
+def test_a_topic_that_no_human_judged_is_outside_the_sample(missing):
+    # The model's differences are constant, so the estimate is the human mean of 1, 2 and 6.
+    blanks = [None] * 5
+    human = scores_of(a=[1, 2, 6, *blanks], b=[0, 0, 0, *blanks])
+    result = differing([1] * 8).with_human(human).compare("b", missing=missing)["a", "b", "score"]
+    assert (result.mean_diff, result.standard_error, result.df) == near((3, math.sqrt(7 / 3), 2))
+
+
+def test_the_direction_of_the_human_scores_counts():
+    human = scores_of("errors", better="lower", a=[1, 2, 4], b=[0, 0, 0])
+    assert SCORES.with_human(human).compare("b")["a", "b", "score"].losses == 4
+    with pytest.raises(InputError, match="disagree on whether higher is better"):
+        Scores(SCORES, better="higher").with_human(human)
+
+
+def test_a_second_human_sample_does_not_replace_the_first():
+    with pytest.raises(InputError, match="human sample already"):
+        SCORES.with_human(SCORES).with_human(SCORES)
+
+
+def test_a_design_column_that_goes_unused_is_noted():
+    table = [{"qid": topic, "kind": "all", "Cluster": talk} for topic, talk in TALKS.items()]
+    note = "The topics' column cluster was not used."
+    assert note in SCORES.with_topics(table, by="kind").compare("b").notes
+    assert note not in SCORES.with_topics(table, by="cluster").notes + SCORES.with_topics(table).notes
+
+
+def test_a_missing_value_of_numpy_is_no_cluster():
+    blank = pytest.importorskip("numpy").float32("nan")
+    with pytest.raises(InputError, match="no cluster for topic '3'"):
+        SCORES.with_topics(cluster={**TALKS, 3: blank})

@@ -13,8 +13,6 @@ from ..formats.values import identifier
 from ..measures.spelling import recognised, spelled
 from ..scoring import choice
 from ..scoring.naming import repeats_of
-from ..scoring.provenance import describe
-from ..scoring.run_scores import without_functions
 from .panel import Panel, Part
 
 TYPE_CHECKING = False
@@ -42,7 +40,7 @@ class Entry(Record):
 
 def assemble(entries: Iterable[Entry], measures: Sequence[Measure] = (), **shared: Any) -> Panel:
     """`measures` fix the order and the spellings. `shared` are further fields of every part."""
-    known = {measure.identity: measure for measure in without_functions(measures)}
+    known = {measure.identity: measure for measure in measures}
     systems: dict[str, None] = {}
     scores: dict[str, dict[Hashable, dict[str, dict[str, Mapping[str, float]]]]] = {}
     topics: dict[tuple[str, Hashable], set[str]] = {}
@@ -131,7 +129,10 @@ def from_runs(
     runs: Sequence[tuple[str, str, RunScores]], measures: Sequence[Measure], others: Iterable[Entry] = ()
 ) -> Panel:
     """From each system's name, seed and scores. Where topics are skipped, it is those that no run answers."""
-    first = runs[0][2]
+    from ..scoring.provenance import describe
+    from ..scoring.run_scores import without_functions
+
+    first, measures = runs[0][2], without_functions(measures)
     for name, _, run in runs:
         first.provenance.require_same(run.provenance, name)
     options = first.provenance.options
@@ -159,12 +160,12 @@ def from_runs(
 
 
 def join(panels: Mapping[str, Panel], weights: Any) -> Panel:
-    """One panel of several collections. A weight that is not given is 1."""
+    """One panel of several collections. A weight that is not given stays what it was before a `split`, or is 1."""
     if weights is not None and not hasattr(weights, "items"):
         raise InputError(f"weights must map collections to numbers; got {quoted(weights)}")
     given = {str(name): weight for name, weight in ({} if weights is None else weights).items()}
-    for name in given.keys() - panels.keys():
-        raise InputError(f"there is a weight for {quoted(name)}, but the collections are {listed(panels)}")
+    if unknown := sorted(given.keys() - panels.keys()):
+        raise InputError(f"there is a weight for {listed(unknown)}, but the collections are {listed(panels)}")
     parts = []
     measures: dict[Hashable, Measure] = {}
     directions: dict[Hashable, int] = {}
@@ -172,7 +173,7 @@ def join(panels: Mapping[str, Panel], weights: Any) -> Panel:
     for name, panel in panels.items():
         if len(panel.parts) > 1:
             raise InputError(f"{quoted(name)} holds several collections already; join the parts that split() gives")
-        weight = positive(f"the weight of {quoted(name)}", given.get(name, 1))
+        weight = positive(f"the weight of {quoted(name)}", given.get(name, panel.parts[0].weight))
         parts.append(panel.parts[0].replace(name=name, weight=weight))
         for measure in panel.measures:
             measures.setdefault(measure.identity, measure)
@@ -202,5 +203,6 @@ def split(panel: Panel) -> dict[str, Panel]:
         present = {system for table in part.scores.values() for system in table}
         systems = [system for system in panel.systems if system in present]
         measures = [measure for measure in panel.measures if measure.identity in part.scores]
-        panels[part.name] = panel.replace(parts=[part], systems=systems, measures=measures)
+        if systems:
+            panels[part.name] = panel.replace(parts=[part], systems=systems, measures=measures)
     return panels

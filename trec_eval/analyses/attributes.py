@@ -8,6 +8,7 @@ from math import isfinite
 from ..errors import InputError, listed, quoted
 from ..formats.columns import plain
 from ..formats.held import Deferred
+from ..formats.topic_scores import in_pairing_order
 from ..formats.values import number
 
 TYPE_CHECKING = False
@@ -35,8 +36,7 @@ def designed(panel: Panel, table: AttributeTable, *, by: Any = None, cluster: An
                 measure = _measure_named(panel, part, given)
                 used += [measure] if measure else []
                 look_up = _constant(part, measure) if measure else _look_up(part, given, noun)
-                where = f" of {quoted(part.name)}" * (len(panel.parts) > 1)
-                part = part.replace(**{field: _values(part, look_up, noun, convert, where)})
+                part = part.replace(**{field: _values(part, look_up, noun, convert, panel.where(part))})
         parts.append(part)
     panel = panel.replace(parts=parts)
     if used:  # A column that gives the design is no measure.
@@ -44,6 +44,10 @@ def designed(panel: Panel, table: AttributeTable, *, by: Any = None, cluster: An
         if not others:
             raise InputError(f"{quoted(used[0].label)} is the only measure, so it cannot give the design too")
         panel = panel.narrowed(measures=others)
+    named = {plain(given) for given in givens.values() if isinstance(given, str)}
+    for field, (noun, _) in _ROLES.items():
+        if noun in map(plain, table) and noun not in named and getattr(parts[0], field) is None:
+            panel = panel.noting(f"The topics' column {noun} was not used.")
     return panel.checked()
 
 
@@ -55,11 +59,9 @@ def _local(values: Mapping[tuple[str, str], object], collection: str) -> dict[st
 
 
 def _column_named(part: Part, name: str) -> str | None:
-    return (
-        name
-        if name in part.attributes
-        else next((each for each in part.attributes if plain(each) == plain(name)), None)
-    )
+    if name in part.attributes:
+        return name
+    return next((each for each in part.attributes if plain(each) == plain(name)), None)
 
 
 def _measure_named(panel: Panel, part: Part, given: object) -> Measure | None:
@@ -118,7 +120,9 @@ def _values(
 
 
 def _is_empty(value: object) -> bool:
-    return value is None or (value != value if isinstance(value, float) else str(value).strip() in ("", "<NA>"))
+    if isinstance(value, str):
+        return not value.strip()
+    return str(value) in ("None", "nan", "NaT", "<NA>")
 
 
 def _label(value: object) -> str:
@@ -126,9 +130,8 @@ def _label(value: object) -> str:
 
 
 def _tags(value: Any) -> tuple[str, ...]:
-    return (
-        tuple(sorted(set(map(_label, value)))) if isinstance(value, (list, tuple, set, frozenset)) else (_label(value),)
-    )
+    tags = value if isinstance(value, (list, tuple, set, frozenset)) else [value]
+    return tuple(sorted(set(map(_label, tags))))
 
 
 def _weight(value: object) -> float:
@@ -148,19 +151,26 @@ _ROLES: dict[str, tuple[str, Callable[[Any], Any]]] = {
 def with_human(panel: Panel, human: Panel) -> Panel:
     human.refuse_design("a human sample")
     if len(panel.parts) > 1:
-        raise InputError(
-            "there is no valid test for collections and a human sample together; take each collection apart"
-        )
-    part, sample = panel.parts[0], human.parts[0]
+        raise InputError("there is no valid test for collections and a human sample together; take each apart")
+    part = panel.parts[0]
+    if part.human:
+        raise InputError("these scores have a human sample already; give all the human scores at once")
     if len(human.measures) == len(panel.measures) == 1 and not (human.measures[0].name and panel.measures[0].name):
         # One score on each side, under names such as `model` and `human`.
-        sample = sample.renamed(panel.measures[0])
+        human = human.renamed(panel.measures[0])
+    sample, judged = human.parts[0], {}
     for measure in panel.measures:
         table = sample.scores.get(measure.identity, {})
         if lacking := [system for system in panel.systems if system not in table]:
             has = listed(human.systems if table else (each.label for each in human.measures))
             raise InputError(f"the human scores have no {measure.label} for {listed(lacking)}; they have {has}")
-        if unknown := set(sample.topics[measure.identity]).difference(part.topics[measure.identity]):
+        if panel.direction(measure) * human.direction(measure) < 0:
+            raise InputError(f"the model and human scores disagree on whether higher is better on {measure.label}")
+        # A topic whose cells are all empty was not drawn. It is no gap, and must never be filled with zeros.
+        drawn = set().union(*(column for repeated in table.values() for column in repeated.values()))
+        if unknown := drawn.difference(part.topics[measure.identity]):
             raise InputError(f"human-judged topics need a model score too, and {listed(sorted(unknown), 5)} have none")
-    changed = panel.replace(parts=[part.replace(human=sample)])
+        judged[measure.identity] = in_pairing_order(drawn)
+    sample = sample.narrowed(panel.systems, panel.measures).replace(topics=judged)
+    changed = panel.replace(parts=[part.replace(human=sample)], directions={**human.directions, **panel.directions})
     return changed.noting(*(f"Human scores: {remark}" for remark in human.remarks)).checked()

@@ -15,12 +15,14 @@ from ..numerics.differences import Differences
 from ..numerics.rank_tests import signed_rank
 from ..numerics.simulation.nulls import Empirical
 from ..numerics.simulation.trials import SIMULATED_TESTS, Rates, Scenario, run_scenarios
-from .subject import Subject
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
     from concurrent.futures import Executor
+
+    from .sample import Sample
+    from .subject import Subject
 
 # Budgets, in differences, that keep an audit to seconds.
 _EXAMINED, _REWEIGHTED, _SIMULATED = 1_000_000, 100_000, 1_500_000
@@ -88,22 +90,13 @@ def _sizes(n: int) -> Sequence[int]:
 
 
 def audit(
-    measure: str,
-    columns: Mapping[str, Sequence[float]],
-    *,
-    conditions: Sequence[str],
-    notes: Sequence[str],
-    alpha: float,
-    trials: int | None,
-    seed: int | None,
-    executor: Executor | None,
+    subject: Subject, sample: Sample, alpha: float, trials: int | None, seed: int | None, executor: Executor | None
 ) -> Findings:
-    """Of two or more systems, whose `columns` are lined up by topic."""
     alpha, seed = probability("alpha", alpha), seed_or_draw(seed)
     if alpha < _LEAST_ALPHA:
         raise InputError(f"alpha must be at least {_LEAST_ALPHA} for an audit, whose trials would see no rarer event")
     trials = None if trials is None else draws("trials", trials)
-    names, scores = list(columns), list(columns.values())
+    names, scores = sample.systems, sample.strata[0].columns
     n, total_pairs = len(scores[0]), len(names) * (len(names) - 1) // 2
     numbers = Random(seed).sample(range(total_pairs), min(total_pairs, max(_EXAMINED // n, 1)))
     chosen = _numbered_pairs(numbers, len(names))
@@ -111,7 +104,7 @@ def audit(
     nulls = _nulls(differences.values(), min(max(_REWEIGHTED // n, 1), _MOST_NULLS))
     scenarios = [
         Scenario(
-            name=f"shaped like your {measure}",
+            name=f"shaped like your {subject.measure}",
             nulls=nulls,
             n=size,
             trials=trials or min(max(_SIMULATED // size, 100), 3000),
@@ -133,7 +126,7 @@ def audit(
         for (a, b), each in sorted(differences.items())
     )
     return Findings(
-        subject=Subject(measure=measure, conditions=tuple(conditions), notes=tuple(notes)),
+        subject=subject,
         topics=n,
         total_pairs=total_pairs,
         pairs=pairs,

@@ -81,10 +81,8 @@ class Comparison(Record):
 
     def prediction_interval(self, level: float) -> tuple[float, float]:
         """For the difference on one more topic of the sample, which is a collection where this is of use."""
-        estimate = self.estimate
-        return Estimate(estimate.mean, norm([estimate.standard_error, self.differences.sd]), estimate.df).interval(
-            level
-        )
+        error = norm([self.estimate.standard_error, self.differences.sd])
+        return Estimate(self.estimate.mean, error, self.estimate.df).interval(level)
 
     def guard(self, *, swapped: bool = False) -> Guard:
         """For what a gains on b, or b on a if `swapped`. Where lower is better, all scores are negated."""

@@ -150,7 +150,8 @@ def decide(family: Sequence[Hypotheses], procedure: Procedure, executor: Executo
 def pvalue_alone(sample: Sample, test: PairedTest) -> tuple[float, list[str]]:
     """The p-value of the sample's first system against its second, uncorrected, and notes on it."""
     differences = sample.differences(0, 1)
-    notes = [_told(caution, caution, True) for caution in filter(None, [_plain_caution(differences, test)])]
+    caution = _plain_caution(differences, test)
+    notes = [_told(caution, caution, True)] if caution else []
     return oriented(test, sample).pvalue(differences), notes
 
 
@@ -218,9 +219,10 @@ def _cautions(family: Sequence[Hypotheses], done: Sequence[Sequence[tuple[Tile, 
     for (caution, as_warning), cases in cautioned.items():
         sample, (a, b) = cases[0]
         subject = f"{quoted(sample.systems[a])} against {quoted(sample.systems[b])} on {sample.measure}"
-        subject += f" in {sample.group}" * (sample.group is not None) + f" and {len(cases) - 1:,} more" * (
-            len(cases) > 1
-        )
+        if sample.group is not None:
+            subject += f" in {sample.group}"
+        if len(cases) > 1:
+            subject += f" and {len(cases) - 1:,} more"
         notes.append(_told(f"{subject}: {caution}", f"for {subject}, {caution}", as_warning))
     return notes
 

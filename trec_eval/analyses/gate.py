@@ -77,6 +77,8 @@ def gate(
     names = [panel.system(baseline), panel.system(candidate)]
     if names[0] == names[1]:
         raise InputError(f"the gate needs two systems, but {quoted(names[0])} is both baseline and candidate")
+    if procedure.alpha >= 0.5:
+        raise InputError(f"alpha is the chance of a false pass, such as 0.05; got {procedure.alpha:g}")
     if missing == "skip":
         raise InputError('the gate does not take missing="skip": dropping hard topics must never help; use "zero"')
     panel = _on_baseline_measures(panel.narrowed(names))
@@ -156,13 +158,10 @@ def _require_topics(panel: Panel, measure: Measure, missing: str) -> None:
             if absent and (role == "baseline" or missing == "error"):
                 advice = 'missing="zero" (--missing zero) scores them zero'
                 if role == "baseline":
-                    advice = (
-                        "the gate needs its score for every topic. Complete it, or take those topics out of the test"
-                    )
+                    advice = "the gate needs its score for every topic. Complete it, or leave those topics out"
                 raise InputError(
-                    f"the {role}, {quoted(system)}, has no {measure.label} for {len(absent):,} of "
-                    f"{len(topics):,} topics "
-                    f"({listed(sorted(absent), 3)}){f' on {quoted(part.name)}' * (len(panel.parts) > 1)}; {advice}"
+                    f"the {role}, {quoted(system)}, has no {measure.label} for {len(absent):,} of {len(topics):,} "
+                    f"topics ({listed(sorted(absent), 3)}){panel.where(part)}; {advice}"
                 )
 
 
@@ -188,7 +187,8 @@ def _check(outcomes: Outcomes, margin: float, notes: Sequence[str]) -> Check:
 
     # A small, steady loss inside the margin is significant, but it is no regression.
     verdict = "regression" if is_worse and student + margin <= tolerance else "inconclusive"
-    verdict = "pass" if lower + margin > tolerance else verdict
+    if lower + margin > tolerance:
+        verdict = "pass"
     sample, needed = comparison.sample, None
     # More topics would not shrink the variance of the seeds, or add to a human sample.
     if verdict == "inconclusive" and lower > -inf and not (sample.seed_noise or sample.strata[0].human):

@@ -7,7 +7,7 @@ from itertools import chain
 from math import fsum
 
 from .._checks import one_of
-from ..errors import InputError, counted, listed, quoted
+from ..errors import InputError, listed, quoted
 from ..formats.topic_scores import require_topics
 from ..measures.binary import floored_log
 from ..numerics.differences import mean
@@ -15,7 +15,7 @@ from .sample import Sample, Stratum
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Mapping, Sequence
+    from collections.abc import Collection, Mapping, Sequence
 
     from ..measures.spelling import Measure
     from .panel import Panel, Part, Repeated
@@ -52,9 +52,6 @@ class _Pairing:
         self._check_seeds(sample)
         return sample
 
-    def _where(self, part: Part) -> str:
-        return f" on {quoted(part.name)}" if len(self._panel.parts) > 1 else ""
-
     def _tables(self, part: Part) -> dict[int, Repeated]:
         """The systems that have this collection."""
         found, tables = part.scores.get(self._measure.identity, {}), {}
@@ -65,11 +62,10 @@ class _Pairing:
             elif several and self._missing == "skip" and found:
                 self._notes.append(f"{system} lacks {part.name}, so it has no average.")
             else:
-                advice = (
-                    'missing="skip" (--missing skip) leaves it out there' if several and found else "choose with -m"
-                )
+                advice = 'outside a gate, missing="skip" (--missing skip) leaves it out there'
                 raise InputError(
-                    f"{quoted(system)} has no scores for {quoted(self._measure.label)}{self._where(part)}; {advice}"
+                    f"{quoted(system)} has no scores for {quoted(self._measure.label)}{self._panel.where(part)}; "
+                    + (advice if several and found else "choose with -m")
                 )
         return tables
 
@@ -81,9 +77,10 @@ class _Pairing:
 
     def _stratum(self, part: Part, weight: float, whose: str = "") -> Stratum:
         tables, topics = self._tables(part), part.topics[self._measure.identity]
+        where = self._panel.where(part)
         if part.weights is not None and not all(map(part.weights.__getitem__, topics)):
             topics = [topic for topic in topics if part.weights[topic]]
-            self._notes.append(f"Topics of weight 0 are left out{self._where(part)}.")
+            self._notes.append(f"Topics of weight 0 are left out{where}.")
         topics, gaps = self._settle_gaps(part, tables, topics, whose)
         names, definition = self._panel.systems, self._measure.definition
         unanswered = {at: part.unanswered.get(names[at], frozenset()) for at in tables}
@@ -108,9 +105,9 @@ class _Pairing:
             weights=None if part.weights is None else list(map(part.weights.__getitem__, topics)),
         )
         if not whose:
-            require_topics(len(topics), f"the comparison{self._where(part)}")
+            require_topics(len(topics), f"the comparison{where}")
         if part.clusters is not None and stratum.units < 2:
-            raise InputError(f"at least two clusters are needed; the topics{self._where(part)} are all in one")
+            raise InputError(f"at least two clusters are needed; the topics{where} are all in one")
         return stratum.replace(human=self._human(part.human, stratum)) if part.human else stratum
 
     def _settle_gaps(
@@ -126,10 +123,10 @@ class _Pairing:
         ]
         if not short:
             return topics, {}
-        where = self._where(part)
+        where = self._panel.where(part)
         if self._missing == "error":
             at, seed, column = short[0]
-            subject = f"seed {quoted(seed)} of " * bool(seed) + quoted(self._panel.systems[at])
+            subject = (f"seed {quoted(seed)} of " if seed else "") + quoted(self._panel.systems[at])
             raise InputError(
                 f"{subject} has no {whose}{self._measure.label} for topic "
                 f"{listed(topic for topic in topics if topic not in column)}{where}; "
@@ -170,7 +167,8 @@ class _Pairing:
         )
 
     def _human(self, part: Part, model: Stratum) -> Stratum:
-        human = _subset(self._stratum(part, 1.0, "human "), set(model.topics))
+        human, kept = self._stratum(part, 1.0, "human "), set(model.topics)
+        human = _at(human, [at for at, topic in enumerate(human.topics) if topic in kept])
         count = len(human.topics)
         if count < 3:
             raise InputError(f"at least three human-judged topics are needed; there are {count}")
@@ -203,10 +201,6 @@ class _Pairing:
             self._notes.append(f"Two seeds say little about their variance: {listed(double, 8, str)}.")
 
 
-def _subset(stratum: Stratum, topics: Collection[object]) -> Stratum:
-    return _at(stratum, [at for at, topic in enumerate(stratum.topics) if topic in topics])
-
-
 def _at(stratum: Stratum, positions: Sequence[int]) -> Stratum:
     """Some topics of a stratum without repeats."""
 
@@ -232,16 +226,9 @@ def groups_of(panel: Panel, overall: Sample) -> tuple[list[Sample], list[str]]:
             members.setdefault(name, []).append(position)
     strata = [_at(whole, members[name]).replace(name=name) for name in sorted(members)]
     unit = "topic" if whole.clusters is None else "cluster"
-    notes = [
-        f"{opening} {counted(size, unit)}{ending}: {listed(names, 8, str)}."
-        for opening, size, ending, names in (
-            ("Slices with only", 1, " cannot be tested, and are left out", _sized(strata, 1, 1)),
-            ("Slices with fewer than", _FEW, " have rough tests", _sized(strata, 2, _FEW - 1)),
-        )
-        if names
-    ]
+    notes = []
+    if single := [each.name for each in strata if each.units == 1]:
+        notes.append(f"Slices with only 1 {unit} cannot be tested, and are left out: {listed(single, 8, str)}.")
+    if small := [each.name for each in strata if 1 < each.units < _FEW]:
+        notes.append(f"Slices with fewer than {_FEW} {unit}s have rough tests: {listed(small, 8, str)}.")
     return [overall.within(stratum) for stratum in strata if stratum.units > 1], notes
-
-
-def _sized(strata: Iterable[Stratum], least: int, most: int) -> list[str]:
-    return [stratum.name for stratum in strata if least <= stratum.units <= most]

@@ -46,7 +46,6 @@ class Part(Record):
         return in_pairing_order(set().union(*self.topics.values()))
 
     def renamed(self, measure: Measure) -> Part:
-        """With its only measure under another name."""
         if not self.scores:
             return self
         [scores], [topics] = self.scores.values(), self.topics.values()
@@ -106,14 +105,15 @@ class Panel(Record):
         design = self.comparable_design
         if not any(set(design) <= defined for defined in _DEFINED):
             raise InputError(
-                f"there is no valid test for {joined(design)} together. Clusters and weights may sit inside "
+                f"there is no valid test for {' and '.join(design)} together. Clusters and weights may sit inside "
                 "collections or slices, and repeats may span collections; leave one out, or analyse its parts apart"
             )
         return self
 
     def refuse_design(self, analysis: str, allowed: Collection[str] = (), advice: str = "") -> None:
         if refused := [name for name in self.design if name not in allowed]:
-            raise InputError(f"{analysis} does not handle scores with {joined(refused)}" + (advice and f"; {advice}"))
+            ending = f"; {advice}" if advice else ""
+            raise InputError(f"{analysis} does not handle scores with {' and '.join(refused)}{ending}")
 
     @cached_property
     def _names(self) -> frozenset[str]:
@@ -140,12 +140,20 @@ class Panel(Record):
         return narrowed.noting(f"Measures left out{reason}: {listed(others, 8, str)}.") if others else narrowed
 
     def renamed(self, measure: Measure) -> Panel:
-        """With its only measure under another name."""
-        return self.replace(measures=[measure], parts=[part.renamed(measure) for part in self.parts])
+        """With its only measure under another name, which points the same way."""
+        sign = self.direction(self.measures[0])
+        if sign * catalog_direction(measure) < 0:
+            raise InputError(f"{quoted(self.measures[0].label)} and {quoted(measure.label)} point opposite ways")
+        parts = [part.renamed(measure) for part in self.parts]
+        return self.replace(measures=[measure], parts=parts, directions={measure.identity: sign} if sign else {})
 
     @property
     def topics(self) -> tuple[str, ...]:
         return tuple(self.topic_label(part, topic) for part in self.parts for topic in part.all_topics())
+
+    def where(self, part: Part) -> str:
+        """For messages: which collection, if there are several."""
+        return f" on {quoted(part.name)}" if len(self.parts) > 1 else ""
 
     def topic_label(self, part: Part, topic: str) -> str:
         return f"{part.name}/{topic}" if len(self.parts) > 1 else topic
@@ -175,7 +183,7 @@ class Panel(Record):
     @property
     def notes(self) -> list[str]:
         assumed = listed((measure.label for measure in self.measures if not self.direction(measure)), 8, str)
-        return self.data_notes + [f"Higher is assumed to be better on {assumed} (--better)."] * bool(assumed)
+        return self.data_notes + ([f"Higher is assumed to be better on {assumed} (--better)."] if assumed else [])
 
     @property
     def data_notes(self) -> list[str]:
@@ -185,10 +193,6 @@ class Panel(Record):
             found = filter(None, [_unanswered_note(part), _depth_note(part, self.measures)])
             notes += [f"On {part.name}: {note}" if len(self.parts) > 1 else note for note in found]
         return notes
-
-
-def joined(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def _unanswered_note(part: Part) -> str:

@@ -6,15 +6,17 @@ from __future__ import annotations
 from math import sqrt
 
 from .._checks import finite, several, whole
-from .._records import Record
+from .._records import ReadOnlyDict, Record
 from ..errors import InputError
 from ..numerics import planning
 from ..numerics.tukey import pooled_error
-from .subject import Subject
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Iterable, Mapping
+
+    from .sample import Sample
+    from .subject import Subject
 
 _USUAL_DELTAS = (0.01, 0.02, 0.05, 0.1)
 
@@ -51,31 +53,17 @@ def plan(
         power=float(power),
         alpha=float(alpha),
         alternative=alternative,
-        topics_needed=needed,
-        power_now=now,
+        topics_needed=ReadOnlyDict(needed),
+        power_now=ReadOnlyDict(now),
         minimum_detectable_difference=smallest,
     )
 
 
-def pilot_plan(
-    measure: str,
-    columns: Mapping[str, Sequence[float]],
-    *,
-    conditions: Sequence[str],
-    notes: Sequence[str],
-    deltas: float | Iterable[float] | None,
-    topics: int | None,
-    power: float,
-    alpha: float,
-    alternative: str,
-) -> Plan:
-    """The standard deviation of differences is the root mean square over all pairs of `columns`."""
-    scores = list(columns.values())
-    n = len(scores[0])
-    sd = pooled_error(scores)[0] * sqrt(2 * n)
+def pilot_sd(sample: Sample) -> float:
+    """The root mean square, over all pairs of systems, of the standard deviation of their differences."""
+    sd = pooled_error(list(map(sample.column, sample.present)))[0] * sqrt(2 * sample.size)
     if not sd:
         raise InputError(
             "the pilot systems differ by the same amount on every topic, so they give no standard deviation"
         )
-    pilot = Subject(measure=measure, conditions=tuple(conditions), notes=tuple(notes))
-    return plan(sd, deltas, n if topics is None else topics, power, alpha, alternative).replace(pilot=pilot)
+    return sd

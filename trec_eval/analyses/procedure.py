@@ -8,7 +8,6 @@ from .._records import Record
 from ..errors import InputError
 from ..numerics.corrections import CORRECTIONS, Correction, correction_name
 from ..numerics.paired import PairedTest, checked_test
-from .panel import joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,12 +31,11 @@ class Procedure(Record):
         return is_significant(pvalue, self.alpha)
 
     def require_valid_for(self, design: Sequence[str]) -> None:
+        refusal = f"does not handle scores with {' and '.join(design)}"
         if design and not self.test.method.takes_designs:
-            raise InputError(f"the {self.test.name} test does not handle scores with {joined(design)}; use paired_t")
+            raise InputError(f"the {self.test.name} test {refusal}; use paired_t")
         if design and self.correction.pooled:
-            raise InputError(
-                f"the correction {self.correction_name} does not handle scores with {joined(design)}; use holm"
-            )
+            raise InputError(f"the correction {self.correction_name} {refusal}; use holm")
 
 
 def is_significant(pvalue: float, alpha: float) -> bool:

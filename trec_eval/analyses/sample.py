@@ -128,9 +128,9 @@ class Stratum(Record):
 
 
 def _minus(columns: Mapping[int, Column], a: int, b: int | None) -> Differences:
-    return (
-        Differences(list(columns[a]), largest(columns[a])) if b is None else Differences.between(columns[a], columns[b])
-    )
+    if b is None:
+        return Differences(list(columns[a]), largest(columns[a]))
+    return Differences.between(columns[a], columns[b])
 
 
 class Sample(Record):

@@ -11,7 +11,6 @@ from ..errors import InputError
 from ..formats.topic_scores import pair
 from ..numerics.paired import checked_test
 from ..reports.comparison import ComparisonReport
-from ..scoring.choice import SIGNS
 from .result import Result
 
 TYPE_CHECKING = False
@@ -151,8 +150,8 @@ class ComparisonResult(Result):
     @property
     def seed_variance(self) -> tuple[float, float]:
         """Of a and of b: the variance between seeds that topics do not explain. It is 0 for a single run."""
-        noises = map(self._comparison.sample.seed_noise.get, (self._comparison.a, self._comparison.b))
-        first, second = (noise.variance if noise else 0.0 for noise in noises)
+        each, noises = self._comparison, self._comparison.sample.seed_noise
+        first, second = (noises[at].variance if at in noises else 0.0 for at in (each.a, each.b))
         return first, second
 
     @property
@@ -231,7 +230,8 @@ def compare_scores(
     >>> round(compare_scores([0.5, 0.7, 0.4, 0.9], [0.4, 0.4, 0.3, 0.6]).pvalue, 4)
     0.0405
     """
-    paired_test, sign = checked_test(test, num_resamples, seed, alternative), SIGNS[one_of("better", better, SIGNS)]
+    paired_test = checked_test(test, num_resamples, seed, alternative)
+    sign = 1 if one_of("better", better, ("higher", "lower")) == "higher" else -1
     topics, first, second = pair(a, b)
     stratum = Stratum(topics=topics, columns={0: first, 1: second})
     return ComparisonResult(compare_alone(Sample(measure=None, sign=sign, systems="ab", strata=[stratum]), paired_test))

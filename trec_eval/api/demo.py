@@ -60,11 +60,12 @@ def write_demo(folder: str, *, collections: bool = False) -> None:
     Raises `InputError` if the `folder` exists.
     """
     _make(folder)
-    if not collections:
+    if collections:
+        for name, settings in _COLLECTIONS.items():
+            _make(os.path.join(folder, name))
+            _write(os.path.join(folder, name), *collection(*settings))
+    else:
         _write(folder, *collection())
-    for name, settings in _COLLECTIONS.items() if collections else ():
-        _make(os.path.join(folder, name))
-        _write(os.path.join(folder, name), *collection(*settings))
 
 
 def _make(folder: str) -> None:

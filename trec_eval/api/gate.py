@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._records import Record
+from .._records import ReadOnlyDict, Record
 from ..analyses.comparison import largest_loss
 from ..analyses.gate import EXIT_CODES
 from ..errors import visible
@@ -13,7 +13,7 @@ from .result import Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..analyses.gate import Gate
+    from ..analyses.gate import Check, Gate
 
 
 class GateCheck(Record):
@@ -32,8 +32,17 @@ class GateCheck(Record):
     topics_needed: int | None
 
 
+def _public(check: Check) -> GateCheck:
+    fields = {name: getattr(check, name) for name in ("verdict", "margin", "lower_bound", "p_worse", "topics_needed")}
+    return GateCheck(comparison=ComparisonResult(check.comparison), **fields)
+
+
 class GateResult(Result):
     """Is the candidate shown to lose less than the margin? It is true only if it may ship. See `Scores.gate`.
+
+    `verdict` is "pass", "regression" or "inconclusive", or with `pass_unchanged` also "unchanged". `exit_code` is then
+    0, 1, 3 or 0, and `passed` says whether it is 0. `baseline` and `candidate` are names. `margin` is one number, or
+    {measure: margin} if they differ. `checks` has one entry for each measure, and `worst` is as in `ResultsTable`.
 
     >>> from trec_eval import demo_scores
     >>> result = demo_scores().gate("baseline", "pruned", margin=0.01)
@@ -41,62 +50,30 @@ class GateResult(Result):
     ('regression', 1, False)
     """
 
-    _gate: Gate
+    baseline: str
+    candidate: str
+    margin: float | dict[str, float]
+    verdict: str
+    exit_code: int
+    passed: bool
+    checks: tuple[GateCheck, ...]
+    worst: tuple[str, str, str] | None
     _view: GateReport
 
     def __init__(self, gate: Gate) -> None:
         report = GateReport(gate=gate)
         super().__init__(report)
-        vars(self).update(_gate=gate, _view=report)
-
-    @property
-    def baseline(self) -> str:
-        """Its name."""
-        return self._gate.checks[0].comparison.names[1]
-
-    @property
-    def candidate(self) -> str:
-        """Its name."""
-        return self._gate.checks[0].comparison.names[0]
-
-    @property
-    def margin(self) -> float | dict[str, float]:
-        """One number, or {measure: margin} if they differ."""
-        return self._view.margin
-
-    @property
-    def verdict(self) -> str:
-        """One of "pass", "regression" and "inconclusive", or with `pass_unchanged` also "unchanged"."""
-        return self._gate.verdict
-
-    @property
-    def exit_code(self) -> int:
-        """0 for pass and unchanged, 1 for regression and 3 for inconclusive."""
-        return EXIT_CODES[self.verdict]
-
-    @property
-    def passed(self) -> bool:
-        """Whether the exit code is 0."""
-        return not self.exit_code
-
-    @property
-    def worst(self) -> tuple[str, str, str] | None:
-        """Where to look first, as in `ResultsTable.worst`."""
-        return largest_loss(check.comparison for check in self._gate.checks)
-
-    @property
-    def checks(self) -> tuple[GateCheck, ...]:
-        """One for each measure."""
-        return tuple(
-            GateCheck(
-                comparison=ComparisonResult(check.comparison),
-                verdict=check.verdict,
-                margin=check.margin,
-                lower_bound=check.lower_bound,
-                p_worse=check.p_worse,
-                topics_needed=check.topics_needed,
-            )
-            for check in self._gate.checks
+        candidate, baseline = gate.checks[0].comparison.names
+        vars(self).update(
+            baseline=baseline,
+            candidate=candidate,
+            margin=ReadOnlyDict(report.margin) if isinstance(report.margin, dict) else report.margin,
+            verdict=gate.verdict,
+            exit_code=EXIT_CODES[gate.verdict],
+            passed=not EXIT_CODES[gate.verdict],
+            checks=tuple(map(_public, gate.checks)),
+            worst=largest_loss(check.comparison for check in gate.checks),
+            _view=report,
         )
 
     def __bool__(self) -> bool:

@@ -33,7 +33,7 @@ class PowerPlan(Result):
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(PowerReport(plan=plan))
-        vars(self).update(plan.as_dict(), topics_needed=dict(plan.topics_needed), power_now=dict(plan.power_now))
+        vars(self).update(plan.as_dict())
         del vars(self)["pilot"]
 
 

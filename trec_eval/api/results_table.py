@@ -11,7 +11,6 @@ from ..analyses.comparison import largest_loss
 from ..errors import InputError, UnknownName, listed, quoted
 from ..measures.spelling import look_up
 from ..reports.compare import ComparisonsReport, MatrixReport
-from ..reports.leaderboard import LeaderboardReport
 from ..scoring.choice import one_among
 from ..scoring.naming import unused
 from .comparison import ComparisonResult, NewCollections
@@ -48,6 +47,10 @@ class ResultsTable(Result):
     Iterating gives rows, as in `to_dict`. `table[a, b, measure]` is the `ComparisonResult` of a - b overall, and
     `table[a, b, measure, group]` that within a collection or slice. Unknown names raise `InputError`.
 
+    `systems` are the `baselines` (none for all pairs) and then the `candidates`. `groups` are the collections, or the
+    slices that could be tested. `family_size` counts the overall comparisons that were corrected together. `seed`
+    gives this result again; it is None where nothing is drawn.
+
     >>> from trec_eval import demo_scores
     >>> table = demo_scores(["map"]).compare("baseline")
     >>> [(row["candidate"], row["significant"]) for row in table]
@@ -56,48 +59,30 @@ class ResultsTable(Result):
     46
     """
 
+    systems: tuple[str, ...]
+    baselines: tuple[str, ...]
+    candidates: tuple[str, ...]
+    measures: tuple[str, ...]
+    groups: tuple[str, ...]
+    family_size: int
+    seed: int | None
     _result: Comparisons
     _view: ComparisonsReport
 
     def __init__(self, result: Comparisons, view: type[ComparisonsReport] = ComparisonsReport) -> None:
-        report = view(result=result)
+        report, systems, count = view(result=result), tuple(result.systems), result.baselines or 0
         super().__init__(report)
-        vars(self).update(_result=result, _view=report)
-
-    @property
-    def systems(self) -> tuple[str, ...]:
-        """All of them, the baselines first."""
-        return tuple(self._result.systems)
-
-    @property
-    def baselines(self) -> tuple[str, ...]:
-        """Empty for all pairs."""
-        return self.systems[: self._result.baselines or 0]
-
-    @property
-    def candidates(self) -> tuple[str, ...]:
-        """The systems that are not baselines."""
-        return self.systems[self._result.baselines or 0 :]
-
-    @property
-    def measures(self) -> tuple[str, ...]:
-        """As they were spelled."""
-        return tuple(each.measure.label for each in self._result.findings)
-
-    @property
-    def groups(self) -> tuple[str, ...]:
-        """The collections, or the slices that could be tested."""
-        return tuple(self._result.groups)
-
-    @property
-    def family_size(self) -> int:
-        """How many overall comparisons were corrected together."""
-        return self._result.findings[0].overall.family_size
-
-    @property
-    def seed(self) -> int | None:
-        """The seed that gives this result again; None where nothing is drawn."""
-        return self._result.procedure.seed if self._result.procedure.resamples else None
+        vars(self).update(
+            systems=systems,
+            baselines=systems[:count],
+            candidates=systems[count:],
+            measures=tuple(each.measure.label for each in result.findings),
+            groups=tuple(result.groups),
+            family_size=result.findings[0].overall.family_size,
+            seed=result.procedure.seed if result.procedure.resamples else None,
+            _result=result,
+            _view=report,
+        )
 
     @property
     def worst(self) -> tuple[str, str, str] | None:
@@ -168,13 +153,12 @@ class ResultsTable(Result):
         if not findings.groups:
             raise InputError("these scores have no collections or slices; see Scores.join and with_topics")
         spread, _ = findings.heterogeneity(*pair)
+        unseen = NewCollections(self._result.comparison(findings.unseen, *pair)) if findings.unseen else None
         return Across(
             heterogeneity_pvalue=spread.pvalue if spread else None,
             i_squared=spread.i_squared if spread else None,
             tau_squared=spread.tau_squared if spread else None,
-            new_collections=NewCollections(self._result.comparison(findings.unseen, *pair))
-            if findings.unseen
-            else None,
+            new_collections=unseen,
         )
 
     def ranks(self, measure: Measure | None = None) -> dict[str, tuple[int, int]]:
@@ -200,6 +184,8 @@ class ResultsTable(Result):
         >>> [row["system"] for row in demo_scores(["map"]).compare().leaderboard().to_dict()]
         ['reranked', 'baseline', 'tweaked', 'pruned']
         """
+        from ..reports.leaderboard import LeaderboardReport
+
         if self._result.baselines is not None:
             raise InputError("a leaderboard needs all pairs; compare without a baseline")
         findings = self._result.findings if measure is None else [self._findings(measure)]

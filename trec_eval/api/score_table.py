@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from .._records import ReadOnlyDict
 from ..analyses.assembly import assemble, directed, entry_from_memory, measure_named, systems_in
 from ..analyses.panel import UNNAMED, Panel
+from ..analyses.procedure import checked_procedure
 from ..errors import InputError, quoted
 from ..formats.columns import find
 from ..numerics.differences import mean
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from typing import Any
 
+    from ..analyses.sample import Sample
+    from ..analyses.subject import Subject
     from .audit import Audit
     from .gate import GateResult
     from .power import PowerPlan
@@ -111,7 +114,6 @@ class ScoreTable(Mapping[str, Mapping[str, float]], Result):
     ) -> MultiComparisonTable:
         """Test every other system against the one named. The arguments are those of `Scores.compare`."""
         from ..analyses.compare import compare
-        from ..analyses.procedure import checked_procedure
         from .results_table import MultiComparisonTable
 
         procedure = checked_procedure(test, correction, alpha, num_resamples, seed, alternative, family)
@@ -130,7 +132,6 @@ class ScoreTable(Mapping[str, Mapping[str, float]], Result):
     ) -> AllPairsMatrix:
         """Test every pair of systems. The arguments are those of `Scores.compare`."""
         from ..analyses.compare import compare
-        from ..analyses.procedure import checked_procedure
         from .results_table import AllPairsMatrix
 
         procedure = checked_procedure(test, correction, alpha, num_resamples, seed, all_pairs=True)
@@ -151,26 +152,21 @@ class ScoreTable(Mapping[str, Mapping[str, float]], Result):
     ) -> GateResult:
         """Is the candidate shown to lose less than `margin`? The arguments are those of `Scores.gate`."""
         from ..analyses.gate import gate
-        from ..analyses.procedure import checked_procedure
         from .gate import GateResult
 
         procedure = checked_procedure(test, "holm", alpha, num_resamples, seed)
         return GateResult(gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged))
 
-    def _plain_scores(self, analysis: str, missing: str) -> dict[str, Any]:
-        """The first arguments of an analysis that assumes independent, equal topics."""
+    def _plain_sample(self, analysis: str, missing: str) -> tuple[Subject, Sample]:
         from ..analyses.family import check_size
         from ..analyses.pairing import line_up
+        from ..analyses.subject import Subject
 
         self.panel.refuse_design(analysis, advice="it assumes one run a system on independent, equal topics")
         check_size(len(self))
         sample = line_up(self.panel, self.panel.measures[0], missing)
-        return {
-            "measure": self.measure,
-            "columns": {system: sample.column(at) for at, system in enumerate(sample.systems)},
-            "conditions": sample.conditions,
-            "notes": [*self.panel.data_notes, *sample.notes],
-        }
+        notes = (*self.panel.data_notes, *sample.notes)
+        return Subject(measure=self.measure, conditions=tuple(sample.conditions), notes=notes), sample
 
     def audit(
         self,
@@ -193,8 +189,7 @@ class ScoreTable(Mapping[str, Mapping[str, float]], Result):
         from ..analyses.audit import audit
         from .audit import Audit
 
-        scores = self._plain_scores("audit", missing)
-        return Audit(audit(**scores, alpha=alpha, trials=trials, seed=seed, executor=executor))
+        return Audit(audit(*self._plain_sample("audit", missing), alpha, trials, seed, executor))
 
     def power(
         self,
@@ -215,13 +210,12 @@ class ScoreTable(Mapping[str, Mapping[str, float]], Result):
         >>> demo_scores().table("map").power([0.05]).to_dict()[0]["topics_needed"]
         43
         """
-        from ..analyses.power import pilot_plan
+        from ..analyses.power import pilot_sd, plan
         from .power import PowerPlan
 
-        scores = self._plain_scores("power", missing)
-        return PowerPlan(
-            pilot_plan(**scores, deltas=deltas, topics=topics, power=power, alpha=alpha, alternative=alternative)
-        )
+        subject, sample = self._plain_sample("power", missing)
+        topics = sample.size if topics is None else topics
+        return PowerPlan(plan(pilot_sd(sample), deltas, topics, power, alpha, alternative).replace(pilot=subject))
 
 
 def on_one_measure(panel: Panel, measure: object) -> Panel:

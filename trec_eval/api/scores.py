@@ -9,6 +9,7 @@ from .._checks import probability, several, whole
 from .._records import Record
 from ..analyses import assembly
 from ..analyses.panel import Panel
+from ..analyses.procedure import checked_procedure
 from ..errors import InputError, listed, quoted
 from ..formats.values import identifier
 from ..reports.scores import PanelReport
@@ -35,6 +36,12 @@ class Mean(Record):
     df: float
     low: float
     high: float
+
+
+def _some(name: str, given: object) -> list[Any]:
+    if items := several(given):
+        return items
+    raise InputError(f"{name} is empty: name one, or give None for all")
 
 
 class Scores(Result):
@@ -134,13 +141,13 @@ class Scores(Result):
         """
         panel = self.panel
         if systems is not None:
-            panel = panel.narrowed(list(dict.fromkeys(map(panel.system, several(systems)))))
+            panel = panel.narrowed(list(dict.fromkeys(map(panel.system, _some("systems", systems)))))
         if measures is not None:
-            panel = panel.keeping(choice.among(several(measures), panel.measures)).replace(chosen=True)
+            panel = panel.keeping(choice.among(_some("measures", measures), panel.measures)).replace(chosen=True)
         return Scores(panel)
 
     def split(self) -> dict[str, Scores]:
-        """{collection: its scores}, which `join` puts together again."""
+        """{collection: its scores}, which `join` puts together again, with the same weights."""
         return {name: Scores(panel) for name, panel in assembly.split(self.panel).items()}
 
     def table(self, measure: Measure | None = None) -> ScoreTable:
@@ -174,20 +181,23 @@ class Scores(Result):
         from ..analyses.attributes import designed
         from ..formats.attributes import read_attributes
 
+        if table is None and columns:
+            raise InputError("columns names those of a table of topics, but there is none")
         held = {} if table is None else read_attributes(table, columns=columns)
         if by is None and cluster is None and weight is None:
             known = {name.lower(): name for name in held}
             by, cluster, weight = map(known.get, ("slice", "cluster", "weight"))
             if not (by or cluster or weight):
-                found = f"; the table's columns are {listed(held)}" * bool(held)
+                found = f"; the table's columns are {listed(held)}" if held else ""
                 raise InputError(f"say what the topics have: by, cluster or weight (--by, --cluster, --weight){found}")
         return Scores(designed(self.panel, held, by=by, cluster=cluster, weight=weight))
 
     def with_human(self, human_scores: Scores | ScoreTable) -> Scores:
         """Correct these model-labelled scores by human ones, on a random sample of the topics (see `draw_topics`).
 
-        Means, intervals and tests are then about the human scores on all topics. Raises `InputError` if the human
-        scores lack a system or a measure, have a topic that these lack, or if there is another design.
+        Means, intervals and tests are then about the human scores on all topics. A topic with only empty human cells
+        is not in the sample. Raises `InputError` if the human scores lack a system or a measure, have a topic that
+        these lack, or if there is another design.
 
         >>> model = Scores({"new": {"score": dict(enumerate([0.9, 0.5, 0.8, 0.7, 1.0, 0.6]))}})
         >>> human = Scores({"new": {"score": {0: 0.7, 1: 0.3, 2: 0.6}}})
@@ -240,7 +250,6 @@ class Scores(Result):
         (True, False)
         """
         from ..analyses.family import check_size
-        from ..analyses.procedure import checked_procedure
 
         procedure = checked_procedure(**options, all_pairs=all_pairs)
         if all_pairs and systems is not None:
@@ -280,7 +289,6 @@ class Scores(Result):
         (8, True)
         """
         from ..analyses.compare import compare
-        from ..analyses.procedure import checked_procedure
         from .results_table import ResultsTable
 
         procedure = checked_procedure(
@@ -318,7 +326,6 @@ class Scores(Result):
         'pass'
         """
         from ..analyses.gate import gate
-        from ..analyses.procedure import checked_procedure
         from .gate import GateResult
 
         procedure = checked_procedure(test, correction, alpha, num_resamples, seed)

@@ -77,9 +77,7 @@ def _untied_pvalue(n: int, statistic: int, alternative: str) -> float:
 
 
 def _sided(greater: float, less: float, alternative: str) -> float:
-    return (
-        min(2 * greater, 2 * less, 1.0) if alternative == "two-sided" else greater if alternative == "greater" else less
-    )
+    return {"greater": greater, "less": less, "two-sided": min(2 * greater, 2 * less, 1.0)}[alternative]
 
 
 def signs(differences: Differences, alternative: str = "two-sided") -> RankTestResult:

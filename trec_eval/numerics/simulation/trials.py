@@ -118,11 +118,8 @@ def run_scenarios(
     )
     if not tests or not scenarios:
         raise InputError("nothing to simulate: give at least one test, null and topic count")
-    alpha, num_resamples, seed = (
-        probability("alpha", alpha),
-        draws("num_resamples", num_resamples),
-        seed_or_draw(seed),
-    )
+    alpha, num_resamples = probability("alpha", alpha), draws("num_resamples", num_resamples)
+    seed = seed_or_draw(seed)
     # Tasks and their seeds are fixed here, so the result cannot depend on who runs them.
     tasks = []
     for index, scenario in enumerate(scenarios):
