@@ -8,7 +8,6 @@ from math import fsum
 
 from .._checks import one_of
 from ..errors import InputError, listed, quoted
-from ..formats.topic_scores import require_topics
 from ..measures.binary import floored_log
 from ..numerics.differences import mean
 from .sample import Sample, Stratum
@@ -104,8 +103,8 @@ class _Pairing:
             clusters=None if part.clusters is None else list(map(part.clusters.__getitem__, topics)),
             weights=None if part.weights is None else list(map(part.weights.__getitem__, topics)),
         )
-        if not whose:
-            require_topics(len(topics), f"the comparison{where}")
+        if len(topics) < 2 and not whose:
+            raise InputError(f"at least two topics are needed; the comparison{where} has {len(topics)}")
         if part.clusters is not None and stratum.units < 2:
             raise InputError(f"at least two clusters are needed; the topics{where} are all in one")
         return stratum.replace(human=self._human(part.human, stratum)) if part.human else stratum

@@ -14,6 +14,7 @@ from ..numerics.tukey import pooled_error
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
+    from typing import Any
 
     from .sample import Sample
     from .subject import Subject
@@ -27,8 +28,8 @@ class Plan(Record):
     power: float
     alpha: float
     alternative: str
-    topics_needed: Mapping[float, int]
-    power_now: Mapping[float, float]  # Empty without `topics`.
+    topics_needed: Mapping[Any, int]  # By delta.
+    power_now: Mapping[Any, float]  # Empty without `topics`.
     minimum_detectable_difference: float | None
     pilot: Subject | None = None
 
@@ -41,8 +42,11 @@ def plan(
     chosen = [finite("delta", delta) for delta in several(deltas)]
     if not chosen:
         raise InputError("deltas is empty; give a true difference to detect, or None for the usual ones")
-    needed = {delta: planning.topics_needed(delta, sd, power, alpha, alternative=alternative) for delta in chosen}
-    now, smallest = {}, None
+    needed: dict[Any, int] = {
+        delta: planning.topics_needed(delta, sd, power, alpha, alternative=alternative) for delta in chosen
+    }
+    now: dict[Any, float] = {}
+    smallest = None
     if topics is not None:
         topics = whole("topics", topics, 2, planning.MAX_TOPICS)
         now = {delta: planning.power(topics, delta, sd, alpha, alternative=alternative) for delta in chosen}

@@ -24,33 +24,40 @@ if TYPE_CHECKING:
 class ComparisonResult(Result):
     """Does system a differ from system b on one measure? Differences are a - b.
 
-    It comes from `compare_scores`, from `EvalResult.compare`, or by indexing a table of comparisons.
+    It comes from `compare_scores`, from `EvalResult.compare`, or by indexing a table of comparisons. `name_a`,
+    `name_b` and `measure` (None for bare scores) say what was compared. `pvalue` is not corrected for other
+    comparisons. `test_name`, `alternative`, `num_resamples` and `seed` give it again; the last two are None where
+    nothing is drawn.
 
     >>> result = compare_scores([0.5, 0.7, 0.4, 0.9], [0.4, 0.4, 0.3, 0.6])
     >>> round(result.mean_diff, 4), result.wins, result.significant()
     (0.2, 4, True)
     """
 
+    name_a: str
+    name_b: str
+    measure: str | None
+    pvalue: float
+    test_name: str
+    alternative: str
+    num_resamples: int | None
+    seed: int | None
     _comparison: Comparison
 
     def __init__(self, comparison: Comparison) -> None:
         super().__init__(ComparisonReport(comparison=comparison))
-        vars(self)["_comparison"] = comparison
-
-    @property
-    def name_a(self) -> str:
-        """The name of system a."""
-        return self._comparison.names[0]
-
-    @property
-    def name_b(self) -> str:
-        """The name of system b."""
-        return self._comparison.names[1]
-
-    @property
-    def measure(self) -> str | None:
-        """The measure as it was spelled; None for bare scores."""
-        return self._comparison.sample.measure
+        (name_a, name_b), test = comparison.names, comparison.test
+        vars(self).update(
+            name_a=name_a,
+            name_b=name_b,
+            measure=comparison.sample.measure,
+            pvalue=comparison.pvalue,
+            test_name=test.name,
+            alternative=test.alternative,
+            num_resamples=test.resamples or None,
+            seed=test.seed if test.resamples else None,
+            _comparison=comparison,
+        )
 
     @property
     def n(self) -> int:
@@ -91,31 +98,6 @@ class ComparisonResult(Result):
     def statistic(self) -> float:
         """t; for the permutation test, the mean difference."""
         return self._comparison.statistic
-
-    @property
-    def pvalue(self) -> float:
-        """Not corrected for other comparisons."""
-        return self._comparison.pvalue
-
-    @property
-    def test_name(self) -> str:
-        """As given to `test`."""
-        return self._comparison.test.name
-
-    @property
-    def alternative(self) -> str:
-        """One of "two-sided", "greater" (a is better) and "less" (a is worse)."""
-        return self._comparison.test.alternative
-
-    @property
-    def num_resamples(self) -> int | None:
-        """None where nothing is drawn."""
-        return self._comparison.test.resamples or None
-
-    @property
-    def seed(self) -> int | None:
-        """The seed that gives this result again; None where nothing is drawn."""
-        return self._comparison.test.seed if self._comparison.test.resamples else None
 
     @property
     def effect_size(self) -> float:

@@ -11,7 +11,7 @@ from .._records import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Sequence
 
     Columns = Sequence[Sequence[float]]
 
@@ -44,8 +44,8 @@ class Correction(Record):
 def _stepped(pvalues: Sequence[float], scale: Callable[[float, int], float], *, down: bool = False) -> list[float]:
     """Scale each p-value by its rank from the smallest, then keep them in order, from one end or the other."""
     order = sorted(range(len(pvalues)), key=pvalues.__getitem__)
-    scaled = list(map(scale, map(pvalues.__getitem__, order), range(1, len(order) + 1)))
-    stepped: Iterable[float] = accumulate(scaled, max) if down else reversed(list(accumulate(reversed(scaled), min)))
+    scaled = map(scale, map(pvalues.__getitem__, order), range(1, len(order) + 1))
+    stepped = accumulate(scaled, max) if down else reversed(list(accumulate(reversed(list(scaled)), min)))
     adjusted = [1.0] * len(order)
     for at, value in zip(order, stepped):
         if value < 1.0:

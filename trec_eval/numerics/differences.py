@@ -41,9 +41,10 @@ class Differences:
         self.scale = scale = max(scale, 1e-280)
         self.tolerance = tolerance = RELATIVE_TOLERANCE * scale
         centre = fsum(values) / n
-        # Scaling by a power of two is exact, and keeps the squares from underflowing.
-        unit = ldexp(1.0, -frexp(scale)[1])
-        deviations = [(value - centre) * unit for value in values]
+        deviations, unit = [value - centre for value in values], 1.0
+        if not 1e-100 < scale < 1e100:  # Scaling by a power of two is exact, and keeps the squares in range.
+            unit = ldexp(1.0, -frexp(scale)[1])
+            deviations = [each * unit for each in deviations]
         sd = sqrt(fsum(map(mul, deviations, deviations)) / (n - 1)) / unit
         self.mean = centre if abs(centre) > tolerance else 0.0
         self.sd = sd if sd > tolerance else 0.0

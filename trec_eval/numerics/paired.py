@@ -64,10 +64,9 @@ class PairedTest(Record):
             (a, b): Differences(list(map(sub, columns[a], columns[b])), max(scales[a], scales[b])) for a, b in pairs
         }
         method = self.method
-        pvalues = (method.pvalues and method.pvalues(columns, paired, self)) or [
-            1.0 if each.all_zero else method.pvalue(each, self) for each in paired.values()
-        ]
-        return [(each, 1.0 if each.all_zero else pvalue) for each, pvalue in zip(paired.values(), pvalues)]
+        if method.pvalues and (pvalues := method.pvalues(columns, paired, self)):
+            return [(each, 1.0 if each.all_zero else pvalue) for each, pvalue in zip(paired.values(), pvalues)]
+        return [(each, 1.0 if each.all_zero else method.pvalue(each, self)) for each in paired.values()]
 
     def critical(self, differences: Differences, alpha: float) -> float | None:
         """The t beyond which this test rejects, where that is not Student's."""
@@ -95,7 +94,7 @@ def _from_count(extreme: int, test: PairedTest) -> float:
 
 
 def _student(differences: Differences, test: PairedTest) -> float:
-    return differences.t_pvalue(test.alternative)
+    return differences.estimate.pvalue(test.alternative)
 
 
 def _permutation(differences: Differences, test: PairedTest) -> float:
