@@ -76,10 +76,11 @@ def assemble(entries: Iterable[Entry], measures: Sequence[Measure] = (), **share
 def _ordered(topics: Mapping[Hashable, set[str]]) -> dict[Hashable, list[str]]:
     """Measures with the same topics, as is usual, share one list."""
     ordered: dict[Hashable, list[str]] = {}
-    last: tuple[set[str], list[str]] = set(), []
+    last, order = None, []
     for key, each in topics.items():
-        last = last if each == last[0] else (each, in_pairing_order(each))
-        ordered[key] = last[1]
+        if each != last:
+            last, order = each, in_pairing_order(each)
+        ordered[key] = order
     return ordered
 
 

@@ -46,8 +46,7 @@ class Comparison(Record):
 
     @property
     def assisted(self) -> Assisted | None:
-        stratum = self.sample.strata[0]
-        return stratum.assisted(self.a, self.b) if stratum.human else None
+        return self.sample.strata[0].assisted(self.a, self.b)
 
     @property
     def statistic(self) -> float:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .family import Outcomes
     from .panel import Panel
     from .procedure import Procedure
-    from .sample import Sample
+    from .sample import Sample, Stratum
 
 EXIT_CODES = {"regression": 1, "inconclusive": 3, "pass": 0, "unchanged": 0}  # Worst first.
 _BASELINE, _CANDIDATE = 0, 1
@@ -92,12 +92,9 @@ def gate(
 
     worse = decide([Hypotheses(sample=sample, baselines=1) for sample in samples], procedure)
     grouped = [groups_of(panel, sample) for sample in samples]
+    parts = [(sample, each) for (groups, _), each in zip(grouped, margins) for sample in groups]
     beyond = decide(
-        [
-            Hypotheses(sample=sample, baselines=1, null_gain=-each)
-            for (groups, _), each in zip(grouped, margins)
-            for sample in groups
-        ],
+        [Hypotheses(sample=sample, baselines=1, null_gain=-each) for sample, each in parts],
         checked_procedure(alpha=procedure.alpha, alternative="less"),
     )
     notes = [*panel.data_notes, *(note for sample in samples for note in sample.notes), *worse[0].notes]
@@ -149,12 +146,12 @@ def _require_directions(panel: Panel) -> None:
 
 def _require_topics(panel: Panel, measure: Measure, missing: str) -> None:
     """A zero that stands in for a score of the baseline would be a gift to the candidate."""
-    for part in (each for whole in panel.parts for each in (whole, whole.human) if each):
+    for part in [*panel.parts, *(each.human for each in panel.parts if each.human)]:
         topics, table = part.topics.get(measure.identity, ()), part.scores.get(measure.identity, {})
         for role, system in zip(("baseline", "candidate"), panel.systems):
             absent = set(part.unanswered.get(system, ()) if role == "baseline" else ())
             for column in table.get(system, {}).values():
-                absent.update(() if len(column) == len(topics) else set(topics) - column.keys())
+                absent.update(set(topics) - column.keys())
             if absent and (role == "baseline" or missing == "error"):
                 advice = 'missing="zero" (--missing zero) scores them zero'
                 if role == "baseline":
@@ -204,12 +201,16 @@ def _check(outcomes: Outcomes, margin: float, notes: Sequence[str]) -> Check:
     )
 
 
+def _all_strata(sample: Sample) -> list[Stratum]:
+    return [*sample.strata, *(each.human for each in sample.strata if each.human)]
+
+
 def _with_dropped_topics(sample: Sample) -> list[Sample]:
     """The sample, and again with the candidate's absent topics at the top score.
 
     A zero can erase a large win, and with it enough variance to raise the bound.
     """
-    strata = [each for stratum in sample.strata for each in (stratum, stratum.human) if each]
+    strata = _all_strata(sample)
     if not any(stratum.absent.get(_CANDIDATE) for stratum in strata):
         return [sample]
     top = max(max(column) for stratum in strata for column in stratum.columns.values())
@@ -222,7 +223,7 @@ def _own_bound(comparison: Comparison, alpha: float) -> float:
 
 
 def _is_identical(sample: Sample) -> bool:
-    for stratum in (each for whole in sample.strata for each in (whole, whole.human) if each):
+    for stratum in _all_strata(sample):
         old, new = (stratum.seeds.get(at) or [stratum.columns[at]] for at in (_BASELINE, _CANDIDATE))
         if len(old) != len(new) or any(Differences.between(*pair).nonzero() for pair in zip(old, new)):
             return False

@@ -93,10 +93,10 @@ class Stratum(Record):
         return _minus(self.columns, a, b)
 
     def assisted(self, a: int, b: int | None = None) -> Assisted | None:
-        from ..numerics.designs import assisted
-
         if self.human is None:
             return None
+        from ..numerics.designs import assisted
+
         return assisted(self.human.differences(a, b), self.differences(a, b), self._human_positions)
 
     @cached_property
@@ -106,7 +106,7 @@ class Stratum(Record):
 
     def estimate(self, a: int, b: int | None) -> Estimate:
         """Of a - b, or of a alone. Each design has its line here."""
-        if self.human and (corrected := self.assisted(a, b)):
+        if corrected := self.assisted(a, b):
             return corrected.estimate
         if self.is_grouped:
             units = _minus(self._unit_columns, a, b)

@@ -82,9 +82,8 @@ class MixedModel(Result):
 
     def __init__(self, fits: Fits) -> None:
         super().__init__(_alone(fits, "mixed"))
-        vars(self).update(
-            {name: getattr(fits.mixed, name) for name in ("systems", "variance", "criterion")}, _fit=fits.mixed
-        )
+        names = ("systems", "variance", "criterion")
+        vars(self).update({name: getattr(fits.mixed, name) for name in names}, _fit=fits.mixed)
 
     def contrast(self, a: str, b: str) -> Contrast:
         """The difference a - b, with `estimate`, `se`, `df`, `statistic`, `pvalue` and `confidence_interval()`.
