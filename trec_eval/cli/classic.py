@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 import os
-from getopt import GetoptError, gnu_getopt
 
 from .. import Evaluator, __version__, parse_measures
 from ..errors import InputError, counted, listed, quoted, suggestion, warn
@@ -14,36 +13,50 @@ from .pool import Workers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from .. import Measure
 
     Flags = dict[str, list[str]]
 
-_SHORT = "qcnJhvl:M:N:m:R:T:Z:D:o"
 _LONG = {
-    "help": "-h",
-    "version": "-v",
-    "query_eval_wanted": "-q",
-    "measure=": "-m",
-    "complete_rel_info_wanted": "-c",
-    "level_for_rel=": "-l",
-    "nosummary": "-n",
-    "Judged_docs_only": "-J",
-    "Number_docs_in_coll=": "-N",
-    "Max_retrieved_per_topic=": "-M",
-    "Rel_info_format=": "-R",
-    "Results_format=": "-T",
-    "Zscore=": "-Z",
-    "Debug_level=": "-D",
-    "Output_old_results_format": "-o",
-    "skip-missing": "--skip-missing",
-    "ignore-identical-ids": "--ignore-identical-ids",
-    **{
-        name: "--" + name.rstrip("=")
-        for name in ("save=", "column=", "order=", "exclude=", "jobs=", "fractional-grades")
-    },
+    "--help": "-h",
+    "--version": "-v",
+    "--query_eval_wanted": "-q",
+    "--measure": "-m",
+    "--complete_rel_info_wanted": "-c",
+    "--level_for_rel": "-l",
+    "--nosummary": "-n",
+    "--Judged_docs_only": "-J",
+    "--Number_docs_in_coll": "-N",
+    "--Max_retrieved_per_topic": "-M",
+    "--Rel_info_format": "-R",
+    "--Results_format": "-T",
+    "--Zscore": "-Z",
+    "--Debug_level": "-D",
+    "--Output_old_results_format": "-o",
+    "--skip-missing": "--skip-missing",
+    "--ignore-identical-ids": "--ignore-identical-ids",
+    "--save": "--save",
+    "--column": "--column",
+    "--order": "--order",
+    "--exclude": "--exclude",
+    "--jobs": "--jobs",
+    "--fractional-grades": "--fractional-grades",
 }
+_SWITCHES = (
+    "-h",
+    "-v",
+    "-q",
+    "-c",
+    "-n",
+    "-J",
+    "-o",
+    "--skip-missing",
+    "--ignore-identical-ids",
+    "--fractional-grades",
+)
 _UNSUPPORTED = {
     "-T": "other result formats",
     "-D": "debug output",
@@ -94,23 +107,45 @@ def run_classic(words: list[str]) -> int:
     return 0
 
 
+def _flags_and_files(words: list[str]) -> Iterator[tuple[str, str]]:
+    """(flag, value), or ("", file), by the rules of GNU's getopt. Python's imports `re`: a sixth of a small job."""
+    rest = words[::-1]
+    while rest:
+        word = rest.pop()
+        if word == "--":
+            yield from (("", file) for file in reversed(rest))
+            return
+        if word[:1] != "-" or word == "-":
+            yield "", word
+            continue
+        if word[:2] == "--":
+            written, attached, value = word.partition("=")
+            found = [written] if written in _LONG else [name for name in _LONG if name.startswith(written)]
+        else:
+            written, attached, value = word[:2], word[2:], word[2:]
+            found = [name for name, flag in _LONG.items() if flag == written]
+        flag = _LONG[found[0]] if len(found) == 1 else ""
+        if not flag or (attached and flag in _SWITCHES and (len(written) > 2 or value[0] == "-")):
+            _check_not_a_subcommand(words[0])
+            problem = "takes no value" if flag else f"could be {listed(found)}" if found else "is not known"
+            raise InputError(f"option {written} {problem}; see trec-eval -h")
+        if attached and flag in _SWITCHES:  # Letters together, as in -qc.
+            rest.append("-" + value)
+        elif not (attached or flag in _SWITCHES or rest):
+            raise InputError(f"option {written} needs a value; see trec-eval -h")
+        yield flag, "" if flag in _SWITCHES else value if attached else rest.pop()
+
+
 def _parse(words: list[str]) -> tuple[Flags, list[str]]:
-    try:
-        pairs, files = gnu_getopt(words, _SHORT, list(_LONG))
-    except GetoptError as error:
-        _check_not_a_subcommand(words[0])
-        raise InputError(f"{error}; see trec-eval -h") from None
-    short = {"--" + name.rstrip("="): flag for name, flag in _LONG.items()}
     flags: Flags = {}
-    for written, value in pairs:
-        flag = short.get(written, written)
+    for flag, value in _flags_and_files(words):
         if flag in _UNSUPPORTED and (flag, value) != ("-T", "trec_results"):
             raise InputError(f"{flag} {value}".strip() + f" is not supported ({_UNSUPPORTED[flag]})")
         given = flags.setdefault(flag, [])
         given.append(value)
-        if flag not in _REPEATABLE and value != given[0]:
+        if flag and flag not in _REPEATABLE and value != given[0]:
             raise InputError(f"{flag} is given twice, as {quoted(given[0])} and {quoted(value)}")
-    return flags, files
+    return flags, flags.pop("", [])
 
 
 def _options(flags: Flags) -> dict[str, Any]:
