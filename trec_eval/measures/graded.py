@@ -109,7 +109,7 @@ def exponential_dcg(ranking: Ranking, cutoff: int | None, least_grade: float = 0
 
 
 def _gains_by_rank(ranking: Ranking, ideal: _Ideal) -> list[tuple[int, float]]:
-    return [(rank, ideal.gain_of[grade]) for rank, grade in ideal.hits(ranking) if ideal.gain_of[grade]]
+    return [(rank, gain) for rank, grade in ideal.hits(ranking) if (gain := ideal.gain_of[grade])]
 
 
 def ndcg_over_relevant(ranking: Ranking, gains: Gains) -> float:
@@ -146,7 +146,7 @@ def normalized_gain(ranking: Ranking, gains: Gains) -> float:
     if not ideal.gains:
         return 0.0
     # Every rank costs its ideal gain, and at least 1.
-    costs: list[float] = list(accumulate(max(gain, 1) for gain in ideal.gains))
+    costs: list[float] = list(accumulate(gain if gain > 1 else 1 for gain in ideal.gains))
     total = gained = 0.0
     for rank, gain in _gains_by_rank(ranking, ideal):
         gained += gain

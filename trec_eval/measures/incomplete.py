@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
+
 from .binary import floored_log
 
 TYPE_CHECKING = False
@@ -16,12 +18,12 @@ _SMOOTHING = 1e-5
 def bpref(ranking: Ranking, _: None) -> float:
     relevant = ranking.num_relevant
     most = min(ranking.pool.at_least(0) - relevant, relevant)
-    total, above = 0.0, 0
-    for _rank, grade in ranking.hits:
-        if grade >= ranking.level:
-            total += 1 - min(above, relevant) / most if above else 1
-        elif grade >= 0:
-            above += 1
+    total, judged = 0.0, ranking.judged_ranks()
+    for found, rank in enumerate(ranking.relevant_ranks):
+        above = bisect_left(judged, rank) - found
+        if above >= relevant:
+            break  # The rest add nothing.
+        total += 1 - above / most if above else 1
     return total / relevant if relevant else 0.0
 
 
@@ -30,15 +32,12 @@ def log_bpref(ranking: Ranking, _: None) -> float:
 
 
 def inferred_average_precision(ranking: Ranking, _: None) -> float:
-    total, relevant, nonrelevant = 0.0, 0, 0
-    for pooled_above, (rank, grade) in enumerate(ranking.hits):
-        if grade >= ranking.level:
-            above = rank - 1
-            share = (relevant + _SMOOTHING) / (relevant + nonrelevant + 2 * _SMOOTHING)
-            total += 1 / rank + above / rank * (pooled_above / above) * share if above else 1
-            relevant += 1
-        elif grade >= 0:
-            nonrelevant += 1
+    total, judged = 0.0, ranking.judged_ranks()
+    pooled = judged if len(judged) == len(ranking.hits) else [rank for rank, _ in ranking.hits]
+    for found, rank in enumerate(ranking.relevant_ranks):
+        above = rank - 1
+        share = (found + _SMOOTHING) / (bisect_left(judged, rank) + 2 * _SMOOTHING)
+        total += 1 / rank + above / rank * (bisect_left(pooled, rank) / above) * share if above else 1
     return total / ranking.num_relevant if ranking.num_relevant else 0.0
 
 
@@ -47,7 +46,7 @@ def nonrelevant_retrieved(ranking: Ranking, _: None) -> int:
 
 
 def _judged(ranking: Ranking, depth: int) -> int:
-    return len([rank for rank, grade in ranking.hits[:depth] if rank <= depth and grade >= 0])
+    return bisect_right(ranking.judged_ranks(), depth)
 
 
 def judged_share(ranking: Ranking, cutoff: int | None) -> float:
@@ -62,15 +61,14 @@ def unjudged_share(ranking: Ranking, cutoff: int) -> float:
 def rbp_residual(ranking: Ranking, persistence: float) -> float:
     # All ranks together weigh 1, the endless tail included, so take away the judged ones.
     judged = 0.0
-    for rank, grade in ranking.hits:
-        if grade >= 0:
-            judged += persistence ** (rank - 1)
+    for rank in ranking.judged_ranks():
+        judged += persistence ** (rank - 1)
     return max(1 - (1 - persistence) * judged, 0.0)
 
 
 def relevance_string(ranking: Ranking, length: int) -> str:
     marks = ["-"] * min(length, ranking.retrieved)
-    for rank, grade in ranking.hits:
+    for rank, grade in ranking.hits[:length]:
         if rank <= length:
             marks[rank - 1] = "." if grade < 0 else ">" if grade > 9 else "~" if grade % 1 else str(int(grade))
     return "".join(marks)

@@ -9,6 +9,7 @@ found by bisecting the bare scores; ids are looked at only within a tie.
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from itertools import compress, count
 from operator import itemgetter
 
 from .._records import Record
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
     Grade = TypeVar("Grade")
     Hits = list[tuple[int, float]]
+
+_MANY = 10
 
 
 class View(Record):
@@ -47,6 +50,10 @@ def rank_judged(
     scores: dict[str, float], grades: Mapping[str, Grade], wanted: Iterable[str]
 ) -> list[tuple[int, Grade]]:
     """(rank, grade) of each `wanted` document that was retrieved, best rank first."""
+    if wanted is grades and len(grades) > len(scores) // 2 > _MANY:  # Deep pools: one sort is then quicker.
+        order = ranked(scores)
+        judged = list(map(grades.__contains__, order))
+        return list(zip(compress(count(1), judged), map(grades.__getitem__, compress(order, judged))))
     hits = []
     ascending: list[float] = []
     ties: _Ties | None = None
@@ -102,7 +109,7 @@ class Ranking:
     `gainful` has those with a grade above 0.
     """
 
-    __slots__ = ("gainful", "hits", "level", "num_relevant", "pool", "relevant_ranks", "retrieved")
+    __slots__ = ("_judged_ranks", "gainful", "hits", "level", "num_relevant", "pool", "relevant_ranks", "retrieved")
 
     def __init__(self, retrieved: int, hits: Hits, pool: Pool, level: float) -> None:
         self.retrieved = retrieved
@@ -112,6 +119,11 @@ class Ranking:
         self.gainful = [hit for hit in hits if hit[1] > 0]
         self.relevant_ranks = [rank for rank, grade in (self.gainful if level else hits) if grade >= level]
         self.num_relevant = pool.at_least(level)
+        self._judged_ranks: list[int] = []
+
+    def judged_ranks(self) -> list[int]:
+        self._judged_ranks = self._judged_ranks or [rank for rank, grade in self.hits if grade >= 0]
+        return self._judged_ranks
 
 
 def judged_only(hits: Hits) -> Hits:
