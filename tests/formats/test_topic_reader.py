@@ -345,3 +345,16 @@ def test_details_give_each_topics_ranks_and_all_tags():
         "2": {"b": "7"},
     }
     assert reader.tags == {"x", "y"}
+
+
+@pytest.mark.parametrize(
+    ("odd", "is_bad"), [({7: 1.0}, 0), (["7"], 0), ({"7": "1"}, 0), ({"": 1.0}, 1), ({"7": float("nan")}, 1)]
+)
+@pytest.mark.parametrize("at", [0, 5, 299])
+def test_one_odd_topic_among_many_plain_dicts(odd, is_bad, at):
+    run = {str(topic): odd if topic == at else {"7": 1.0} for topic in range(300)}
+    if is_bad:
+        with pytest.raises(InputError, match=f"topic '{at}'"):
+            dict(TopicReader(run, "run"))
+    else:
+        assert dict(TopicReader(run, "run")) == {str(topic): {"7": 1.0} for topic in range(300)}

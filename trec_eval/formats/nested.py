@@ -3,21 +3,26 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Set
-from operator import itemgetter
+from itertools import chain, islice, repeat
+from operator import contains, itemgetter
 
 from ..errors import InputError, listed, quoted
 from . import values
+from .objects import RepeatedKeys
 from .rows import GRADES, Rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from .rows import Topics
 
 # Beyond this, integers that differ can be one double, and scores are compared as doubles.
 _EXACT = 2.0**53
+_BATCH = 1000  # Documents. More would leave the processor's cache before they are scored.
 _MTEB = "mteb_model_meta"
 
 
@@ -41,38 +46,50 @@ def unwrapped(data: Mapping[Any, Any], name: str) -> Mapping[Any, Any]:
 
 def by_topic(data: Mapping[Any, Any], role: str, name: str) -> Topics:
     """`role` is what the numbers are, as for `Rows`."""
+    return chain.from_iterable(_batches(data, role, name))
+
+
+def _batches(data: Mapping[Any, Any], role: str, name: str) -> Iterator[Iterable[tuple[str, dict[str, Any]]]]:
+    """Short rankings are checked many at a time."""
     try:
-        yield from _by_topic(data, role)
+        keys = [key for key, _ in data.items()] if isinstance(data, RepeatedKeys) else list(data)
+        topics, rest, size = iter(_topic_ids(keys)), iter(data.values()), 1
+        while batch := list(islice(rest, size)):
+            ids = list(islice(topics, size))
+            if not (count := _clean_count(batch, role)):
+                yield [(topic, _converted(topic, documents, role)) for topic, documents in zip(ids, batch)]
+                size = 1
+            else:
+                yield zip(ids, batch if role == "score" else map(dict.copy, batch))
+                size = max(min(2 * size, size * _BATCH // count), 1)
     except InputError as error:
         raise InputError(error.message, name) from None
 
 
-def _by_topic(data: Mapping[Any, Any], role: str) -> Topics:
-    is_run, may_be_clean = role == "score", role == "score" or role in GRADES
-    seen = set()
-    for topic, documents in data.items():
-        if type(topic) is not str or not topic:
-            topic = values.identifier(topic, "topic id")
-        if topic in seen:
-            raise InputError(f"topic {quoted(topic)} appears twice")
-        seen.add(topic)
-        # The usual dict is used as it stands: `join` fails on an id that is not text, and the sum
-        # shows any value that is not a plain, ordinary number.
-        clean = False
-        if may_be_clean and type(documents) is dict and "" not in documents:
-            try:
-                "".join(documents)
-                total = sum(documents.values())
-                if is_run:
-                    clean = type(total) in (float, int) and -_EXACT < total < _EXACT
-                else:
-                    clean = type(total) is int and abs(total) <= values.MAX_GRADE
-            except (TypeError, OverflowError):
-                pass
-        if not clean:
-            yield topic, _converted(topic, documents, role)
-        else:
-            yield topic, documents if is_run else documents.copy()
+def _topic_ids(keys: list[Any]) -> list[str]:
+    ids = keys if set(map(type, keys)) == {str} and all(keys) else [values.identifier(key, "topic id") for key in keys]
+    if len(set(ids)) < len(ids):
+        raise InputError(f"topic {quoted(Counter(ids).most_common(1)[0][0])} appears twice")
+    return ids
+
+
+def _clean_count(batch: list[Any], role: str) -> int:
+    """How many documents there are, if the dicts can be used as they stand. Otherwise 0.
+
+    `join` fails on an id that is not text, and the sum shows any value that is not a plain, ordinary number.
+    """
+    if set(map(type, batch)) != {dict} or any(map(contains, batch, repeat(""))):
+        return 0
+    try:
+        list(map("".join, batch))
+        total = sum(map(sum, map(dict.values, batch)))
+    except (TypeError, OverflowError):
+        return 0
+    if role == "score":
+        is_clean = type(total) in (float, int) and abs(total) < _EXACT
+    else:
+        is_clean = role in GRADES and type(total) is int and abs(total) <= values.MAX_GRADE
+    return sum(map(len, batch)) * is_clean
 
 
 def _converted(topic: str, documents: Any, role: str) -> dict[str, Any]:

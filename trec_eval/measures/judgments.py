@@ -63,10 +63,10 @@ class Judgments:
     def prepare(self, topic: str) -> Prepared:
         """A topic's grades, its documents whose grade is not 0, and its pool."""
         grades = self.qrels[topic]
-        nonzero = tuple(compress(grades, grades.values()))
-        ascending = sorted(map(grades.__getitem__, nonzero))
-        key = (len(grades), *ascending)
-        pool = self._pools.get(key) or self._pools.setdefault(key, Pool(len(grades), ascending))
+        values = grades.values()
+        nonzero = grades if all(values) else tuple(compress(grades, values))
+        key = (len(grades), *sorted(values if nonzero is grades else map(grades.__getitem__, nonzero)))
+        pool = self._pools.get(key) or self._pools.setdefault(key, Pool(len(grades), key[1:]))
         prepared = self.prepared[topic] = grades, nonzero, pool
         return prepared
 

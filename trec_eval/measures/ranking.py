@@ -16,7 +16,7 @@ from .._records import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Iterable, Mapping, Sequence
     from typing import Any, TypeVar
 
     Grade = TypeVar("Grade")
@@ -93,7 +93,7 @@ class Pool:
 
     __slots__ = ("grades", "ideals")
 
-    def __init__(self, size: int, nonzero: list[float]) -> None:
+    def __init__(self, size: int, nonzero: Sequence[float]) -> None:
         negative = bisect_left(nonzero, 0)
         self.grades = [*nonzero[:negative], *[0] * (size - len(nonzero)), *nonzero[negative:]]  # Ascending.
         self.ideals: dict[Any, Any] = {}  # Ideal rankings by gain function, made on first use.
