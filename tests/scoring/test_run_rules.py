@@ -42,6 +42,6 @@ def test_a_column_that_no_input_has_is_refused():
 def test_the_readers_notes_reach_the_result_and_its_saved_form(write, tmp_path):
     qrels, run = write("qrels", "1 0 a 1\n#2 0 b 1\n"), write("run", "1 Q0 a 1 2 x\n#2 Q0 b 1 2 x\n")
     result = evaluate(qrels, run, "RR")
-    assert [note.split(":")[0] for note in result.notes] == [qrels, run]
+    assert [note.split(":")[0] for note in result.notes] == ["qrels", "run"]
     result.save(tmp_path / "saved.json")
     assert EvalResult.read(tmp_path / "saved.json").notes == result.notes

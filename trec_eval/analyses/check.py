@@ -3,13 +3,17 @@
 
 from __future__ import annotations
 
+import os
+from contextlib import suppress
 from hashlib import sha256
 from operator import neg
 
 from .._records import Record
 from .._tasks import run_tasks
 from ..errors import InputError, counted, listed, quoted
-from ..formats.topics import TopicReader
+from ..formats.source import is_file
+from ..formats.topics import TopicReader, read_qrels
+from ..measures.judgments import KINDS, load
 from ..measures.ranking import ranked
 from ..numerics.differences import mean
 from ..scoring.naming import repeats_of, scored
@@ -23,6 +27,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 TOP = 10
+_NEARLY_ALL = 0.9  # Under sparse qrels, sound runs too have no judged document in many topics.
 
 
 class RunCheck(Record):
@@ -74,6 +79,17 @@ class _Topic(Record):
     digest: bytes
 
 
+def judged(qrels: Any, **reading: Any) -> Mapping[str, Mapping[str, float]]:
+    """Ordinary qrels or, failing that, the highest grades of qrels by subtopic, if they can be read again."""
+    try:
+        return read_qrels(qrels, **reading)
+    except InputError:
+        if not is_stream(qrels) and (not is_file(qrels) or os.path.isfile(qrels)):
+            with suppress(InputError):
+                return dict(load(KINDS["subtopics"].home).read(qrels, None, need="", **reading).qrels)
+        raise
+
+
 def check(rules: Rules, runs: Mapping[str, Any], executor: Executor | None) -> tuple[list[RunCheck], set[str]]:
     """Also returns the roles whose columns were found under the user's names."""
     members = [
@@ -85,7 +101,12 @@ def check(rules: Rules, runs: Mapping[str, Any], executor: Executor | None) -> t
         executor = None  # An open file cannot travel to a worker.
     first: dict[bytes, str] = {}
     checks, used = [], set()
-    for each, digest, roles in run_tasks(_check_run, rules, members, executor, "runs"):
+    found = list(run_tasks(_check_run, rules, members, executor, "runs"))
+    best = max(reached for *_, reached in found)
+    for each, digest, roles, reached in found:
+        if 0 < reached < 0.5 and best >= _NEARLY_ALL:
+            problem = f"has no judged document in the top {TOP} of {1 - reached:.0%} of its topics, unlike other runs"
+            each = each.replace(warnings=(*each.warnings, f"{problem}; its topic ids may be mixed up"))
         original = first.setdefault(digest, each.run)
         if digest and original != each.run:
             each = each.replace(copy_of=original, warnings=(*each.warnings, f"has the same rankings as {original}"))
@@ -94,7 +115,8 @@ def check(rules: Rules, runs: Mapping[str, Any], executor: Executor | None) -> t
     return checks, used
 
 
-def _check_run(rules: Rules, named_run: tuple[str, Any]) -> tuple[RunCheck, bytes, set[str]]:
+def _check_run(rules: Rules, named_run: tuple[str, Any]) -> tuple[RunCheck, bytes, set[str], float]:
+    """The last is the share of its judged topics that have a judged document at the top."""
     name, run = named_run
     reader = TopicReader(run, "run", f"run {quoted(name)}", details=True, **rules.reading)
     try:
@@ -104,9 +126,10 @@ def _check_run(rules: Rules, named_run: tuple[str, Any]) -> tuple[RunCheck, byte
         if not topics:
             raise InputError("the run is empty: it ranks no documents")
     except InputError as error:
-        return RunCheck(run=name, errors=(str(error),)), b"", reader.used_columns
+        return RunCheck(run=name, errors=(str(error),)), b"", reader.used_columns, 0
     digest = sha256(b"".join(sorted(each.digest for each in topics.values()))).digest()
-    return _summary(name, topics, reader, rules), digest, reader.used_columns
+    reached = [each.judged > 0 for each in topics.values() if each.judged is not None]
+    return _summary(name, topics, reader, rules), digest, reader.used_columns, mean(reached or [0])
 
 
 def _read(reader: TopicReader, qrels: Mapping[str, Mapping[str, float]]) -> dict[str, _Topic]:

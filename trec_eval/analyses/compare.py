@@ -184,8 +184,8 @@ def compare(
         [each.of_strata() for each in samples if several],
     )
     overall, within, unseen = (
-        decide([Hypotheses(sample=sample, baselines=count) for sample in family], procedure, executor)
-        for family in families
+        decide([Hypotheses(sample=sample, baselines=count, unseen=at == 2) for sample in family], procedure, executor)
+        for at, family in enumerate(families)
     )
     if not any(each.family_size for each in overall + within):
         raise InputError("no two systems that are to be compared have a collection in common")

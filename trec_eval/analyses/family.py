@@ -32,6 +32,7 @@ _DIFFERENCES_HELD = 500_000
 _UNTESTED = 2.0
 _FEW_DF, _FEW_DIFFERING = 5, 10
 _CONSTANT = "the difference is the same on every topic, so t is infinite"
+_CONSTANT_ACROSS = "the difference is the same on every collection, so t is infinite for new ones"
 
 
 def check_size(systems: int) -> None:
@@ -45,6 +46,7 @@ class Hypotheses(Record):
     sample: Sample
     baselines: int | None  # The first so many systems are each b to all the others. None means all pairs.
     null_gain: float = 0.0
+    unseen: bool = False  # The sample's topics are collections.
 
     def tiles(self, side: int) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
         """Squares of pairs. A task then meets few systems, and can share work among their pairs."""
@@ -179,6 +181,8 @@ def _run_tile(shared: tuple[PairedTest, Sequence[Hypotheses]], tile: Tile) -> _T
         means = [each.mean for each in estimates]
         pvalues = [each.pvalue(test.alternative, hypotheses.null_gain * sample.sign) for each in estimates]
         cautions = [_design_caution(sample, pair, each) for pair, each in zip(pairs, estimates)]
+    if hypotheses.unseen:  # That the collections are few has a note of its own.
+        cautions = [(_CONSTANT_ACROSS if caution == _CONSTANT else "", False) for caution, _ in cautions]
     flagged = [(*caution, pair) for caution, pair in zip(cautions, pairs) if caution[0]]
     return _Tested(differences=array("d", means), pvalues=array("d", pvalues), cautions=flagged)
 

@@ -45,7 +45,7 @@ class _Pairing:
             sign=panel.direction(measure) or 1,
             systems=panel.systems,
             strata=strata,
-            conditions=[*panel.conditions, *self._conditions],
+            conditions=[*panel.replace(measures=[measure]).conditions, *self._conditions],
             notes=self._notes,
         )
         self._check_seeds(sample)

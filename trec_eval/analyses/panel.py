@@ -8,7 +8,7 @@ from functools import cached_property
 from .._records import Record
 from ..errors import InputError, UnknownName, counted, listed, quoted
 from ..formats.topic_scores import in_pairing_order
-from ..scoring.choice import catalog_direction
+from ..scoring.choice import bearing_on, catalog_direction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -176,8 +176,8 @@ class Panel(Record):
                 if phrase not in part.conditions:
                     places[f"{phrase} for the human scores"] = [part.name]
         return [
-            phrase if len(names) == len(self.parts) else f"{phrase} on {', '.join(names)}"
-            for phrase, names in places.items()
+            phrase if len(places[phrase]) == len(self.parts) else f"{phrase} on {', '.join(places[phrase])}"
+            for phrase in bearing_on(self.measures, list(places))
         ]
 
     @property

@@ -4,9 +4,8 @@
 from __future__ import annotations
 
 from .._checks import whole
-from ..analyses.check import Rules, check
+from ..analyses.check import Rules, check, judged
 from ..formats.columns import checked_columns, require_used
-from ..formats.topics import read_qrels
 from ..reports.check import CheckReport
 from ..scoring.naming import named_runs
 from .result import Result
@@ -76,7 +75,7 @@ def check_runs(
     columns, named = checked_columns(columns, ("run", "qrels")), named_runs(runs, "runs")
     notes: list[str] = []
     used: set[str] = set()
-    judgments = read_qrels(qrels, columns=columns, fractional_grades=fractional_grades, notes=notes, used_columns=used)
+    judgments = judged(qrels, columns=columns, fractional_grades=fractional_grades, notes=notes, used_columns=used)
     rules = Rules(qrels=judgments, max_depth=max_depth, reading={"columns": columns, "order": order})
     checks, used_in_runs = check(rules, named, executor)
     result = RunChecks(CheckReport(checks=checks, topics=len(judgments), max_depth=max_depth, remarks=notes))

@@ -139,6 +139,8 @@ class Inputs:
         found = {name: [filled(path, collection) for path in paths] for name, paths in self.systems.paths.items()}
         for name, paths in list(found.items()) if self.collections else ():
             absent = [path for path in paths if not os.path.exists(path)]
+            if stray := [path for path in absent if path in self.systems.paths[name]]:
+                raise InputError("no such file", stray[0])
             if len(absent) == len(paths) and self._skips:
                 del found[name]
             elif absent:

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import re
 from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, HelpFormatter
 from functools import partial
 
@@ -62,6 +63,8 @@ def named(convert: Callable[[str], Any], *, at_first: bool = False) -> Callable[
 
     def split(text: str) -> tuple[str | None, Any]:
         name, sign, value = text.partition("=") if at_first and "=" in text else text.rpartition("=")
+        if re.search("=.*,.*=", re.sub(r"\(.*?\)", "", text)):
+            raise ArgumentTypeError(f"expected one NAME=VALUE, so repeat the flag for each; got {quoted(text)}")
         if sign and not name:
             raise ArgumentTypeError(f"expected a name before the =; got {quoted(text)}")
         return name or None, convert(value)

@@ -10,7 +10,7 @@ from .values import cell_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Collection, Iterable
 
     from .rows import Rows, Topics
     from .table import Table
@@ -30,12 +30,19 @@ def contradiction(rows: Iterable[tuple[object, object, object]], role: str, is_b
         if any(map(isnan, pair)):
             return "", False
         topics.setdefault(str(topic), []).append(pair)
+    if role == "score" and _are_swapped(topics.values(), 1):
+        problem = "the ranks have fractions and the scores count up, so the two columns look swapped"
+        return f"{problem}; {_choices('distance', 'score')}", True
+    if role == "distance" and _are_swapped(topics.values(), -1):
+        return "", False
     ranked = {topic: sorted(pairs) for topic, pairs in topics.items() if min(pairs)[0] < max(pairs)[0]}
     deep = {topic: pairs for topic, pairs in ranked.items() if len(pairs) >= _ENOUGH_ROWS}
     scores = {topic: [score for _, score in pairs] for topic, pairs in (deep or ranked).items()}
-    if sum(map(len, scores.values())) < _ENOUGH_ROWS or any(each != sorted(each) for each in scores.values()):
+    unfallen = {topic: each for topic, each in scores.items() if each == sorted(each)}
+    risen = [topic for topic, each in unfallen.items() if each[0] < each[-1]]
+    rising, in_all = next(iter(risen), None), len(unfallen) == len(scores)
+    if sum(map(len, scores.values())) < _ENOUGH_ROWS or not (in_all or (deep and 2 * len(risen) > len(deep))):
         return "", False
-    rising = next((topic for topic, each in scores.items() if each[0] < each[-1]), None)
     if rising is None and (is_bare or not deep):
         return "", False
     if is_bare:
@@ -46,7 +53,14 @@ def contradiction(rows: Iterable[tuple[object, object, object]], role: str, is_b
         problem, choices = "the scores rise with the rank, which reverses it", _choices("rank", "distance", "score")
     else:
         problem, choices = "the distances fall with the rank, which reverses it", _choices("rank", "score")
-    return f"{problem}, as in topic {quoted(rising or next(iter(scores)))}; {choices}", bool(deep)
+    problem += "" if in_all else f", in {len(risen):,} of the first {len(deep):,} topics"
+    return f"{problem}, as in topic {quoted(rising or next(iter(scores)))}; {choices}", bool(deep) and in_all
+
+
+def _are_swapped(topics: Collection[list[tuple[float, float]]], step: int) -> bool:
+    """Whether some rank has a fraction, while the values go by `step` down each topic."""
+    steps = {after[1] - before[1] for pairs in topics for before, after in zip(pairs, pairs[1:])}
+    return steps == {step} and any(rank % 1 for pairs in topics for rank, _ in pairs)
 
 
 def lacks_ranks(rows: Iterable[tuple[object, object, object]]) -> bool:
@@ -58,7 +72,9 @@ def lacks_ranks(rows: Iterable[tuple[object, object, object]]) -> bool:
 def _choices(*orders: str) -> str:
     meanings = {"rank": "", "distance": " for the lowest first", "score": " for the highest first"}
     first, *others = orders
-    return f"pass order={first!r} (--order {first})" + "".join(f", or {each!r}{meanings[each]}" for each in others)
+    return f"pass order={first!r} (--order {first}){meanings[first]}" + "".join(
+        f", or {each!r}{meanings[each]}" for each in others
+    )
 
 
 def ranks_or_scores(rows: Rows, table: Table, settle_on_scores: Callable[[], object]) -> Topics:

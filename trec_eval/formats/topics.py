@@ -4,6 +4,8 @@
 from __future__ import annotations
 
 from itertools import chain
+from os import PathLike
+from os.path import isfile
 
 from .._checks import one_of
 from ..errors import InputError, listed, quoted, warn
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
     from .table import Batch
 
 ORDERS = ("score", "rank", "distance")
-_ROWS_FOR_ORDER = 1000
+_ROWS_FOR_ORDER, _PLACES = 1000, 12
 
 
 class TopicReader:
@@ -88,6 +90,9 @@ class TopicReader:
         from . import hits, nested, tables
         from .columns import Roles
 
+        if isinstance(data, (list, tuple)) and data and isinstance(data[0], (str, PathLike)) and isfile(data[0]):
+            advice = "; for a system that ran several times, pass Repeats(paths)" * (self._kind == "run")
+            raise InputError(f"expected one file, but got a list of files{advice}", self.name)
         roles, is_run = Roles(self._kind, self._columns), self._kind == "run"
         self.used_columns = roles.used
         found = tables.find(data, roles, self.name)
@@ -201,10 +206,13 @@ class TopicReader:
         opening: list[Batch] = []
         seen: list[tuple[Any, Any, Any]] = []
         first_rows: dict[str, tuple[Any, Any, Any]] = {}
+        in_doubt = False
         for column, lines in batches:
             opening.append((column, lines))
-            for row in zip(column(at["topic"]), column(at["rank"]) if "rank" in at else lines, column(position)):
-                if _agree(first_rows.setdefault(str(row[0]), row), row, role):
+            topics, cells = list(column(at["topic"])), list(column(position))
+            in_doubt = in_doubt or _worst_first(topics, cells, role)
+            for row in zip(topics, column(at["rank"]) if "rank" in at else lines, cells):
+                if not in_doubt and _agree(first_rows.setdefault(str(row[0]), row), row, role):
                     return chain(opening, batches)
                 seen.append(row)
             if len(seen) >= _ROWS_FOR_ORDER:
@@ -227,6 +235,13 @@ def _agree(one: tuple[Any, Any, Any], other: tuple[Any, Any, Any], role: str) ->
     """Whether ranks and values put two (topic, rank, value) in the same order, as is usual."""
     slope = (number(other[1]) - number(one[1])) * (number(other[2]) - number(one[2]))
     return slope < 0 if role == "score" else slope > 0
+
+
+def _worst_first(topics: Sequence[Any], cells: Sequence[Any], role: str) -> bool:
+    """Whether, at most of a few places, a row is better than the one above it."""
+    places = (at for at in range(1, len(cells), len(cells) // _PLACES or 1) if topics[at] == topics[at - 1])
+    steps = [(number(cells[at]) - number(cells[at - 1])) * (1 if role == "score" else -1) for at in places]
+    return 2 * sum(step > 0 for step in steps) > len(steps)
 
 
 def _is_saved(data: object) -> bool:

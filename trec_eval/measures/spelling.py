@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Elsewhere these stand for the whole ranking, so they must not expand to the C tool's cutoffs.
+_ONE_EACH = "; give each measure by itself, as a list item or with its own -m"
 _NEED_CUTOFF = ("r", "precision", "hit_rate", "hr", "r_cap")
 _MISLEADING = {
     "accuracy": "it is success@{} in BEIR and sentence-transformers, and another measure in ir_measures",
@@ -179,7 +180,7 @@ def _hint(bare: str) -> str:
     if name.lower() in _MISLEADING:
         return "; " + _MISLEADING[name.lower()].format(cutoff or "k")
     if "," in bare:
-        return "; give each measure by itself, as a list item or with its own -m"
+        return _ONE_EACH
     entries = [each for each in _catalog(whole=True).values() if not at or each.with_cutoff or _has_cutoffs(each)]
     names = [name + at + cutoff for each in entries for name in (each.name, *each.aliases.split())]
     return suggestion(bare, names if at else [*names, *GROUPS])
@@ -207,7 +208,8 @@ def _values(definition: Definition, separator: str, argument: str, text: str) ->
             raise ValueError(argument)
         return [(value, format(value, each)) for value in sorted(set(map(parameter.parse, argument.split(","))))]
     except ValueError:
-        raise InputError(f"measure {quoted(text)}: {definition.name} takes {parameter.expects}") from None
+        hint = _ONE_EACH * any(word.strip()[:1].isalpha() for word in argument.split(",")[1:])
+        raise InputError(f"measure {quoted(text)}: {definition.name} takes {parameter.expects}{hint}") from None
 
 
 def recognised(name: str) -> Measure:

@@ -59,13 +59,20 @@ def render(document: Document, label: str | None = None, verbatim: Collection[st
     return "\n".join(preamble) + "\n" + "\n\n".join(floats or [notes]) + "\n"
 
 
+def _as_typed(latex: str) -> str:
+    """A bare % would turn the rest of the line, with its closing brace, into a comment."""
+    return re.sub(r"(\\.)|%", lambda match: match[1] or r"\%", visible(latex))
+
+
 class _Writer:
     def __init__(self, verbatim: Collection[str]) -> None:
         names = "|".join(map(re.escape, sorted(filter(None, verbatim), key=len, reverse=True)))
         self._verbatim = re.compile(f"({names or '(?!)'})")
 
     def text(self, text: str) -> str:
-        return "".join(visible(each) if at % 2 else escape(each) for at, each in enumerate(self._verbatim.split(text)))
+        return "".join(
+            _as_typed(each) if at % 2 else escape(each) for at, each in enumerate(self._verbatim.split(text))
+        )
 
     def prose(self, text: str) -> str:
         """Text that may also break inside a long name."""
@@ -76,7 +83,7 @@ class _Writer:
             return r"\allowbreak{}".join(map(escape, re.findall(r"[^_/+.]{1,12}[_/+.]?|.", word)))
 
         pieces = enumerate(self._verbatim.split(text))
-        return "".join(visible(each) if at % 2 else " ".join(map(breakable, each.split(" "))) for at, each in pieces)
+        return "".join(_as_typed(each) if at % 2 else " ".join(map(breakable, each.split(" "))) for at, each in pieces)
 
     def parts(self, table: Table, room: int) -> list[Table]:
         """The table as it is if it fits in a readable size; otherwise turned, and at last split."""

@@ -12,7 +12,17 @@ from .comparison import degrees, design_tables, details, interval_plots, interva
 from .groups import Tested, marked
 from .leaderboard import LeaderboardReport, pairs_that_differ
 from .paper_table import paper_table
-from .wording import by_model, family_phrases, heading, procedure_settings, sentence, some, span, when_significant
+from .wording import (
+    by_model,
+    conditions_setting,
+    family_phrases,
+    heading,
+    procedure_settings,
+    sentence,
+    some,
+    span,
+    when_significant,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -123,6 +133,7 @@ class ComparisonsReport(Report):
             **({"baseline": result.systems[0]} if result.baselines == 1 else {}),
             **procedure_settings(result.procedure, result.findings[0].overall.family_size),
             "ci_level": self._level,
+            **conditions_setting(each.overall.sample for each in result.findings),
         }
 
     def extras(self) -> dict[str, Any]:
@@ -204,7 +215,7 @@ class ComparisonsReport(Report):
         if any(len(each.order) < len(self.result.systems) for each in self.result.findings):
             gains.add(0)  # A system without an average shows nothing.
         if 1 not in gains:
-            return ["No." if gains == {-1} else "Not shown."]
+            return ["No." if gains == {-1} else "Worse in part." if -1 in gains else "Not shown."]
         if gains == {1}:
             return ["Yes."]
         return ["Mixed." if -1 in gains else "In part."]
@@ -288,7 +299,8 @@ class MatrixReport(ComparisonsReport):
     def settings(self) -> dict[str, Any]:
         outcomes = self.result.findings[0].overall
         settings = procedure_settings(self.result.procedure, outcomes.family_size)
-        return {"measure": outcomes.sample.measure, **settings, "topics": outcomes.sample.size}
+        sample = outcomes.sample
+        return {"measure": sample.measure, **settings, "topics": sample.size, **conditions_setting([sample])}
 
 
 def _tested(findings: Findings) -> list[tuple[int, int]]:

@@ -64,7 +64,8 @@ class ComparisonReport(Report):
         return [{**row, **details(each, each.interval(0.95))}]
 
     def settings(self) -> dict[str, Any]:
-        return {**wording.settings_of_test(self.comparison.test), "ci_level": 0.95}
+        each = self.comparison
+        return {**wording.settings_of_test(each.test), "ci_level": 0.95, **wording.conditions_setting([each.sample])}
 
     def method(self) -> str:
         each = self.comparison

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from ..render.document import Cell, Document, Table, count, interval, percent, score
 from ..render.report import Report, Style
-from .wording import family_phrases, heading, procedure_settings, sentence, some, span
+from .wording import conditions_setting, family_phrases, heading, procedure_settings, sentence, some, span
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,7 +101,11 @@ class LeaderboardReport(Report):
 
     def settings(self) -> dict[str, Any]:
         procedure = self.result.procedure
-        return {**procedure_settings(procedure, self.findings[0].overall.family_size), "ci_level": 1 - procedure.alpha}
+        return {
+            **procedure_settings(procedure, self.findings[0].overall.family_size),
+            "ci_level": 1 - procedure.alpha,
+            **conditions_setting(each.overall.sample for each in self.findings),
+        }
 
     def method(self) -> str:
         measures = ", ".join(each.measure.label for each in self.findings)

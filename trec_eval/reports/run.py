@@ -6,6 +6,7 @@ from __future__ import annotations
 from ..errors import listed
 from ..render.document import Cell, Document, Table, count, score
 from ..render.report import Report
+from ..scoring.choice import bearing_on
 from ..scoring.provenance import describe
 
 TYPE_CHECKING = False
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 class RunReport(Report):
     run: RunScores
 
+    def _conditions(self) -> list[str]:
+        run, options = self.run, self.run.provenance.options
+        return bearing_on(run.measures, describe(options.replace(skip_missing=len(run.counted) < len(run.rows))))
+
     def document(self, style: Style) -> Document:
         run = self.run
         rows: list[list[Cell | str]] = [
@@ -29,7 +34,7 @@ class RunReport(Report):
             ]
             for measure, value in run.aggregate()
         ]
-        caption = "; ".join([f"{len(run.counted):,} topics", *describe(run.provenance.options)]) + "."
+        caption = "; ".join([f"{len(run.counted):,} topics", *self._conditions()]) + "."
         return Document(title=run.name, tables=[Table(header=["measure", run.name], rows=rows, caption=caption)])
 
     def rows(self) -> list[dict[str, Any]]:
@@ -37,7 +42,7 @@ class RunReport(Report):
 
     def method(self) -> str:
         subject = f"Effectiveness was measured on {len(self.run.counted):,} topics"
-        return "; ".join([subject, *describe(self.run.provenance.options)])
+        return "; ".join([subject, *self._conditions()])
 
     def notes(self) -> Sequence[str]:
         run, missing = self.run, self.run.missing_topics

@@ -99,6 +99,10 @@ def design_phrases(samples: Sequence[Sample]) -> list[str]:
     return list(dict.fromkeys([*phrases, *(phrase for each in samples for phrase in each.conditions)]))
 
 
+def conditions_setting(samples: Iterable[Sample]) -> dict[str, str]:
+    return {"conditions": "; ".join(design_phrases(list(samples)))}
+
+
 def family_phrases(findings: Sequence[Findings], others: str = "") -> list[str]:
     first, samples = findings[0].overall, [each.overall.sample for each in findings]
     procedure = procedure_phrase(first.procedure, first.family_size, others)

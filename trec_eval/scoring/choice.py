@@ -63,6 +63,12 @@ def one_among(spelling: object, available: Sequence[Measure]) -> Measure:
     return only(among([spelling], available) if named else defaults(available), named=named)
 
 
+def bearing_on(measures: Sequence[Measure], conditions: Sequence[str]) -> list[str]:
+    """The phrases of `describe`, less the relevance level if none of these measures goes by it."""
+    is_used = any(measure.definition.uses_level and measure.level is None for measure in measures)
+    return [phrase for phrase in conditions if is_used or not phrase.startswith("relevance level")]
+
+
 def catalog_direction(measure: Measure) -> int:
     """1 if higher is better, -1 if lower is, and 0 for a measure outside the catalog."""
     return 0 if not measure.name else -1 if measure.definition.lower_is_better else 1

@@ -6,6 +6,7 @@ from __future__ import annotations
 from .._records import Record
 from ..errors import InputError, listed, quoted, warn
 from ..formats.columns import require_used
+from ..formats.source import short_name
 from ..measures.scorer import Scorer
 from .choice import directions
 from .naming import names_for
@@ -94,8 +95,9 @@ class RunScorer(Record):
                 f"{quoted(min(qrels))}",
                 run.source,
             )
+        notes = [*self.notes, *run.notes, *_unreached_levels(scorer)]
         if run.scores.unmatched:
-            _report_unmatched(run.scores.unmatched, len(rows), run.source)
+            notes += _report_unmatched(run.scores.unmatched, len(rows), run.source)
         missing = sorted(qrels.keys() - rows.keys()) if len(rows) < len(qrels) else []
         if missing and self.expect_all_topics:
             _report_unanswered(missing, len(qrels), run.source)
@@ -111,7 +113,7 @@ class RunScorer(Record):
             unjudged_topics=tuple(sorted(unjudged)),
             depth=run.scores.depth,
             directions=directions(self.better, scorer.measures),
-            notes=(*self.notes, *run.notes),
+            notes=tuple(notes),
             observed=run.observed,
         )
 
@@ -125,14 +127,26 @@ def require_own_levels(measures: Sequence[Measure]) -> None:
             )
 
 
-def _report_unmatched(examples: tuple[str, str], topics: int, source: str) -> None:
+def _unreached_levels(scorer: Scorer) -> list[str]:
+    levels = {scorer.view(measure)[0] for measure in scorer.measures if measure.definition.uses_level}
+    return [
+        f"No judged document reaches the relevance level {level}, so measures that use it find nothing relevant."
+        for level in sorted(levels)
+        if all(max(grades.values(), default=level) < level for grades in scorer.judgments.qrels.values())
+    ]
+
+
+def _report_unmatched(examples: tuple[str, str], topics: int, source: str) -> list[str]:
     """A run that finds nothing is legal. Much more often, its ids are of another kind."""
     problem = "no retrieved document is judged: the run has ids such as {}, and the qrels such as {}"
     problem = problem.format(*map(quoted, examples))
     if sum(each.endswith(".0") and each[:-2].isdecimal() for each in examples) == 1:
         raise InputError(f"{problem}; one side's ids were saved as decimal numbers", source)
-    if topics >= _TOO_MANY_TO_MISS:
-        warn(f"{source}: {problem}")
+    if topics < _TOO_MANY_TO_MISS:
+        return []
+    note = f"{short_name(source)}: {problem}."
+    warn(note)  # In the note's words, so that the C-style call tells it once.
+    return [note]
 
 
 def _report_unanswered(missing: list[str], judged: int, source: str) -> None:
@@ -141,7 +155,7 @@ def _report_unanswered(missing: list[str], judged: int, source: str) -> None:
         raise InputError(
             f"{problem}: are these the wrong qrels, or is the file cut short? Pass "
             "complete_set_average=True (-c) to score them zero, or complete_set_average=False (--skip-missing) "
-            "to leave them out",
+            "to leave out those that no run answers",
             source,
         )
     warn(f"{source}: {problem}; they score zero")
