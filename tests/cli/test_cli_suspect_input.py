@@ -135,3 +135,14 @@ def test_a_list_of_files_points_to_repeats(files):
 def test_a_bare_percent_sign_in_latex_is_escaped():
     table = scores_of(a=[1, 2, 4], b=[0, 0, 0]).compare("b").styled(caption=r"5% \% \\% $x$", latex_names=True)
     assert r"\caption{5\% \% \\\% $x$" in table.to_latex()
+
+
+def test_human_files_pair_by_name_or_else_in_order(write, command):
+    def sheet(name, gain, topics):
+        return write(name, "topic,map\n" + "".join(f"{at},{at % 3 / 9 + gain * at}\n" for at in range(topics)))
+
+    words = ["compare", "--scores", sheet("a.csv", 0, 30), sheet("b.csv", 0.01, 30), "--human"]
+    by_name = command(*words, sheet("h/b.csv", 0.02, 15), sheet("h/a.csv", 0, 15))
+    in_order = command(*words, sheet("old.csv", 0, 15), sheet("new.csv", 0.02, 15))
+    assert (by_name.status, by_name.out) == (0, in_order.out)
+    assert "in order for 'a', 'b'" in in_order.err and "in order" not in by_name.err

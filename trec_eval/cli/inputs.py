@@ -7,7 +7,7 @@ import os
 from argparse import Namespace
 
 from .. import Scores, ScoreTable, parse_measures
-from ..errors import InputError, quoted
+from ..errors import InputError, listed, quoted, warn
 from . import design, output, saved, scoring, terminal
 from .options import ByName, InputFile, Parser, given, is_given, named, one_measure, one_or_each, refuse
 from .pool import Workers, is_stream
@@ -184,7 +184,17 @@ class Inputs:
         def read(columns: Any) -> Scores:
             if self.qrels is None:
                 sources = as_sources(human.paths) if human.any_named else human.every_path()
-                return Scores.read(sources, self.options.measures, columns=columns)
+                found, paths = Scores.read(sources, self.options.measures, columns=columns), human.every_path()
+                one_each = len(paths) == len(found.systems) == len(scores.systems) == len(self.systems.every_path())
+                if (
+                    human.any_named
+                    or not one_each
+                    or {*found.systems} & {*scores.systems}
+                    or any(map(is_stream, paths))
+                ):
+                    return found
+                warn(f"the --human files have other names, so they are taken in order for {listed(scores.systems)}")
+                return Scores.read(dict(zip(scores.systems, paths)), self.options.measures, columns=columns)
             evaluator = scoring.evaluator(self.options, human.every_path()[0], scores.measures, columns=columns)
             return evaluator.scores(as_sources(self.systems.paths), executor=workers.reading(self.systems.every_path()))
 
