@@ -8,9 +8,10 @@ from functools import lru_cache
 from .._checks import positive
 from .._records import Record
 from ..errors import InputError, counted, listed, quoted
+from ..formats.objects import is_frame
 from ..formats.topic_scores import by_topic, checked_scores, filled_cells, in_pairing_order
 from ..formats.values import identifier
-from ..measures.spelling import recognised, spelled
+from ..measures.spelling import Measure, recognised, spelled
 from ..scoring import choice
 from ..scoring.naming import repeats_of
 from .panel import Panel, Part
@@ -20,10 +21,13 @@ if TYPE_CHECKING:
     from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
     from typing import Any
 
-    from ..measures.spelling import Measure
     from ..scoring.run_scores import RunScores
 
-measure_named = lru_cache(maxsize=4096)(recognised)
+
+@lru_cache(maxsize=4096)
+def measure_named(name: str) -> Measure:
+    """Tools write ERR and G in capitals. Otherwise they are somebody's own columns, and `err` is an error."""
+    return Measure(key=name, label=name) if name in ("err", "Err", "g") else recognised(name)
 
 
 class Entry(Record):
@@ -87,7 +91,20 @@ def _ordered(topics: Mapping[Hashable, set[str]]) -> dict[Hashable, list[str]]:
 def directed(panel: Panel, better: object) -> Panel:
     """The panel, with the directions that the user gives, and checked."""
     choice.check_better(better, panel.measures)
-    return panel.replace(directions={**panel.directions, **choice.directions(better, panel.measures)}).checked()
+    given = choice.directions(better, panel.measures)
+    if isinstance(better, str) and len(given) > 1:
+        covered = [each for each in panel.measures if each.identity in given]
+        large = [each.label for each in covered if not all(0 <= score <= 1 for score in every_score(panel, each))]
+        if 0 < len(large) < len(covered):
+            panel = panel.noting(
+                f"One direction was given for all measures, so {better} is better on {listed(large, 8, str)} too, "
+                "where scores lie outside 0 to 1 (--better MEASURE=...)."
+            )
+    return panel.replace(directions={**panel.directions, **given}).checked()
+
+
+def every_score(panel: Panel, measure: Measure, system: str | None = None) -> list[float]:
+    return [each for _, name, _, cells in panel.cells(measure) if system in (None, name) for each in cells.values()]
 
 
 def entry_from_memory(system: str, seed: str, measure: Measure, column: Any) -> Entry:
@@ -114,6 +131,8 @@ def systems_in(mapping: Any, shape: str) -> Iterator[tuple[str, str, Any]]:
 
 
 def from_memory(mapping: Any) -> Panel:
+    if is_frame(mapping):
+        raise InputError("Scores takes nested dicts; give a frame to Scores.read")
     shape, entries = "{system: {measure: {topic: value}}}", []
     for system, seed, columns in systems_in(mapping, shape):
         if not hasattr(columns, "items") or not all(hasattr(column, "items") for _, column in columns.items()):
@@ -152,7 +171,8 @@ def from_runs(
             for topic in skipped:
                 del column[topic]
             entries.append(entry_from_memory(name, seed, measure, column))
-    panel = assemble([*entries, *others], measures, unanswered=unanswered, depths=depths, conditions=describe(options))
+    conditions = describe(options.replace(skip_missing=bool(skipped)))
+    panel = assemble([*entries, *others], measures, unanswered=unanswered, depths=depths, conditions=conditions)
     remarks = [note for _, _, run in runs for note in run.notes]
     if skipped:
         remarks.append(f"No run answers {len(skipped):,} of {counted(len(first.rows), 'judged topic')}, left out here.")

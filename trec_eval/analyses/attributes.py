@@ -8,6 +8,7 @@ from math import isfinite
 from ..errors import InputError, listed, quoted
 from ..formats.columns import plain
 from ..formats.held import Deferred
+from ..formats.scores import UNREAD
 from ..formats.topic_scores import in_pairing_order
 from ..formats.values import number
 
@@ -45,10 +46,19 @@ def designed(panel: Panel, table: AttributeTable, *, by: Any = None, cluster: An
             raise InputError(f"{quoted(used[0].label)} is the only measure, so it cannot give the design too")
         panel = panel.narrowed(measures=others)
     named = {plain(given) for given in givens.values() if isinstance(given, str)}
+    panel = panel.replace(remarks=list(filter(None, (_still_true(remark, named) for remark in panel.remarks))))
     for field, (noun, _) in _ROLES.items():
         if noun in map(plain, table) and noun not in named and getattr(parts[0], field) is None:
             panel = panel.noting(f"The topics' column {noun} was not used.")
     return panel.checked()
+
+
+def _still_true(remark: str, used: set[str]) -> str:
+    """The note on unread columns, without those that now give the design."""
+    if not remark.startswith(UNREAD):
+        return remark
+    unread = ", ".join(name for name in remark[len(UNREAD) : -1].split(", ") if plain(name) not in used)
+    return unread and f"{UNREAD}{unread}."
 
 
 def _local(values: Mapping[tuple[str, str], object], collection: str) -> dict[str, object]:

@@ -10,6 +10,7 @@ from .._records import Record
 from ..errors import InputError, listed, quoted
 from ..measures.spelling import look_up
 from ..numerics.differences import Differences
+from .assembly import every_score
 from .comparison import Comparison
 from .family import Hypotheses, decide
 from .pairing import groups_of, line_up
@@ -56,7 +57,7 @@ class Gate(Record):
     groups: Sequence[GroupCheck]
     procedure: Procedure
     notes: Sequence[str]
-    assumed_higher: bool  # The score has no name, and nobody gave its direction.
+    cautions: Sequence[str]  # Notes that belong in the verdict too.
 
     @property
     def verdict(self) -> str:
@@ -87,6 +88,7 @@ def gate(
     for measure in panel.measures:
         _require_topics(panel, measure, missing)
     samples = [line_up(panel, measure, missing) for measure in panel.measures]
+    cautions = _cautions(panel, margins)
     procedure.require_valid_for(panel.comparable_design)
     procedure = procedure.replace(test=procedure.test.replace(alternative="less"))
 
@@ -108,7 +110,7 @@ def gate(
         groups=[_group_check(outcomes, notes, can_fail=len(panel.parts) == 1) for outcomes in beyond],
         procedure=procedure,
         notes=notes,
-        assumed_higher=not all(map(panel.direction, panel.measures)),
+        cautions=cautions,
     )
 
 
@@ -138,10 +140,33 @@ def _margins(margin: Any, measures: Sequence[Measure]) -> list[float]:
 def _require_directions(panel: Panel) -> None:
     unknown = [each.label for each in panel.measures if not panel.direction(each) and each.label != UNNAMED]
     if unknown:
+        each = f"{unknown[0]}=" if len(unknown) > 1 else ""
         raise InputError(
-            f"the gate must know whether higher or lower is better on {listed(unknown)}; say so with better= "
-            f"(--better higher, or --better {unknown[0]}=lower)"
+            f"the gate must know whether higher or lower is better on {listed(unknown)}; say so for each "
+            f"with --better {each}higher or --better {each}lower (better= of Scores.read, Scores or Evaluator)"
         )
+
+
+def _cautions(panel: Panel, margins: Sequence[float]) -> list[str]:
+    """Reasons why a pass may mean nothing. Refuses a baseline that no candidate could lose to."""
+    cautions, empty = [], []
+    for measure, margin in zip(panel.measures, margins):
+        old, new = (every_score(panel, measure, system) for system in panel.systems)
+        if not panel.direction(measure):
+            cautions.append("The score has no name, so higher is taken to be better.")
+        if panel.direction(measure) >= 0 and not any(old) and min(new, default=0) >= 0:
+            empty.append(measure.label)
+        elif 0 < max([0, *old, *new]) - min([0, *old, *new]) <= margin and measure.definition.summary != "geometric":
+            cautions.append(f"The margin on {measure.label} spans all its scores, so no loss could exceed it.")
+        small, large = sorted((old, new), key=sum)
+        if max(small, default=0) <= 1 < max(large, default=0) and 0 < 30 * sum(small) < sum(large):
+            cautions.append(
+                f"On {measure.label}, one system's scores look 100 times the other's. Are they percentages?"
+            )
+    problem = f"baseline scores zero on every topic of {listed(empty, 8, str)}, so no loss could show there"
+    if len(empty) == len(margins):
+        raise InputError(f"the {problem}; check its ids, and the relevance level (-l)")
+    return [*cautions, f"The {problem}."] if empty else cautions
 
 
 def _require_topics(panel: Panel, measure: Measure, missing: str) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from .._checks import several
 from ..errors import InputError, listed, quoted
-from ..formats.columns import checked_columns, require_used
+from ..formats.columns import checked_columns, option, require_used
 from ..formats.held import Deferred, differ
 from ..formats.score_sources import is_one_source
 from ..formats.scores import ScoreSheet, read_scores
@@ -47,24 +47,34 @@ def read_panel(sources: Any, measures: Any, columns: Mapping[str, str] | None) -
         for seed, source in repeats_of(held).items()
     ]
     clashing = _clashing([each for _, _, each in read if isinstance(each, ScoreSheet)])
-    runs, sheets, order = [], [], []
+    runs, sheets, order, lone = [], [], [], []
     for name, seed, each in read:
         if isinstance(each, RunScores):
             runs.append((name, seed, each))
             order.append(name)
         else:
-            sheet = _of_one_system(each, name, clashing, is_named=user_named or bool(seed))
+            sheet = _of_one_system(each, name, clashing, user_named or bool(seed), bool(spellings))
+            if sheet.is_wide and len(each.systems) == 1 and each.systems != [name]:
+                lone.append(each)
             sheets.append((seed, sheet))
             order += sheet.systems
     only_sheets = [sheet for _, sheet in sheets]
     require_used(columns, {role for sheet in only_sheets for role in sheet.used_columns})
 
     found = _found(runs, only_sheets, spellings)
-    chosen = choice.among(spellings, found) if spellings else choice.defaults(found)
+    if lone and (runs or any(series.measure for sheet in only_sheets for series in sheet.scores)):
+        column = lone[0].systems[0]
+        raise InputError(
+            f"its column is {quoted(column)}, but another source has {listed(each.label for each in found)}; if they "
+            f"are one measure, pass {option('value', column)}",
+            lone[0].name,
+        )
+    unasked = map(measure_named, dict.fromkeys(name for sheet in only_sheets for name in sheet.unasked))
+    chosen = choice.among(spellings, [*found, *unasked]) if spellings else choice.defaults(found)
     entries = [entry for each in sheets for entry in _entries(*each, found, chosen)]
     panel = from_runs(runs, chosen, entries) if runs else assemble(entries, chosen)
     panel = panel.replace(systems=list(dict.fromkeys(order)), chosen=bool(spellings))
-    panel = panel.noting(*(note for sheet in only_sheets for note in sheet.notes))
+    panel = panel.noting(*dict.fromkeys(note for sheet in only_sheets for note in sheet.notes))
     counts = [each.label for each in found if each.definition.summary == "sum"]
     if counts and not spellings and not any(each.definition.summary == "sum" for each in chosen):
         panel = panel.noting(f"Counts left out: {listed(counts, 8, str)}.")
@@ -95,13 +105,18 @@ def _clashing(sheets: Sequence[ScoreSheet]) -> set[frozenset[str]]:
     return clashing
 
 
-def _of_one_system(sheet: ScoreSheet, name: str, clashing: set[frozenset[str]], is_named: bool) -> ScoreSheet:
+def _of_one_system(
+    sheet: ScoreSheet, name: str, clashing: set[frozenset[str]], is_named: bool, is_labelled: bool
+) -> ScoreSheet:
     """Names that clash are not those of the systems: they are measures, or the `model` that two logs share."""
     systems, clashes = sheet.systems, frozenset(sheet.systems) in clashing
-    if clashes and sheet.is_wide:
+    # Unless -m says what a lone score measures, its name does, where that cannot be the system's.
+    is_lone = len(systems) == 1 and systems != [name] and not (is_labelled or any(key.measure for key in sheet.scores))
+    names_measure = (is_named and sheet.is_wide) or (clashes and sheet.has_name_column)
+    if (clashes and sheet.is_wide and sheet.has_topics) or (is_lone and names_measure):
         scores = {key.replace(measure=key.system, system=name): each for key, each in sheet.scores.items()}
         note = f"Each source is taken for one system, and its columns for measures: {listed(systems)}."
-        return sheet.replace(scores=scores, notes=[*sheet.notes, note])
+        return sheet.replace(scores=scores, notes=[*sheet.notes, note], is_wide=False)
     if is_named and len(systems) > 1:
         problem = f"this holds several systems ({listed(systems, 4)}), so it cannot be {quoted(name)}"
         raise InputError(problem, sheet.name)

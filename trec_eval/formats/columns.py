@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ..errors import InputError, listed, quoted
+from ..errors import IdleColumn, InputError, listed, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ _NAMES = {
         "system": _SYSTEM,
         "measure": "measure metric",
         "value": "value score",
-        "collection": _COLLECTION,
+        "collection": f"{_COLLECTION} dataset",
         "assessor": "assessor assessor_id",
         **{role: role for role in ("seed", "cluster", "weight", "slice")},
     },
@@ -79,7 +79,9 @@ def require_used(columns: Mapping[str, str] | None, used: Container[str]) -> Non
     for role, name in (columns or {}).items():
         if role not in used:
             problem = f"a column {quoted(name)} to serve as" if name else "a column that would serve as"
-            raise InputError(f"{option(role, name)} has no effect: no input has {problem} its {role}")
+            error = IdleColumn(f"{option(role, name)} has no effect: no input has {problem} its {role}")
+            error.role = role
+            raise error
 
 
 class Roles:

@@ -33,7 +33,7 @@ _LOG_TOPICS = ("userinput", "docid")
 NOT_SCORES = ("runid", "relstring")
 # Outside the catalog, but no system is called so.
 _COMMON_MEASURES = re.compile(
-    r"acc|acc_norm|accuracy|f1|exact_match|faithfulness|answer_(?:relevancy|correctness)|context_(?:precision|recall)",
+    r"acc|acc_norm|accuracy|err|exact_match|faithfulness|answer_(?:relevancy|correctness)|context_(?:precision|recall)",
     re.IGNORECASE,
 )
 
@@ -76,11 +76,14 @@ class ScoreColumns:
             if name in names.asked and not roles.is_given(role, name):
                 del self.at[role]
         asked = [at for at, name in enumerate(self._header) if names.is_asked(name)]
-        self.held = Held(table, {*self.at.values(), *asked, *([] if "topic" in self.at else [0, *self._ids()])})
+        self._lists = [at for at, name in enumerate(self._header) if name == "metrics" and "doc_id" in self._header]
+        needed = {*self.at.values(), *asked, *self._lists, *([] if "topic" in self.at else [0, *self._ids()])}
+        self.held = Held(table, needed)
         self.scored: dict[int, tuple[str, str]] = {}
         if self.held.rows:
             self._check_system()
             self._numbered = self._find_topic()
+            self._check_repeats()
             self.scored = self._scored(has_measures)
 
     def _ids(self) -> list[int]:
@@ -119,6 +122,17 @@ class ScoreColumns:
             if len(set(zip(*naming))) == self.held.rows if "topic" in self.at else has_fractions:
                 del self.at["system"]
 
+    def _check_repeats(self) -> None:
+        """A request's own seed, or the model that it was routed to, would split the topics and not repeat them."""
+        for role in ("system", "seed") if "topic" in self.at and "collection" not in self.at else ():
+            if role in self.at and not self._roles.given(role) and self._header[self.at[role]] != "system":
+                topics, labels = (self.held.labels(self.at[each]) for each in ("topic", role))
+                if 1 < len(set(labels) - {""}) < self.held.rows + (role == "seed") and len(set(topics)) == len(topics):
+                    raise self._table.error(
+                        f"no topic has a second {quoted(self._header[self.at[role]])}; if that column only describes "
+                        f"each row, pass {option(role, '')}"
+                    )
+
     def _scored(self, has_measures: bool) -> dict[int, tuple[str, str]]:
         header, names, value = self._header, self._names, self.at.get("value")
         if "measure" in self.at:
@@ -129,6 +143,10 @@ class ScoreColumns:
         others = [at for at in self.others() if header[at] not in NOT_SCORES]
         if asked := [at for at in others if names.is_asked(header[at])]:
             return self._of_measures(asked)
+        # lm-evaluation-harness lists the measures in each row. Its other numbers are labels, such as `target`.
+        lists = (cell for at in self._lists for cell in self.held.columns[at] if isinstance(cell, list))
+        metrics = {str(name) for cell in lists for name in cell}.intersection(header)
+        others = [at for at in others if (header[at] in metrics if metrics else plain(header[at]) != "seed")]
         holds_numbers = {at: _holds_numbers(self.held.columns[at]) for at in others}
         numeric = [at for at in others if holds_numbers[at]]
         # Beside typed numbers, digits in text may be a multiple-choice answer.
@@ -208,8 +226,14 @@ def _numbers(cells: Iterable[object]) -> list[float]:
 
 
 def _holds_numbers(column: Column) -> bool | None:
-    """Whether half of its first filled cells are numbers, or true or false. None if all are empty."""
-    texts = (str(cell) for cell in column if not is_blank(cell))
+    """A word that stands in for many scores, such as "skipped", must not hide the rest. None if all are empty."""
+    found = _half_are_numbers(column)
+    return _half_are_numbers(dict.fromkeys(map(str, column))) if found is False else found
+
+
+def _half_are_numbers(cells: Iterable[object]) -> bool | None:
+    """Of the first filled cells. True and false count."""
+    texts = (str(cell) for cell in cells if not is_blank(cell))
     filled = list(islice((text for text in texts if text.lower() not in values.EMPTY_CELLS), _CELLS_TO_SEE))
     numbers = sum(values.is_value(text) or bool(_LIKE_A_NUMBER.fullmatch(text)) for text in filled)
     return 2 * numbers >= len(filled) if filled else None

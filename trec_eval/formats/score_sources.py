@@ -99,6 +99,10 @@ def is_one_source(data: Any) -> bool:
         return True
     if any(is_file(each) or objects.is_frame(each) or isinstance(each, Frozen) for each in items):
         return False
+    # Columns of one table differ in name, so Series of one name are one measure of several systems.
+    names = {getattr(each, "name", None) if hasattr(each, "iloc") else None for each in items}
+    if len(items) > len(names) == 1 and names.isdisjoint([None, "value", "score"]):
+        return False
     # A row or a column holds cells, where a source holds rows or columns.
     return any(_is_cell(cell) for each in items for cell in _parts(each))
 

@@ -11,7 +11,7 @@ from math import hypot, isnan
 from .._records import Record
 from ..errors import InputError, listed, quoted
 from . import saved, score_sources, summaries, tables, values
-from .columns import Roles, option
+from .columns import Roles, option, plain
 from .delimited import DecimalMarks
 from .held import Deferred, TopicRows
 from .score_columns import MeasureNames, ScoreColumns
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _NAMING = ("measure", "system", "collection", "seed", "assessor")
 _DESIGN = ("cluster", "weight", "slice")
+UNREAD = "Columns not read as scores: "
 _NO_SCORES = "there are no per-topic scores here (trec_eval and ir_measures print them with -q)"
 
 
@@ -50,7 +51,10 @@ class ScoreSheet(Record):
     design: dict[str, str]  # "cluster", "weight" or "slice", to its key in `attributes`.
     notes: list[str]
     used_columns: frozenset[str] = frozenset()
-    is_wide: bool = False  # Whether the systems are columns beside a topic column, which could be measures instead.
+    is_wide: bool = False  # Whether the systems are columns, which could be measures instead.
+    has_topics: bool = True
+    has_name_column: bool = False  # It may name a measure, where the scores have no other name.
+    unasked: Sequence[str] = ()  # Measures that were passed over.
     saved: dict[str, Any] | None = None
 
     @property
@@ -83,7 +87,9 @@ def read_scores(
         return _Sheet(layout, names, system).whole(short_name(name) if is_file(source) else "Scores", roles.used)
 
     if not is_file(source):
-        name = f"scores {quoted(system)}"
+        name = f"source {system[4:]}" if system[:4] == "run " and system[4:].isdecimal() else f"scores {quoted(system)}"
+        if hasattr(source, "to_frame") and hasattr(source, "iloc") and isinstance(getattr(source, "name", None), str):
+            source = source.to_frame()
         return sheet(tables.find(source, roles, name) or {}, name)
     with Source(source) as file:
         found = score_sources.printed(file, names.is_measure) or tables.find(file, roles, file.name)
@@ -111,6 +117,11 @@ class _Sheet:
         else:
             self._topics = list(map(str, range(1, self._held.rows + 1)))
         self._naming = {role: self._held.labels(self._at[role]) for role in _NAMING if role in self._at}
+        self._unasked: list[str] = []
+        if "" in (seeds := self._naming.get("seed", [])):  # A system without any seed ran once.
+            systems = self._naming.get("system", [system] * len(seeds))
+            once = {each for each in set(systems).difference(compress(systems, seeds)) if not summaries.is_label(each)}
+            self._naming["seed"] = ["1" if each in once else seed for each, seed in zip(systems, seeds)]
 
     def whole(self, subject: str, used_columns: set[str]) -> ScoreSheet:
         groups = self._without_summaries(self._groups())
@@ -118,15 +129,18 @@ class _Sheet:
             raise self._table.error(_NO_SCORES)
         scores = self._scores(groups)
         attributes, design = self._attributes()
-        self._note_columns()
+        header = self._table.header
         return ScoreSheet(
             name=self._table.name,
             scores=scores,
             attributes=attributes,
             design=design,
-            notes=[f"{subject}: {note}." for note in self._notes],
+            notes=[f"{subject}: {note}." for note in self._notes] + self._column_notes(),
             used_columns=frozenset(used_columns),
-            is_wide="topic" in self._at and all(system for _, system in self._layout.scored.values()),
+            is_wide=all(system for _, system in self._layout.scored.values()),
+            has_topics="topic" in self._at,
+            has_name_column="system" in self._at and plain(header[self._at["system"]]) == "name",
+            unasked=self._unasked,
         )
 
     def _groups(self) -> dict[tuple[str, ...], Sequence[int]]:
@@ -140,6 +154,7 @@ class _Sheet:
             return dict(groups)
         found = dict.fromkeys(key[0] for key in groups)
         wanted = {name for name in found if not name or self._names.is_wanted(name)}
+        self._unasked = [name for name in found if name not in wanted]
         if self._names.asked and not any(wanted):
             raise self._table.error(f"no scores for {listed(self._names.asked)}; found the measures {listed(found)}")
         return {key: rows for key, rows in groups.items() if key[0] in wanted}
@@ -218,9 +233,21 @@ class _Sheet:
         first: dict[str, int] = {}
         later = next(row for row in rows if first.setdefault(self._topics[row], row) != row)
         problem, header = "a second score", self._table.header
-        columns = {at: list(self._held.columns[at]) for at in self._layout.others() if at not in self._layout.scored}
-        differing = [header[at] for at, cells in columns.items() if cells[later] != cells[first[self._topics[later]]]]
-        if differing:
+        columns = {at: list(self._held.columns[at]) for at in self._layout.others()}
+        changed = [at for at, cells in columns.items() if cells[later] != cells[first[self._topics[later]]]]
+        differing = [header[at] for at in changed if at not in self._layout.scored]
+        counters = [header[at] for at in changed if str(columns[at][later]).isdecimal()]
+        if "filter" in differing and series.measure:  # As lm-evaluation-harness logs it.
+            problem += (
+                f". For a measure a filter, pass {option('measure', 'filter')} and {option('value', series.measure)}"
+            )
+        elif not differing:
+            seed = next((name for name in counters if not self._names.is_measure(name)), "NAME")
+            problem += (
+                ". Each row, such as a turn of a conversation, needs an id of its own in a column `topic`; if the rows "
+                f"are repeated samples, pass {option('seed', seed)}"
+            )
+        else:
             role = next((role for role in ("system", "collection") if role not in self._at), "seed")
             problem += (
                 f". The two rows differ in {listed(differing, 4)}; give the column that tells them apart its role "
@@ -243,13 +270,15 @@ class _Sheet:
                     raise self._held.error(f"column {quoted(header[at])}: {conflict[0]}; {advice}", conflict[1])
         return attributes, {role: header[at] for at, role in design.items()}
 
-    def _note_columns(self) -> None:
-        header = self._table.header
+    def _column_notes(self) -> list[str]:
+        """They name no file, since files of one kind would each repeat them."""
+        header, notes = self._table.header, []
         if design := [header[self._at[role]] for role in (*_NAMING[2:], *_DESIGN) if role in self._at]:
-            self._notes.append(f"the design comes from the column{'s' * (len(design) > 1)} {listed(design)}")
+            notes.append(f"The design comes from the column{'s' * (len(design) > 1)} {listed(design)}.")
         used = {*self._at.values(), *self._layout.scored}
         if unused := [name for at, name in enumerate(header) if name and at not in used]:
-            self._notes.append(f"columns not read as scores: {listed(unused)}")
+            notes.append(f"{UNREAD}{listed(unused)}.")
+        return notes
 
 
 def _pick(cells: list[Any], rows: Sequence[int]) -> list[Any]:

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 _WORST_TOPICS = 5
 _TONES = {"pass": 1, "regression": -1}
-_ASSUMED = "The score has no name, so higher is taken to be better."
 _LET_THROUGH = "identical scores are let through, whatever the bound"
 
 
@@ -96,7 +95,7 @@ class GateReport(Report):
         ]
         if outcome == "inconclusive":
             sentences += self._outlook(deciding)
-        return [*sentences, _ASSUMED] if self.gate.assumed_higher else sentences
+        return [*sentences, *self.gate.cautions]
 
     def _evidence(self, check: Check) -> str:
         text = f"{heading(check.comparison.sample)}: {_moved(check.comparison)}"
@@ -157,6 +156,11 @@ class GateReport(Report):
             ]
             for check in gate.checks
         ]
+        for each in (group.comparison for group in gate.groups if group.failed):
+            name, margin = f"{heading(each.sample)} in {each.sample.group}", self._margins[each.sample.measure]
+            rows.append(
+                [name, _outcome("regression"), *_scores(each), "", Cell(text=f"{margin:g}", scores=(margin,)), ""]
+            )
         change = "diff" if all(each.sample.sign > 0 for each in self._comparisons) else "gain"
         scores = ["topics", "baseline", "candidate", change]
         bound = f"the one-sided {percent(level)} lower bound ({self._bound_name()})"
@@ -225,6 +229,7 @@ class GateReport(Report):
             "baseline": self._names[1],
             "candidate": self._names[0],
             **procedure_settings(self.gate.procedure, len(self.gate.checks)),
+            "conditions": "; ".join(design_phrases([each.sample for each in self._comparisons])),
         }
 
     def extras(self) -> dict[str, Any]:
@@ -248,7 +253,7 @@ class GateReport(Report):
         )
 
     def notes(self) -> Sequence[str]:
-        return [*self.gate.notes, _ASSUMED] if self.gate.assumed_higher else self.gate.notes
+        return [*self.gate.notes, *self.gate.cautions]
 
     def plots(self) -> list[Plot]:
         from ..render.plots import Interval
