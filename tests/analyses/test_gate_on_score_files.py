@@ -43,7 +43,7 @@ def test_a_direction_is_asked_for(table, header, row):
 
 def test_one_direction_for_unlike_measures(table):
     files = [table(name, "acc,ms", lambda at, x: f"{x},{900 * x}") for name in "ab"]
-    with pytest.raises(InputError, match="for each with --better acc=higher"):
+    with pytest.raises(InputError, match="with --better acc=higher or --better acc=lower"):
         gate(*files)
     assert any("better on ms too" in note for note in gate(*files, better="higher").notes)
 

@@ -142,7 +142,7 @@ def _require_directions(panel: Panel) -> None:
     if unknown:
         each = f"{unknown[0]}=" if len(unknown) > 1 else ""
         raise InputError(
-            f"the gate must know whether higher or lower is better on {listed(unknown)}; say so for each "
+            f"the gate must know whether higher or lower is better on {listed(unknown)}; say so "
             f"with --better {each}higher or --better {each}lower (better= of Scores.read, Scores or Evaluator)"
         )
 
