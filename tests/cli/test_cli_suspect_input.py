@@ -80,7 +80,8 @@ def test_a_level_is_stated_and_doubted_only_where_it_is_used(measure, level, not
 def test_skipping_is_stated_only_if_a_topic_is_left_out():
     evaluator, run = Evaluator(QRELS, "RR", complete_set_average=False), {topic: [f"{topic}-1"] for topic in QRELS}
     for runs, stated in (run, False), (dict(list(run.items())[1:]), True):
-        assert ("no run answers" in evaluator.evaluate(runs).methods()) == stated
+        for result in evaluator.evaluate(runs), evaluator.scores({"a": runs, "b": runs}).compare("a"):
+            assert ("no run answers" in result.methods()) == stated
 
 
 def test_data_formats_have_the_conditions(files):

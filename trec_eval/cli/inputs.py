@@ -7,7 +7,7 @@ import os
 from argparse import Namespace
 
 from .. import Scores, ScoreTable, parse_measures
-from ..errors import InputError, listed, quoted, warn
+from ..errors import IdleColumn, InputError, listed, quoted, warn
 from . import design, output, saved, scoring, terminal
 from .options import ByName, InputFile, Parser, given, is_given, named, one_measure, one_or_each, refuse
 from .pool import Workers, is_stream
@@ -206,14 +206,11 @@ class Inputs:
         while True:
             try:
                 return read(columns)
-            except InputError as error:
-                idle = [
-                    role for role, name in columns.items() if f"--column {role}={name}) has no effect" in str(error)
-                ]
-                if not idle or idle[0] not in for_others or any(map(is_stream, self._paths([SLOT]))):
+            except IdleColumn as error:
+                if error.role not in for_others or any(map(is_stream, self._paths([SLOT]))):
                     raise
-                del columns[idle[0]]
-                self._unused_roles.add(idle[0])
+                del columns[error.role]
+                self._unused_roles.add(error.role)
 
 
 def table(options: Namespace, workers: Workers) -> ScoreTable:
