@@ -11,7 +11,15 @@ from ..numerics.guard import MOST_TOPICS
 from ..render.document import Cell, Document, Table, count, decimal, difference, percent, pvalue, score
 from ..render.report import Report, Style
 from .comparison import design_tables, interval_plots, topic_plots, worst_topics
-from .wording import design_phrases, heading, procedure_phrase, procedure_settings, some, topics_phrase
+from .wording import (
+    conditions_setting,
+    design_phrases,
+    heading,
+    procedure_phrase,
+    procedure_settings,
+    some,
+    topics_phrase,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -229,7 +237,7 @@ class GateReport(Report):
             "baseline": self._names[1],
             "candidate": self._names[0],
             **procedure_settings(self.gate.procedure, len(self.gate.checks)),
-            "conditions": "; ".join(design_phrases([each.sample for each in self._comparisons])),
+            **conditions_setting(each.sample for each in self._comparisons),
         }
 
     def extras(self) -> dict[str, Any]:
