@@ -92,8 +92,10 @@ import random, trec_eval as te
 rng = random.Random(0)
 for n in (30, 700):
     table = te.ScoreTable({name: {topic: rng.random() for topic in range(n)} for name in "abcdef"})
-    for test, correction in (("paired_t", "tukey"), ("permutation", "randomized_tukey"), ("bootstrap", "none")):
+    for test, correction in (("permutation", "randomized_tukey"), ("bootstrap", "none")):
         print(table.compare_all(test, correction, num_resamples=300, seed=4).to_json())
+    # PyPy has an erfc of its own, which can differ in the last bit.
+    print([round(row["p_adj"], 12) for row in table.compare_all("paired_t", "tukey").to_dict()])
 print(table.compare_against_baseline("a", "bootstrap", num_resamples=300, seed=4).to_json())
 print(te.stats.simulate(sizes=[9], trials=100, seed=4).to_json(), table.audit(trials=2, seed=4).to_json())
 """
