@@ -9,7 +9,7 @@ import pytest
 from support import python, qrels_text, random_collection, run_text
 
 from trec_eval import InputError
-from trec_eval.formats import source
+from trec_eval.formats import source, whitespace
 from trec_eval.formats.topics import TopicReader
 
 
@@ -81,8 +81,11 @@ def test_agreement_on_mutated_files(kind, monkeypatch):
     for seed in range(2000):
         rng = random.Random(seed)
         monkeypatch.setattr(source, "BLOCK", rng.choice([1, 60, 300, 30000]))
+        monkeypatch.setattr(whitespace, "_FEW_LINES", rng.choice([1, 16]))
         qrels, run = random_collection(rng, topics=8, depth=8)
         lines = (run_text(run) if kind == "run" else qrels_text(qrels)).splitlines()
+        if kind == "run" and seed % 5 == 0:
+            lines[1:] = [line + " a remark" for line in lines[1:]]
         for _ in range(rng.choice([1, 1, 2, 3])):
             mutate(rng, lines)
         text = "\n".join(lines) + rng.choice(["", "\n"])

@@ -12,14 +12,13 @@ from ..errors import InputError, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterator
+    from collections.abc import Callable, Container, Iterator
     from typing import Any
 
 MAX_LINE = 1 << 20
 # Small enough that a block's tokens stay in the processor's cache.
 BLOCK = 1 << 16
 _COMPRESSION = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\0": "lzma", **{b"BZh%d1AY" % n: "bz2" for n in range(10)}}
-_TAB_TO_SPACE, _PRINTABLE = bytes.maketrans(b"\t", b" "), bytes(range(33, 256))
 COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _DATA_SUFFIXES = (".run", ".txt", ".tsv", ".csv", ".json", ".jsonl", ".trec", ".res", ".out", ".eval")
 _BINARY = {
@@ -175,11 +174,15 @@ class Source:
         # A title may start with a bracket too.
         return opening[:1] == "{" or (opening[:1] == "[" and opening[1:].lstrip()[:1] in '[{]"')
 
-    def blocks(self, *, keep_comments: bool = False) -> Iterator[tuple[range, str, bytes]]:
-        """Whole lines, each ending in a newline: their numbers, their text and its outline.
+    def blocks(
+        self,
+        *,
+        keep_comments: bool = False,
+        cut: Callable[[str], tuple[int, Any]] = lambda text: (text.count("\n"), None),
+    ) -> Iterator[tuple[range, str, Any]]:
+        """Whole lines, each ending in a newline: their numbers, their text, and what `cut` makes of it.
 
-        The outline is what remains without the printable characters, with tabs as spaces. Comment lines
-        come out blank.
+        `cut` also counts the lines, which costs time unless it comes with other work. Comment lines come out blank.
         """
         first, longest = 1, self.longest_line
         for block in self._chunks():
@@ -192,11 +195,9 @@ class Source:
                 raise self._not_text("it holds a NUL byte", first + block.count("\n", 0, block.index("\0")))
             if not keep_comments and "#" in block and (block[0] == "#" or "\n#" in block):
                 block = self._without_comments(block, first)
-            # Outlining and then counting is as quick as counting in the text.
-            outline = block.encode().translate(_TAB_TO_SPACE, _PRINTABLE)
-            lines = range(first, first + outline.count(b"\n"))
-            first = lines.stop
-            yield lines, block, outline
+            count, made = cut(block)
+            yield range(first, first + count), block, made
+            first += count
 
     def _without_comments(self, block: str, first: int) -> str:
         lines = block.split("\n")

@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: MIT
 """The fast reader for columns separated by white space.
 
-A block is split once and columns are taken by slicing: no statement runs per line. That is safe if
-its outline shows the same separators on every line, or else if the line ends, kept as tokens, fall
+A block is split once and columns are taken by slicing: no statement runs per line. There are three ways, each for what
+the one before cannot prove regular. Where topics are deep, all that a topic's lines share is cut out before splitting.
+Otherwise the block's outline must show the same separators on every line, or its line ends, kept as tokens, must fall
 at every (width + 1)th place. Any other block is split line by line.
 """
 
 from __future__ import annotations
 
-from .table import Stretches, across, stretches, strided, wrong_width
+from .table import Stretches, across, strided, wrong_width
 from .values import is_number
 
 TYPE_CHECKING = False
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 
     from .source import Source
     from .table import Batch
+
+_MARK, _FEW_LINES = " \0 ", 16
+_TAB_TO_SPACE, _PRINTABLE = bytes.maketrans(b"\t", b" "), bytes(range(33, 256))
 
 
 def _spaced(text: str) -> str:
@@ -36,47 +40,71 @@ def tab_fields(line: str) -> list[str]:
 
 def batches(source: Source, header: list[str], tag: str) -> Iterator[Batch]:
     """`tag` is that of a TREC run's first lines."""
-    for lines, block, outline in source.blocks():
-        column = _regular(block, outline, len(lines), header)
+    for lines, block, column in source.blocks(
+        cut=lambda text: _by_topic(text, header, tag) or _regular(text, len(header))
+    ):
         yield (column, lines) if column else _line_by_line(source, header, tag, lines, block)
 
 
-def _regular(block: str, outline: bytes, count: int, header: list[str]) -> Callable[[int], Any] | None:
-    width = len(header)
-    uniform = outline == (b" " * (width - 1) + b"\n") * count
-    if uniform and header[-1] == "tag" and _has_deep_topics(block) and (column := _trec_run(block)):
-        return column
-    if uniform and block.isascii():
+def _by_topic(block: str, header: list[str], tag: str) -> tuple[int, Callable[[int], Any]] | None:
+    """A topic's lines all start with its id and Q0, and end with the tag. Replacing that text by a mark proves it,
+    counts the lines, and leaves fewer tokens to make. The mark is a NUL, which no block holds.
+
+    There is a tag for each topic, not for each row. An empty value is left to fail as a number.
+    """
+    text, width = _spaced(block), len(header)
+    first = 2 if header[1] in ("Q0", "iteration") else 1
+    stop = width - (header[-1] == "tag")
+    topics: list[tuple[str, int]] = []
+    bodies, tags, start, has_remarks = [], [], 0, False
+    while start < len(text):
+        row = text[start : text.index("\n", start)].split(" ")
+        has_remarks |= len(row) != width
+        if not all(row) or (len(row) != width and ("\t" in block or _fault(row, width, tag) is not None)):
+            return None
+        opening, closing = " ".join([*row[:first], ""]), " ".join(["", *row[stop:]])
+        joint, end = f"{closing}\n{opening}", _end_of_stretch(text, start, opening)
+        whole = text[start + len(opening) : end - len(closing)]
+        body = whole.replace(joint, _MARK)
+        if "\n" in body or len(joint) == len(_MARK) or not text.endswith(closing, start, end):
+            return None
+        count = (len(whole) - len(body)) // (len(joint) - len(_MARK)) + 1
+        if count < _FEW_LINES and topics and end + 1 < len(text):
+            return None  # Only because the other way is then quicker.
+        topics.append((row[0], count))
+        bodies.append(body)
+        tags += row[stop:width]
+        start = end + 1
+    tokens, stride = _MARK.join(bodies).split(" "), stop - first + 1
+    total = sum(count for _, count in topics)
+    if len(tokens) != stride * total - 1 or tokens[stride - 1 :: stride].count("\0") != total - 1:
+        return None
+    columns: list[Any] = [tokens[at::stride] for at in range(stride - 1)]
+    if not all(map(all, columns[:-1])) or (has_remarks and not "".join(columns[1]).isdecimal()):
+        return None
+    return total, lambda at: Stretches(topics) if not at else columns[at - first] if at < stop else tags
+
+
+def _end_of_stretch(text: str, start: int, opening: str) -> int:
+    """Where the last of the nearby lines with this opening ends."""
+    reach = 512
+    while (line := text.find("\n", start + reach) + 1) and text.startswith(opening, line):
+        reach *= 2
+    return text.index("\n", max(text.rfind("\n" + opening, start, start + reach + len(opening)) + 1, start))
+
+
+def _regular(block: str, width: int) -> tuple[int, Callable[[int], Any] | None]:
+    # The outline is what remains without the printable characters, with tabs as spaces.
+    outline = block.encode().translate(_TAB_TO_SPACE, _PRINTABLE)
+    count = outline.count(b"\n")
+    if outline == (b" " * (width - 1) + b"\n") * count and block.isascii():
         # No line can have more than `width` fields, so if the total is right, none has fewer.
         tokens, stride = block.split(), width
     else:
         tokens, stride = list(filter(None, _spaced(block).replace("\n", " \n ").split(" "))), width + 1
         if tokens[width::stride].count("\n") != count:
-            return None
-    return strided(tokens, stride) if len(tokens) == stride * count else None
-
-
-def _has_deep_topics(block: str) -> bool:
-    """Whether lines that are well apart share a topic. This only chooses the quicker of two right ways."""
-    starts = (block.rfind("\n", 0, min(offset, len(block) - 1)) + 1 for offset in (0, 1500, 3000))
-    first, second, third = (block[start : start + 100].split(None, 1)[:1] for start in starts)
-    return second in (first, third)
-
-
-def _trec_run(block: str) -> Callable[[int], Any] | None:
-    """Splitting at spaces alone leaves each tag joined to the next line's topic: one token less to make,
-    and one that repeats. Returns None if a field is empty; an empty score fails as a number.
-
-    The tags are not one for each row: those that repeat may be left out.
-    """
-    tokens = _spaced(block).split(" ")
-    last_tag = tokens.pop()[:-1]
-    joints: list[Any] = [(*joint.split("\n"), length) for joint, length in stretches(tokens[5::5])]
-    topics = [(tokens[0], 1)] + [(topic, length) for _, topic, length in joints]
-    tags = [joint[0] for joint in joints] + [last_tag]
-    columns: list[Any] = [Stretches(topics), tokens[1::5], tokens[2::5], tokens[3::5], tokens[4::5], tags]
-    filled = all(tags) and all(topic for topic, _ in topics) and all(map(all, columns[1:4]))
-    return columns.__getitem__ if filled else None
+            return count, None
+    return count, strided(tokens, stride) if len(tokens) == stride * count else None
 
 
 def _line_by_line(source: Source, header: list[str], tag: str, lines: range, block: str) -> Batch:
