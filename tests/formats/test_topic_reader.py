@@ -7,12 +7,14 @@ import io
 import json
 import lzma
 import math
+import random
 from types import SimpleNamespace
 
 import pytest
 from support import qrels_text, run_text, triples
 
 from trec_eval import InputError, TrecEvalWarning, evaluate
+from trec_eval.formats import source
 from trec_eval.formats.topics import TopicReader
 
 QRELS = {"1": {"10": 1, "20": 0, "30": 2}, "2": {"40": 1}}
@@ -358,3 +360,35 @@ def test_one_odd_topic_among_many_plain_dicts(odd, is_bad, at):
             dict(TopicReader(run, "run"))
     else:
         assert dict(TopicReader(run, "run")) == {str(topic): {"7": 1.0} for topic in range(300)}
+
+
+def test_sort_keys_order_each_topic_as_the_numbers_do(monkeypatch):
+    def ranks(scores):
+        return {document: sum(score < other for other in scores.values()) for document, score in scores.items()}
+
+    odd = ["-1.50", "+2.00", "1e1", "07.50", ".50", "3.", "100000.00", "2.5", "9007199254740993", "9007199254740992"]
+    stood_in = 0
+    for seed in range(1500):
+        rng = random.Random(seed)
+        monkeypatch.setattr(source, "BLOCK", rng.choice([1, 70, 300, 30000]))
+        decimals, oddness = rng.choice([0, 1, 2, 2, 14]), rng.choice([0, 0, 0.03, 0.3])
+        rows = [
+            (topic, document, rng.choice(odd) if rng.random() < oddness else f"{rng.randrange(60) / 4:.{decimals}f}")
+            for topic in "123"
+            for document in "abcdefgh"
+        ]
+        rows.append(rows.pop(rng.choice([-1, -1, 3])))
+        text = "".join(f"{topic} Q0 {document} 1 {score} tag\n" for topic, document, score in rows)
+        read = dict(TopicReader(io.StringIO(text), "run", order="score", only_order=True))
+        assert {topic: ranks(scores) for topic, scores in read.items()} == {
+            topic: ranks({row[1]: float(row[2]) for row in rows if row[0] == topic}) for topic in "123"
+        }
+        stood_in += isinstance(read["2"]["a"], str)
+    assert stood_in > 300
+
+
+@pytest.mark.parametrize("scores", [("1", ""), ("1.0", "."), ("1.0", "1_.0"), ("1.0", "1.1.0"), ("nan", "nan")])
+def test_sort_keys_let_no_bad_score_through(scores):
+    text = "qid,docid,score\n1,a,{}\n1,b,{}\n".format(*scores)
+    with pytest.raises(InputError, match="score"):
+        dict(TopicReader(io.StringIO(text), "run", only_order=True))

@@ -162,7 +162,7 @@ class Evaluator:
         >>> Evaluator({"q1": {"a": 1}, "q2": {"a": 1}}, ["RR", "P@1"]).score_topics({"q1": ["b", "a"]})
         {'q1': (0.5, 0.0)}
         """
-        reader = TopicReader(run, "run", **self.scorer.reading)
+        reader = TopicReader(run, "run", only_order=True, **self.scorer.reading)
         rows = self._own_scorer.score(reader, keep_empty=True).rows
         self.scorer.require_used([reader.used_columns])
         return rows

@@ -38,7 +38,7 @@ class Rows:
     """`read` starts from the first row at each call. `role`, a key of `_CONVERTERS`, says what the values are.
 
     `ranks` holds, for the topic last yielded, the ranks that came with its rows. `why_two_grades` may add to
-    that error.
+    that error. With `only_order`, scores may come as any keys that sort as they do within a topic.
     """
 
     def __init__(
@@ -48,14 +48,16 @@ class Rows:
         error: Callable[[str, int], InputError],
         *,
         clean_ids: bool = False,
+        only_order: bool = False,
         why_two_grades: Callable[[], str] = str,
     ) -> None:
         self._read, self._role, self._error, self._clean_ids = read, role, error, clean_ids
         self._why_two_grades = why_two_grades
+        self._keys = values.SortKeys() if only_order and role == "score" else None
         self.ranks: list[Any] = []
 
     def _batches(self) -> Iterator[Batch]:
-        convert = _CONVERTERS[self._role][0]
+        convert = self._keys or _CONVERTERS[self._role][0]
         for topics, documents, column, lines, ranks in self._read():
             if not lines:
                 continue
@@ -104,14 +106,21 @@ class Rows:
                     if rows:
                         yield current, documents, rows
                     if topic in seen:
+                        if self._keys:
+                            self._keys.use_numbers()
+                            batch = batch[0], batch[1], list(map(float, batch[2])), batch[3], batch[4]
                         yield from self._regrouped(index, chain([batch], batches))
                         return
                     # A result that kept its own copy of each id would fragment memory, and slow later runs.
-                    current, documents, rows = intern(topic), {}, 0
+                    current, documents, rows = intern(topic), dict(islice(pairs, size)), 0
                     seen.add(current)
                     if ranks:
                         self.ranks = []
-                documents.update(islice(pairs, size))
+                elif values.SortKeys.are_comparable(earlier := next(iter(documents.values())), batch[2][0]):
+                    documents.update(islice(pairs, size))
+                else:
+                    stale = list(documents.items()) if isinstance(earlier, str) else []
+                    documents.update((name, float(key)) for name, key in chain(stale, islice(pairs, size)))
                 rows += size
                 if ranks:
                     self.ranks += islice(ranks, size)

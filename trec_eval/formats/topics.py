@@ -33,7 +33,7 @@ class TopicReader:
     """Iterates over (topic, {document: value}) of a "run" or "qrels"; see `Rows.by_topic` for topics that come twice.
 
     A run's values are scores, highest first, whatever its `order`. Without `strict_order`, scores that contradict
-    the ranks get a warning and not an error.
+    the ranks get a warning and not an error. `only_order` is as for `Rows`.
 
     Afterwards `tag` is a TREC run's name for itself, `notes` says what a reader of the result should know, and
     `used_columns` has the entries of `columns` that had an effect. If the file was a saved result, there are no
@@ -52,9 +52,10 @@ class TopicReader:
         fractional_grades: bool = False,
         strict_order: bool = True,
         details: bool = False,
+        only_order: bool = False,
     ) -> None:
         self._data, self._kind, self._columns = data, kind, columns
-        self._strict_order, self._details = strict_order, details
+        self._strict_order, self._details, self._only_order = strict_order, details, only_order
         self._order = order if order is None else one_of("order", order, ORDERS)
         self._grade = "fractional grade" if fractional_grades else "grade"
         self._rows: Rows | None = None
@@ -164,6 +165,7 @@ class TopicReader:
             role,
             table.error,
             clean_ids=table.unit == "line" and not table.named and not table.delimiter,
+            only_order=self._only_order and not is_bare,
             why_two_grades=lambda: _why_two_grades(table, at),
         )
         if not is_bare:

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import math
+from itertools import repeat
 
 from ..errors import InputError, quoted
 
@@ -16,6 +17,7 @@ MAX_GRADE = 2**31
 SWAPPED = "Are the qrels and the run swapped?"
 TRUTH = {"true": 1, "false": 0}
 EMPTY_CELLS = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"])
+_EXACT_DIGITS = 15  # Numbers of so many digits differ as doubles if they differ as text.
 _DIGIT_VALUES = bytes.maketrans(b"0123456789", bytes(range(10)))
 
 
@@ -129,6 +131,38 @@ def scores(column: Sequence[Any]) -> list[float]:
     elif math.isnan(sum(result)):
         raise ValueError
     return result
+
+
+class SortKeys:
+    """In place of `scores`, where only the order matters.
+
+    Scores with a fixed number of decimals, padded with zeros, sort as text just as they do as numbers, and padding is
+    quicker than `float`. From the first column with any other score, the keys are the numbers.
+    """
+
+    def __init__(self) -> None:
+        self._width = 0
+
+    def __call__(self, column: Sequence[Any]) -> Sequence[Any]:
+        while self._width <= _EXACT_DIGITS and isinstance(column[0], str):
+            keys = list(map(str.zfill, column, repeat(self._width)))
+            text, point = "".join(keys), keys[0].find(".", 0, -1)
+            if len(text) > self._width * len(keys):
+                self._width = max(map(len, column))
+                continue
+            others = text.encode().translate(None, b"0123456789").decode()
+            if (others == text[point :: self._width] == "." * len(keys)) if point >= 0 else all(column) and not others:
+                return keys
+            self.use_numbers()
+        return scores(column)
+
+    def use_numbers(self) -> None:
+        self._width = _EXACT_DIGITS + 1
+
+    @staticmethod
+    def are_comparable(*keys: object) -> bool:
+        """Keys from different columns may have to go through `float` first."""
+        return len({isinstance(key, str) and (len(key), key.find(".")) for key in keys}) == 1
 
 
 def grades(column: Sequence[Any], convert: Callable[[object], float] = grade) -> Sequence[float]:

@@ -3,7 +3,8 @@
 
 Documents go by score, descending, then by id, descending. Python orders text by code point, which
 is the order of its UTF-8 bytes. Measures need only the ranks of judged documents, so those are
-found by bisecting the bare scores; ids are looked at only within a tie.
+found by bisecting the bare scores; ids are looked at only within a tie. Scores may be stand-ins that only sort as
+the numbers do, so no measure computes with them.
 """
 
 from __future__ import annotations
