@@ -48,7 +48,10 @@ def collections():
 def letters():
     files = inputs.runs((1000, 100, 5), 10)
     ours = command("pairs", *files, "-m", "map", "-m", "mrr", "-m", "ndcg@10", "--brief")
-    return Outcome(ours, {"ranx": python("-c", _RANX, *files)} if optional("ranx") else {}, 5)
+    if not optional("ranx"):
+        return Outcome(ours)
+    python("-c", _RANX, *files)  # It may have to compile, which takes too long for a second try.
+    return Outcome(ours, {"ranx": python("-c", _RANX, *files)}, 5)
 
 
 def jobs():

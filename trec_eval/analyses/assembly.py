@@ -94,13 +94,18 @@ def directed(panel: Panel, better: object) -> Panel:
     given = choice.directions(better, panel.measures)
     if isinstance(better, str) and len(given) > 1:
         covered = [each for each in panel.measures if each.identity in given]
-        large = [each.label for each in covered if not all(0 <= score <= 1 for score in every_score(panel, each))]
+        large = [each.label for each in covered if not _within_unit(panel, each)]
         if 0 < len(large) < len(covered):
             panel = panel.noting(
                 f"One direction was given for all measures, so {better} is better on {listed(large, 8, str)} too, "
                 "where scores lie outside 0 to 1 (--better MEASURE=...)."
             )
     return panel.replace(directions={**panel.directions, **given}).checked()
+
+
+def _within_unit(panel: Panel, measure: Measure) -> bool:
+    columns = [cells.values() for *_, cells in panel.cells(measure) if cells]
+    return all(min(each) >= 0 and max(each) <= 1 for each in columns)
 
 
 def every_score(panel: Panel, measure: Measure, system: str | None = None) -> list[float]:

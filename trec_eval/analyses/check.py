@@ -6,13 +6,14 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from hashlib import sha256
-from operator import neg
+from operator import itemgetter
 
 from .._records import Record
 from .._tasks import run_tasks
 from ..errors import InputError, counted, listed, quoted
 from ..formats.source import is_file
 from ..formats.topics import TopicReader, read_qrels
+from ..formats.values import SortKeys
 from ..measures.judgments import KINDS, load
 from ..measures.ranking import ranked
 from ..numerics.differences import mean
@@ -118,7 +119,7 @@ def check(rules: Rules, runs: Mapping[str, Any], executor: Executor | None) -> t
 def _check_run(rules: Rules, named_run: tuple[str, Any]) -> tuple[RunCheck, bytes, set[str], float]:
     """The last is the share of its judged topics that have a judged document at the top."""
     name, run = named_run
-    reader = TopicReader(run, "run", f"run {quoted(name)}", details=True, **rules.reading)
+    reader = TopicReader(run, "run", f"run {quoted(name)}", details=True, only_order=True, **rules.reading)
     try:
         topics = {} if isinstance(run, RunScores) else _read(reader, rules.qrels)
         if isinstance(run, RunScores) or reader.saved is not None:
@@ -151,13 +152,14 @@ def _read(reader: TopicReader, qrels: Mapping[str, Mapping[str, float]]) -> dict
 
 def _contradicts(cells: Sequence[Any], scores: list[float]) -> bool | None:
     try:
-        ranks = list(map(float, cells))
-    except (TypeError, ValueError):
+        ranks = SortKeys()(cells)
+    except (TypeError, ValueError, OverflowError):
         return None
     best_first = sorted(scores, reverse=True)
     if scores == best_first and ranks == sorted(ranks):
         return False
-    return [-negated for _, negated in sorted(zip(ranks, map(neg, scores)))] != best_first
+    by_score = sorted(zip(ranks, scores), key=itemgetter(1), reverse=True)
+    return [score for _, score in sorted(by_score, key=itemgetter(0))] != best_first
 
 
 def _summary(name: str, topics: Mapping[str, _Topic], reader: TopicReader, rules: Rules) -> RunCheck:

@@ -113,16 +113,16 @@ class _Pairing:
         self, part: Part, tables: Mapping[int, Repeated], topics: Sequence[str], whose: str
     ) -> tuple[Sequence[str], dict[int, set[str]]]:
         """The topics to use, and those among them on which each system's score is to be made up."""
-        every, wanted = len(part.topics[self._measure.identity]), set(topics)
+        every = len(part.topics[self._measure.identity])
         short = [
             (at, seed, column)
             for at, repeated in tables.items()
             for seed, column in repeated.items()
-            if len(column) < every and not wanted <= column.keys()
+            if len(column) < every and not all(map(column.__contains__, topics))
         ]
         if not short:
             return topics, {}
-        where = self._panel.where(part)
+        where, wanted = self._panel.where(part), set(topics)
         if self._missing == "error":
             at, seed, column = short[0]
             subject = (f"seed {quoted(seed)} of " if seed else "") + quoted(self._panel.systems[at])

@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 from ..formats.labelled import LabelledQrels, read_labelled
 from .judgments import Judgments
 
@@ -35,9 +37,11 @@ class LabelledJudgments(Judgments):
 
 
 def _highest_grades(parts: list[dict[str, float]]) -> dict[str, float]:
-    highest = dict(parts[0])
-    for grades in parts[1:]:
-        for document, grade in grades.items():
-            if document not in highest or grade > highest[document]:
-                highest[document] = grade
+    highest: dict[str, float] = {}
+    for grades in parts:
+        highest.update(grades)
+    has_negatives = min(highest.values(), default=0) < 0  # Otherwise a grade of 0 can raise none.
+    for grades in parts[:-1]:
+        for document in grades if has_negatives else compress(grades, grades.values()):
+            highest[document] = max(highest[document], grades[document])
     return highest

@@ -55,7 +55,7 @@ class RunScorer(Record):
     ) -> list[RunScores]:
         """Each run comes with its name, if it has one. It may be a `RunScores` already.
 
-        `observe` sees each judged topic's documents as they are read, and `RunScores.observed` keeps what it returns.
+        `observe` sees each judged topic's documents and sort keys, and `RunScores.observed` keeps what it returns.
         """
         job = Job(scorer=self.scorer(measures), reading=self.reading, observe=observe)
         for name, run in runs if observe else ():

@@ -45,7 +45,7 @@ class Job(Record):
 
 def _read_and_score(job: Job, named_run: NamedRun) -> Read:
     name, run = named_run
-    reader = TopicReader(run, "run", name and f"run {quoted(name)}", only_order=not job.observe, **job.reading)
+    reader = TopicReader(run, "run", name and f"run {quoted(name)}", only_order=True, **job.reading)
     observed: dict[str, Any] = {}
 
     def observing(observe: Observer) -> Iterator[tuple[str, dict[str, float]]]:
