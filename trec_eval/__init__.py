@@ -29,12 +29,12 @@ if TYPE_CHECKING:
     from .api.eval_result import EvalResult as EvalResult
     from .api.evaluator import Evaluator as Evaluator
     from .api.evaluator import evaluate as evaluate
-    from .api.evaluator import name_runs as name_runs
     from .api.gate import GateResult as GateResult
     from .api.inputs import read_qrels as read_qrels
     from .api.inputs import read_run as read_run
     from .api.measures import explain_measures as explain_measures
     from .api.measures import parse_measures as parse_measures
+    from .api.naming import name_runs as name_runs
     from .api.pvalues import adjust_pvalues as adjust_pvalues
     from .api.result import Result as Result
     from .api.results_table import AllPairsMatrix as AllPairsMatrix
@@ -59,7 +59,8 @@ else:
             "api.demo": "demo_scores write_demo",
             "api.diff": "RunDiff UnjudgedBounds",
             "api.eval_result": "EvalResult",
-            "api.evaluator": "Evaluator evaluate name_runs",
+            "api.evaluator": "Evaluator evaluate",
+            "api.naming": "name_runs",
             "api.gate": "GateResult",
             "api.inputs": "read_qrels read_run",
             "api.measures": "explain_measures parse_measures",

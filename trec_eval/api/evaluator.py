@@ -16,7 +16,6 @@ from ..scoring import choice
 from ..scoring.naming import Repeats, named_pair, named_runs, repeats_of, scored, with_baseline
 from ..scoring.provenance import Provenance
 from ..scoring.runs import RunScorer, require_own_levels
-from .eval_result import EvalResult
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from ..analyses.panel import Panel
     from ..measures import spelling
     from .diff import RunDiff
+    from .eval_result import EvalResult
     from .gate import GateResult
     from .results_table import AllPairsMatrix, MultiComparisonTable
     from .score_table import ScoreTable
@@ -136,6 +136,8 @@ class Evaluator:
         return tuple(sorted(self.scorer.judgments.qrels))
 
     def _evaluate(self, runs: Sequence[tuple[str | None, Any]], executor: Executor | None) -> list[EvalResult]:
+        from .eval_result import EvalResult
+
         if any(isinstance(run, Repeats) for _, run in runs):
             raise InputError("Repeats are several runs, so they have no single result; pass them to scores()")
         unwrapped = [(name, scored(run)) for name, run in runs]
@@ -342,14 +344,3 @@ def evaluate(
     """
     settings = relevance_level, complete_set_average, judged_docs_only, max_docs_per_topic, num_docs_in_coll
     return Evaluator(qrels, measures, *settings, **options).evaluate(run)
-
-
-def name_runs(paths: Sequence[File]) -> dict[str, File]:
-    """{name: path}, as a list of runs or score files would be named. A file that is given twice is kept once.
-
-    Names are those of the files without their suffixes, with as many folders as it takes to tell them apart.
-
-    >>> list(name_runs(["old/bm25.run", "new/bm25.run", "splade.run.gz", "./splade.run.gz"]))
-    ['old/bm25', 'new/bm25', 'splade']
-    """
-    return named_runs(paths, "paths")

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from math import isnan
+from operator import neg
 
 from ..errors import quoted
 from .values import cell_number
@@ -84,17 +85,17 @@ def ranks_or_scores(rows: Rows, table: Table, settle_on_scores: Callable[[], obj
     top = 0.0
     for topic, documents in rows.by_topic():
         numbers = list(documents.values())
-        top = max(top, *numbers)
+        ascending = sorted(numbers)
+        least, most, top = ascending[0], ascending[-1], max(top, ascending[-1])
         if not all(map(float.is_integer, numbers)):
             break
-        least = min(numbers)
-        if least in (0, 1) and len(set(numbers)) == len(numbers) == max(numbers) - least + 1:
+        if least in (0, 1) and len(set(numbers)) == len(numbers) == most - least + 1:
             doubtful.pop(topic, None)
         else:
             doubtful[topic] = None
         if len(numbers) > 1:
-            counts_down[topic] = numbers[-1] == least and numbers == sorted(numbers, reverse=True)
-        yield topic, dict(zip(documents, map(float.__neg__, numbers)))
+            counts_down[topic] = numbers[-1] == least and numbers == ascending[::-1]
+        yield topic, dict(zip(documents, map(neg, numbers)))
     else:
         if doubtful:
             reason = f"in topic {quoted(next(iter(doubtful)))} they do not count 1, 2, 3, ..."

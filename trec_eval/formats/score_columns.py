@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
 from math import isfinite
 
@@ -227,6 +228,9 @@ def _numbers(cells: Iterable[object]) -> list[float]:
 
 def _holds_numbers(column: Column) -> bool | None:
     """A word that stands in for many scores, such as "skipped", must not hide the rest. None if all are empty."""
+    with suppress(TypeError, ValueError, IndexError):
+        if isinstance((first := list(islice(column, _CELLS_TO_SEE)))[0], str) and values.scores(first):
+            return True
     found = _half_are_numbers(column)
     return _half_are_numbers(dict.fromkeys(map(str, column))) if found is False else found
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .source import Source
     from .table import Batch
 
-_MARK, _FEW_LINES = " \0 ", 16
+_MARK, _FEW_LINES = " \0 ", 32
 _TAB_TO_SPACE, _PRINTABLE = bytes.maketrans(b"\t", b" "), bytes(range(33, 256))
 
 
@@ -87,7 +87,7 @@ def _by_topic(block: str, header: list[str], tag: str) -> tuple[int, Callable[[i
 
 def _end_of_stretch(text: str, start: int, opening: str) -> int:
     """Where the last of the nearby lines with this opening ends."""
-    reach = 512
+    reach = 4096
     while (line := text.find("\n", start + reach) + 1) and text.startswith(opening, line):
         reach *= 2
     return text.index("\n", max(text.rfind("\n" + opening, start, start + reach + len(opening)) + 1, start))

@@ -14,13 +14,13 @@ from .ranking import Pool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
     from typing import Any, TypeVar
 
     from .spelling import Measure
 
     Kept = TypeVar("Kept")
-    Prepared = tuple[Mapping[str, float], Iterable[str], Pool]
+    Prepared = tuple[Mapping[str, float], Collection[str], Pool]
 
 
 class Kind(Record):
@@ -64,7 +64,7 @@ class Judgments:
         """A topic's grades, its documents whose grade is not 0, and its pool."""
         grades = self.qrels[topic]
         values = grades.values()
-        nonzero = grades if all(values) else tuple(compress(grades, values))
+        nonzero = grades if all(values) else frozenset(compress(grades, values))
         key = (len(grades), *sorted(values if nonzero is grades else map(grades.__getitem__, nonzero)))
         pool = self._pools.get(key) or self._pools.setdefault(key, Pool(len(grades), key[1:]))
         prepared = self.prepared[topic] = grades, nonzero, pool

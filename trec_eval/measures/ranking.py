@@ -17,7 +17,7 @@ from .._records import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Collection, Mapping, Sequence
     from typing import Any, TypeVar
 
     Grade = TypeVar("Grade")
@@ -48,12 +48,12 @@ def ranked(scores: dict[str, float]) -> list[str]:
 
 
 def rank_judged(
-    scores: dict[str, float], grades: Mapping[str, Grade], wanted: Iterable[str]
+    scores: dict[str, float], grades: Mapping[str, Grade], wanted: Collection[str]
 ) -> list[tuple[int, Grade]]:
     """(rank, grade) of each `wanted` document that was retrieved, best rank first."""
-    if wanted is grades and len(grades) > len(scores) // 2 > _MANY:  # Deep pools: one sort is then quicker.
+    if len(wanted) > len(scores) // 2 > _MANY:  # Deep pools: one sort is then quicker.
         order = ranked(scores)
-        judged = list(map(grades.__contains__, order))
+        judged = list(map(wanted.__contains__, order))
         return list(zip(compress(count(1), judged), map(grades.__getitem__, compress(order, judged))))
     hits = []
     ascending: list[float] = []

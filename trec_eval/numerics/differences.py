@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from itertools import repeat
 from math import copysign, frexp, fsum, inf, ldexp, sqrt
 from operator import mul, sub
 
@@ -41,7 +42,7 @@ class Differences:
         self.scale = scale = max(scale, 1e-280)
         self.tolerance = tolerance = RELATIVE_TOLERANCE * scale
         centre = fsum(values) / n
-        deviations, unit = [value - centre for value in values], 1.0
+        deviations, unit = list(map(sub, values, repeat(centre))), 1.0
         if not 1e-100 < scale < 1e100:  # Scaling by a power of two is exact, and keeps the squares in range.
             unit = ldexp(1.0, -frexp(scale)[1])
             deviations = [each * unit for each in deviations]

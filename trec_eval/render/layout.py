@@ -3,7 +3,8 @@
 
 from __future__ import annotations
 
-from itertools import groupby
+from functools import lru_cache
+from itertools import groupby, repeat
 
 from ..errors import visible
 from .document import Cell, Table, as_cell
@@ -24,9 +25,12 @@ _EMS = {
 }
 
 
+@lru_cache(maxsize=1024)
 def ems(text: str) -> float:
     """About how wide the text is in a proportional font."""
-    return sum(_EMS.get(c, 0.5) if c.isascii() else 0.7 if c < "\u2000" else 1 for c in visible(text))
+    text = visible(text)
+    others = repeat(0.5) if text.isascii() else (0.5 if c.isascii() else 0.7 if c < "\u2000" else 1 for c in text)
+    return sum(map(_EMS.get, text, others))
 
 
 def spans(table: Table) -> list[tuple[str, int]]:
