@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from heapq import nsmallest
 
 from .._records import Record
 from ..numerics.differences import norm
@@ -64,7 +63,7 @@ class Comparison(Record):
         """The positions of the topics on which a lost most."""
         values, tolerance, sign = self.differences.values, self.differences.tolerance, self.sample.sign
         lost = (at for at, value in enumerate(values) if value * sign < -tolerance)
-        return nsmallest(count, lost, key=lambda at: values[at] * sign)
+        return sorted(lost, key=lambda at: values[at] * sign)[:count]
 
     @cached_property
     def _intervals(self) -> dict[float, tuple[float, float]]:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .plots import Plot
 
 _LONG = 10  # Text of more ems than this may wrap.
+_ENOUGH = 50  # So many characters are wider than that, however narrow.
 _PADDING = 1.2
 _TONES = {1: "good", -1: "bad", 0: ""}
 
@@ -94,8 +95,8 @@ def _width(table: Table) -> float:
 
     def least(value: Cell | str) -> float:
         cell = as_cell(value)
-        size = (1.4 if cell.bold else 1.27) * ems(cell.text)
-        return min(size, 1.4 * _LONG) if _wraps(value) else size
+        scale = 1.4 if cell.bold else 1.27
+        return min(scale * ems(cell.text[:_ENOUGH]), 1.4 * _LONG) if _wraps(value) else scale * ems(cell.text)
 
     def heading(text: str) -> float:
         return 1.4 * min(max(map(ems, text.split()), default=0), _LONG)
@@ -108,7 +109,7 @@ def _width(table: Table) -> float:
 
 
 def _wraps(value: Cell | str) -> bool:
-    return ems(as_cell(value).text) > _LONG and (isinstance(value, str) or not value.is_number)
+    return ems(as_cell(value).text[:_ENOUGH]) > _LONG and (isinstance(value, str) or not value.is_number)
 
 
 def _mark_room(cells: Sequence[Cell | str]) -> float:
