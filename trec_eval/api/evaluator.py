@@ -7,7 +7,6 @@ from functools import cached_property
 
 from .._checks import positive, whole
 from ..errors import InputError, quoted
-from ..formats.columns import checked_columns
 from ..formats.topics import TopicReader
 from ..measures.judgments import default_measures, read_judgments
 from ..measures.scorer import Options, Scorer
@@ -99,7 +98,10 @@ class Evaluator:
         lacks_level = fractional_grades and relevance_level is None
         if lacks_level:
             require_own_levels(self._measures)
-        columns = checked_columns(columns, ["run", "qrels"])
+        if columns is not None:
+            from ..formats.columns import checked_columns
+
+            columns = checked_columns(columns, ["run", "qrels"])
         notes: list[str] = []
         used: set[str] = set()
         judgments = read_judgments(

@@ -10,7 +10,6 @@ from ..analyses.assembly import assemble, directed, entry_from_memory, measure_n
 from ..analyses.panel import UNNAMED, Panel
 from ..analyses.procedure import checked_procedure
 from ..errors import InputError, quoted
-from ..formats.columns import find
 from ..numerics.differences import mean
 from ..reports.scores import ScoreTableReport
 from ..scoring import choice
@@ -54,6 +53,8 @@ class ScoreTable(Mapping[str, Mapping[str, float]], Result):
         if isinstance(held, Panel):
             panel = held.renamed(measure_named(measure)) if measure else held
         else:
+            from ..formats.columns import find
+
             if find(getattr(held, "columns", ()), "topic") is not None:
                 raise InputError("each column of a frame is a system, so make the topic column its index (set_index)")
             named, columns = measure_named(measure or UNNAMED), systems_in(held, "{system: {topic: score}}")

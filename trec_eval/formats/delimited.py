@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .source import Source
     from .table import Batch
 
-_NO_THOUSANDS = re.compile(r"[-+]?(?:0?,\d+|\d+,(?:\d\d?|\d{4,}))(?:[eE][-+]?\d+)?")
+_NO_THOUSANDS = r"[-+]?(?:0?,\d+|\d+,(?:\d\d?|\d{4,}))(?:[eE][-+]?\d+)?"
 _GOES_ON = re.compile(r'(?:[^"\t]|"")*(?:(?P<end>")(?=[\t\n])|\Z)')
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
@@ -222,5 +222,5 @@ class DecimalMarks:
             )
         if "," not in text:
             return column
-        self._has_commas = self._has_commas or any(map(_NO_THOUSANDS.fullmatch, column))
+        self._has_commas = self._has_commas or any(map(re.compile(_NO_THOUSANDS).fullmatch, column))
         return [cell.replace(",", ".") if self._has_commas and is_numeric(cell) else cell for cell in column]

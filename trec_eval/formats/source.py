@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MAX_LINE = 1 << 20
 # Small enough that a block's tokens stay in the processor's cache.
 BLOCK = 1 << 16
+_GLANCE = 1 << 12
 _COMPRESSION = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\0": "lzma", **{b"BZh%d1AY" % n: "bz2" for n in range(10)}}
 COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _DATA_SUFFIXES = (".run", ".txt", ".tsv", ".csv", ".json", ".jsonl", ".trec", ".res", ".out", ".eval")
@@ -66,13 +67,6 @@ def _without(path: str, suffixes: Container[str]) -> str:
 def is_comment(line: str) -> bool:
     # A spreadsheet's error in a row's first cell must be reported, not skipped with its row.
     return line[:1] == "#" and not line.startswith(("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"))
-
-
-def _lines(block: str, likely: int) -> Iterator[str]:
-    """The block's lines, without splitting all of it for the sake of a few."""
-    *first, rest = block.split("\n", likely)
-    yield from first
-    yield from rest.split("\n")
 
 
 class Source:
@@ -135,7 +129,7 @@ class Source:
             line,
         )
 
-    def _chunks(self) -> Iterator[str]:
+    def _chunks(self, size: int = 0) -> Iterator[str]:
         """Text with "\\n" line ends, cut at line ends unless a line passes the limit."""
         module = text = None
         try:
@@ -145,7 +139,7 @@ class Source:
             module = self.compression
             data = import_module(module).open(self._bytes) if module else self._bytes
             text = io.TextIOWrapper(data, encoding="utf-8")
-            while chunk := text.read(BLOCK):
+            while chunk := text.read(size or BLOCK):
                 # Joining files leaves byte-order marks in the middle too.
                 yield (chunk + text.readline(self.longest_line + 1)).replace("\ufeff", "")
         except UnicodeDecodeError as error:
@@ -165,7 +159,7 @@ class Source:
 
     def opening(self) -> str:
         """The first text that is not blank."""
-        return next(filter(None, map(str.lstrip, self._chunks())), "")
+        return next(filter(None, map(str.lstrip, self._chunks(_GLANCE))), "")
 
     def is_json(self) -> bool:
         opening = self.opening()
@@ -178,6 +172,7 @@ class Source:
         self,
         *,
         keep_comments: bool = False,
+        size: int = 0,
         cut: Callable[[str], tuple[int, Any]] = lambda text: (text.count("\n"), None),
     ) -> Iterator[tuple[range, str, Any]]:
         """Whole lines, each ending in a newline: their numbers, their text, and what `cut` makes of it.
@@ -185,7 +180,7 @@ class Source:
         `cut` also counts the lines, which costs time unless it comes with other work. Comment lines come out blank.
         """
         first, longest = 1, self.longest_line
-        for block in self._chunks():
+        for block in self._chunks(size):
             if not block.endswith("\n"):
                 block += "\n"
             if len(block) > longest and len(block) - block.rfind("\n", 0, -1) - 2 > longest:
@@ -211,8 +206,8 @@ class Source:
     def head(self, most: int = 30) -> list[tuple[int, str]]:
         """The first lines that are not blank, with their numbers."""
         found = []
-        for numbers, block, _ in self.blocks():
-            for number, line in zip(numbers, _lines(block, most)):
+        for numbers, block, _ in self.blocks(size=_GLANCE):
+            for number, line in zip(numbers, block.split("\n")):
                 if line.strip(" \t\v\f,;"):
                     found.append((number, line))
                     if len(found) == most:

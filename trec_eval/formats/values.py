@@ -144,7 +144,8 @@ class SortKeys:
         self._width = 0
 
     def __call__(self, column: Sequence[Any]) -> Sequence[Any]:
-        while self._width <= _EXACT_DIGITS and isinstance(column[0], str):
+        self._width = max(self._width, len(column[0]) if isinstance(column[0], str) else _EXACT_DIGITS + 1)
+        while self._width <= _EXACT_DIGITS:
             keys = list(map(str.zfill, column, repeat(self._width)))
             text, point = "".join(keys), keys[0].find(".", 0, -1)
             if len(text) > self._width * len(keys):

@@ -62,7 +62,10 @@ def rbp_residual(ranking: Ranking, persistence: float) -> float:
     # All ranks together weigh 1, the endless tail included, so take away the judged ones.
     judged = 0.0
     for rank in ranking.judged_ranks():
-        judged += persistence ** (rank - 1)
+        weight = persistence ** (rank - 1)
+        if judged + weight == judged:
+            break  # The rest are lost in rounding too.
+        judged += weight
     return max(1 - (1 - persistence) * judged, 0.0)
 
 

@@ -10,8 +10,7 @@ the numbers do, so no measure computes with them.
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from itertools import compress, count
-from operator import itemgetter
+from operator import gt, itemgetter
 
 from .._records import Record
 
@@ -44,7 +43,10 @@ class View(Record):
 
 def ranked(scores: dict[str, float]) -> list[str]:
     """All documents, best first."""
-    return list(map(itemgetter(1), sorted(zip(scores.values(), scores), reverse=True)))
+    values = list(scores.values())
+    if all(map(gt, values, values[1:])):  # As runs are written, unless scores tie.
+        return list(scores)
+    return list(map(itemgetter(1), sorted(zip(values, scores), reverse=True)))
 
 
 def rank_judged(
@@ -52,9 +54,7 @@ def rank_judged(
 ) -> list[tuple[int, Grade]]:
     """(rank, grade) of each `wanted` document that was retrieved, best rank first."""
     if len(wanted) > len(scores) // 2 > _MANY:  # Deep pools: one sort is then quicker.
-        order = ranked(scores)
-        judged = list(map(wanted.__contains__, order))
-        return list(zip(compress(count(1), judged), map(grades.__getitem__, compress(order, judged))))
+        return [(rank, grades[each]) for rank, each in enumerate(ranked(scores), 1) if each in wanted]
     hits = []
     ascending: list[float] = []
     ties: _Ties | None = None

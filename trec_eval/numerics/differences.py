@@ -39,7 +39,7 @@ class Differences:
     def __init__(self, values: list[float], scale: float) -> None:
         self.values = values
         self.n = n = len(values)
-        self.scale = scale = max(scale, 1e-280)
+        self.scale = scale = scale if scale > 1e-280 else 1e-280
         self.tolerance = tolerance = RELATIVE_TOLERANCE * scale
         centre = fsum(values) / n
         deviations, unit = list(map(sub, values, repeat(centre))), 1.0

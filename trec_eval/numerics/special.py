@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _TINY = 1e-300
 _LARGEST_PAIR = 1e7  # Beyond it, fewer than eight digits would be right.
+_STEPS = 32
 _MOST_TERMS = 1_000_000
 
 
@@ -43,26 +44,30 @@ def beta_from_logs(a: float, b: float, log_x: float, log_y: float) -> float:
     return 1 - front / (b * _continued_fraction(b, a, exp(log_y)))
 
 
+@lru_cache(maxsize=64)
+def _coefficients(a: float, b: float, first: int) -> list[tuple[float, float, float, float]]:
+    """For a few steps, the numerator and denominator of each term, less x. A table's tests all share them."""
+    steps = ((m, a + m + m) for m in map(float, range(first, first + _STEPS)))
+    return [(m * (b - m), (mid - 1.0) * mid, (a + m) * (a + b + m), mid * (mid + 1.0)) for m, mid in steps]
+
+
 def _continued_fraction(a: float, b: float, x: float) -> float:
     """The denominator of DLMF 8.17.22, by Lentz's method, two terms to a step."""
-    both = a + b
-    value = upper = 1 - both * x / (a + 1) or _TINY
+    value = upper = 1 - (a + b) * x / (a + 1) or _TINY
     lower = 1.0
-    m = 0.0
-    while m < _MOST_TERMS:
-        m += 1.0
-        middle = a + m + m
-        term = m * (b - m) * x / ((middle - 1.0) * middle)
-        lower = 1.0 / (1.0 + term * lower or _TINY)
-        upper = 1.0 + term / upper or _TINY
-        value *= upper * lower
-        term = (a + m) * (both + m) * x / (middle * (middle + 1.0))
-        lower = 1.0 / (1.0 - term * lower or _TINY)
-        upper = 1.0 - term / upper or _TINY
-        change = upper * lower
-        value *= change
-        if 0.999999999999999 < change < 1.000000000000001:
-            return value
+    for first in range(1, _MOST_TERMS, _STEPS):
+        for even, even_divisor, odd, odd_divisor in _coefficients(a, b, first):
+            term = even * x / even_divisor
+            lower = 1.0 / (1.0 + term * lower or _TINY)
+            upper = 1.0 + term / upper or _TINY
+            value *= upper * lower
+            term = odd * x / odd_divisor
+            lower = 1.0 / (1.0 - term * lower or _TINY)
+            upper = 1.0 - term / upper or _TINY
+            change = upper * lower
+            value *= change
+            if 0.999999999999999 < change < 1.000000000000001:
+                return value
     raise InputError(f"a = {a:g} and b = {b:g} are too large for the incomplete beta function")
 
 

@@ -10,7 +10,6 @@ from ..render.report import Report, Style
 from . import groups
 from .comparison import degrees, design_tables, details, interval_plots, interval_row, tally, topic_plots, worst_topics
 from .groups import Tested, marked
-from .leaderboard import LeaderboardReport, pairs_that_differ
 from .paper_table import paper_table
 from .wording import (
     by_model,
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
     from ..analyses.comparison import Comparison
     from ..analyses.family import Outcome, Outcomes
     from ..render.plots import Plot
+    from .leaderboard import LeaderboardReport
 
 _MOST_PAIRED = 8  # Of all pairs of more systems than this, only CSV and JSON list each.
 _MOST_LETTERED = 26
@@ -51,6 +51,8 @@ class ComparisonsReport(Report):
 
     @property
     def _leaderboard(self) -> LeaderboardReport:
+        from .leaderboard import LeaderboardReport
+
         return LeaderboardReport(result=self.result, findings=self.result.findings)
 
     @cached_property
@@ -196,6 +198,8 @@ class ComparisonsReport(Report):
         if not here:
             return ["No two systems to be compared both have every collection, so there is no overall answer."]
         if self._all_pairs:
+            from .leaderboard import pairs_that_differ
+
             there = [pairs_that_differ(each, each.unseen) for each in result.findings if each.unseen]
         else:
             there = self._against_baselines(unseen=True)

@@ -5,14 +5,12 @@ from __future__ import annotations
 
 from .._records import Record
 from ..errors import InputError, listed, quoted, warn
-from ..formats.columns import require_used
 from ..formats.source import short_name
 from ..measures.scorer import Scorer
 from .choice import directions
 from .naming import names_for
 from .provenance import Provenance
 from .run_scores import RunScores, without_functions
-from .tasks import NO_RANKINGS, Job, read_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,6 +55,8 @@ class RunScorer(Record):
 
         `observe` sees each judged topic's documents and sort keys, and `RunScores.observed` keeps what it returns.
         """
+        from .tasks import NO_RANKINGS, Job, read_all
+
         job = Job(scorer=self.scorer(measures), reading=self.reading, observe=observe)
         for name, run in runs if observe else ():
             if isinstance(run, RunScores):
@@ -69,8 +69,11 @@ class RunScorer(Record):
         ]
 
     def require_used(self, used_by_runs: Iterable[set[str]]) -> None:
-        self.used_columns.update(*used_by_runs)
-        require_used(self.reading["columns"], self.used_columns)
+        if self.reading["columns"]:
+            from ..formats.columns import require_used
+
+            self.used_columns.update(*used_by_runs)
+            require_used(self.reading["columns"], self.used_columns)
 
     def _reuse(self, scores: RunScores, name: str, measures: Sequence[Measure]) -> RunScores:
         self.provenance.require_same(scores.provenance, name)
