@@ -164,7 +164,8 @@ def _cautions(panel: Panel, margins: Sequence[float]) -> list[str]:
                 f"On {measure.label}, one system's scores look 100 times the other's. Are they percentages?"
             )
     problem = f"baseline scores zero on every topic of {listed(empty, 8, str)}, so no loss could show there"
-    if len(empty) == len(margins):
+    # Other scores may be differences, which are tested against zeros.
+    if len(empty) == len(margins) and all(measure.definition.formula for measure in panel.measures):
         raise InputError(f"the {problem}; check its ids, and the relevance level (-l)")
     return [*cautions, f"The {problem}."] if empty else cautions
 
