@@ -92,16 +92,17 @@ def _read(source: object, name: str, measures: Sequence[str], columns: Mapping[s
 def _clashing(sheets: Sequence[ScoreSheet]) -> set[frozenset[str]]:
     """The sets of system names that several sources have, for the same topics."""
     clashing = set()
-    topics: dict[Hashable, set[str]] = {}
+    topics: dict[frozenset[str], dict[Hashable, set[str]]] = {}
     counts = Counter(frozenset(sheet.systems) for sheet in sheets)
     for sheet in sheets:
         systems = frozenset(sheet.systems)
-        for series, cells in sheet.scores.items():
-            if counts[systems] > 1 and systems not in clashing:
-                earlier = topics.setdefault((systems, series), set())
-                if not earlier.isdisjoint(cells):
-                    clashing.add(systems)
-                earlier.update(cells)
+        seen = topics.setdefault(systems, {})  # Once a sheet, since comparing these keys takes as long as making them.
+        for series, cells in sheet.scores.items() if counts[systems] > 1 else ():
+            earlier = seen.setdefault(series, set())
+            if not earlier.isdisjoint(cells):
+                clashing.add(systems)
+                break
+            earlier.update(cells)
     return clashing
 
 

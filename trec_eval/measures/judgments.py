@@ -64,7 +64,7 @@ class Judgments:
         """A topic's grades, its documents whose grade is not 0, and its pool."""
         grades = self.qrels[topic]
         values = grades.values()
-        nonzero = grades if all(values) else frozenset(compress(grades, values))
+        nonzero = grades if all(values) else tuple(compress(grades, values))
         key = (len(grades), *sorted(values if nonzero is grades else map(grades.__getitem__, nonzero)))
         pool = self._pools.get(key) or self._pools.setdefault(key, Pool(len(grades), key[1:]))
         prepared = self.prepared[topic] = grades, nonzero, pool

@@ -54,7 +54,8 @@ def rank_judged(
 ) -> list[tuple[int, Grade]]:
     """(rank, grade) of each `wanted` document that was retrieved, best rank first."""
     if len(wanted) > len(scores) // 2 > _MANY:  # Deep pools: one sort is then quicker.
-        return [(rank, grades[each]) for rank, each in enumerate(ranked(scores), 1) if each in wanted]
+        among = wanted if wanted is grades else set(wanted)
+        return [(rank, grades[each]) for rank, each in enumerate(ranked(scores), 1) if each in among]
     hits = []
     ascending: list[float] = []
     ties: _Ties | None = None
