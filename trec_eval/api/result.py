@@ -26,6 +26,8 @@ _MOST_DIGITS = 15
 _FOREIGN_SUFFIXES = ".pdf .png .jpg .jpeg .eps .tsv .xls .xlsx .ods .doc .docx .odt .parquet .jsonl .xml .yaml .yml"
 _OTHER_SUFFIXES = {".htm": "html", ".markdown": "markdown", ".latex": "latex"}
 
+_PLAIN = Style()
+
 
 class Result(Frozen):
     """What every result can do: print, convert and write itself. Results are read-only.
@@ -48,7 +50,7 @@ class Result(Frozen):
     _style: Style
 
     def __init__(self, report: Report) -> None:
-        vars(self).update(_report=report, _style=Style())
+        vars(self).update(_report=report, _style=_PLAIN)
 
     @property
     def notes(self) -> tuple[str, ...]:

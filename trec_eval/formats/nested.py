@@ -5,8 +5,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
-from itertools import chain, islice, repeat
-from operator import contains, itemgetter
+from itertools import chain, islice
+from operator import itemgetter
 
 from ..errors import InputError, listed, quoted
 from . import values
@@ -76,12 +76,14 @@ def _topic_ids(keys: list[Any]) -> list[str]:
 def _clean_count(batch: list[Any], role: str) -> int:
     """How many documents there are, if the dicts can be used as they stand. Otherwise 0.
 
-    `join` fails on an id that is not text, and the sum shows any value that is not a plain, ordinary number.
+    `startswith` finds an empty id, and fails on one that is not text. The sum shows any value that is not a plain,
+    ordinary number.
     """
-    if set(map(type, batch)) != {dict} or any(map(contains, batch, repeat(""))):
+    if set(map(type, batch)) != {dict}:
         return 0
     try:
-        list(map("".join, batch))
+        if any(map("".startswith, map(tuple, batch))):
+            return 0
         total = sum(map(sum, map(dict.values, batch)))
     except (TypeError, OverflowError):
         return 0

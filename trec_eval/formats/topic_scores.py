@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from math import fsum, isfinite, isnan
+from math import hypot, isnan
 
 from .._checks import finite
 from ..errors import InputError, listed, quoted
@@ -24,7 +24,7 @@ def in_pairing_order(topics: Iterable[str]) -> list[str]:
 
 def checked_scores(name: str, values: Sequence[Any], topics: Iterable[object]) -> list[float]:
     try:
-        if isfinite(fsum(values)) and (not values or -MAX_SCORE <= min(values) <= max(values) <= MAX_SCORE):
+        if hypot(*values) <= MAX_SCORE:  # False with a NaN too.
             return list(map(float, values))
     except (TypeError, ValueError, OverflowError):
         pass
