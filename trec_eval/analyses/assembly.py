@@ -108,10 +108,6 @@ def _within_unit(panel: Panel, measure: Measure) -> bool:
     return all(min(each) >= 0 and max(each) <= 1 for each in columns)
 
 
-def every_score(panel: Panel, measure: Measure, system: str | None = None) -> list[float]:
-    return [each for _, name, _, cells in panel.cells(measure) if system in (None, name) for each in cells.values()]
-
-
 def entry_from_memory(system: str, seed: str, measure: Measure, column: Any) -> Entry:
     if not hasattr(column, "items"):
         raise InputError(f"system {quoted(system)} must hold {{topic: score}}; found {quoted(column)}")

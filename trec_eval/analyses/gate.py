@@ -10,7 +10,6 @@ from .._records import Record
 from ..errors import InputError, listed, quoted
 from ..measures.spelling import look_up
 from ..numerics.differences import Differences
-from .assembly import every_score
 from .comparison import Comparison
 from .family import Hypotheses, decide
 from .pairing import groups_of, line_up
@@ -147,11 +146,15 @@ def _require_directions(panel: Panel) -> None:
         )
 
 
+def _every_score(panel: Panel, measure: Measure, system: str) -> list[float]:
+    return [each for _, name, _, cells in panel.cells(measure) if name == system for each in cells.values()]
+
+
 def _cautions(panel: Panel, margins: Sequence[float]) -> list[str]:
     """Reasons why a pass may mean nothing. Refuses a baseline that no candidate could lose to."""
     cautions, empty = [], []
     for measure, margin in zip(panel.measures, margins):
-        old, new = (every_score(panel, measure, system) for system in panel.systems)
+        old, new = (_every_score(panel, measure, system) for system in panel.systems)
         if not panel.direction(measure):
             cautions.append("The score has no name, so higher is taken to be better.")
         if panel.direction(measure) >= 0 and not any(old) and min(new, default=0) >= 0:

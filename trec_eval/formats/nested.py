@@ -15,14 +15,14 @@ from .rows import GRADES, Rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
     from .rows import Topics
 
 # Beyond this, integers that differ can be one double, and scores are compared as doubles.
 _EXACT = 2.0**53
-_BATCH = 1000  # Documents. More would leave the processor's cache before they are scored.
+_BATCH = 1000  # Documents: enough to share the cost of a check.
 _MTEB = "mteb_model_meta"
 
 
@@ -66,8 +66,11 @@ def _batches(data: Mapping[Any, Any], role: str, name: str) -> Iterator[Iterable
         raise InputError(error.message, name) from None
 
 
-def _topic_ids(keys: list[Any]) -> list[str]:
-    ids = keys if set(map(type, keys)) == {str} and all(keys) else [values.identifier(key, "topic id") for key in keys]
+def _topic_ids(keys: list[Any]) -> Sequence[str]:
+    try:
+        ids = values.identifiers(keys)
+    except TypeError:
+        ids = [values.identifier(key, "topic id") for key in keys]
     if len(set(ids)) < len(ids):
         raise InputError(f"topic {quoted(Counter(ids).most_common(1)[0][0])} appears twice")
     return ids
