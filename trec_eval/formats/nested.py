@@ -56,11 +56,14 @@ def _batches(data: Mapping[Any, Any], role: str, name: str) -> Iterator[Iterable
         topics, rest, size = iter(_topic_ids(keys)), iter(data.values()), 1
         while batch := list(islice(rest, size)):
             ids = list(islice(topics, size))
-            if not (count := _clean_count(batch, role)):
+            are_dicts = set(map(type, batch)) == {dict}
+            if are_dicts and role != "score":  # Qrels are kept. The copy also brings them into the processor's cache.
+                batch = list(map(dict.copy, batch))
+            if not (count := are_dicts and _clean_count(batch, role)):
                 yield [(topic, _converted(topic, documents, role)) for topic, documents in zip(ids, batch)]
                 size = 1
             else:
-                yield zip(ids, batch if role == "score" else map(dict.copy, batch))
+                yield zip(ids, batch)
                 size = max(min(2 * size, size * _BATCH // count), 1)
     except InputError as error:
         raise InputError(error.message, name) from None
@@ -82,8 +85,6 @@ def _clean_count(batch: list[Any], role: str) -> int:
     `startswith` finds an empty id, and fails on one that is not text. The sum shows any value that is not a plain,
     ordinary number.
     """
-    if set(map(type, batch)) != {dict}:
-        return 0
     try:
         if any(map("".startswith, map(tuple, batch))):
             return 0

@@ -93,7 +93,7 @@ class CoveredRanking:
 
     def __init__(self, coverage: _Coverage, scores: dict[str, float]) -> None:
         self.coverage, self.subtopics = coverage, len(coverage.sizes)
-        self.hits = rank_judged(scores, coverage.covers, coverage.covers)
+        self.hits = rank_judged(scores, coverage.covers)
         self._novelties: dict[float, Hits] = {}
 
     def novelties(self, alpha: float) -> Hits:

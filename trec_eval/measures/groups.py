@@ -29,7 +29,7 @@ def view(judgments: Groups, topic: str, scores: dict[str, float], seen: View) ->
     rankings = []
     for grades, _, pool in judgments.keep(_prepared, topic):
         kept = seen.narrow(scores, grades)
-        rankings.append(Ranking(len(kept), rank_judged(kept, grades, grades), pool, seen.level))
+        rankings.append(Ranking(len(kept), rank_judged(kept, grades), pool, seen.level))
     return rankings
 
 

@@ -14,13 +14,13 @@ from .ranking import Pool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
     from typing import Any, TypeVar
 
     from .spelling import Measure
 
     Kept = TypeVar("Kept")
-    Prepared = tuple[Mapping[str, float], Collection[str], Pool]
+    Prepared = tuple[Mapping[str, float], Mapping[str, float], Pool]
 
 
 class Kind(Record):
@@ -61,11 +61,12 @@ class Judgments:
         self._kept: dict[tuple[Any, ...], Any] = {}
 
     def prepare(self, topic: str) -> Prepared:
-        """A topic's grades, its documents whose grade is not 0, and its pool."""
+        """A topic's grades, those that are not 0, and its pool."""
         grades = self.qrels[topic]
         values = grades.values()
-        nonzero = grades if all(values) else tuple(compress(grades, values))
-        key = (len(grades), *sorted(values if nonzero is grades else map(grades.__getitem__, nonzero)))
+        # Listing the ids first lets the processor fetch many at once.
+        nonzero = grades if all(values) else {each: grades[each] for each in compress(list(grades), values)}
+        key = (len(grades), *sorted(nonzero.values()))
         pool = self._pools.get(key) or self._pools.setdefault(key, Pool(len(grades), key[1:]))
         prepared = self.prepared[topic] = grades, nonzero, pool
         return prepared

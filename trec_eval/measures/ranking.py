@@ -16,7 +16,7 @@ from .._records import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping, Sequence
+    from collections.abc import Mapping, Sequence
     from typing import Any, TypeVar
 
     Grade = TypeVar("Grade")
@@ -49,18 +49,15 @@ def ranked(scores: dict[str, float]) -> list[str]:
     return list(map(itemgetter(1), sorted(zip(values, scores), reverse=True)))
 
 
-def rank_judged(
-    scores: dict[str, float], grades: Mapping[str, Grade], wanted: Collection[str]
-) -> list[tuple[int, Grade]]:
-    """(rank, grade) of each `wanted` document that was retrieved, best rank first."""
-    if len(wanted) > len(scores) // 2 > _MANY:  # Deep pools: one sort is then quicker.
-        among = wanted if wanted is grades else set(wanted)
-        return [(rank, grades[each]) for rank, each in enumerate(ranked(scores), 1) if each in among]
+def rank_judged(scores: dict[str, float], grades: Mapping[str, Grade]) -> list[tuple[int, Grade]]:
+    """(rank, grade) of each graded document that was retrieved, best rank first."""
+    if len(grades) > len(scores) // 2 > _MANY:  # Deep pools: one sort is then quicker.
+        return [(rank, grades[each]) for rank, each in enumerate(ranked(scores), 1) if each in grades]
     hits = []
     ascending: list[float] = []
     ties: _Ties | None = None
     beyond = len(scores) + 1
-    for document in wanted:
+    for document, grade in grades.items():
         if document in scores:
             if not ascending:
                 ascending = sorted(scores.values())
@@ -70,7 +67,7 @@ def rank_judged(
             if end > 1 and ascending[end - 2] == score:
                 ties = ties or _Ties(scores, ascending)
                 rank += ties.ahead_of(document, score, end)
-            hits.append((rank, grades[document]))
+            hits.append((rank, grade))
     hits.sort()
     return hits
 

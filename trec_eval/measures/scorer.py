@@ -127,7 +127,7 @@ class Scorer:
                 unmatched = None if matched else (next(iter(scores)), next(iter(grades)))
             if excludes:
                 scores = self._without_excluded(topic, scores)
-            hits = rank_judged(scores, grades, grades if needs_pool else nonzero) if needs_hits else []
+            hits = rank_judged(scores, grades if needs_pool else nonzero) if needs_hits else []
             retrieved = len(scores)
             if depth is not None and retrieved > depth:
                 retrieved, hits = depth, [hit for hit in hits if hit[0] <= depth]

@@ -54,11 +54,7 @@ class SampledRanking:
 
     def __init__(self, sample: _Sample, scores: dict[str, float], level: float) -> None:
         self.sample, self.level = sample, level
-        self.hits = [
-            hit
-            for hit in rank_judged(scores, sample.documents, scores.keys() & sample.documents)
-            if hit[0] <= SAMPLE_DEPTH
-        ]
+        self.hits = [hit for hit in rank_judged(scores, sample.documents) if hit[0] <= SAMPLE_DEPTH]
         self.pooled, self.judged, relevant = ([0] * len(sample.weights) for _ in range(3))
         self.found = [0.0]
         estimates: dict[int, float] = {}
