@@ -68,7 +68,7 @@ def _records(source: Source) -> Iterator[tuple[list[dict[str, Any]], Sequence[in
         try:
             records = json.loads(text) if is_flat else []
             # The hook doubles the time. It is needless if every key in the text is found in the records.
-            is_flat = is_flat and " :" not in text and "\t" not in text and text.count('":') == sum(map(len, records))
+            is_flat = is_flat and _has_keys(text, sum(map(len, records)))
             records = records if is_flat else json.loads(text, object_pairs_hook=_object)
         except (ValueError, TypeError, RecursionError):
             records = []
@@ -76,6 +76,10 @@ def _records(source: Source) -> Iterator[tuple[list[dict[str, Any]], Sequence[in
             yield records, numbers
         elif filled := [pair for pair in zip(numbers, block.split("\n")) if pair[1].strip()]:
             yield [_record(source, *pair) for pair in filled], [number for number, _ in filled]
+
+
+def _has_keys(text: str, count: int) -> bool:
+    return text.count(":") == count or (" :" not in text and "\t" not in text and text.count('":') == count)
 
 
 def _record(source: Source, number: int, line: str) -> dict[str, Any]:

@@ -146,7 +146,7 @@ def of_records(name: str, read: Callable[[], Records], *, unit: str = "row") -> 
 
     def batches() -> Iterator[Batch]:
         for records, numbers in read():
-            if not all(map(set(keys).issuperset, records)):
+            if len(set(keys).union(*records)) > len(keys):
                 keys[:] = dict.fromkeys(chain(keys, *records))
                 table.header[:] = map(str, keys)
                 if len(keys) > max(map(len, records)) + _MOST_EXTRA_FIELDS:

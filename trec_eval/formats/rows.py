@@ -7,7 +7,7 @@ copes with topics that come back later in the input.
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from itertools import chain, compress, islice
 from sys import intern
 
@@ -112,7 +112,8 @@ class Rows:
                         yield from self._regrouped(index, chain([batch], batches))
                         return
                     # A result that kept its own copy of each id would fragment memory, and slow later runs.
-                    current, documents, rows = intern(topic), dict(islice(pairs, size)), 0
+                    # Slicing makes plain text of a subclass, such as NumPy's.
+                    current, documents, rows = intern(topic[:]), dict(islice(pairs, size)), 0
                     seen.add(current)
                     if ranks:
                         self.ranks = []
@@ -133,8 +134,7 @@ class Rows:
         held_ranks: dict[str, list[Any]] = defaultdict(list)
         earlier = (_only(batch, held) for batch in islice(self._batches(), done))
         for topics, documents, column, _, ranks in chain(rest, earlier):
-            for topic, pair in zip(topics, zip(documents, column)):
-                held[topic] += pair
+            deque(map(list.extend, map(held.__getitem__, topics), zip(documents, column)), maxlen=0)
             for topic, rank in zip(topics, ranks):
                 held_ranks[topic].append(rank)
         while held:

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from itertools import chain, groupby, repeat, starmap
+from operator import itemgetter
 
 from .._records import Record
 from ..errors import InputError, quoted
@@ -76,4 +77,4 @@ def strided(tokens: list[str], stride: int) -> Callable[[int], list[str]]:
 
 def across(rows: Sequence[Any]) -> Callable[[int], list[Any]]:
     """The columns of a list of rows."""
-    return lambda position: [row[position] for row in rows]
+    return lambda position: list(map(itemgetter(position), rows))

@@ -10,7 +10,7 @@ from ..errors import InputError, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
 MAX_GRADE = 2**31
@@ -113,11 +113,12 @@ def grade(value: object) -> int:
 # ValueError or TypeError; the caller then applies the rules above one value at a time.
 
 
-def identifiers(column: Sequence[Any]) -> Sequence[str]:
-    types = set(map(type, column))
-    if types == {int}:
+def identifiers(column: Iterable[Any]) -> Sequence[str]:
+    column = tuple(column)
+    if not column or (type(column[0]) is int and set(map(type, column)) == {int}):
         return list(map(str, column))
-    if types != {str} or not all(column):
+    # `startswith` finds an empty id, and fails on one that is not text.
+    if type(column[0]) is not str or "".startswith(column):
         raise TypeError
     return column
 

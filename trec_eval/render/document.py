@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 from .._records import Record
 
@@ -36,7 +37,12 @@ class Cell(Record):
 
 
 def as_cell(value: Cell | str) -> Cell:
-    return Cell(text=value) if isinstance(value, str) else value
+    return _text_cell(value) if isinstance(value, str) else value
+
+
+@lru_cache(maxsize=1024)
+def _text_cell(text: str) -> Cell:
+    return Cell(text=text)
 
 
 class Table(Record):

@@ -3,14 +3,14 @@
 
 from __future__ import annotations
 
-from itertools import product
+from itertools import islice, product
 
 from ...errors import InputError, quoted
 from ..differences import largest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Mapping, Sequence
 
 CROSSED, ASSESSORS, NESTED = "system x topic", "system x topic x assessor", "topics nested in collections"
 _SMALLEST = 1e-130
@@ -50,24 +50,27 @@ class Design:
         if self.name != CROSSED:
             raise InputError(f"{model} handles {CROSSED} only, not {self.name}; generalizability handles that design")
 
-    def _complete(self, cells: Iterable[tuple[str, tuple[str, ...]]]) -> list[float]:
-        values = []
-        for system, unit in cells:
-            if unit not in self.scores[system]:
-                place = ", ".join(f"{facet} {quoted(level)}" for facet, level in zip(self.facets, (system, *unit)))
+    def _complete(self, units: Sequence[tuple[str, ...]]) -> list[float]:
+        values: list[float] = []
+        for system, column in self.scores.items():
+            try:
+                values += map(column.__getitem__, units)
+            except KeyError as lacking:
+                levels = zip(self.facets, (system, *lacking.args[0]))
+                place = ", ".join(f"{facet} {quoted(level)}" for facet, level in levels)
                 advice = "mixed_model allows missing cells" if self.name == CROSSED else "every system needs them all"
-                raise InputError(f"no score for {place}: an unbalanced {self.name} design is not handled; {advice}")
-            values.append(self.scores[system][unit])
+                problem = f"an unbalanced {self.name} design is not handled; {advice}"
+                raise InputError(f"no score for {place}: {problem}") from None
         return values
 
     def crossed(self) -> tuple[list[float], list[int]]:
         """All scores with the last facet varying fastest, and each facet's size."""
-        cells = ((system, unit) for system in self.scores for unit in product(*self.levels[1:]))
-        return self._complete(cells), list(map(len, self.levels))
+        units = islice(product(*self.levels[1:]), len(self.units) + 1)  # One more is enough to show a gap.
+        return self._complete(list(units)), list(map(len, self.levels))
 
     def by_collection(self) -> list[list[float]]:
         """Each collection's scores, one system after another."""
         members: dict[str, list[tuple[str, ...]]] = {}
         for unit in self.units:
             members.setdefault(unit[1], []).append(unit)
-        return [self._complete(product(self.scores, units)) for units in members.values()]
+        return list(map(self._complete, members.values()))

@@ -7,6 +7,8 @@ binary place, so one `^` or `&` advances all the sums together.
 
 from __future__ import annotations
 
+from itertools import zip_longest
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -15,27 +17,29 @@ if TYPE_CHECKING:
 count_bits: Callable[[int], int] = getattr(int, "bit_count", lambda bits: bin(bits).count("1"))
 
 
+def added(columns: list[list[int]]) -> list[int]:
+    """The places of a total, from the masks that count at each binary place."""
+    places: list[int] = []
+    carries: list[int] = []
+    while len(places) < len(columns) or any(carries):
+        if len(places) < len(columns):
+            carries += columns[len(places)]
+        total = carries.pop() if len(carries) % 2 else 0
+        addends = iter(carries)
+        carries = []
+        for first, second in zip(addends, addends):  # A full adder: three bits in, two out.
+            partial = first ^ second
+            carries.append((first & second) | (partial & total))
+            total ^= partial
+        places.append(total)
+    return places
+
+
 class Sums:
     """Sum j is `offset` plus the number whose binary digits are bit j of each of `places`."""
 
-    def __init__(self, columns: list[list[int]], offset: int, everyone: int) -> None:
-        """Add up `columns`, which list the masks that count at each binary place."""
-        self.offset, self.everyone = offset, everyone
-        self.places: list[int] = []
-        carries: list[int] = []
-        while len(self.places) < len(columns) or carries:
-            if len(self.places) < len(columns):
-                carries += columns[len(self.places)]
-            total = carries.pop() if len(carries) % 2 else 0
-            addends = iter(carries)
-            carries = []
-            for first, second in zip(addends, addends):  # A full adder: three bits in, two out.
-                partial = first ^ second
-                carries.append((first & second) | (partial & total))
-                total ^= partial
-            self.places.append(total)
-            if len(carries) == 1 and not carries[0]:
-                carries = []
+    def __init__(self, places: list[int], offset: int, everyone: int) -> None:
+        self.places, self.offset, self.everyone = places, offset, everyone
 
     @classmethod
     def weighted(cls, weights: Sequence[int], masks: Sequence[int], everyone: int) -> Sums:
@@ -54,20 +58,23 @@ class Sums:
                     digit = digits & -digits
                     columns[digit.bit_length() - 1].append(mask if triple & digit else complement)
                     digits ^= digit
-        return cls(columns, offset, everyone)
+        return cls(added(columns), offset, everyone)
 
     def negated(self) -> Sums:
-        complements = [[place ^ self.everyone] for place in self.places]
+        complements = [place ^ self.everyone for place in self.places]
         return Sums(complements, 1 - (1 << len(self.places)) - self.offset, self.everyone)
 
     def __add__(self, other: Sums) -> Sums:
-        shorter, longer = sorted((self.places, other.places), key=len)
-        columns = [*map(list, zip(shorter, longer)), *([place] for place in longer[len(shorter) :])]
-        return Sums(columns, self.offset + other.offset, self.everyone)
+        places, carry = [], 0
+        for first, second in zip_longest(self.places, other.places, fillvalue=0):
+            partial = first ^ second
+            places.append(partial ^ carry)
+            carry = (first & second) | (partial & carry)
+        return Sums([*places, carry], self.offset + other.offset, self.everyone)
 
     def twos_complement(self, width: int) -> list[int]:
         """The lowest `width` binary places of the sums themselves, offset included."""
-        constant = [[self.everyone] * (self.offset >> place & 1) for place in range(width)]
+        constant = [self.everyone * (self.offset >> place & 1) for place in range(width)]
         return (self + Sums(constant, 0, self.everyone)).places[:width]
 
     def above(self, bound: int) -> int:

@@ -16,7 +16,7 @@ from math import frexp, fsum, ldexp
 from operator import mul
 
 from ..differences import largest, mean
-from .bitsums import Sums, count_bits
+from .bitsums import Sums, added, count_bits
 from .bootstrap import Studentized, count_extreme, draw_resamples
 from .draws import BYTE_VALUES
 
@@ -90,7 +90,7 @@ def _squared(places: Sequence[int], dropped: int, everyone: int) -> Sums:
         columns[2 * at].append(place)
         for other in range(max(dropped - at - 1, 0), at):
             columns[at + other + 1].append(place & places[other])
-    return Sums(columns[dropped:], 0, everyone)
+    return Sums(added(columns[dropped:]), 0, everyone)
 
 
 def _count(test: Studentized, tolerance: float, units: float, a: list[int], b: list[int], batch: _Batch) -> int:

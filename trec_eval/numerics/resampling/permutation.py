@@ -4,12 +4,13 @@
 Each topic draws one big integer, whose bit j says whether resample j flips that topic. Flipping a
 set of topics whose differences add up to X turns the total S into S - 2X, so a resample is at least
 as extreme as the data when X is outside the range from 0 to S. `bitsums` forms every X together. A
-first pass uses only the leading bits of the differences; the full ones are summed only if that
-leaves a resample too close to call.
+first pass uses only the leading bits of the differences; the full ones are summed only for a
+resample that is then too close to call.
 """
 
 from __future__ import annotations
 
+from itertools import compress
 from random import Random
 
 from ..._progress import resample_batches
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ..differences import Differences
 
 _MASK_BITS_HELD = 1 << 27
+_MOST_SINGLY = 60  # Summing more resamples than this one by one takes longer than summing them all.
 
 
 def draw_masks(n: int, resamples: int, seed: int) -> Iterator[tuple[list[int], int]]:
@@ -61,8 +63,8 @@ def _extreme(sums: Sums, low: int | None, high: int | None) -> int:
 def count_extreme(differences: Differences, alternative: str, resamples: int, seed: int) -> int:
     weights, slack = integer_weights(differences)
     low, high = _bounds(sum(weights), slack, alternative)
-    # Enough leading bits that most batches have no resample within the error of a bound.
-    shift = max(max(map(abs, weights)).bit_length() - 16 - len(weights).bit_length() // 2, 0)
+    # Enough leading bits that few resamples lie within the error of a bound.
+    shift = max(max(map(abs, weights)).bit_length() - 14 - len(weights).bit_length() // 2, 0)
     leading = [(weight + (1 << shift >> 1)) >> shift for weight in weights]
     errors = [weight - (rounded << shift) for weight, rounded in zip(weights, leading)]
     most = sum(error for error in errors if error > 0)
@@ -79,8 +81,13 @@ def count_extreme(differences: Differences, alternative: str, resamples: int, se
     for masks, everyone in draw_masks(len(weights), resamples, seed):
         sums = Sums.weighted(leading, masks, everyone)
         extreme = coarse(sums, most, least)
-        if shift and extreme != coarse(sums, least, most):
-            extreme = _extreme(Sums.weighted(weights, masks, everyone), low, high)
+        unsure = shift and extreme ^ coarse(sums, least, most)
+        if count_bits(unsure) > _MOST_SINGLY:
+            extreme, unsure = _extreme(Sums.weighted(weights, masks, everyone), low, high), 0
+        while resample := unsure & -unsure:
+            unsure ^= resample
+            total = sum(compress(weights, map(resample.__and__, masks)))
+            extreme |= _extreme(Sums([], total, resample), low, high)
         count += count_bits(extreme)
     return count
 
