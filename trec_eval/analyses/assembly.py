@@ -8,7 +8,6 @@ from functools import lru_cache
 from .._checks import positive
 from .._records import Record
 from ..errors import InputError, counted, listed, quoted
-from ..formats.objects import is_frame
 from ..formats.topic_scores import by_topic, checked_scores, filled_cells, in_pairing_order
 from ..formats.values import identifier
 from ..measures.spelling import Measure, recognised, spelled
@@ -132,6 +131,8 @@ def systems_in(mapping: Any, shape: str) -> Iterator[tuple[str, str, Any]]:
 
 
 def from_memory(mapping: Any) -> Panel:
+    from ..formats.objects import is_frame
+
     if is_frame(mapping):
         raise InputError("Scores takes nested dicts; give a frame to Scores.read")
     shape, entries = "{system: {measure: {topic: value}}}", []

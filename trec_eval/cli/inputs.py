@@ -175,7 +175,7 @@ class Inputs:
             measures = saved.stored_measures(paths) or None
 
         def score(columns: Any) -> Scores:
-            evaluator = scoring.evaluator(local, qrels, measures or self._usual, better=better, columns=columns)
+            evaluator = scoring.evaluator(local, qrels, measures or self._usual, better=better, columns=columns or None)
             return evaluator.scores(as_sources(paths), measures, executor=executor)
 
         return self._sharing_columns(score, for_others)

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import json
+import re
 from contextlib import suppress
 
 from ..errors import InputError, quoted
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 # A line may hold a whole ranking, with the documents' text.
 _LONGEST_LINE = 256 << 20
+_LARGE_TEXT, _LARGE_MEMBER = 1 << 20, 500  # Characters.
+_BLANKS = " \t\n\r"
 
 
 def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
@@ -25,9 +28,26 @@ def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return result if len(result) == len(pairs) else objects.RepeatedKeys(pairs)
 
 
+def _by_member(text: str) -> dict[str, object] | None:
+    """An object whose members are large, as a run's topics are. None for any other text.
+
+    `json` keeps a table of every key until its call ends. With a whole run's documents in it, that doubles the time.
+    """
+    lead = re.compile(rf'[{_BLANKS}]*([{{,])[{_BLANKS}]*("(?:[^"\\]|\\.)*")[{_BLANKS}]*:[{_BLANKS}]*')
+    decode, at = json.JSONDecoder(object_pairs_hook=_object).raw_decode, 0
+    pairs: list[tuple[str, object]] = []
+    while (found := lead.match(text, at)) and found[1] == ("," if pairs else "{"):
+        if len(pairs) > 10 + at // _LARGE_MEMBER:
+            return None
+        key, _ = decode(text, found.start(2))
+        value, at = decode(text, found.end())
+        pairs.append((key, value))
+    return _object(pairs) if pairs and text[at:].strip(_BLANKS) == "}" else None
+
+
 def _parse(text: str, source: Source, line: int | None = None) -> Any:
     try:
-        return json.loads(text, object_pairs_hook=_object)
+        return (len(text) > _LARGE_TEXT and _by_member(text)) or json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         raise source.error(f"invalid JSON: {error.msg} (column {error.colno})", line or error.lineno) from None
     except RecursionError:
