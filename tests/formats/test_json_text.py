@@ -11,7 +11,7 @@ from trec_eval.formats import json_text
 from trec_eval.formats.source import Source
 
 KEYS = ["1", "q 2", 'a"b', "back\\", "é", "}", '":{', ""]
-VALUES = [{"d": 1.5, "e": 2}, [], [{"a": None}], "x,", 12, -1e5, True, {}]
+VALUES = [{"d": 1.5, "e": 2}, {"}": [{"a": None}]}, {"x": "y,"}, {}]
 
 
 def outcome(text):
@@ -48,11 +48,12 @@ def test_damaged_text_gets_the_error_of_a_single_call(monkeypatch):
     assert list(map(outcome, texts)) == expected
 
 
-@pytest.mark.parametrize(("topics", "depth"), [(100, 1000), (50_000, 2)])
-def test_a_large_run_is_read_whole(topics, depth):
-    run = {f"q{topic}": {f"d{topic + at}": at / 8 for at in range(depth)} for topic in range(topics)}
+@pytest.mark.parametrize("recur", [False, True])
+def test_a_large_run_is_read_whole(recur):
+    run = {f"q{topic}": {f"d{topic * (not recur)}-{at}": at / 8 for at in range(1000)} for topic in range(150)}
     text = json.dumps(run)
     assert len(text) > json_text._LARGE_TEXT
+    assert json_text._by_member(text) == (None if recur else run)
     assert read_run(io.StringIO(text)) == run
     with pytest.raises(InputError, match="topic 'q3' appears twice"):
         read_run(io.StringIO(text[:-1] + ', "q3": {"d": 1}}'))

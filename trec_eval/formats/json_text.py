@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # A line may hold a whole ranking, with the documents' text.
 _LONGEST_LINE = 256 << 20
-_LARGE_TEXT, _LARGE_MEMBER = 1 << 20, 500  # Characters.
+_LARGE_TEXT, _SAMPLE = 1 << 21, 1 << 18  # Characters.
 _BLANKS = " \t\n\r"
 
 
@@ -29,16 +29,18 @@ def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 
 def _by_member(text: str) -> dict[str, object] | None:
-    """An object whose members are large, as a run's topics are. None for any other text.
+    """An object of objects whose keys seldom recur, as a run on a large corpus is. None for any other text.
 
-    `json` keeps a table of every key until its call ends. With a whole run's documents in it, that doubles the time.
+    To share equal keys, `json` holds them all in a table until its call ends. For such a run, that doubles the time.
     """
-    lead = re.compile(rf'[{_BLANKS}]*([{{,])[{_BLANKS}]*("(?:[^"\\]|\\.)*")[{_BLANKS}]*:[{_BLANKS}]*')
-    decode, at = json.JSONDecoder(object_pairs_hook=_object).raw_decode, 0
-    pairs: list[tuple[str, object]] = []
+    lead = re.compile(rf'[{_BLANKS}]*([{{,])[{_BLANKS}]*("(?:[^"\\]|\\.)*")[{_BLANKS}]*:[{_BLANKS}]*(?={{)')
+    decode, at, is_sampled = json.JSONDecoder(object_pairs_hook=_object).raw_decode, 0, False
+    pairs: list[tuple[str, Any]] = []
     while (found := lead.match(text, at)) and found[1] == ("," if pairs else "{"):
-        if len(pairs) > 10 + at // _LARGE_MEMBER:
-            return None
+        if at > _SAMPLE and not is_sampled:
+            keys, is_sampled = [key for _, member in pairs for key in member], True
+            if len(set(keys)) < 0.98 * len(keys):
+                return None
         key, _ = decode(text, found.start(2))
         value, at = decode(text, found.end())
         pairs.append((key, value))

@@ -155,7 +155,7 @@ class Source:
                 text.detach()
 
     def text(self) -> str:
-        return "".join(self._chunks())
+        return "".join(self._chunks(-1))
 
     def opening(self) -> str:
         """The first text that is not blank."""
