@@ -392,3 +392,15 @@ def test_sort_keys_let_no_bad_score_through(scores):
     text = "qid,docid,score\n1,a,{}\n1,b,{}\n".format(*scores)
     with pytest.raises(InputError, match="score"):
         dict(TopicReader(io.StringIO(text), "run", only_order=True))
+
+
+@pytest.mark.parametrize("plain_rows", [0, 1, 3])
+def test_ids_may_be_a_subclass_of_text_from_any_row_on(plain_rows):
+    class Name(str):
+        pass
+
+    rows = list(triples(RUN))
+    rows[plain_rows:] = [(Name(topic), Name(document), score) for topic, document, score in rows[plain_rows:]]
+    found = scores(QRELS, rows)
+    assert found == CLEAN
+    assert set(map(type, found)) == {str}

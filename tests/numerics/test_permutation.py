@@ -14,7 +14,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::trec_eval.TrecEvalWarning")
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_permutation_counts(kind):
+@pytest.mark.parametrize("most_singly", [0, 700])
+def test_permutation_counts(kind, most_singly, monkeypatch):
+    """Close calls are summed again either all together or one by one."""
+    monkeypatch.setattr(permutation, "_MOST_SINGLY", most_singly)
     for seed, (n, alternative) in enumerate(itertools.product((2, 7, 50, 300), SIDES.values())):
         a, b, exact = sample(kind, n, seed)
         count = 0
