@@ -46,7 +46,7 @@ def assemble(entries: Iterable[Entry], measures: Sequence[Measure] = (), **share
     known = {measure.identity: measure for measure in measures}
     systems: dict[str, None] = {}
     scores: dict[str, dict[Hashable, dict[str, dict[str, Mapping[str, float]]]]] = {}
-    topics: dict[tuple[str, Hashable], set[str]] = {}
+    topics: dict[tuple[str, Hashable], list[Iterable[str]]] = {}
     for entry in entries:
         key = entry.measure.identity
         known.setdefault(key, entry.measure)
@@ -60,7 +60,7 @@ def assemble(entries: Iterable[Entry], measures: Sequence[Measure] = (), **share
                 entry.source,
             )
         repeated[entry.seed] = {**earlier, **entry.scores} if earlier else entry.scores
-        topics.setdefault((entry.collection, key), set()).update(entry.topics)
+        topics.setdefault((entry.collection, key), []).append(entry.topics)
     tables = (table for part in scores.values() for table in part.values())
     if not any(any(repeated.values()) for table in tables for repeated in table.values()):
         raise InputError("the table is empty: no system has a score")
@@ -76,13 +76,13 @@ def assemble(entries: Iterable[Entry], measures: Sequence[Measure] = (), **share
     return Panel(systems=list(systems), measures=list(known.values()), parts=parts)
 
 
-def _ordered(topics: Mapping[Hashable, set[str]]) -> dict[Hashable, list[str]]:
-    """Measures with the same topics, as is usual, share one list."""
+def _ordered(topics: Mapping[Hashable, list[Iterable[str]]]) -> dict[Hashable, list[str]]:
+    """Measures whose entries have the same topics, as is usual, share one list."""
     ordered: dict[Hashable, list[str]] = {}
     last, order = None, []
     for key, each in topics.items():
-        if each != last:
-            last, order = each, in_pairing_order(each)
+        if (listings := list(map(list, each))) != last:
+            last, order = listings, in_pairing_order(set().union(*listings))
         ordered[key] = order
     return ordered
 
