@@ -31,10 +31,10 @@ def test_permutation_counts(kind, most_singly, monkeypatch):
 @pytest.mark.parametrize("kind", KINDS)
 def test_exact_permutation_equals_enumeration(kind):
     for seed, alternative in enumerate(list(SIDES.values()) * 3):
-        a, b, exact = sample(kind, 10, seed)
+        a, b, exact = sample(kind, 2 + seed, seed)
         totals = map(sum, itertools.product(*((value, -value) for value in exact)))
         count = sum(as_extreme(total, sum(exact), alternative) for total in totals)
-        assert compare_scores(a, b, "permutation", "exact", alternative=alternative).pvalue == count / 1024
+        assert compare_scores(a, b, "permutation", "exact", alternative=alternative).pvalue == count / 2 ** len(a)
 
 
 def test_exact_permutation_on_a_lattice_and_beyond_reach():

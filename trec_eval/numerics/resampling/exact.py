@@ -73,8 +73,10 @@ def _count_on_lattice(sizes: list[int], limit: int) -> int:
 
 def _meet_in_the_middle(sizes: list[int], limit: int) -> int:
     """Horowitz and Sahni (1974): list the sums of each half, then count the pairs that fit."""
-    left, right = _subset_sums(sizes[::2], limit), _subset_sums(sizes[1::2], limit)
-    return sum(map(bisect_right, repeat(left), map(float(limit).__sub__, right)))
+    # Counting once with the second size and once without saves listing half of the sums on the right.
+    left, right = _subset_sums(sizes[::2], limit), _subset_sums(sizes[3::2], limit)
+    rooms = (float(limit), float(limit - sizes[1]))
+    return sum(sum(map(bisect_right, repeat(left), map(room.__sub__, right))) for room in rooms)
 
 
 def _subset_sums(sizes: list[int], limit: int) -> list[float]:
