@@ -14,7 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::trec_eval.TrecEvalWarning")
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("most_singly", [0, 700])
+@pytest.mark.parametrize("most_singly", [0, permutation._MOST_SINGLY, 700])
 def test_permutation_counts(kind, most_singly, monkeypatch):
     """Close calls are summed again either all together or one by one."""
     monkeypatch.setattr(permutation, "_MOST_SINGLY", most_singly)
@@ -29,12 +29,13 @@ def test_permutation_counts(kind, most_singly, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_exact_permutation_equals_enumeration(kind):
+@pytest.mark.parametrize("n", [2, 3, 7, 10])
+def test_exact_permutation_equals_enumeration(kind, n):
     for seed, alternative in enumerate(list(SIDES.values()) * 3):
-        a, b, exact = sample(kind, 2 + seed, seed)
+        a, b, exact = sample(kind, n, seed)
         totals = map(sum, itertools.product(*((value, -value) for value in exact)))
         count = sum(as_extreme(total, sum(exact), alternative) for total in totals)
-        assert compare_scores(a, b, "permutation", "exact", alternative=alternative).pvalue == count / 2 ** len(a)
+        assert compare_scores(a, b, "permutation", "exact", alternative=alternative).pvalue == count / 2**n
 
 
 def test_exact_permutation_on_a_lattice_and_beyond_reach():
