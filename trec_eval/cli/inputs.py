@@ -175,7 +175,7 @@ class Inputs:
             measures = saved.stored_measures(paths) or None
 
         def score(columns: Any) -> Scores:
-            evaluator = scoring.evaluator(local, qrels, measures or self._usual, better=better, columns=columns or None)
+            evaluator = scoring.evaluator(local, qrels, measures or self._usual, better=better, columns=columns)
             return evaluator.scores(as_sources(paths), measures, executor=executor)
 
         return self._sharing_columns(score, for_others)
@@ -205,7 +205,7 @@ class Inputs:
         columns = dict(scoring.columns(self.options))
         while True:
             try:
-                return read(columns)
+                return read(columns or None)  # With None, nothing is loaded to check them.
             except IdleColumn as error:
                 if error.role not in for_others or any(map(is_stream, self._paths([SLOT]))):
                     raise

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 # A line may hold a whole ranking, with the documents' text.
 _LONGEST_LINE = 256 << 20
 _LARGE_TEXT, _SAMPLE = 1 << 21, 1 << 18  # Characters.
+_LEAST_DISTINCT = 0.98  # Of the sample's keys. Below it, sharing them saves more memory than the time is worth.
 _BLANKS = " \t\n\r"
 
 
@@ -39,7 +40,7 @@ def _by_member(text: str) -> dict[str, object] | None:
     while (found := lead.match(text, at)) and found[1] == ("," if pairs else "{"):
         if at > _SAMPLE and not is_sampled:
             keys, is_sampled = [key for _, member in pairs for key in member], True
-            if len(set(keys)) < 0.98 * len(keys):
+            if len(set(keys)) < _LEAST_DISTINCT * len(keys):
                 return None
         key, _ = decode(text, found.start(2))
         value, at = decode(text, found.end())

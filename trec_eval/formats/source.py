@@ -130,7 +130,7 @@ class Source:
         )
 
     def _chunks(self, size: int = 0) -> Iterator[str]:
-        """Text with "\\n" line ends, cut at line ends unless a line passes the limit."""
+        """Text with "\\n" line ends, cut at line ends unless a line passes the limit. A size of -1 reads it all."""
         module = text = None
         try:
             self._bytes.seek(0)
