@@ -57,3 +57,10 @@ def test_a_large_run_is_read_whole(recur):
     assert read_run(io.StringIO(text)) == run
     with pytest.raises(InputError, match="topic 'q3' appears twice"):
         read_run(io.StringIO(text[:-1] + ', "q3": {"d": 1}}'))
+
+
+@pytest.mark.parametrize("rows", [15_000, 60_000])
+def test_a_frame_s_columns_are_left_to_a_single_call(rows):
+    """Their keys are the same row numbers, whether or not the first column outruns the sample."""
+    text = json.dumps({name: dict.fromkeys(range(rows), 1) for name in "abc"})
+    assert json_text._by_member(text) is None

@@ -34,6 +34,8 @@ def _by_member(text: str) -> dict[str, object] | None:
 
     To share equal keys, `json` holds them all in a table until its call ends. For such a run, that doubles the time.
     """
+    if text.find("}", 0, _SAMPLE) < 0:  # Too long a member to sample, such as a column from pandas.
+        return None
     lead = re.compile(rf'[{_BLANKS}]*([{{,])[{_BLANKS}]*("(?:[^"\\]|\\.)*")[{_BLANKS}]*:[{_BLANKS}]*(?={{)')
     decode, at, is_sampled = json.JSONDecoder(object_pairs_hook=_object).raw_decode, 0, False
     pairs: list[tuple[str, Any]] = []
