@@ -5,7 +5,7 @@ import io
 import pytest
 
 from trec_eval import InputError
-from trec_eval.formats.attributes import read_attributes
+from trec_eval.formats.scores.attributes import read_attributes
 
 
 def read(source, **options):

@@ -7,8 +7,8 @@ import random
 import pytest
 
 from trec_eval import InputError, read_run
-from trec_eval.formats import json_text
-from trec_eval.formats.source import Source
+from trec_eval.formats.tables import json_text
+from trec_eval.formats.tables.source import Source
 
 KEYS = ["1", "q 2", 'a"b', "back\\", "é", "}", '":{', ""]
 VALUES = [{"d": 1.5, "e": 2}, {"}": [{"a": None}]}, {"x": "y,"}, {}]

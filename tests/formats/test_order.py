@@ -5,7 +5,7 @@ import io
 import pytest
 
 from trec_eval import InputError, TrecEvalWarning
-from trec_eval.formats.topics import TopicReader
+from trec_eval.formats.rankings.topics import TopicReader
 
 FORMS = {
     "trec": lambda rows: io.StringIO("".join(f"{t} Q0 {d} {rank} {s} x\n" for t, d, rank, s in rows)),

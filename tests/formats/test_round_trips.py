@@ -10,9 +10,9 @@ import random
 
 import pytest
 
-from trec_eval.formats import source
-from trec_eval.formats.scores import read_scores
-from trec_eval.formats.topics import TopicReader
+from trec_eval.formats.rankings.topics import TopicReader
+from trec_eval.formats.scores.reader import read_scores
+from trec_eval.formats.tables import source
 
 IDS = ["#4 screws", "007", "7", "1e3", "a,b", "x;y", 'say "hi"', "é Жук 检索", "=1+1", "NA", "query", "a|b", "{x}", "-"]
 TEXTS = [

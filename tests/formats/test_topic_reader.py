@@ -14,8 +14,8 @@ import pytest
 from support import qrels_text, run_text, triples
 
 from trec_eval import InputError, TrecEvalWarning, evaluate
-from trec_eval.formats import source
-from trec_eval.formats.topics import TopicReader
+from trec_eval.formats.rankings.topics import TopicReader
+from trec_eval.formats.tables import source
 
 QRELS = {"1": {"10": 1, "20": 0, "30": 2}, "2": {"40": 1}}
 RUN = {"1": {"20": 3.5, "30": 2.25, "10": -1.5}, "2": {"50": 2.0, "40": 1.0}}

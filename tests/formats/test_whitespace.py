@@ -9,8 +9,9 @@ import pytest
 from support import python, qrels_text, random_collection, run_text
 
 from trec_eval import InputError
-from trec_eval.formats import source, whitespace
-from trec_eval.formats.topics import TopicReader
+from trec_eval.formats.rankings import whitespace
+from trec_eval.formats.rankings.topics import TopicReader
+from trec_eval.formats.tables import source
 
 
 def plain_number(text):

@@ -9,7 +9,7 @@ import pytest
 from support import python
 
 from trec_eval import Evaluator, InputError
-from trec_eval.formats import pieces
+from trec_eval.formats.rankings import pieces
 from trec_eval.scoring import tasks
 
 QRELS = {f"t{topic}": {f"d{at}": (topic + at) % 3 for at in range(0, 60, 7)} for topic in range(1, 60)}
@@ -90,7 +90,7 @@ def test_the_command_prints_the_same_for_any_jobs(method, tail, write):
     qrels = write("qrels", "".join(f"{t} 0 {d} {g}\n" for t, grades in QRELS.items() for d, g in grades.items()))
     run = write("a.run", "\n".join([*lines_of(random.Random(0), FORMS[0]), tail]))
     code = (
-        "import multiprocessing as m, trec_eval.cli as c, trec_eval.formats.pieces as p; "
+        "import multiprocessing as m, trec_eval.cli as c, trec_eval.formats.rankings.pieces as p; "
         f"m.set_start_method({method!r})"
         "; p.PIECE_BYTES = 15_000; c.run()"
     )

@@ -8,8 +8,8 @@ from functools import lru_cache
 from .._checks import positive
 from .._records import Record
 from ..errors import InputError, counted, listed, quoted
-from ..formats.topic_scores import by_topic, checked_scores, filled_cells, in_pairing_order
-from ..formats.values import identifier
+from ..formats.scores.topic_scores import by_topic, checked_scores, filled_cells, in_pairing_order
+from ..formats.tables.values import identifier
 from ..measures.spelling import Measure, recognised, spelled
 from ..scoring import choice
 from ..scoring.naming import repeats_of
@@ -131,7 +131,7 @@ def systems_in(mapping: Any, shape: str) -> Iterator[tuple[str, str, Any]]:
 
 
 def from_memory(mapping: Any) -> Panel:
-    from ..formats.objects import is_frame
+    from ..formats.tables.objects import is_frame
 
     if is_frame(mapping):
         raise InputError("Scores takes nested dicts; give a frame to Scores.read")

@@ -7,10 +7,10 @@ from math import isfinite
 
 from ..errors import InputError, listed, quoted
 from ..formats.columns import plain
-from ..formats.held import Deferred
-from ..formats.scores import UNREAD
-from ..formats.topic_scores import in_pairing_order
-from ..formats.values import number
+from ..formats.scores.reader import UNREAD
+from ..formats.scores.topic_scores import in_pairing_order
+from ..formats.tables.held import Deferred
+from ..formats.tables.values import number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

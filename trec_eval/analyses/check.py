@@ -11,9 +11,9 @@ from operator import itemgetter
 from .._records import Record
 from .._tasks import run_tasks
 from ..errors import InputError, counted, listed, quoted
-from ..formats.source import is_file
-from ..formats.topics import TopicReader, read_qrels
-from ..formats.values import SortKeys
+from ..formats.rankings.topics import TopicReader, read_qrels
+from ..formats.tables.source import is_file
+from ..formats.tables.values import SortKeys
 from ..measures.judgments import KINDS, load
 from ..measures.ranking import ranked
 from ..numerics.differences import mean

@@ -10,9 +10,9 @@ from heapq import nsmallest
 from .._checks import positive, several, whole
 from .._records import Record
 from ..errors import InputError, listed, quoted, suggestion
-from ..formats.attributes import read_attributes
 from ..formats.columns import plain
-from ..formats.values import identifier
+from ..formats.scores.attributes import read_attributes
+from ..formats.tables.values import identifier
 from ..numerics.differences import RELATIVE_TOLERANCE, largest, mean
 from ..scoring.heads import UNANSWERED, head_of
 from ..scoring.naming import Repeats, scored

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from .._records import Record
 from ..errors import InputError, UnknownName, counted, listed, quoted
-from ..formats.topic_scores import in_pairing_order
+from ..formats.scores.topic_scores import in_pairing_order
 from ..scoring.choice import bearing_on, catalog_direction
 
 TYPE_CHECKING = False

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Mapping
 from .._checks import several
 from ..errors import InputError, listed, quoted
 from ..formats.columns import checked_columns, option, require_used
-from ..formats.held import Deferred, differ
-from ..formats.score_sources import is_one_source
-from ..formats.scores import ScoreSheet, read_scores
-from ..formats.source import is_file
+from ..formats.scores.reader import ScoreSheet, read_scores
+from ..formats.scores.score_sources import is_one_source
+from ..formats.tables.held import Deferred, differ
+from ..formats.tables.source import is_file
 from ..measures.catalog import GROUPS
 from ..measures.spelling import parse, spelled
 from ..scoring import choice

@@ -10,8 +10,8 @@ from ..analyses.agreement import compare_labels, compare_systems
 from ..analyses.procedure import checked_procedure
 from ..errors import InputError, counted, listed
 from ..formats.columns import checked_columns, require_used
-from ..formats.source import is_file
-from ..formats.topics import read_qrels
+from ..formats.rankings.topics import read_qrels
+from ..formats.tables.source import is_file
 from ..measures.spelling import select
 from ..reports.agreement import AgreementReport
 from ..scoring import choice

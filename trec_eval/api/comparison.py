@@ -8,7 +8,7 @@ from ..analyses.comparison import compare_alone
 from ..analyses.procedure import is_significant
 from ..analyses.sample import Sample, Stratum
 from ..errors import InputError
-from ..formats.topic_scores import pair
+from ..formats.scores.topic_scores import pair
 from ..numerics.paired import checked_test
 from ..reports.comparison import ComparisonReport
 from .result import Result

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from .._checks import positive, whole
 from ..errors import InputError, quoted
-from ..formats.topics import TopicReader
+from ..formats.rankings.topics import TopicReader
 from ..measures.judgments import default_measures, read_judgments
 from ..measures.scorer import Options, Scorer
 from ..measures.spelling import select

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from ..errors import InputError, warn
-from ..formats.topics import TopicReader
+from ..formats.rankings.topics import TopicReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

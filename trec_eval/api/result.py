@@ -218,7 +218,7 @@ class Result(Frozen):
         >>> Result.format_of("table.tex"), Result.format_of("rows.csv.gz"), Result.format_of("log")
         ('latex', 'csv', 'text')
         """
-        from ..formats.source import without_compression
+        from ..formats.tables.source import without_compression
 
         if not isinstance(path, (str, os.PathLike)):
             raise InputError(f"path must name a file; got {quoted(path)}")

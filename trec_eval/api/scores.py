@@ -11,7 +11,7 @@ from ..analyses import assembly
 from ..analyses.panel import Panel
 from ..analyses.procedure import checked_procedure
 from ..errors import InputError, listed, quoted
-from ..formats.values import identifier
+from ..formats.tables.values import identifier
 from ..reports.scores import PanelReport
 from ..scoring import choice
 from .result import Result
@@ -179,7 +179,7 @@ class Scores(Result):
         9.0
         """
         from ..analyses.attributes import designed
-        from ..formats.attributes import read_attributes
+        from ..formats.scores.attributes import read_attributes
 
         if table is None and columns:
             raise InputError("columns names those of a table of topics, but there is none")

@@ -11,7 +11,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from ..errors import InputError, quoted
-from .source import COMPRESSORS
+from .tables.source import COMPRESSORS
 
 _DESCRIPTOR = re.compile(r"(?:/dev|/proc/(\d+)(?:/task/\d+)?)/fd/(\d{1,9})")
 _MOST_LINKS = 40  # Linux follows no more.

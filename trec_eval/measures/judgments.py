@@ -9,7 +9,7 @@ from itertools import compress
 from .._checks import one_of
 from .._records import Record
 from ..errors import InputError, quoted
-from ..formats.topics import read_qrels
+from ..formats.rankings.topics import read_qrels
 from .ranking import Pool
 
 TYPE_CHECKING = False

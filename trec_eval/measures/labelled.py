@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from itertools import compress
 
-from ..formats.labelled import LabelledQrels, read_labelled
+from ..formats.rankings.labelled import LabelledQrels, read_labelled
 from .judgments import Judgments
 
 TYPE_CHECKING = False

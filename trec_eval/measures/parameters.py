@@ -6,7 +6,7 @@ from __future__ import annotations
 import math
 
 from .._records import Record
-from ..formats.values import number
+from ..formats.tables.values import number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from graphlib import CycleError, TopologicalSorter
 from math import fsum
 
 from ..errors import InputError, listed, quoted
-from ..formats.labelled import read_labelled
+from ..formats.rankings.labelled import read_labelled
 from .binary import ratio
 from .labelled import LabelledJudgments
 from .summary import summarize
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from ..formats.labelled import LabelledQrels
+    from ..formats.rankings.labelled import LabelledQrels
     from .judgments import Judgments
     from .ranking import View
 

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from ..errors import InputError, counted, quoted
-from ..formats import json_text, values
-from ..formats.labelled import split_lines
-from ..formats.source import Source, is_file
+from ..formats.rankings.labelled import split_lines
+from ..formats.tables import json_text, values
+from ..formats.tables.source import Source, is_file
 from ..measures.judgments import digest_of
 
 TYPE_CHECKING = False

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from .._checks import several
 from .._records import Frozen
 from ..errors import InputError, quoted
-from ..formats.source import display_name, is_file, without_suffixes
-from ..formats.values import identifier
+from ..formats.tables.source import display_name, is_file, without_suffixes
+from ..formats.tables.values import identifier
 from .run_scores import RunScores
 
 TYPE_CHECKING = False

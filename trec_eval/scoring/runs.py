@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from .._records import Record
 from ..errors import InputError, listed, quoted, warn
-from ..formats.source import short_name
+from ..formats.tables.source import short_name
 from ..measures.scorer import Scorer
 from .choice import directions
 from .naming import names_for

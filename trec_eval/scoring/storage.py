@@ -5,8 +5,9 @@ from __future__ import annotations
 
 from .. import __version__
 from ..errors import quoted
-from ..formats import json_text, saved
-from ..formats.source import Source
+from ..formats.scores import saved
+from ..formats.tables import json_text
+from ..formats.tables.source import Source
 from ..measures.scorer import Options
 from ..measures.spelling import Measure, recognised
 from .choice import SIGNS, WORDS

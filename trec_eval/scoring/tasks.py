@@ -6,7 +6,7 @@ from __future__ import annotations
 from .._records import Record
 from .._tasks import run_tasks
 from ..errors import InputError, quoted
-from ..formats.topics import TopicReader
+from ..formats.rankings.topics import TopicReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ def is_stream(run: object) -> bool:
 
 def _in_pieces(job: Job, runs: Mapping[int, NamedRun], executor: Executor) -> dict[int, Read]:
     """The runs whose pieces all read cleanly. Any other is read again whole, for its error, warning or note."""
-    from ..formats.pieces import pieces
+    from ..formats.rankings.pieces import pieces
 
     cut = {at: pieces(run) for at, (_, run) in runs.items()}
     strict = job.replace(reading={**job.reading, "strict_order": True})

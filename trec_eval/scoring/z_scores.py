@@ -6,9 +6,9 @@ from __future__ import annotations
 from math import isfinite
 
 from ..errors import InputError, quoted
-from ..formats import values
-from ..formats.labelled import split_lines
-from ..formats.source import Source, is_file
+from ..formats.rankings.labelled import split_lines
+from ..formats.tables import values
+from ..formats.tables.source import Source, is_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from operator import mul
 from ..._checks import finite, positive, several
 from ..._records import Frozen
 from ...errors import InputError, quoted
-from ...formats.topic_scores import checked_scores
+from ...formats.scores.topic_scores import checked_scores
 from ..differences import RELATIVE_TOLERANCE, largest
 from ..special import solve
 

@@ -7,7 +7,7 @@ import re
 from itertools import compress, takewhile
 from math import fsum, isfinite
 
-from .values import cell_number
+from ..tables.values import cell_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

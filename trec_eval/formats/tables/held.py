@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import chain, count, islice, repeat
 
-from ..errors import InputError, quoted
+from ...errors import InputError, quoted
 from . import values
 from .delimited import DecimalMarks
 

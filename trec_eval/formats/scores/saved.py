@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 from math import isfinite
 
-from ..errors import InputError, quoted
+from ...errors import InputError, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,15 +3,15 @@
 
 from __future__ import annotations
 
-from ..errors import counted, quoted
+from ...errors import counted, quoted
+from ..tables.source import short_name
+from ..tables.table import Table
+from ..tables.values import SWAPPED, is_number, is_numeric, number
 from . import whitespace
-from .source import short_name
-from .table import Table
-from .values import SWAPPED, is_number, is_numeric, number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .source import Source
+    from ..tables.source import Source
 
     Head = list[tuple[int, str]]
 
@@ -37,7 +37,7 @@ def table(source: Source, kind: str, head: Head) -> Table:
     delimiter, rows = split([line for _, line in head])
     header = _qrels_header(source, head, rows) if kind == "qrels" else _run_header(source, head, rows)
     if delimiter:
-        from . import delimited
+        from ..tables import delimited
 
         header = header + [""] * (len(rows[0]) - len(header))
         return delimited.table(source, delimiter, header, 1, named=False, c_comments=True)
@@ -68,7 +68,7 @@ def split(lines: list[str]) -> tuple[str, list[list[str]]]:
     """The delimiter, which is "" for plain white space, and the rows."""
     rows = list(map(whitespace.fields, lines))
     if len(rows[0]) < 3 or rows[0][0][-1] in ",;" or all(any(f[0] == f[-1] == '"' for f in row) for row in rows):
-        from .delimited import cells
+        from ..tables.delimited import cells
 
         delimiter = next((mark for mark in ";,\t" if len(cells(lines[0], mark)) >= 3), " ")
         return delimiter, [cells(line, delimiter) for line in lines]

@@ -8,12 +8,13 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from operator import setitem
 
-from .._records import Record
-from ..errors import InputError, quoted
-from . import delimited, layouts, objects, tables, values, whitespace
-from .columns import Roles
-from .source import Source, display_name, is_file
-from .table import Table
+from ..._records import Record
+from ...errors import InputError, quoted
+from ..columns import Roles
+from ..tables import delimited, finding, objects, values
+from ..tables.source import Source, display_name, is_file
+from ..tables.table import Table
+from . import layouts, whitespace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ def read_labelled(
 
 
 def _table(data: Any, name: str, roles: Roles, shapes: list[list[str]], need: str) -> Table:
-    table = tables.find(data, roles, name)
+    table = finding.find(data, roles, name)
     if isinstance(table, Mapping):
         table = objects.of_rows(name, list(_flattened(table))).replace(unit="")
         shapes = [["topic", *(role for role in shape if role in _LABELS), "document", shape[-1]] for shape in shapes]

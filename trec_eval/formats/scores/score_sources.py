@@ -6,20 +6,20 @@ from __future__ import annotations
 from collections.abc import Mapping
 from itertools import dropwhile, islice
 
-from .._records import Frozen
-from ..errors import InputError, listed, quoted
-from . import delimited, objects
-from .source import is_file
-from .values import is_value
+from ..._records import Frozen
+from ...errors import InputError, listed, quoted
+from ..tables import delimited, objects
+from ..tables.source import is_file
+from ..tables.values import is_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
+    from ..tables.source import Source
+    from ..tables.table import Table
     from .score_columns import MeasureNames
-    from .source import Source
-    from .table import Table
 
 _KEYS_TO_SEE = 50
 

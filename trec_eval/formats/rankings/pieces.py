@@ -6,10 +6,10 @@ from __future__ import annotations
 import os
 from itertools import groupby
 
-from .._records import Record
-from ..errors import InputError
+from ..._records import Record
+from ...errors import InputError
+from ..tables.source import MAX_LINE, Source
 from .layouts import is_plain
-from .source import MAX_LINE, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

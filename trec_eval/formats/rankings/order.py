@@ -6,15 +6,15 @@ from __future__ import annotations
 from math import isnan
 from operator import neg
 
-from ..errors import quoted
-from .values import cell_number
+from ...errors import quoted
+from ..tables.values import cell_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable
 
+    from ..tables.table import Table
     from .rows import Rows, Topics
-    from .table import Table
 
 _ENOUGH_ROWS = 10
 

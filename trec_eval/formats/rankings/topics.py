@@ -7,23 +7,23 @@ from itertools import chain
 from os import PathLike
 from os.path import isfile
 
-from .._checks import one_of
-from ..errors import InputError, listed, quoted, warn
+from ..._checks import one_of
+from ...errors import InputError, listed, quoted, warn
+from ..tables.source import Source, display_name, is_file, short_name
+from ..tables.table import Table
+from ..tables.values import SWAPPED, number
 from . import layouts
 from .rows import Rows
-from .source import Source, display_name, is_file, short_name
-from .table import Table
-from .values import SWAPPED, number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
     from typing import Any
 
+    from ..columns import Roles
+    from ..tables.table import Batch
     from . import rows
-    from .columns import Roles
     from .rows import Topics
-    from .table import Batch
 
 ORDERS = ("score", "rank", "distance")
 _ROWS_FOR_ORDER, _PLACES = 1000, 12
@@ -88,15 +88,16 @@ class TopicReader:
 
     def _named(self, data: object) -> Topics | None:
         """None for text without a header."""
-        from . import hits, nested, tables
-        from .columns import Roles
+        from ..columns import Roles
+        from ..tables import finding
+        from . import hits, nested
 
         if isinstance(data, (list, tuple)) and data and isinstance(data[0], (str, PathLike)) and isfile(data[0]):
             advice = "; for a system that ran several times, pass Repeats(paths)" * (self._kind == "run")
             raise InputError(f"expected one file, but got a list of files{advice}", self.name)
         roles, is_run = Roles(self._kind, self._columns), self._kind == "run"
         self.used_columns = roles.used
-        found = tables.find(data, roles, self.name)
+        found = finding.find(data, roles, self.name)
         if found is None:
             return None
         if isinstance(found, Table):
@@ -120,7 +121,7 @@ class TopicReader:
         return self._table(table, {"topic": 0, "document": 1, value: 2})
 
     def _positions(self, table: Table, roles: Roles) -> dict[str, int]:
-        from .columns import names_grades
+        from ..columns import names_grades
 
         at = roles.of(table)
         for role in ("topic", "document"):
@@ -181,7 +182,7 @@ class TopicReader:
     def _picked(self, table: Table, batches: Iterator[Batch], at: dict[str, int], value: int) -> Iterator[rows.Batch]:
         marks = None
         if table.delimiter:
-            from .delimited import DecimalMarks
+            from ..tables.delimited import DecimalMarks
 
             marks = DecimalMarks(table.delimiter, table.error)
         rank, systems, tag = at.get("rank", value), set[str](), None
@@ -247,14 +248,14 @@ def _worst_first(topics: Sequence[Any], cells: Sequence[Any], role: str) -> bool
 
 
 def _is_saved(data: object) -> bool:
-    from .saved import is_saved
+    from ..scores.saved import is_saved
 
     return is_saved(data)
 
 
 def _require_one_system(table: Table, position: int, systems: set[str]) -> None:
     if len(systems) > 1:
-        from .columns import option
+        from ..columns import option
 
         raise table.error(
             f"the column {quoted(table.header[position])} names several systems: {listed(sorted(systems))}. Give "

@@ -10,7 +10,7 @@ from .values import is_numeric, is_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .columns import Roles
+    from ..columns import Roles
     from .source import Source
     from .table import Table
 

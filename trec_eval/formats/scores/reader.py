@@ -8,14 +8,15 @@ from collections.abc import Mapping
 from itertools import compress
 from math import hypot, isnan
 
-from .._records import Record
-from ..errors import InputError, listed, quoted
-from . import saved, score_sources, summaries, tables, values
-from .columns import Roles, option, plain
-from .delimited import DecimalMarks
-from .held import Deferred, TopicRows
+from ..._records import Record
+from ...errors import InputError, listed, quoted
+from ..columns import Roles, option, plain
+from ..tables import finding, values
+from ..tables.delimited import DecimalMarks
+from ..tables.held import Deferred, TopicRows
+from ..tables.source import Source, is_file, short_name
+from . import saved, score_sources, summaries
 from .score_columns import MeasureNames, ScoreColumns
-from .source import Source, is_file, short_name
 from .topic_scores import MAX_SCORE
 
 TYPE_CHECKING = False
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Hashable, Sequence
     from typing import Any
 
-    from .table import Table
+    from ..tables.table import Table
 
 _NAMING = ("measure", "system", "collection", "seed", "assessor")
 _DESIGN = ("cluster", "weight", "slice")
@@ -90,9 +91,9 @@ def read_scores(
         name = f"source {system[4:]}" if system[:4] == "run " and system[4:].isdecimal() else f"scores {quoted(system)}"
         if hasattr(source, "to_frame") and hasattr(source, "iloc") and isinstance(getattr(source, "name", None), str):
             source = source.to_frame()
-        return sheet(tables.find(source, roles, name) or {}, name)
+        return sheet(finding.find(source, roles, name) or {}, name)
     with Source(source) as file:
-        found = score_sources.printed(file, names.is_measure) or tables.find(file, roles, file.name)
+        found = score_sources.printed(file, names.is_measure) or finding.find(file, roles, file.name)
         if found is None:
             number, line = file.head(1)[0]
             raise file.error(

@@ -6,8 +6,8 @@ from __future__ import annotations
 from itertools import chain, groupby, repeat, starmap
 from operator import itemgetter
 
-from .._records import Record
-from ..errors import InputError, quoted
+from ..._records import Record
+from ...errors import InputError, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

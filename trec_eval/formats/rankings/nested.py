@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping, Set
 from itertools import chain, islice
 from operator import itemgetter
 
-from ..errors import InputError, listed, quoted
-from . import values
-from .objects import RepeatedKeys
+from ...errors import InputError, listed, quoted
+from ..tables import values
+from ..tables.objects import RepeatedKeys
 from .rows import GRADES, Rows
 
 TYPE_CHECKING = False

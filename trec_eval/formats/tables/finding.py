@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from ..errors import InputError, quoted
+from ...errors import InputError, quoted
 from . import objects
 from .source import Source
 from .table import Table
@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .columns import Roles
+    from ..columns import Roles
 
 # A dict with more keys than this is not searched for the names of columns.
 _MOST_COLUMNS = 200

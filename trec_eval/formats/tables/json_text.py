@@ -7,7 +7,7 @@ import json
 import re
 from contextlib import suppress
 
-from ..errors import InputError, quoted
+from ...errors import InputError, quoted
 from . import objects
 
 TYPE_CHECKING = False

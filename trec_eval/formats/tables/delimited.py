@@ -9,7 +9,7 @@ import re
 from functools import partial
 from itertools import accumulate
 
-from ..errors import InputError, quoted
+from ...errors import InputError, quoted
 from .source import MAX_LINE, is_comment
 from .table import Table, strided, wrong_width
 from .values import is_numeric

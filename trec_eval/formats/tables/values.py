@@ -6,7 +6,7 @@ from __future__ import annotations
 import math
 from itertools import repeat
 
-from ..errors import InputError, quoted
+from ...errors import InputError, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Set
 from functools import partial
 from itertools import chain, repeat
 
-from ..errors import InputError, listed, quoted
+from ...errors import InputError, listed, quoted
 from .table import Table, across
 
 TYPE_CHECKING = False

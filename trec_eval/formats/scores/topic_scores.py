@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from math import hypot, isnan
 
-from .._checks import finite
-from ..errors import InputError, listed, quoted
-from .values import identifier, number
+from ..._checks import finite
+from ...errors import InputError, listed, quoted
+from ..tables.values import identifier, number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

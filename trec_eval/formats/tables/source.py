@@ -8,7 +8,7 @@ import os
 import sys
 from importlib import import_module
 
-from ..errors import InputError, quoted
+from ...errors import InputError, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,15 +6,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import nullcontext
 
-from ..errors import InputError, quoted
-from . import delimited, headers, objects, tables
-from .columns import Roles
-from .held import Held, TopicRows
-from .source import Source, is_file
+from ...errors import InputError, quoted
+from ..columns import Roles
+from ..tables import delimited, finding, headers, objects
+from ..tables.held import Held, TopicRows
+from ..tables.source import Source, is_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .table import Table
+    from ..tables.table import Table
 
     Attributes = dict[str, Mapping[tuple[str, str], object]]
 
@@ -30,7 +30,7 @@ def read_attributes(
     with Source(source) if is_file(source) else nullcontext(source) as data:
         name = data.name if isinstance(data, Source) else "topics"
         found = (
-            _text(data, roles) if isinstance(data, Source) and not data.is_json() else tables.find(data, roles, name)
+            _text(data, roles) if isinstance(data, Source) and not data.is_json() else finding.find(data, roles, name)
         )
         table = objects.of_topics(name, found, "text") if isinstance(found, Mapping) else found
         attributes = _attributes(table, roles) if table and table.header else {}

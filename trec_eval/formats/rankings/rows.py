@@ -11,9 +11,9 @@ from collections import defaultdict, deque
 from itertools import chain, compress, islice
 from sys import intern
 
-from ..errors import InputError, quoted
-from . import values
-from .table import Stretches, stretches
+from ...errors import InputError, quoted
+from ..tables import values
+from ..tables.table import Stretches, stretches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

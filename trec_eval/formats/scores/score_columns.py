@@ -9,18 +9,18 @@ from contextlib import suppress
 from itertools import islice
 from math import isfinite
 
-from ..errors import listed, quoted
-from . import values
-from .columns import option, plain
-from .held import Held, is_blank
+from ...errors import listed, quoted
+from ..columns import option, plain
+from ..tables import values
+from ..tables.held import Held, is_blank
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable, Iterable, Sequence
 
-    from .columns import Roles
-    from .held import Column
-    from .table import Table
+    from ..columns import Roles
+    from ..tables.held import Column
+    from ..tables.table import Table
 
 _ROW_NUMBERS = re.compile(r"|#|index|unnamed: 0", re.IGNORECASE)
 _IDS = re.compile(r".*[-_ ]id", re.IGNORECASE)

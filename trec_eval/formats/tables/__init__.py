@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""Turns text, JSON and objects into named columns, without knowing what the columns mean."""
