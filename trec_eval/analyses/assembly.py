@@ -3,12 +3,13 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import chain
 
 from .._checks import positive
 from .._records import Record
 from ..errors import InputError, counted, listed, quoted
-from ..formats.scores.topic_scores import by_topic, checked_scores, filled_cells, in_pairing_order
+from ..formats.scores.topic_scores import ScoreColumn, Topics, by_topic, checked_scores, filled_cells, in_pairing_order
 from ..formats.tables.values import identifier
 from ..measures.spelling import Measure, recognised, spelled
 from ..scoring import choice
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..scoring.run_scores import RunScores
+    from .panel import Repeated
 
 
 @lru_cache(maxsize=4096)
@@ -35,32 +37,31 @@ class Entry(Record):
     measure: Measure
     system: str
     scores: Mapping[str, float]
-    topics: Iterable[str]  # Those with an empty cell too.
+    topics: Iterable[str] = ()  # Those with an empty cell too, unless `scores` is a column.
     collection: str = ""
     seed: str = ""
     source: str | None = None
 
 
 def assemble(entries: Iterable[Entry], measures: Sequence[Measure] = (), **shared: Any) -> Panel:
-    """`measures` fix the order and the spellings. `shared` are further fields of every part."""
+    """Builds a panel. `measures` fix the order and the spellings, and `shared` are further fields of every part."""
     known = {measure.identity: measure for measure in measures}
     systems: dict[str, None] = {}
-    scores: dict[str, dict[Hashable, dict[str, dict[str, Mapping[str, float]]]]] = {}
-    topics: dict[tuple[str, Hashable], list[Iterable[str]]] = {}
+    scores: dict[str, dict[Hashable, dict[str, dict[str, ScoreColumn]]]] = {}
+    last_topics: dict[str, Topics] = {}
     for entry in entries:
-        key = entry.measure.identity
+        key, column = entry.measure.identity, entry.scores
+        if not isinstance(column, ScoreColumn):
+            column = ScoreColumn.of(column, entry.topics)
+        # The columns of a collection mostly list the same topics, and then one list serves them all.
+        topics = last_topics.get(entry.collection)
+        if column.topics is not topics and column.topics == topics:
+            column = ScoreColumn(topics, column.cells)
+        last_topics[entry.collection] = column.topics
         known.setdefault(key, entry.measure)
         systems[entry.system] = None
         repeated = scores.setdefault(entry.collection, {}).setdefault(key, {}).setdefault(entry.system, {})
-        earlier = repeated.get(entry.seed)
-        if earlier and (twice := earlier.keys() & entry.scores.keys()):
-            raise InputError(
-                f"the system {quoted(entry.system)} has a second {entry.measure.label} for topic {quoted(min(twice))}, "
-                "from an earlier file or another spelling; if that name is a measure's, give it with -m",
-                entry.source,
-            )
-        repeated[entry.seed] = {**earlier, **entry.scores} if earlier else entry.scores
-        topics.setdefault((entry.collection, key), []).append(entry.topics)
+        repeated[entry.seed] = _merged(repeated[entry.seed], column, entry) if entry.seed in repeated else column
     tables = (table for part in scores.values() for table in part.values())
     if not any(any(repeated.values()) for table in tables for repeated in table.values()):
         raise InputError("the table is empty: no system has a score")
@@ -69,22 +70,33 @@ def assemble(entries: Iterable[Entry], measures: Sequence[Measure] = (), **share
     for part in scores.values():  # One order of seeds on every collection, whatever the order of the rows.
         for table in part.values():
             table.update({system: dict(sorted(each.items())) for system, each in table.items() if len(each) > 1})
-    parts = [
-        Part(name=name, scores=part, topics=_ordered({key: topics[name, key] for key in part}), **shared)
-        for name, part in scores.items()
-    ]
+    parts = [Part(name=name, scores=part, topics=_topics_by_measure(part), **shared) for name, part in scores.items()]
     return Panel(systems=list(systems), measures=list(known.values()), parts=parts)
 
 
-def _ordered(topics: Mapping[Hashable, list[Iterable[str]]]) -> dict[Hashable, list[str]]:
-    """Measures whose entries have the same topics, as is usual, share one list."""
-    ordered: dict[Hashable, list[str]] = {}
-    last, order = None, []
-    for key, each in topics.items():
-        if (listings := list(map(list, each))) != last:
-            last, order = listings, in_pairing_order(set().union(*listings))
-        ordered[key] = order
-    return ordered
+def _merged(earlier: ScoreColumn, later: ScoreColumn, entry: Entry) -> ScoreColumn:
+    """Joins two pieces of one column, such as two files that each hold some of a system's topics."""
+    if twice := set(earlier).intersection(later):
+        raise InputError(
+            f"the system {quoted(entry.system)} has a second {entry.measure.label} for topic {quoted(min(twice))}, "
+            "from an earlier file or another spelling; if that name is a measure's, give it with -m",
+            entry.source,
+        )
+    return ScoreColumn.of(dict([*earlier.items(), *later.items()]), dict.fromkeys([*earlier.topics, *later.topics]))
+
+
+def _topics_by_measure(scores: Mapping[Hashable, Mapping[str, Repeated]]) -> dict[Hashable, list[str]]:
+    """Puts each measure's topics in pairing order. Measures whose columns share their topics share one list."""
+    by_measure = {}
+    ordered: dict[frozenset[int], list[str]] = {}
+    for key, table in scores.items():
+        listings = {id(column.topics): column.topics for repeated in table.values() for column in repeated.values()}
+        which = frozenset(listings)
+        if which not in ordered:
+            # Input is often in order already, which a set would undo and sorting would have to restore.
+            ordered[which] = in_pairing_order(dict.fromkeys(chain.from_iterable(listings.values())))
+        by_measure[key] = ordered[which]
+    return by_measure
 
 
 def directed(panel: Panel, better: object) -> Panel:
@@ -113,7 +125,7 @@ def entry_from_memory(system: str, seed: str, measure: Measure, column: Any) -> 
     cells = by_topic(quoted(system), column)
     filled = filled_cells(column, cells)
     scores = dict(zip(filled, checked_scores(quoted(system), list(filled.values()), filled)))
-    return Entry(measure=measure, system=system, seed=seed, scores=scores, topics=cells)
+    return Entry(measure=measure, system=system, seed=seed, scores=ScoreColumn.of(scores, cells))
 
 
 def systems_in(mapping: Any, shape: str) -> Iterator[tuple[str, str, Any]]:
@@ -205,6 +217,7 @@ def join(panels: Mapping[str, Panel], weights: Any) -> Panel:
                 raise InputError(f"the collections disagree on whether higher is better on {quoted(measure.label)}")
         for remark in dict.fromkeys(panel.remarks):
             places.setdefault(remark, []).append(name)
+    readings = [panel.reading for panel in panels.values() if panel.reading]
     return Panel(
         systems=list(dict.fromkeys(system for panel in panels.values() for system in panel.systems)),
         measures=list(measures.values()),
@@ -215,6 +228,7 @@ def join(panels: Mapping[str, Panel], weights: Any) -> Panel:
             for remark, names in places.items()
         ],
         chosen=all(panel.chosen for panel in panels.values()),
+        reading=reduce(lambda one, other: one.joined(other), readings) if readings else None,
         assessed=any(panel.assessed for panel in panels.values()),
     ).checked()
 

@@ -4,10 +4,11 @@
 from __future__ import annotations
 
 from itertools import chain
-from math import fsum
+from math import fsum, isnan
 
 from .._checks import one_of
 from ..errors import InputError, listed, quoted
+from ..formats.scores.topic_scores import ScoreColumn
 from ..measures.binary import floored_log
 from ..numerics.differences import mean
 from .sample import Sample, Stratum
@@ -72,7 +73,7 @@ class _Pairing:
         merged = {topic: score for column in repeated.values() for topic, score in column.items()}
         if len(merged) < sum(map(len, repeated.values())):
             raise InputError("a topic has a score for each assessor, which only the models can use")
-        return {"": merged}
+        return {"": ScoreColumn.of(merged, merged)}
 
     def _stratum(self, part: Part, weight: float, whose: str = "") -> Stratum:
         tables, topics = self._tables(part), part.topics[self._measure.identity]
@@ -86,13 +87,11 @@ class _Pairing:
         if definition.zero_if_unanswered and len(set(unanswered.values())) > 1:
             self._refuse_rewarding_zeros(tables, unanswered)
         empty = floored_log(0.0) if definition.summary == "geometric" else 0.0
-        rows = {
-            at: [
-                [column.get(topic, empty) for topic in topics] if at in gaps else list(map(column.__getitem__, topics))
-                for column in repeated.values()
-            ]
-            for at, repeated in tables.items()
+        rows: dict[int, list[Sequence[float]]] = {
+            at: [column.lined_up(topics) for column in repeated.values()] for at, repeated in tables.items()
         }
+        for at in gaps:
+            rows[at] = [[empty if isnan(score) else score for score in row] for row in rows[at]]
         stratum = Stratum(
             name=part.name,
             weight=weight,
@@ -133,7 +132,7 @@ class _Pairing:
             )
         if self._missing == "skip":
             for _, _, column in short:
-                wanted = wanted & column.keys()
+                wanted = wanted.intersection(column)
             self._notes.append(
                 f"{len(topics) - len(wanted):,} of {len(topics):,} {whose}topics{where} have an empty cell for "
                 f"{self._measure.label}, and are left out."
@@ -143,7 +142,7 @@ class _Pairing:
             raise InputError(f"filling this table with zeros would pass the limit of {MAX_FILLED_CELLS:,} cells")
         gaps: dict[int, set[str]] = {}
         for at, _, column in short:
-            gaps.setdefault(at, set()).update(wanted - column.keys())
+            gaps.setdefault(at, set()).update(wanted.difference(column))
         if self._measure.definition.summary != "geometric":
             self._refuse_rewarding_zeros(tables, gaps)
         shown = (f"{len(each):,} of {len(topics):,} for {self._panel.systems[at]}" for at, each in gaps.items())

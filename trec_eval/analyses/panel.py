@@ -14,10 +14,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 
+    from ..formats.scores.reading import Reading
+    from ..formats.scores.topic_scores import ScoreColumn
     from ..measures.spelling import Measure
 
-    # By seed, then by topic. A system that ran once has the seed "". Empty cells are absent.
-    Repeated = Mapping[str, Mapping[str, float]]
+    # A system's scores by seed. One that ran once has the seed "".
+    Repeated = Mapping[str, ScoreColumn]
 
 COLLECTIONS, SLICES, CLUSTERS, WEIGHTS = "collections", "slices", "clusters", "weights"
 REPEATS, HUMAN, ASSESSORS = "repeats", "a human sample", "assessors"
@@ -35,6 +37,7 @@ class Part(Record):
     topics: Mapping[Hashable, Sequence[str]]  # By measure, in pairing order, even if all their cells are empty.
     unanswered: Mapping[str, frozenset[str]] = {}  # By system.
     depths: Mapping[str, int] = {}  # By system, where known.
+    misordered: Mapping[str, int] = {}  # By system: how many topics have scores that contradict their ranks.
     conditions: Sequence[str] = ()  # Phrases on how the scores were computed.
     attributes: Mapping[str, Mapping[str, object]] = {}  # By column, then by topic.
     slices: Mapping[str, tuple[str, ...]] | None = None  # Several for a topic, if they are overlapping tags.
@@ -43,7 +46,8 @@ class Part(Record):
     human: Part | None = None  # Scores by human judgments, on a sample of the topics.
 
     def all_topics(self) -> list[str]:
-        return in_pairing_order(set().union(*self.topics.values()))
+        listings = list({id(topics): topics for topics in self.topics.values()}.values())  # Measures share theirs.
+        return list(listings[0]) if len(listings) == 1 else in_pairing_order(set().union(*listings))
 
     def renamed(self, measure: Measure) -> Part:
         if not self.scores:
@@ -76,6 +80,7 @@ class Panel(Record):
     directions: Mapping[Hashable, int] = {}  # Of measures outside the catalog, where the user gave them.
     remarks: Sequence[str] = ()  # Notes on how it came about.
     chosen: bool = True  # The user named the measures. Otherwise they are all that were stored.
+    reading: Reading | None = None  # How score files were read, if the scores came from any.
     assessed: bool = False  # What stands for seeds are assessors.
 
     def direction(self, measure: Measure) -> int:
@@ -158,7 +163,7 @@ class Panel(Record):
     def topic_label(self, part: Part, topic: str) -> str:
         return f"{part.name}/{topic}" if len(self.parts) > 1 else topic
 
-    def cells(self, measure: Measure) -> Iterator[tuple[Part, str, str, Mapping[str, float]]]:
+    def cells(self, measure: Measure) -> Iterator[tuple[Part, str, str, ScoreColumn]]:
         """Each collection, system and seed (or assessor), with its scores."""
         for part in self.parts:
             for system, repeated in part.scores.get(measure.identity, {}).items():
@@ -188,7 +193,8 @@ class Panel(Record):
     @property
     def data_notes(self) -> list[str]:
         """Those that matter even where direction does not."""
-        notes = list(self.remarks)
+        notes = [self.reading.line] if self.reading and self.reading.line else []
+        notes += self.remarks
         for part in self.parts:
             found = filter(None, [_unanswered_note(part), _depth_note(part, self.measures)])
             notes += [f"On {part.name}: {note}" if len(self.parts) > 1 else note for note in found]

@@ -28,15 +28,17 @@ if TYPE_CHECKING:
     from collections.abc import Hashable, Sequence
     from typing import Any
 
+    from ..formats.options import ReadingOptions
     from ..measures.spelling import Measure
     from .panel import Panel
 
 
-def read_panel(sources: Any, measures: Any, columns: Mapping[str, str] | None) -> Panel:
+def read_panel(sources: Any, measures: Any, options: ReadingOptions | None) -> Panel:
     """A source that holds one system gives it its name. Spellings of a measure may differ between sources."""
     spellings = [] if measures is None else list(map(spelled, several(measures)))
     expanded = [label for each in spellings for label in _expanded(each)]
-    columns = checked_columns(columns, ["scores"])
+    given = options.columns if options else {}
+    columns = checked_columns({role: "".join(names) for role, names in given.items()}, ["scores"])
     if isinstance(sources, Iterator) and not is_file(sources):
         sources = list(sources)
     one = is_one_source(sources)

@@ -64,13 +64,13 @@ class ScoreTable(Mapping[str, Mapping[str, float]], Result):
         vars(self)["panel"] = panel
 
     @staticmethod
-    def read(
-        path: Source, measure: str | None = None, *, columns: Mapping[str, str] | None = None, better: Better = None
-    ) -> ScoreTable:
+    def read(path: Source, measure: str | None = None, *, better: Better = None, **options: Any) -> ScoreTable:
         """As `Scores.read`, for one `measure`: by default the only one, or else map."""
         from ..analyses.reading import read_panel
+        from ..formats.options import reading_options
 
-        return ScoreTable(on_one_measure(read_panel(path, measure and [measure], columns), measure), better=better)
+        panel = read_panel(path, measure and [measure], reading_options(**options))
+        return ScoreTable(on_one_measure(panel, measure), better=better)
 
     @property
     def measure(self) -> str:
@@ -88,7 +88,7 @@ class ScoreTable(Mapping[str, Mapping[str, float]], Result):
         for part in panel.parts:
             columns = list(part.scores.get(panel.measures[0].identity, {}).get(panel.system(system), {}).values())
             if len(columns) == len(panel.parts) == 1:
-                return ReadOnlyDict(columns[0])
+                return ReadOnlyDict(columns[0].items())
             for topic in dict.fromkeys(topic for column in columns for topic in column):
                 found[panel.topic_label(part, topic)] = mean([column[topic] for column in columns if topic in column])
         return ReadOnlyDict(found)

@@ -19,7 +19,7 @@ from .score_table import ScoreTable, on_one_measure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
     from concurrent.futures import Executor
     from typing import Any
 
@@ -70,14 +70,27 @@ class Scores(Result):
         sources: Source,
         measures: Measures | None = None,
         *,
-        columns: Mapping[str, str] | None = None,
+        columns: Mapping[str, str | Sequence[str]] | None = None,
         better: Better = None,
+        rows: str | None = None,
+        where: Mapping[str, object] | None = None,
+        systems: str | Iterable[str] | None = None,
+        average_repeats: bool = False,
+        encoding: str = "utf-8",
     ) -> Scores:
         """Read per-topic scores from a path, a frame, rows or a result; from a list of those; or from {name: source}.
 
-        `measures` are those to read, by default all. `columns` is {role: column name}, where the known names do not
-        serve. Columns named collection, seed, cluster, weight and slice give the design. Raises `InputError`, with
-        the file and line, for anything that cannot be read without a guess.
+        measures: the columns to read as scores. By default, they are the columns of numbers.
+        columns: {role: a column's name, or a list of names}, where the known names do not serve. Columns named
+            collection, seed, cluster, weight and slice give the design.
+        better: "higher", "lower" or {measure: one of those}, for measures outside the catalog.
+        rows: the dotted path to the rows in a JSON document. By default, the rows with the most numbers are read.
+        where: {column: value}. Only the rows that have these values are read.
+        systems: the columns that are systems, or the systems to keep of those that a column names.
+        average_repeats: rows that repeat a topic are averaged. By default, they are an error.
+        encoding: the encoding of the files.
+
+        Raises `InputError`, with the file and line, for anything that cannot be read without a guess.
 
         >>> rows = [{"system": s, "qid": q, "map": v} for s, q, v in [("a", 1, 0.2), ("a", 2, 0.4), ("b", 1, 0.3)]]
         >>> scores = Scores.read(rows)
@@ -85,8 +98,12 @@ class Scores(Result):
         (('a', 'b'), ('map',), ('1', '2'))
         """
         from ..analyses.reading import read_panel
+        from ..formats.options import reading_options
 
-        return Scores(read_panel(sources, measures, columns), better=better)
+        options = reading_options(
+            columns=columns, rows=rows, where=where, systems=systems, average_repeats=average_repeats, encoding=encoding
+        )
+        return Scores(read_panel(sources, measures, options), better=better)
 
     @staticmethod
     def join(collections: Mapping[str, Scores | ScoreTable], *, weights: Mapping[str, float] | None = None) -> Scores:

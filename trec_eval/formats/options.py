@@ -3,11 +3,14 @@
 
 from __future__ import annotations
 
+from .._checks import several
 from .._records import Record
+from ..errors import InputError, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
+    from typing import Any
 
 
 class ReadingOptions(Record):
@@ -26,3 +29,28 @@ class ReadingOptions(Record):
     rows: str | None = None  # The dotted path to the rows in a JSON document.
     where: Mapping[str, object] = {}  # Only rows with these values, by column, are read.
     average_repeats: bool = False
+
+
+def reading_options(**given: Any) -> ReadingOptions:
+    """Checks the keywords of a public call, and makes their record. A keyword that is None takes its default."""
+    given = {name: value for name, value in given.items() if value is not None}
+    for name in ("encoding", "rows"):
+        if not isinstance(given.get(name, ""), str):
+            raise InputError(f"{name} must be text; got {quoted(given[name])}")
+    if not hasattr(given.get("where", {}), "items"):
+        raise InputError(f"where must map columns to values, as in {{'split': 'test'}}; got {quoted(given['where'])}")
+    if "columns" in given:
+        given["columns"] = _names_by_role(given["columns"])
+    if "systems" in given:
+        given["systems"] = list(dict.fromkeys(map(str, several(given["systems"]))))
+        if not given["systems"]:
+            raise InputError("systems is empty: name one, or give None for all")
+    return ReadingOptions(**given)
+
+
+def _names_by_role(columns: Any) -> dict[str, list[str]]:
+    if hasattr(columns, "items"):
+        names = {role: several(held) for role, held in columns.items()}
+        if all(isinstance(name, str) for each in names.values() for name in each):
+            return {role: list(filter(None, each)) for role, each in names.items()}
+    raise InputError(f"columns must map roles to column names, as in {{'topic': 'id'}}; got {quoted(columns)}")

@@ -3,7 +3,12 @@
 
 from __future__ import annotations
 
-from math import hypot, isnan
+from array import array
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import compress, count, filterfalse, repeat
+from math import hypot, isnan, nan
+from operator import eq
 
 from ..._checks import finite
 from ...errors import InputError, listed, quoted
@@ -11,7 +16,7 @@ from ..tables.values import identifier, number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
     from typing import Any
 
 MAX_SCORE = 1e150
@@ -20,6 +25,75 @@ MAX_SCORE = 1e150
 def in_pairing_order(topics: Iterable[str]) -> list[str]:
     """One order whatever the input's, so that a seed gives one result. Numbers sort as numbers."""
     return sorted(sorted(topics), key=len)
+
+
+class Topics(list[str]):
+    """Distinct topic ids, which many columns of scores share. The list is never changed."""
+
+    _wanted: Sequence[str] = ()
+    _found: Sequence[int] | None = ()
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return dict(zip(self, count()))
+
+    def positions_of(self, wanted: Sequence[str]) -> Sequence[int] | None:
+        """Says where each wanted topic stands: -1 for one that is absent, and None if all stand as they are wanted.
+
+        The last answer is kept, since each column that shares these topics asks the same.
+        """
+        if wanted is not self._wanted:
+            self._found = None if wanted == self else list(map(self.positions.get, wanted, repeat(-1)))
+            self._wanted = wanted
+        return self._found
+
+
+class ScoreColumn(Mapping[str, float]):
+    """One system's scores on one measure: a float for each of its topics, with NaN for an empty cell.
+
+    As a mapping from topic to score, it leaves the empty cells out.
+    """
+
+    def __init__(self, topics: Sequence[str], cells: array[float]) -> None:
+        self.topics = topics if isinstance(topics, Topics) else Topics(topics)
+        self.cells = cells
+
+    @classmethod
+    def of(cls, scores: Mapping[str, float], topics: Iterable[str]) -> ScoreColumn:
+        """Makes the column of these topics. One that has no score is an empty cell."""
+        topics = Topics(topics)
+        return cls(topics, array("d", map(scores.get, topics, repeat(nan))))
+
+    @cached_property
+    def _empty(self) -> int:
+        return sum(map(isnan, self.cells)) if isnan(sum(self.cells)) else 0
+
+    def __len__(self) -> int:
+        return len(self.cells) - self._empty
+
+    def __iter__(self) -> Iterator[str]:
+        is_filled = map(eq, self.cells, self.cells)  # Only NaN differs from itself.
+        return compress(self.topics, is_filled) if self._empty else iter(self.topics)
+
+    def __getitem__(self, topic: str) -> float:
+        score = self.cells[self.topics.positions[topic]]
+        if isnan(score):
+            raise KeyError(topic)
+        return score
+
+    def values(self) -> Sequence[float]:  # type: ignore[override]
+        return list(filterfalse(isnan, self.cells)) if self._empty else self.cells
+
+    def items(self) -> Iterator[tuple[str, float]]:  # type: ignore[override]
+        return zip(self, self.values())
+
+    def lined_up(self, topics: Sequence[str]) -> array[float]:
+        """Gives a cell for each of these topics, in their order, with NaN where there is no score."""
+        positions = self.topics.positions_of(topics)
+        if positions is None:
+            return self.cells
+        cells = [*self.cells, nan]  # An absent topic has the position -1.
+        return array("d", [cells[position] for position in positions])
 
 
 def checked_scores(name: str, values: Sequence[Any], topics: Iterable[object]) -> list[float]:
@@ -53,9 +127,9 @@ def filled_cells(source: object, cells: dict[Any, Any]) -> dict[Any, Any]:
     }
 
 
-def require_topics(count: int, name: str) -> None:
-    if count < 2:
-        raise InputError(f"at least two topics are needed; {name} {'has' if count else 'have'} {count}")
+def require_topics(size: int, name: str) -> None:
+    if size < 2:
+        raise InputError(f"at least two topics are needed; {name} {'has' if size else 'have'} {size}")
 
 
 def pair(a: Any, b: Any) -> tuple[Sequence[Any], list[float], list[float]]:
