@@ -28,6 +28,7 @@ class RunScores(Record):
     unjudged_topics: tuple[str, ...]
     depth: int | None  # The most documents of any judged topic, where that is known.
     directions: Mapping[Hashable, int]  # See `choice.directions`.
+    misordered: int = 0  # How many topics have scores that contradict the order which the run states.
     notes: Sequence[str] = ()  # On the inputs.
     observed: Mapping[str, Any] = {}  # See `RunScorer.score`.
 

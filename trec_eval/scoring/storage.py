@@ -35,6 +35,7 @@ def save(result: RunScores, path: str | os.PathLike[str]) -> None:
             for each in result.measures
         ],
         "depth": result.depth,
+        **({"misordered": result.misordered} if result.misordered else {}),
         "notes": result.notes,
         "missing_topics": result.missing_topics,
         "unjudged_topics": result.unjudged_topics,
@@ -75,6 +76,7 @@ def restore(data: Any, path: str) -> RunScores:
         missing_topics=tuple(sorted(content["missing_topics"])),
         unjudged_topics=tuple(sorted(map(str, content["unjudged_topics"]))),
         depth=content["depth"] if type(content.get("depth")) is int else None,
+        misordered=content["misordered"] if type(content.get("misordered")) is int else 0,
         notes=tuple(content.get("notes", ())),
         directions={
             measure.identity: SIGNS[each["better"]]
