@@ -174,11 +174,14 @@ def from_runs(
     skipped.intersection_update(*(run.missing_topics for _, _, run in runs))
     unanswered: dict[str, frozenset[str]] = {}
     depths: dict[str, int] = {}
+    misordered: dict[str, int] = {}
     entries = []
     for name, seed, run in runs:
         unanswered[name] = unanswered.get(name, frozenset()).union(run.missing_topics) - skipped
         if run.depth:
             depths[name] = min(run.depth, depths.get(name, run.depth))
+        if run.misordered:
+            misordered[name] = max(run.misordered, misordered.get(name, 0))
         # A saved result may lack a measure. What that means is for the analysis to say.
         for measure in filter(run.has, measures):
             column = run.column(measure)
@@ -186,7 +189,14 @@ def from_runs(
                 del column[topic]
             entries.append(entry_from_memory(name, seed, measure, column))
     conditions = describe(options.replace(skip_missing=bool(skipped)))
-    panel = assemble([*entries, *others], measures, unanswered=unanswered, depths=depths, conditions=conditions)
+    panel = assemble(
+        [*entries, *others],
+        measures,
+        unanswered=unanswered,
+        depths=depths,
+        misordered=misordered,
+        conditions=conditions,
+    )
     remarks = [note for _, _, run in runs for note in run.notes]
     if skipped:
         remarks.append(f"No run answers {len(skipped):,} of {counted(len(first.rows), 'judged topic')}, left out here.")
