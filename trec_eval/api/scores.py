@@ -77,6 +77,8 @@ class Scores(Result):
         systems: str | Iterable[str] | None = None,
         average_repeats: bool = False,
         encoding: str = "utf-8",
+        attributes: str | Iterable[str] = (),
+        shared_roles: Iterable[str] = (),
     ) -> Scores:
         """Read per-topic scores from a path, a frame, rows or a result; from a list of those; or from {name: source}.
 
@@ -89,6 +91,8 @@ class Scores(Result):
         systems: the columns that are systems, or the systems to keep of those that a column names.
         average_repeats: rows that repeat a topic are averaged. By default, they are an error.
         encoding: the encoding of the files.
+        attributes: columns that describe the topics, for `with_topics`. They are never read as systems or measures.
+        shared_roles: roles in `columns` that may be meant for other files, so that these sources may lack them.
 
         Raises `InputError`, with the file and line, for anything that cannot be read without a guess.
 
@@ -101,7 +105,14 @@ class Scores(Result):
         from ..formats.options import reading_options
 
         options = reading_options(
-            columns=columns, rows=rows, where=where, systems=systems, average_repeats=average_repeats, encoding=encoding
+            columns=columns,
+            rows=rows,
+            where=where,
+            systems=systems,
+            average_repeats=average_repeats,
+            encoding=encoding,
+            attributes=attributes,
+            shared_roles=shared_roles,
         )
         return Scores(read_panel(sources, measures, options), better=better)
 
@@ -179,6 +190,7 @@ class Scores(Result):
         cluster: ByTopic = None,
         weight: ByTopic = None,
         columns: Mapping[str, str] | None = None,
+        encoding: str = "utf-8",
     ) -> Scores:
         """Say how the topics are related.
 

@@ -18,6 +18,7 @@ class ReadingOptions(Record):
 
     encoding: str = "utf-8"
     columns: Mapping[str, Sequence[str]] = {}  # By role. No names say that no column has the role.
+    shared_roles: Sequence[str] = ()  # Roles in `columns` that may be meant for other files than these.
     systems: Sequence[str] | None = None  # The systems to read, of those that a source holds.
 
     # For runs and qrels.
@@ -29,6 +30,7 @@ class ReadingOptions(Record):
     rows: str | None = None  # The dotted path to the rows in a JSON document.
     where: Mapping[str, object] = {}  # Only rows with these values, by column, are read.
     average_repeats: bool = False
+    attributes: Sequence[str] = ()  # Columns that describe the topics, and so are neither systems nor measures.
 
 
 def reading_options(**given: Any) -> ReadingOptions:
@@ -41,10 +43,10 @@ def reading_options(**given: Any) -> ReadingOptions:
         raise InputError(f"where must map columns to values, as in {{'split': 'test'}}; got {quoted(given['where'])}")
     if "columns" in given:
         given["columns"] = _names_by_role(given["columns"])
-    if "systems" in given:
-        given["systems"] = list(dict.fromkeys(map(str, several(given["systems"]))))
-        if not given["systems"]:
-            raise InputError("systems is empty: name one, or give None for all")
+    for name in given.keys() & {"systems", "attributes", "shared_roles"}:
+        given[name] = list(dict.fromkeys(map(str, several(given[name]))))
+    if given.get("systems") == []:
+        raise InputError("systems is empty: name one, or give None for all")
     return ReadingOptions(**given)
 
 
