@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A path, an open file or standard input, as UTF-8 text that can be read more than once."""
+"""A path, an open file or standard input, as text that can be read more than once."""
 
 from __future__ import annotations
 
@@ -72,8 +72,14 @@ def is_comment(line: str) -> bool:
 class Source:
     """Use in a `with` block. Each call of `blocks`, `head` or `text` starts from the top."""
 
-    def __init__(self, source: Any) -> None:
+    def __init__(self, source: Any, encoding: str = "utf-8") -> None:
         self.name = display_name(source)
+        try:
+            io.TextIOWrapper(io.BytesIO(), encoding)
+        except (LookupError, ValueError):
+            raise InputError(f"unknown text encoding {quoted(encoding)}; try utf-8, utf-16 or cp1252") from None
+        # An open text file has been decoded already, and is recorded as UTF-8.
+        self.encoding = "utf-8" if hasattr(source, "encoding") else encoding
         self.longest_line = MAX_LINE
         self.comments: dict[int, str] = {}  # By line: those met so far that have no space after the "#".
         self._start = b""
@@ -120,12 +126,14 @@ class Source:
         return next((name for magic, name in _COMPRESSION.items() if self._start.startswith(magic)), None)
 
     def _not_text(self, sign: str, line: int | None = None) -> InputError:
+        if self._start.startswith(b"PK") and self.name.endswith(".eval"):
+            return self.error("this .eval log is an archive, not text; convert it to JSON with the tool that wrote it")
         for magic, kind in _BINARY.items():
             if self._start.startswith(magic):
                 return self.error(f"this is {kind}, not text; save it as CSV, or load it in Python and pass the frame")
         return self.error(
-            f"not UTF-8 text ({sign}): this is a binary file or has another encoding, such as UTF-16 or Latin-1; "
-            "save it as UTF-8",
+            f"not {self.encoding.upper()} text ({sign}): this is a binary file or has another encoding; save it as "
+            "UTF-8, or name its encoding with --encoding (encoding= in Python), such as utf-16 or cp1252",
             line,
         )
 
@@ -138,7 +146,7 @@ class Source:
             self._bytes.seek(0)
             module = self.compression
             data = import_module(module).open(self._bytes) if module else self._bytes
-            text = io.TextIOWrapper(data, encoding="utf-8")
+            text = io.TextIOWrapper(data, encoding=self.encoding)
             while chunk := text.read(size or BLOCK):
                 # Joining files leaves byte-order marks in the middle too.
                 yield (chunk + text.readline(self.longest_line + 1)).replace("\ufeff", "")
