@@ -72,6 +72,7 @@ def gate(
     procedure: Procedure,
     missing: str,
     pass_unchanged: bool,
+    worst: Any = None,
 ) -> Gate:
     """Passing needs every measure, so it needs no correction (an intersection-union test). Failing does."""
     names = [panel.system(baseline), panel.system(candidate)]

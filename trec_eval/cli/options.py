@@ -97,11 +97,9 @@ def refuse(options: Namespace, flags: Mapping[str, str], reason: str) -> None:
             raise InputError(f"{flag} has no effect {reason}")
 
 
-def one_or_each(values: dict[str | None, Any] | None, flag: str) -> Any:
-    """The value for all measures, or {measure: value}."""
-    if values and None in values and len(values) > 1:
-        raise InputError(f"{flag} takes one value for all measures, or MEASURE=VALUE for each; it got both")
-    return values and values.get(None, values)
+def one_or_each(values: dict[str | None, Any] | None, flag: str = "") -> Any:
+    """The value for all measures, or {measure: value}, where the key None serves the measures that are not named."""
+    return values[None] if values and list(values) == [None] else values
 
 
 def only_named(values: dict[str | None, Any] | None, flag: str, form: str) -> Any:

@@ -24,19 +24,47 @@ MOST_TOPICS = 200_000
 _NORMAL_80 = 0.8416212335729143
 
 
+def _typical_shares(shares: Sequence[float], sizes: Sequence[int]) -> list[float]:
+    """Gives each score the weight of its collection, divided by that collection's effective size."""
+    typical: list[float] = []
+    for size in sizes:
+        own = shares[len(typical) : len(typical) + size]
+        weight = fsum(own)
+        typical += [fsum(map(mul, own, own)) / weight if weight else 0.0] * size
+    return typical
+
+
 class Guard:
-    """For the `estimate` of a - b, where higher is better. `shares` are those of each score in the mean."""
+    """Bounds the `estimate` of a - b, where higher is better.
 
-    def __init__(self, estimate: Estimate, a: Sequence[float], b: Sequence[float], shares: Sequence[float]) -> None:
+    `shares` are those of each score in the mean, and `sizes` say how many scores each collection has, in order.
+    `floor` is the worst possible score. Without it, the least of 0 and all scores stands in.
+    """
+
+    def __init__(
+        self,
+        estimate: Estimate,
+        a: Sequence[float],
+        b: Sequence[float],
+        shares: Sequence[float],
+        sizes: Sequence[int] = (),
+        floor: float | None = None,
+    ) -> None:
+        if floor is None:
+            floor = min(0.0, min(a), min(b))
         # In units of the largest score, so that cubes neither overflow nor vanish.
-        self._unit = unit = max(largest(a), largest(b)) or 1.0
+        self._unit = unit = max(largest(a), largest(b), abs(floor)) or 1.0
         self._mean, self._error, self._df = estimate.mean / unit, estimate.standard_error / unit, estimate.df
-        self._n = n = 1 / fsum(map(mul, shares, shares))
-        deviations = [(first - second) / unit - self._mean for first, second in zip(a, b)]
-        squares = [share * each * each for share, each in zip(shares, deviations)]
-        self._squares, self._cubes = n * fsum(squares), n * fsum(map(mul, squares, deviations))
+        self._effective_size = 1 / fsum(map(mul, shares, shares))
 
-        floor = min(0.0, min(a), min(b))
+        # The unseen loss is put where it would count most: in the collection whose topics have the largest share.
+        typical = _typical_shares(shares, sizes or [len(shares)])
+        self._n = n = 1 / max(typical)
+        deviations = [(first - second) / unit - self._mean for first, second in zip(a, b)]
+        scaled = [n * share * each for share, each in zip(typical, deviations)]
+        squares = [n * share * each * other for share, each, other in zip(shares, deviations, scaled)]
+        self._squares, self._cubes = fsum(squares), fsum(map(mul, squares, scaled))
+
         stakes = [(score - floor) / unit for score in b]
         weighted = list(map(mul, shares, stakes))
         total = fsum(weighted)
@@ -51,8 +79,8 @@ class Guard:
 
     def _reach(self, alpha: float, growth: float = 1.0) -> float:
         """How far the bound lies below the mean, with `growth` times as many topics."""
-        n = self._n * growth
-        more_df = 1.0 if growth == 1 else (n - 1) / max(self._n - 1, 1e-9)
+        n, size = self._n * growth, self._effective_size
+        more_df = 1.0 if growth == 1 else (size * growth - 1) / max(size - 1, 1e-9)
         q = max(t_quantile(alpha, self._df * more_df), 0.0)
         if q == inf:
             return inf

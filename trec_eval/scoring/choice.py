@@ -11,6 +11,7 @@ from ..measures.spelling import Measure, look_up, parse, spelled
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Hashable, Sequence
+    from typing import Any
 
 SIGNS = {"higher": 1, "lower": -1}
 WORDS = {sign: word for word, sign in SIGNS.items()}
@@ -74,24 +75,34 @@ def catalog_direction(measure: Measure) -> int:
     return 0 if not measure.name else -1 if measure.definition.lower_is_better else 1
 
 
+def default_and_named(given: Any) -> tuple[Any, dict[Any, Any]]:
+    """Splits an option that is one value or {measure: value}, where the key None serves the measures not named."""
+    if not hasattr(given, "items"):
+        return given, {}
+    named = dict(given.items())
+    return named.pop(None, None), named
+
+
 def directions(better: object, measures: Sequence[Measure]) -> dict[Hashable, int]:
     """What `better` says of those `measures` that are outside the catalog: 1 or -1, by identity."""
-    if better is None:
-        return {}
-    outside = [measure for measure in measures if not measure.name]
-    if not hasattr(better, "items"):
-        return {measure.identity: SIGNS[one_of("better", better, SIGNS)] for measure in outside}
-    words = {spelled(name): word for name, word in better.items()}
-    return {each.identity: SIGNS[one_of("better", words[each.key], SIGNS)] for each in outside if each.key in words}
+    default, named = default_and_named(better)
+    words = {spelled(name): word for name, word in named.items()}
+    said = {each.identity: words.get(each.key, default) for each in measures if not each.name}
+    return {identity: SIGNS[one_of("better", word, SIGNS)] for identity, word in said.items() if word is not None}
+
+
+def named_by(better: object, measures: Sequence[Measure]) -> frozenset[Hashable]:
+    """The identities of the measures that `better` gives a direction by name."""
+    return frozenset(look_up(name, measures).identity for name in default_and_named(better)[1])
 
 
 def check_better(better: object, measures: Sequence[Measure]) -> None:
     """Refuse a `better` that names no such measure, or that the catalog contradicts."""
-    if hasattr(better, "items"):
-        claims = [(look_up(name, measures), word) for name, word in better.items()]
-    else:
+    default, named = default_and_named(better)
+    claims = [(look_up(name, measures), word) for name, word in named.items()]
+    if default is not None:
         outside = [measure for measure in measures if not measure.name]
-        claims = [] if better is None else [(measure, better) for measure in outside or defaults(measures)]
+        claims += [(measure, default) for measure in outside or defaults(measures)]
     for measure, word in claims:
         if SIGNS[one_of("better", word, SIGNS)] == -catalog_direction(measure):
             raise InputError(
