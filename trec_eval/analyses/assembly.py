@@ -111,7 +111,8 @@ def directed(panel: Panel, better: object) -> Panel:
                 f"One direction was given for all measures, so {better} is better on {listed(large, 8, str)} too, "
                 "where scores lie outside 0 to 1 (--better MEASURE=...)."
             )
-    return panel.replace(directions={**panel.directions, **given}).checked()
+    by_name = panel.directed_by_name | choice.named_by(better, panel.measures)
+    return panel.replace(directions={**panel.directions, **given}, directed_by_name=by_name).checked()
 
 
 def _within_unit(panel: Panel, measure: Measure) -> bool:
@@ -233,6 +234,7 @@ def join(panels: Mapping[str, Panel], weights: Any) -> Panel:
         measures=list(measures.values()),
         parts=parts,
         directions=directions,
+        directed_by_name=frozenset().union(*(panel.directed_by_name for panel in panels.values())),
         remarks=[
             remark if len(names) == len(panels) else f"On {', '.join(names)}: {remark}"
             for remark, names in places.items()

@@ -78,6 +78,7 @@ class Panel(Record):
     measures: Sequence[Measure]
     parts: Sequence[Part]
     directions: Mapping[Hashable, int] = {}  # Of measures outside the catalog, where the user gave them.
+    directed_by_name: frozenset[Hashable] = frozenset()  # The measures that `better` named. A gate must check them.
     remarks: Sequence[str] = ()  # Notes on how it came about.
     chosen: bool = True  # The user named the measures. Otherwise they are all that were stored.
     reading: Reading | None = None  # How score files were read, if the scores came from any.

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from .gate import GateResult
     from .results_table import ResultsTable
-    from .types import Better, ByTopic, Margin, Measure, Measures, Source
+    from .types import Better, ByTopic, Margin, Measure, Measures, Source, Worst
 
 
 class Mean(Record):
@@ -333,6 +333,7 @@ class Scores(Result):
         candidate: str,
         margin: Margin,
         *,
+        worst: Worst = None,
         pass_unchanged: bool = False,
         test: str = "paired_t",
         correction: str = "holm",
@@ -343,12 +344,17 @@ class Scores(Result):
     ) -> GateResult:
         """Is the candidate shown to lose less than `margin` against the baseline, on every measure?
 
-        `margin` is a number or {measure: number}, in the measure's units. A candidate that is truly worse by the
-        margin passes about `alpha` of the time at most. Identical scores are inconclusive unless the topics are many;
-        `pass_unchanged` lets them through. The other arguments are those of `compare`.
+        `margin` is the largest acceptable loss, in the measure's units. `worst` is the worst possible score, such as a
+        timeout. It is needed unless the catalog knows it, or higher is better and no score is negative. Each of the
+        two is a number or {measure: number}, where the key None serves the other measures. Of score files that were
+        read without `measures`, the gate checks those that `margin` names.
 
-        Raises `InputError` if the baseline lacks a topic, for missing="skip", and for a named measure outside the
-        catalog whose direction was not given.
+        A candidate that is truly worse by the margin passes about `alpha` of the time at most. Identical scores are
+        inconclusive unless the topics are many, and `pass_unchanged` lets them through. The other arguments are those
+        of `compare`.
+
+        Raises `InputError` if the measures, a direction or a worst score were not given, if a score is beyond the
+        worst, if the baseline lacks a topic or its order is in doubt, and for missing="skip".
 
         >>> from trec_eval import demo_scores
         >>> demo_scores().gate("baseline", "reranked", {"map": 0.01, "ndcg@10": 0.02}).verdict
@@ -358,4 +364,4 @@ class Scores(Result):
         from .gate import GateResult
 
         procedure = checked_procedure(test, correction, alpha, num_resamples, seed)
-        return GateResult(gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged))
+        return GateResult(gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged, worst))
