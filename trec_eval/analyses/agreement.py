@@ -31,6 +31,9 @@ if TYPE_CHECKING:
 
     Qrels = Mapping[str, Mapping[str, float]]
 
+# With fewer, the 95% interval of kappa misses too often: 8.5% of the time from ten topics.
+FEWEST_TOPICS = 25
+
 
 class Labels(Record):
     """On the pairs of topic and document that both sides judge. What is undefined is None."""
@@ -85,7 +88,8 @@ def compare_labels(names: Sequence[str], reference: Qrels, other: Qrels, level: 
         raise InputError(
             f"the two qrels judge nothing in common: their topics and documents are like {ours} and {theirs}"
         )
-    kappa, error = agreement.kappa(total), agreement.kappa_standard_error(total, topics)
+    kappa = agreement.kappa(total)
+    error = agreement.kappa_standard_error(total, topics) if len(topics) >= FEWEST_TOPICS else None
     judged = [sum(grade >= 0 for grades in qrels.values() for grade in grades.values()) for qrels in (reference, other)]
     return Labels(
         names=names,

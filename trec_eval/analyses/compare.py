@@ -4,12 +4,14 @@
 from __future__ import annotations
 
 from functools import cached_property
+from heapq import nlargest
 from math import fsum
 
 from .._records import Record
 from ..errors import InputError, listed, quoted
 from ..numerics.differences import RELATIVE_TOLERANCE
-from .comparison import Comparison
+from .comparison import Comparison, Membership
+from .doubts import Doubts, examine
 from .family import Hypotheses, check_size, decide
 from .pairing import groups_of, line_up
 
@@ -24,7 +26,9 @@ if TYPE_CHECKING:
     from .panel import Panel
     from .procedure import Procedure
 
-_FEW_COLLECTIONS, _MANY_COLLECTIONS = 6, 15
+# Doubts are sought in the weakest findings: as many as hold so many differences, within these limits.
+_DIFFERENCES_EXAMINED = 200_000
+_FEWEST_EXAMINED, _MOST_EXAMINED = 5, 1000
 
 
 class Standing(Record):
@@ -45,6 +49,11 @@ class Findings(Record):
     groups: Mapping[str, Outcomes]
     unseen: Outcomes | None
     independent_groups: bool  # No topic or cluster is in two of them.
+
+    @property
+    def claims_unseen(self) -> bool:
+        """Whether the collections are enough for a claim about new ones."""
+        return self.unseen is not None and self.unseen.sample.backs_claims
 
     def pairs(self, outcomes: Outcomes | None = None) -> Iterator[tuple[int, int]]:
         """The tested (a, b). Of all pairs, a is the one that is better overall."""
@@ -128,7 +137,10 @@ class Comparisons(Record):
             outcome = outcomes.get(a, b) or (outcomes.get(b, a) if test.alternative == "two-sided" else None)
             if outcome is None:
                 raise InputError(f"{quoted(self.systems[a])} was not tested against {quoted(self.systems[b])} there")
-            made = Comparison(sample=outcomes.sample, a=a, b=b, test=test, pvalue=outcome.raw, notes=self.notes)
+            family = Membership(procedure=self.procedure, size=outcomes.family_size, adjusted=outcome.adjusted)
+            made = Comparison(
+                sample=outcomes.sample, a=a, b=b, test=test, pvalue=outcome.raw, family=family, notes=self.notes
+            )
             if self.baselines is None:  # All pairs may be millions.
                 return made
             self._comparisons[key] = made
@@ -147,6 +159,21 @@ class Comparisons(Record):
     @cached_property
     def _reaches(self) -> dict[tuple[int, float], float]:
         return {}
+
+    def doubts(self, findings: Sequence[Findings]) -> Doubts:
+        """Examine the significant comparisons, overall and in groups. Of very many, the weakest stand for all."""
+        affordable = _DIFFERENCES_EXAMINED // max(each.overall.sample.size for each in findings)
+        most = min(max(affordable, _FEWEST_EXAMINED), _MOST_EXAMINED)
+        significant = (
+            (raw, outcomes, a, b)
+            for each in findings
+            for outcomes in (each.overall, *each.groups.values())
+            for a, b, _, raw, _, direction in outcomes.listed(each.pairs(outcomes))
+            if direction
+        )
+        weakest = nlargest(most + 1, significant, key=lambda found: found[0])
+        examined = [self.comparison(outcomes, a, b) for _, outcomes, a, b in weakest[:most]]
+        return examine(examined, complete=len(weakest) <= most)
 
     def require_ranks(self) -> None:
         if self.baselines is not None:
@@ -184,8 +211,8 @@ def compare(
         [each.of_strata() for each in samples if several],
     )
     overall, within, unseen = (
-        decide([Hypotheses(sample=sample, baselines=count, unseen=at == 2) for sample in family], procedure, executor)
-        for at, family in enumerate(families)
+        decide([Hypotheses(sample=sample, baselines=count) for sample in family], procedure, executor)
+        for family in families
     )
     if not any(each.family_size for each in overall + within):
         raise InputError("no two systems that are to be compared have a collection in common")
@@ -203,10 +230,6 @@ def compare(
     notes = [*panel.notes, *(note for sample in samples for note in sample.notes)]
     notes += [note for _, each in grouped for note in each]
     notes += [note for family in (overall, within, unseen) if family for note in family[0].notes]
-    if several and len(panel.parts) < _FEW_COLLECTIONS:
-        notes.append(f"With fewer than {_FEW_COLLECTIONS} collections, claims about new ones are rough.")
-    elif len(panel.parts) < _MANY_COLLECTIONS and any(map(procedure.rejects, (min(each.adjusted) for each in unseen))):
-        notes.append("Claims about new collections err more often than alpha if a few have outsized gains.")
     if not independent:
         notes.append("Slices share topics or clusters, so whether the gain differs between them is not tested.")
     if procedure.test.alternative != "two-sided" and (lower := [each.measure for each in samples if each.sign < 0]):

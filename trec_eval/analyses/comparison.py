@@ -9,6 +9,7 @@ from .._records import Record
 from ..numerics.differences import norm
 from ..numerics.estimate import Estimate
 from .family import oriented, pvalue_alone
+from .procedure import is_significant
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,16 @@ if TYPE_CHECKING:
     from ..numerics.differences import Differences
     from ..numerics.guard import Guard
     from ..numerics.paired import PairedTest
+    from .procedure import Procedure
     from .sample import Sample
+
+
+class Membership(Record):
+    """A comparison's place in a corrected family."""
+
+    procedure: Procedure
+    size: int
+    adjusted: float
 
 
 class Comparison(Record):
@@ -29,7 +39,34 @@ class Comparison(Record):
     b: int
     test: PairedTest
     pvalue: float  # Not corrected for other comparisons.
+    family: Membership | None = None
     notes: Sequence[str] = ()
+
+    @property
+    def adjusted(self) -> float:
+        return self.family.adjusted if self.family else self.pvalue
+
+    @property
+    def alpha(self) -> float:
+        return self.family.procedure.alpha if self.family else 0.05
+
+    def significant(self, alpha: float | None = None) -> bool:
+        return self.sample.backs_claims and is_significant(self.adjusted, alpha or self.alpha)
+
+    def would_be_significant(self, pvalue: float) -> bool:
+        """Judge another p-value for this pair, raised by the factor by which the correction raised its own."""
+        size = self.family.size if self.family else 1
+        factor = min(max(self.adjusted / self.pvalue, 1), size) if self.pvalue else size
+        return is_significant(pvalue * factor, self.alpha)
+
+    def t_pvalue(self) -> float:
+        """Return the p-value of the design's t-test, whichever test gave `pvalue`."""
+        return self.estimate.pvalue(oriented(self.test, self.sample).alternative)
+
+    def guarded_pvalue(self) -> float:
+        """Test for a difference as observed, allowing for rare ones the other way that the topics do not show."""
+        one_sided = self.guard(swapped=self.estimate.mean * self.sample.sign < 0).pvalue(0.0)
+        return min(2 * one_sided, 1.0) if self.test.alternative == "two-sided" else one_sided
 
     @property
     def names(self) -> tuple[str, str]:
@@ -41,7 +78,9 @@ class Comparison(Record):
 
     @cached_property
     def estimate(self) -> Estimate:
-        return self.differences.estimate if self.sample.is_plain else self.sample.estimate(self.a, self.b)
+        if self.sample.is_plain and not self.sample.of_collections:
+            return self.differences.estimate
+        return self.sample.estimate(self.a, self.b)
 
     @property
     def assisted(self) -> Assisted | None:
@@ -82,16 +121,18 @@ class Comparison(Record):
         error = norm([self.estimate.standard_error, self.differences.sd])
         return Estimate(self.estimate.mean, error, self.estimate.df).interval(level)
 
-    def guard(self, *, swapped: bool = False) -> Guard:
-        """For what a gains on b, or b on a if `swapped`. Where lower is better, all scores are negated."""
+    def guard(self, *, swapped: bool = False, worst: float | None = None) -> Guard:
+        """Bounds what a gains on b, or b on a if `swapped`. `worst` is the worst possible score, if it is known."""
         from ..numerics.guard import Guard
 
-        sign, strata = self.sample.sign, self.sample.strata
+        sign, strata = self.sample.sign, self.sample.strata  # Where lower is better, all scores are negated.
         a, b = ([sign * score for each in strata for score in each.observations(at)] for at in (self.a, self.b))
         shares = [share * stratum.weight for stratum in strata for share in stratum.shares()]
+        sizes = [len(stratum.shares()) for stratum in strata]
+        floor = None if worst is None else sign * worst
         if swapped:
-            return Guard(self.estimate.times(-sign), b, a, shares)
-        return Guard(self.estimate.times(sign), a, b, shares)
+            return Guard(self.estimate.times(-sign), b, a, shares, sizes, floor)
+        return Guard(self.estimate.times(sign), a, b, shares, sizes, floor)
 
     def equivalence_pvalue(self, margin: float, *, guarded: bool) -> float:
         """Two one-sided tests (Schuirmann, 1987)."""

@@ -46,7 +46,6 @@ class Hypotheses(Record):
     sample: Sample
     baselines: int | None  # The first so many systems are each b to all the others. None means all pairs.
     null_gain: float = 0.0
-    unseen: bool = False  # The sample's topics are collections.
 
     def tiles(self, side: int) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
         """Squares of pairs. A task then meets few systems, and can share work among their pairs."""
@@ -107,7 +106,9 @@ class Outcomes(Record):
             yield a, b, difference, self.raw[b * size + a], adjusted, self._direction(difference, adjusted)
 
     def _direction(self, difference: float, adjusted: float) -> int:
-        return (1 if difference > 0 else -1) if self.procedure.rejects(adjusted) else 0
+        if self.procedure.rejects(adjusted) and self.sample.backs_claims:
+            return 1 if difference > 0 else -1
+        return 0
 
     def gains_on(self, b: int) -> list[int]:
         """For each system: 1 if it is significantly better than b, -1 if it is significantly worse, else 0."""
@@ -172,7 +173,7 @@ def _run_tile(shared: tuple[PairedTest, Sequence[Hypotheses]], tile: Tile) -> _T
     hypotheses = shared[1][tile[0]]
     sample, pairs = hypotheses.sample, hypotheses.pairs(*tile[1:])
     test = oriented(shared[0], sample)
-    if sample.is_plain and not hypotheses.null_gain:
+    if sample.is_plain and not (hypotheses.null_gain or sample.of_collections):
         results = test.run_pairs({at: sample.column(at) for at in sorted({*tile[1], *tile[2]})}, pairs)
         means, pvalues = [each.mean for each, _ in results], [pvalue for _, pvalue in results]
         cautions = [(_plain_caution(each, test), sample.group is None) for each, _ in results]
@@ -181,8 +182,6 @@ def _run_tile(shared: tuple[PairedTest, Sequence[Hypotheses]], tile: Tile) -> _T
         means = [each.mean for each in estimates]
         pvalues = [each.pvalue(test.alternative, hypotheses.null_gain * sample.sign) for each in estimates]
         cautions = [_design_caution(sample, pair, each) for pair, each in zip(pairs, estimates)]
-    if hypotheses.unseen:  # That the collections are few has a note of its own.
-        cautions = [(_CONSTANT_ACROSS if caution == _CONSTANT else "", False) for caution, _ in cautions]
     flagged = [(*caution, pair) for caution, pair in zip(cautions, pairs) if caution[0]]
     return _Tested(differences=array("d", means), pvalues=array("d", pvalues), cautions=flagged)
 
@@ -198,7 +197,10 @@ def _plain_caution(differences: Differences, test: PairedTest) -> str:
 
 def _design_caution(sample: Sample, pair: Pair, estimate: Estimate) -> tuple[str, bool]:
     human = sample.strata[0].human
-    if estimate.mean and not estimate.standard_error:
+    is_constant = estimate.mean and not estimate.standard_error
+    if sample.of_collections:
+        return _CONSTANT_ACROSS if is_constant and sample.backs_claims else "", False
+    if is_constant:
         return _CONSTANT, sample.group is None
     if human and len(human.differences(*pair).nonzero()) < _FEW_DIFFERING:
         return f"fewer than {_FEW_DIFFERING} human-judged topics differ, so the interval may be too narrow", False

@@ -5,21 +5,34 @@ from __future__ import annotations
 
 from functools import cached_property
 from itertools import chain
-from math import fsum
-from operator import mul
+from math import fsum, inf
+from operator import mul, truediv
 
 from .._records import Record
+from ..numerics import one_mean
 from ..numerics.differences import Differences, largest, mean
 from ..numerics.estimate import summed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
     from ..numerics.designs import Assisted, Jackknife, SeedNoise
     from ..numerics.estimate import Estimate
 
     Column = Sequence[float]
+
+
+class Clusters(list[str]):
+    """The cluster of each topic. Measures may share the list, which is never changed."""
+
+    @cached_property
+    def members(self) -> list[list[int]]:
+        """The positions of each cluster's topics."""
+        members: dict[str, list[int]] = {}
+        for position, cluster in enumerate(self):
+            members.setdefault(cluster, []).append(position)
+        return list(members.values())
 
 
 class Stratum(Record):
@@ -41,10 +54,9 @@ class Stratum(Record):
 
     @cached_property
     def _members(self) -> list[list[int]]:
-        members: dict[object, list[int]] = {}
-        for position, cluster in enumerate(self.clusters or self.topics):
-            members.setdefault(cluster, []).append(position)
-        return list(members.values())
+        if self.clusters is None:
+            return [[position] for position in range(len(self.topics))]
+        return (self.clusters if isinstance(self.clusters, Clusters) else Clusters(self.clusters)).members
 
     @property
     def units(self) -> int:
@@ -54,11 +66,15 @@ class Stratum(Record):
     @cached_property
     def _relative_weights(self) -> Sequence[float]:
         top = max(self.weights or [1.0])
-        return [max(weight / top, 1e-100) for weight in self.weights or [1.0] * len(self.topics)]
+        return [max(weight / top, 1e-100) for weight in self.weights or ()]
+
+    def _sums(self, values: Sequence[float]) -> list[float]:
+        """Add up the topics' values within each cluster."""
+        return [fsum(map(values.__getitem__, members)) for members in self._members]
 
     @cached_property
-    def _totals(self) -> list[float]:
-        return [fsum(map(self._relative_weights.__getitem__, members)) for members in self._members]
+    def _totals(self) -> Sequence[float]:
+        return self._sums(self._relative_weights) if self.weights else list(map(len, self._members))
 
     @cached_property
     def _jackknife(self) -> Jackknife:
@@ -68,19 +84,18 @@ class Stratum(Record):
         return Jackknife([each / total for each in self._totals])
 
     @cached_property
-    def _unit_columns(self) -> Mapping[int, Column]:
-        if self.clusters is None:
-            return self.columns
-        means = {}
-        for system, column in self.columns.items():
-            weighted = list(map(mul, column, self._relative_weights))
-            sums = (fsum(map(weighted.__getitem__, members)) for members in self._members)
-            means[system] = [each / total for each, total in zip(sums, self._totals)]
-        return means
+    def _cluster_means(self) -> dict[int, Column]:
+        return {}
 
     def observations(self, system: int) -> Column:
         """The scores of the independent units: topics, clusters, or human-judged topics."""
-        return self.human.columns[system] if self.human else self._unit_columns[system]
+        column = (self.human or self).columns[system]
+        if self.clusters is None:
+            return column
+        if system not in self._cluster_means:
+            weighted = list(map(mul, column, self._relative_weights)) if self.weights else column
+            self._cluster_means[system] = list(map(truediv, self._sums(weighted), self._totals))
+        return self._cluster_means[system]
 
     def shares(self) -> Sequence[float]:
         """Of each observation in the mean."""
@@ -90,7 +105,7 @@ class Stratum(Record):
         return [1 / count] * count
 
     def differences(self, a: int, b: int | None) -> Differences:
-        return _minus(self.columns, a, b)
+        return _minus(self.columns.__getitem__, a, b)
 
     def assisted(self, a: int, b: int | None = None) -> Assisted | None:
         if self.human is None:
@@ -109,7 +124,7 @@ class Stratum(Record):
         if corrected := self.assisted(a, b):
             return corrected.estimate
         if self.is_grouped:
-            units = _minus(self._unit_columns, a, b)
+            units = _minus(self.observations, a, b)
             return self._jackknife.estimate(units.values, units.scale)
         return self.differences(a, b).estimate
 
@@ -127,18 +142,20 @@ class Stratum(Record):
         )
 
 
-def _minus(columns: Mapping[int, Column], a: int, b: int | None) -> Differences:
+def _minus(column: Callable[[int], Column], a: int, b: int | None) -> Differences:
     if b is None:
-        return Differences(list(columns[a]), largest(columns[a]))
-    return Differences.between(columns[a], columns[b])
+        return Differences(list(column(a)), largest(column(a)))
+    return Differences.between(column(a), column(b))
 
 
 class Sample(Record):
     measure: str | None
     sign: int = 1  # -1 if lower is better.
+    bounds: tuple[float, float] = (-inf, inf)  # The range of the measure, where the catalog knows it.
     systems: Sequence[str]
     strata: Sequence[Stratum]
     group: str | None = None  # The collection or slice, if it is not all of the topics.
+    of_collections: bool = False  # Its topics are whole collections, each with its mean.
     conditions: Sequence[str] = ()  # Phrases on how the scores came about.
     notes: Sequence[str] = ()
 
@@ -152,6 +169,11 @@ class Sample(Record):
         """Whether the topics are independent and equal, each with one true score."""
         first = self.strata[0]
         return len(self.strata) == 1 and not (first.is_grouped or first.seeds or first.human)
+
+    @property
+    def backs_claims(self) -> bool:
+        """Whether a verdict may rest on it. A few collections say too little about new ones."""
+        return not self.of_collections or self.size >= one_mean.FEWEST_COLLECTIONS
 
     @property
     def size(self) -> int:
@@ -190,8 +212,31 @@ class Sample(Record):
         if self.seed_noise:
             from ..numerics.designs import with_seed_noise
 
-            return with_seed_noise(estimate, [noise for at, noise in self.seed_noise.items() if at in (a, b)])
-        return estimate
+            estimate = with_seed_noise(estimate, [noise for at, noise in self.seed_noise.items() if at in (a, b)])
+        return one_mean.with_skew(self.strata[0].differences(a, b), estimate) if self.of_collections else estimate
+
+    def mean_interval(self, system: int, level: float) -> tuple[float, float] | None:
+        """Return the interval for one system's mean, or None if its scores cannot back one."""
+        if not self.backs_claims:
+            return None
+        scores = [score for stratum in self.strata for score in (stratum.human or stratum).columns[system]]
+        in_range = self.bounds[0] <= min(scores) and max(scores) <= self.bounds[1]  # A file may hold percentages.
+        bounds = self.bounds if in_range else one_mean.UNBOUNDED
+        if self.is_plain:
+            return one_mean.mean_interval(scores, level, bounds)
+        estimate = self.estimate(system)
+        shares, terms = [], []
+        for stratum in self.strata:
+            observed, within = stratum.observations(system), stratum.shares()
+            centre = fsum(map(mul, within, observed))
+            shares += [stratum.weight * share for share in within]
+            terms += [stratum.weight * share * (score - centre) for share, score in zip(within, observed)]
+        if one_mean.are_binary(scores):
+            return one_mean.proportion_interval(estimate, 1 / fsum(map(mul, shares, shares)), len(scores), level)
+        # A human sample's scores give the skew of their own mean, which has the larger error.
+        assisted = self.strata[0].assisted(system)
+        error = (assisted.human_only if assisted else estimate).standard_error
+        return one_mean.skewed_interval(estimate, one_mean.skew_of_mean(terms, error), level, bounds)
 
     @cached_property
     def means(self) -> Mapping[int, float]:
@@ -207,4 +252,5 @@ class Sample(Record):
         strata = self.strata
         columns = {at: [stratum.estimate(at, None).mean for stratum in strata] for at in self.present}
         seeds = {at: list(zip(*(map(mean, stratum.seeds[at]) for stratum in strata))) for at in self.seed_noise}
-        return self.replace(strata=[Stratum(topics=[stratum.name for stratum in strata], columns=columns, seeds=seeds)])
+        means = Stratum(topics=[stratum.name for stratum in strata], columns=columns, seeds=seeds)
+        return self.replace(strata=[means], of_collections=True)

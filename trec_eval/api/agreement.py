@@ -48,7 +48,7 @@ class Agreement(Result):
         return self._report.labels.kappa
 
     def kappa_interval(self, level: float = 0.95) -> tuple[float, float] | None:
-        """A t interval from the jackknife over topics. None if kappa is undefined without some topic."""
+        """A t interval from the jackknife over topics. None below 25 topics, or if kappa hangs on one topic."""
         level, estimate = probability("level", level), self._report.labels.estimate
         return None if estimate is None else estimate.interval(level)
 

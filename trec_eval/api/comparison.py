@@ -5,7 +5,6 @@ from __future__ import annotations
 
 from .._checks import one_of, positive, probability, whole
 from ..analyses.comparison import compare_alone
-from ..analyses.procedure import is_significant
 from ..analyses.sample import Sample, Stratum
 from ..errors import InputError
 from ..formats.scores.topic_scores import pair
@@ -26,8 +25,9 @@ class ComparisonResult(Result):
 
     It comes from `compare_scores`, from `EvalResult.compare`, or by indexing a table of comparisons. `name_a`,
     `name_b` and `measure` (None for bare scores) say what was compared. `pvalue` is not corrected for other
-    comparisons. `test_name`, `alternative`, `num_resamples` and `seed` give it again; the last two are None where
-    nothing is drawn.
+    comparisons. `adjusted_pvalue` has the correction of the table that this came from, and otherwise equals `pvalue`.
+    `test_name`, `alternative`, `num_resamples` and `seed` repeat the test. The last two are None where nothing is
+    drawn.
 
     >>> result = compare_scores([0.5, 0.7, 0.4, 0.9], [0.4, 0.4, 0.3, 0.6])
     >>> round(result.mean_diff, 4), result.wins, result.significant()
@@ -38,6 +38,7 @@ class ComparisonResult(Result):
     name_b: str
     measure: str | None
     pvalue: float
+    adjusted_pvalue: float
     test_name: str
     alternative: str
     num_resamples: int | None
@@ -52,6 +53,7 @@ class ComparisonResult(Result):
             name_b=name_b,
             measure=comparison.sample.measure,
             pvalue=comparison.pvalue,
+            adjusted_pvalue=comparison.adjusted,
             test_name=test.name,
             alternative=test.alternative,
             num_resamples=test.resamples or None,
@@ -148,9 +150,9 @@ class ComparisonResult(Result):
         fit = self._comparison.assisted
         return fit.equivalent_topics if fit else None
 
-    def significant(self, alpha: float = 0.05) -> bool:
-        """Whether the uncorrected p-value is at most `alpha`."""
-        return is_significant(self.pvalue, probability("alpha", alpha))
+    def significant(self, alpha: float | None = None) -> bool:
+        """Whether `adjusted_pvalue` is at most `alpha`, which by default is that of the table, or else 0.05."""
+        return self._comparison.significant(None if alpha is None else probability("alpha", alpha))
 
     def confidence_interval(self, level: float = 0.95) -> tuple[float, float]:
         """For the mean difference: bootstrap-t after the bootstrap, else t. One-sided if the test was."""
@@ -187,7 +189,11 @@ class ComparisonResult(Result):
 
 
 class NewCollections(ComparisonResult):
-    """A comparison whose topics are whole collections: would a differ from b on others like them?"""
+    """A comparison whose topics are whole collections: would a differ from b on others like them?
+
+    The p-value is the larger of the t-test's and Hall's, which allows for skew, and the interval spans both. Below ten
+    collections these numbers are not reliable, and `significant` is always False.
+    """
 
     def prediction_interval(self, level: float = 0.95) -> tuple[float, float]:
         """For the difference that one more such collection would show."""

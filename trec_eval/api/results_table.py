@@ -146,8 +146,8 @@ class ResultsTable(Result):
 
         >>> from trec_eval import demo_scores
         >>> table = demo_scores(["map"], collections=True).compare("baseline")
-        >>> table.across("reranked", "baseline").new_collections.significant()
-        True
+        >>> table.across("reranked", "baseline").new_collections.wins
+        6
         """
         findings, pair = self._findings(measure), (self._position(a), self._position(b))
         if not findings.groups:

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from operator import eq, gt, lt
 
+from ..analyses.agreement import FEWEST_TOPICS
 from ..errors import counted
 from ..render.document import Cell, Document, Table, count, decimal, number, score
 from ..render.report import Report
@@ -59,9 +60,10 @@ class AgreementReport(Report):
 
     def method(self) -> str:
         labels, systems = self.labels, self.systems
+        jackknife = " (with a jackknife over topics)" if labels.estimate else ""
         text = (
             f"We compared {labels.names[1]} with {labels.names[0]} on the {counted(labels.pairs, 'pair')} that both "
-            "judge, by Cohen's kappa (with a jackknife over topics) and Krippendorff's ordinal alpha"
+            f"judge, by Cohen's kappa{jackknife} and Krippendorff's ordinal alpha"
         )
         if systems:
             text += (
@@ -132,9 +134,10 @@ def _shares(labels: Labels) -> list[float]:
 
 def _statistics(labels: Labels, systems: Systems | None) -> Table:
     ends = labels.estimate and "[{}, {}]".format(*map(decimal, labels.estimate.interval(0.95)))
+    no_interval = f"needs {FEWEST_TOPICS} topics" if labels.topics < FEWEST_TOPICS else "undefined"
     values = {
         "kappa": _statistic(labels.kappa),
-        "95% CI of kappa": Cell(text=ends or "undefined"),
+        "95% CI of kappa": Cell(text=ends or no_interval),
         f"binary kappa (grade {labels.level:g} or more)": _statistic(labels.binary_kappa),
         "ordinal alpha": _statistic(labels.alpha),
     }

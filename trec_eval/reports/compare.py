@@ -9,6 +9,7 @@ from ..render.document import HIGHER, LOWER, MARKERS, Cell, Document, Table, int
 from ..render.report import Report, Style
 from . import groups
 from .comparison import degrees, design_tables, details, interval_plots, interval_row, tally, topic_plots, worst_topics
+from .doubts import cautions
 from .groups import Tested, marked
 from .paper_table import paper_table
 from .wording import (
@@ -20,6 +21,7 @@ from .wording import (
     sentence,
     some,
     span,
+    too_few_collections,
     when_significant,
 )
 
@@ -81,8 +83,8 @@ class ComparisonsReport(Report):
             subject = f"Each system was compared with {' and with '.join(result.systems[: result.baselines])}"
         measures = ", ".join(each.measure.label for each in result.findings)
         phrases = self._conditions()
-        if result.grouping == "collection":
-            phrases.append("claims about new collections rest on a t-test over their means")
+        if result.findings[0].claims_unseen:
+            phrases.append("claims about new collections rest on a t-test over their means, with Hall's correction")
         return f"{subject} on {measures} ({'; '.join(phrases)})"
 
     def names(self) -> set[str]:
@@ -188,7 +190,14 @@ class ComparisonsReport(Report):
             caption=f"Markers follow p_adj; the {scope}. W/T/L: topics won, tied and lost{by_model(each.sample)}.",
         )
 
+    @cached_property
+    def _cautions(self) -> list[str]:
+        return cautions(self.result.doubts(self.result.findings))
+
     def _verdict(self) -> list[str]:
+        return [*self._answers(), *self._cautions]
+
+    def _answers(self) -> list[str]:
         result = self.result
         here = self._leaderboard.verdict() if self._all_pairs else self._against_baselines(unseen=False)
         if result.grouping == "slice" and self._pairs:
@@ -197,17 +206,19 @@ class ComparisonsReport(Report):
             return here
         if not here:
             return ["No two systems to be compared both have every collection, so there is no overall answer."]
+        here = [
+            f"Better on these {len(result.groups):,} collections, on average?",
+            *self._in_short(unseen=False),
+            *here,
+        ]
+        if not result.findings[0].claims_unseen:
+            return [" ".join(here), too_few_collections(len(result.groups))]
         if self._all_pairs:
             from .leaderboard import pairs_that_differ
 
             there = [pairs_that_differ(each, each.unseen) for each in result.findings if each.unseen]
         else:
             there = self._against_baselines(unseen=True)
-        here = [
-            f"Better on these {len(result.groups):,} collections, on average?",
-            *self._in_short(unseen=False),
-            *here,
-        ]
         there = ["Better on new collections like them?", *self._in_short(unseen=True), *there]
         return [" ".join(here), " ".join(there), *groups.why_answers_differ(self._pairs)]
 

@@ -3,9 +3,11 @@
 
 from __future__ import annotations
 
+from ..analyses.doubts import examine
 from ..render.document import Cell, Document, Table, count, difference, interval, number, percent, pvalue, score
 from ..render.report import Report, Style
 from . import wording
+from .doubts import cautions
 from .wording import by_model, design_phrases, heading, phrase_for_test, unit_of
 
 TYPE_CHECKING = False
@@ -28,23 +30,39 @@ class ComparisonReport(Report):
             [f"mean of {each.names[0]}", score(sample.means[each.a])],
             [f"mean of {each.names[1]}", score(sample.means[each.b])],
             ["difference", difference(each.estimate.mean)],
-            [f"95% CI ({each.test.method.interval_name})", interval(*each.interval(0.95))],
-            ["t" if each.test.method.studentized else "statistic", number(each.statistic)],
-            ["p", pvalue(each.pvalue)],
+            *(self._test_rows() if sample.backs_claims else ()),
             ["effect size (dz)", number(each.differences.effect_size)],
             ["wins/ties/losses", tally(each)],
             ["skewness", number(each.differences.skewness())],
-            ["topics", count(sample.size)],
+            ["collections" if sample.of_collections else "topics", count(sample.size)],
         ]
-        if not sample.is_plain:
-            rows.insert(5, ["df", degrees(each)])
-        caption = wording.sentence(
-            phrase_for_test(each.test), "one comparison, no correction", *design_phrases([sample])
-        )
+        procedure = [phrase_for_test(each.test), "one comparison, no correction"]
+        if each.family:
+            procedure = [wording.procedure_phrase(each.family.procedure, each.family.size)]
+        caption = wording.sentence(*procedure, *design_phrases([sample]))
         if by_model(sample):
             caption += f" Effect size, wins and skewness are of single topics{by_model(sample)}."
         table = Table(header=["", heading(sample)], rows=rows, caption=caption)
-        return Document(title=" against ".join(each.names) + self._place(), tables=[table])
+        return Document(title=" against ".join(each.names) + self._place(), tables=[table], verdict=self._verdict())
+
+    def _test_rows(self) -> list[list[Cell | str]]:
+        each = self.comparison
+        rows: list[list[Cell | str]] = [
+            [f"95% CI ({each.test.method.interval_name})", interval(*each.interval(0.95))],
+            ["t" if each.test.method.studentized else "statistic", number(each.statistic)],
+        ]
+        if not each.sample.is_plain:
+            rows.append(["df", degrees(each)])
+        rows.append(["p", pvalue(each.pvalue)])
+        if each.family:
+            rows.append(["p_adj", pvalue(each.adjusted)])
+        return rows
+
+    def _verdict(self) -> list[str]:
+        each = self.comparison
+        if not each.sample.backs_claims:
+            return [wording.too_few_collections(each.sample.size)]
+        return cautions(examine([each])) if each.significant() and not each.sample.of_collections else []
 
     def _place(self) -> str:
         return "" if self.comparison.sample.group is None else f" in {self.comparison.sample.group}"
@@ -60,6 +78,7 @@ class ComparisonReport(Report):
             "mean_diff": each.estimate.mean,
             "statistic": each.statistic,
             "pvalue": each.pvalue,
+            **({"adjusted_pvalue": each.adjusted} if each.family else {}),
         }
         return [{**row, **details(each, each.interval(0.95))}]
 
@@ -71,6 +90,9 @@ class ComparisonReport(Report):
         each = self.comparison
         subject = f"{' and '.join(each.names)} were compared on {wording.topics_phrase([each.sample])}{self._place()}"
         phrases = design_phrases([each.sample])
+        if each.family:
+            procedure = wording.procedure_phrase(each.family.procedure, each.family.size)
+            return f"{subject} ({'; '.join([procedure, *phrases])})"
         return "; ".join([f"{subject} with a {phrase_for_test(each.test)}, without correction", *phrases])
 
     def notes(self) -> Sequence[str]:
@@ -78,6 +100,8 @@ class ComparisonReport(Report):
 
     def plots(self) -> list[Plot]:
         each = self.comparison
+        if not each.sample.backs_claims:
+            return topic_plots([each])
         row = interval_row(each, f"{each.names[0]}: {heading(each.sample)}", each.interval(0.95))
         plots = interval_plots([(each, row)], f"Differences from {each.names[1]}", "The mean with its 95% interval.")
         return [*plots, *topic_plots([each])]
@@ -101,6 +125,10 @@ def details(comparison: Comparison, ends: tuple[float, float]) -> dict[str, Any]
 
 def tally(comparison: Comparison) -> Cell:
     return Cell(text="{}/{}/{}".format(*comparison.tally))
+
+
+def mean_interval_cell(ends: tuple[float, float] | None) -> Cell:
+    return interval(*ends, "") if ends else score(None)
 
 
 def degrees(comparison: Comparison) -> Cell:
@@ -206,10 +234,13 @@ def _human_sample(comparisons: Sequence[Comparison], level: float) -> Table:
         for systems in ((each.b,), (each.a,), (each.a, each.b)):
             if (sample.measure, systems) in rows or not (fit := sample.strata[0].assisted(*systems)):
                 continue
-            sign, shown = ("+", difference) if len(systems) > 1 else ("", score)
             row: list[Cell | str] = [" - ".join(sample.systems[at] for at in systems), sample.measure or "score"]
-            for estimate in (fit.estimate, fit.human_only):
-                row += [shown(estimate.mean), interval(*estimate.interval(level), sign)]
+            human_only = sample.replace(strata=[sample.strata[0].human])
+            for source, estimate in ((sample, fit.estimate), (human_only, fit.human_only)):
+                if len(systems) > 1:
+                    row += [difference(estimate.mean), interval(*estimate.interval(level))]
+                else:
+                    row += [score(estimate.mean), mean_interval_cell(source.mean_interval(systems[0], level))]
             worth = Cell(text="n/a" if fit.equivalent_topics is None else f"{fit.equivalent_topics:,.1f}")
             rows[sample.measure, systems] = [*row, number(fit.slope), worth]
     ends = f"{percent(level)} CI"

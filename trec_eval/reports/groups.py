@@ -20,6 +20,18 @@ if TYPE_CHECKING:
     from ..numerics.heterogeneity import Heterogeneity
     from ..render.plots import Intervals, Plot
 
+# The keys of a row that concern new collections.
+_NEW = (
+    "new_diff",
+    "new_p_raw",
+    "new_p_adj",
+    "new_ci_low",
+    "new_ci_high",
+    "prediction_low",
+    "prediction_high",
+    "new_significant",
+)
+
 
 class Tested(Record):
     """A pair on one measure, with what was found overall, in each group and for new collections."""
@@ -41,6 +53,10 @@ class Tested(Record):
     def of(self, outcomes: Outcomes | None) -> tuple[Comparison, Outcome] | None:
         outcome = outcomes and outcomes.get(self.a, self.b)
         return (self.result.comparison(outcomes, self.a, self.b), outcome) if outcomes and outcome else None
+
+    def on_new_collections(self) -> tuple[Comparison, Outcome] | None:
+        """Return the test for new collections, if the collections are enough to show it."""
+        return self.of(self.findings.unseen) if self.findings.claims_unseen else None
 
     def gain(self, *, unseen: bool) -> int | None:
         """Overall, or on new collections. None if that was not tested."""
@@ -69,12 +85,12 @@ class Tested(Record):
             "i_squared": spread and spread.i_squared,
             "tau_squared": spread and spread.tau_squared,
         }
-        if found := self.of(self.findings.unseen):
+        if found := self.on_new_collections():
             comparison, outcome = found
             ends = (*comparison.interval(self.level), *comparison.prediction_interval(self.level))
-            row.update(new_diff=outcome.difference, new_p_raw=outcome.raw, new_p_adj=outcome.adjusted)
-            row.update(zip(("new_ci_low", "new_ci_high", "prediction_low", "prediction_high"), ends))
-            row["new_significant"] = bool(outcome.direction)
+            row.update(zip(_NEW, (outcome.difference, outcome.raw, outcome.adjusted, *ends, bool(outcome.direction))))
+        elif self.findings.unseen:
+            row.update(dict.fromkeys(_NEW))
         return row
 
 
@@ -95,12 +111,13 @@ def tables(pairs: list[Tested]) -> list[Table]:
     within: list[list[Cell | str]] = []
     for pair in pairs:
         start = [pair.label, pair.findings.measure.label]
-        if found := pair.of(pair.findings.unseen):
+        overall = pair.of(pair.findings.overall)
+        if found := pair.on_new_collections():
             prediction = interval(*found[0].prediction_interval(pair.level))
             across.append([*start, *pair.cells(*found), prediction, *_spread_cells(pair)])
-        elif kind == "slice":
+        elif overall:
             across.append([*start, *_spread_cells(pair)])
-        shares = pair.findings.variance_shares(pair.a, pair.b) if found else {}
+        shares = pair.findings.variance_shares(pair.a, pair.b) if overall and kind == "collection" else {}
         for name, comparison, outcome in pair.groups():
             within.append([*start, name, count(comparison.sample.size), *pair.cells(comparison, outcome)])
             if kind == "collection":
@@ -109,14 +126,14 @@ def tables(pairs: list[Tested]) -> list[Table]:
         f"I²: the share of the variation between {kind}s that is beyond chance. p_het: Welch's test that the true "
         "difference is the same in all, not corrected."
     )
-    if kind == "collection":
+    if pairs[0].findings.claims_unseen:
         title, header = "New collections", [*tests, f"{level} prediction", "I²", "p_het"]
         caption = (
-            "A t-test on the collections' mean differences, as a family of its own. The prediction is for one more "
-            f"collection. {spread_key}"
+            "A t-test on the collections' mean differences, with Hall's correction for skew, as a family of its own. "
+            f"The prediction is for one more collection. {spread_key}"
         )
     else:
-        title, header, caption = "Does the gain differ between slices?", ["I²", "p_het"], spread_key
+        title, header, caption = f"Does the gain differ between {kind}s?", ["I²", "p_het"], spread_key
     shown = [
         Table(title=title, header=[*names, *header], rows=across, caption=caption),
         Table(
@@ -141,7 +158,7 @@ def notes(pairs: list[Tested]) -> list[str]:
 def why_answers_differ(pairs: list[Tested]) -> list[str]:
     """For the first pair that is significant on these collections and not for new ones."""
     for pair in pairs:
-        here, there = pair.of(pair.findings.overall), pair.of(pair.findings.unseen)
+        here, there = pair.of(pair.findings.overall), pair.on_new_collections()
         if here and there and here[1].direction and not there[1].direction:
             ordered = sorted((outcome.difference, name) for name, _, outcome in pair.groups())
             ends = [f"{decimal(value, '+')} ({name})" for value, name in (ordered[0], ordered[-1])]
@@ -197,10 +214,10 @@ def _forest(pair: Tested) -> Intervals:
         for name, comparison, outcome in pair.groups()
     ]
     overall = "These collections" if kind == "collection" else "All topics"
-    for label, outcomes in ((overall, pair.findings.overall), ("New collections", pair.findings.unseen)):
-        if found := pair.of(outcomes):
+    for label, found in ((overall, pair.of(pair.findings.overall)), ("New collections", pair.on_new_collections())):
+        if found:
             rows.append(interval_row(found[0], label, found[0].interval(level), found[1].direction, "diamond"))
-    if found := pair.of(pair.findings.unseen):
+    if found := pair.on_new_collections():
         rows.append(interval_row(found[0], "One more collection", found[0].prediction_interval(level), shape="bar"))
     return Intervals(
         name="forest" if kind == "collection" else "slices",

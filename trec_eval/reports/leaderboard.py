@@ -5,8 +5,10 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from ..render.document import Cell, Document, Table, count, interval, percent, score
+from ..render.document import Cell, Document, Table, count, percent, score
 from ..render.report import Report, Style
+from .comparison import mean_interval_cell
+from .doubts import cautions
 from .wording import conditions_setting, family_phrases, heading, procedure_settings, sentence, some, span
 
 TYPE_CHECKING = False
@@ -35,7 +37,7 @@ class LeaderboardReport(Report):
 
     def _row(self, findings: Findings, standing: Standing) -> dict[str, Any]:
         sample, procedure = findings.overall.sample, self.result.procedure
-        low, high = sample.estimate(standing.system).interval(1 - procedure.alpha)
+        low, high = sample.mean_interval(standing.system, 1 - procedure.alpha) or (None, None)
         return {
             "measure": sample.measure,
             "rank": standing.rank,
@@ -62,7 +64,8 @@ class LeaderboardReport(Report):
         rows: list[list[Cell | str]] = []
         for each in findings.standings:
             row = self._row(findings, each)
-            mean, ends = score(row["mean"]).replace(bold=each.rank == 1), interval(row["ci_low"], row["ci_high"], "")
+            mean = score(row["mean"]).replace(bold=each.rank == 1)
+            ends = mean_interval_cell(None if row["ci_low"] is None else (row["ci_low"], row["ci_high"]))
             ranks = [span([each.best, each.worst])] if ranked else []
             counts = (count(row[key]) for key in ("better_than", "worse_than", "not_separated"))
             rows.append([str(each.rank), row["system"], mean, ends, *ranks, *counts])
@@ -97,7 +100,8 @@ class LeaderboardReport(Report):
 
     def document(self, style: Style) -> Document:
         tables = [self.table(each, sentence(*family_phrases(self.findings))) for each in self.findings]
-        return Document(title="Leaderboard", tables=tables, verdict=self.verdict())
+        verdict = [*self.verdict(), *cautions(self.result.doubts(self.findings))]
+        return Document(title="Leaderboard", tables=tables, verdict=verdict)
 
     def settings(self) -> dict[str, Any]:
         procedure = self.result.procedure

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from ..errors import counted, listed
+from ..numerics.one_mean import FEWEST_COLLECTIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,15 +72,22 @@ def when_significant(procedure: Procedure) -> str:
     return "significant after correction" if procedure.correction.corrects else "significant, without correction"
 
 
+def too_few_collections(count: int) -> str:
+    return f"No claim is made about new collections: that takes {FEWEST_COLLECTIONS} or more, and there are {count}."
+
+
 def topics_phrase(samples: Sequence[Sample]) -> str:
     strata = len(samples[0].strata)
-    return f"{span(sample.size for sample in samples)} topics" + (f" in {strata:,} collections" if strata > 1 else "")
+    unit = "collections" if samples[0].of_collections else "topics"
+    return f"{span(sample.size for sample in samples)} {unit}" + (f" in {strata:,} collections" if strata > 1 else "")
 
 
 def design_phrases(samples: Sequence[Sample]) -> list[str]:
     """How the design entered the test, and then how the scores came about."""
     sample, phrases = samples[0], []
     strata = sample.strata
+    if sample.of_collections:
+        phrases.append("one mean for each collection, with Hall's correction for skew")
     if len(strata) > 1:
         weights = ", ".join(f"{stratum.name} {stratum.weight:.3g}" for stratum in strata)
         equal = len({stratum.weight for stratum in strata}) == 1
