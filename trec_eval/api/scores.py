@@ -34,8 +34,8 @@ class Mean(Record):
     value: float
     standard_error: float
     df: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
 
 
 def _some(name: str, given: object) -> list[Any]:
@@ -252,7 +252,10 @@ class Scores(Result):
         return sorted(topics, key=lambda _: uniform())[: whole("count", count, 1, len(topics))]
 
     def mean(self, system: str, measure: Measure | None = None, *, level: float = 0.95, missing: str = "error") -> Mean:
-        """One system's mean under the design, with its t interval at `level`.
+        """Estimates one system's mean under the design, with its interval at `level`.
+
+        The interval is Clopper and Pearson's for scores of 0 or 1, and otherwise Hall's. Other scores that do not vary
+        get no interval, so `low` and `high` are None.
 
         >>> from trec_eval import demo_scores
         >>> round(demo_scores().mean("baseline", "map").value, 4)
@@ -265,7 +268,7 @@ class Scores(Result):
         if not sample.present:
             raise InputError(f"{quoted(system)} lacks a collection, so it has no average")
         estimate = sample.estimate(0)
-        low, high = estimate.interval(probability("level", level))
+        low, high = sample.mean_interval(0, probability("level", level)) or (None, None)
         return Mean(value=estimate.mean, standard_error=estimate.standard_error, df=estimate.df, low=low, high=high)
 
     @staticmethod
