@@ -15,7 +15,7 @@ _POPULATIONS = 20
 _MARGIN = 0.02
 
 
-def _paired(random, name, group, value="score"):
+def paired(random, name, group, value="score"):
     """{group: [(a, b), ...]} for two random systems of a file."""
     systems = sorted({row["system"] for row in rows(name)})
     chosen, cells = random.sample(systems, 2), {}
@@ -32,7 +32,7 @@ def _paired(random, name, group, value="score"):
 def _reweighted(random, name, group, target, value="score", apart=False):
     """The same, with weights that make the groups' mean differences average `target`, or each equal it if `apart`."""
     for attempt in range(1000):
-        groups = _paired(random, name, group, value)
+        groups = paired(random, name, group, value)
         differences = [[each[0] - each[1] for each in pairs] for pairs in groups.values()]
         # Some files have only systems that are far apart, which need more reweighting.
         least = 0.8 * 0.98**attempt
@@ -60,7 +60,7 @@ def collections(random, target, name):
 def new_collections(random, target, count):
     """Collections are drawn from eleven real ones, whose mean differences are moved to average the target."""
     files = ("collections/three_systems.csv.gz", "collections/unequal.csv.gz")
-    groups = [pairs for name in files for pairs in _paired(random, name, "collection").values()]
+    groups = [pairs for name in files for pairs in paired(random, name, "collection").values()]
     shift = target - mean([mean([a - b for a, b in pairs]) for pairs in groups])
     groups = [[(a + shift, b) for a, b in pairs] for pairs in groups]
     return lambda: _joined(
@@ -73,7 +73,7 @@ def new_collections(random, target, count):
 
 def conversations(random, target):
     """Whole conversations are drawn. The candidate's scores are scaled, which keeps their correlation."""
-    talks = list(_paired(random, "cast21.csv.gz", "cluster").values())
+    talks = list(paired(random, "cast21.csv.gz", "cluster").values())
     new, old = (mean([pair[side] for talk in talks for pair in talk]) for side in (0, 1))
     if new < old:
         talks, new, old = [[pair[::-1] for pair in talk] for talk in talks], old, new
@@ -163,8 +163,8 @@ def _gain_differs(result):
 SETTINGS = {
     "Five TREC collections": (collections, ["three_systems"], _overall),
     "Six collections of 50 to 1,143 topics": (collections, ["unequal"], _overall),
-    "New collections, from 6": (new_collections, [6], _unseen),
-    "New collections, from 13": (new_collections, [13], _unseen),
+    "New collections, from 10": (new_collections, [10], _unseen),
+    "New collections, from 15": (new_collections, [15], _unseen),
     "19 conversations of CAsT 2021": (conversations, [], _overall),
     "Zipf weights on 82 topics": (traffic, [], _overall),
     "Three slices of DL 2023: any of them": (slices, [], _any_slice),
