@@ -1,22 +1,28 @@
 # SPDX-License-Identifier: MIT
-"""Check runs before they are submitted or scored."""
+"""Check runs before they are submitted or scored, and see how score files are read."""
 
 from __future__ import annotations
 
+import shlex
+
 from .._checks import whole
 from ..analyses.check import Rules, check, judged
+from ..errors import InputError
 from ..formats.columns import checked_columns, require_used
-from ..reports.check import CheckReport
+from ..formats.scores.reading import LayoutError, Reading
+from ..reports.check import CheckReport, ScoresCheckReport
 from ..scoring.naming import named_runs
 from .result import Result
+from .scores import Scores
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from concurrent.futures import Executor
+    from typing import Any
 
     from ..analyses.check import RunCheck
-    from .types import Qrels, Runs
+    from .types import Measures, Qrels, Runs, Source
 
 
 class RunChecks(Result):
@@ -82,3 +88,57 @@ def check_runs(
     if result.passed:  # Else a run that could not be read may have had the columns.
         require_used(columns, used | used_in_runs)
     return result
+
+
+class ScoresCheck(Result):
+    """What `check_scores` found. It has a row for each column of each source, with its kind, role and a sample."""
+
+    _report: ScoresCheckReport
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        """The words of a command line that state this reading outright. There are none after an error."""
+        return tuple(self._report.arguments)
+
+    @property
+    def error(self) -> str | None:
+        """Why the columns could not be given their roles, or None if they could."""
+        return self._report.error
+
+    @property
+    def passed(self) -> bool:
+        """Whether the sources can be read as they are. It is also the truth value of the result."""
+        return self.error is None
+
+    @property
+    def exit_code(self) -> int:
+        """0 if it passed, else 2."""
+        return 0 if self.passed else 2
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+def check_scores(sources: Source, measures: Measures | None = None, **options: Any) -> ScoresCheck:
+    """Show how `Scores.read` reads these sources, given the same arguments.
+
+    If the roles of the columns are in doubt, this does not raise: the result has the error beside the columns.
+
+    Raises:
+        InputError: A source has no rows and columns to show, or an argument is not legal.
+
+    >>> log = [{"id": "a", "answer": "Paris", "acc": 1}, {"id": "b", "answer": "Rome", "acc": 0}]
+    >>> result = check_scores({"mine": log})
+    >>> result.passed, "topic=id" in result.arguments
+    (True, True)
+    """
+    try:
+        scores = Scores.read(sources, measures, **options)
+    except LayoutError as error:
+        problem = InputError(error.problem, error.path, error.line)
+        return ScoresCheck(ScoresCheckReport(sources=error.sources, error=str(problem)))
+    reading = scores.panel.reading or Reading()
+    words = [word for option in reading.arguments for word in option]
+    notes = [note for note in scores.notes if note != reading.line]
+    result = ScoresCheck(ScoresCheckReport(sources=reading.sources, line=reading.line, arguments=words, remarks=notes))
+    return result.with_hint("These options say the same outright:", shlex.join(words)) if words else result

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: MIT
-"""A row for each run that was checked, and its problems in words."""
+"""What a check found: a row for each run with its problems, or a row for each column of the score files."""
 
 from __future__ import annotations
 
 from ..analyses.check import TOP
-from ..errors import counted
+from ..errors import counted, listed
 from ..render.document import Cell, Document, Table, count, number
 from ..render.report import Report
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..analyses.check import RunCheck
+    from ..formats.scores.reading import SourceReading
     from ..render.report import Style
 
 _TONES = {"ok": 1, "warning": 0, "error": -1}
@@ -31,9 +32,7 @@ class CheckReport(Report):
         verdict = [f"Checked {counted(len(statuses), 'run')}: {tally}, {statuses.count('ok'):,} ok."]
         for kind, field in (("Error", "errors"), ("Warning", "warnings")):
             verdict += [
-                f"{kind} in {each.run}: {text}" + "." * (text[-1] not in ".?")
-                for each in self.checks
-                for text in getattr(each, field)
+                _sentence(f"{kind} in {each.run}: {text}") for each in self.checks for text in getattr(each, field)
             ]
         table = Table(
             title="Runs",
@@ -78,3 +77,62 @@ def _cells(each: RunCheck) -> list[Cell | str]:
         *counts(each.ties, each.contradictions, len(each.tags) or None),
         each.copy_of or "",
     ]
+
+
+class ScoresCheckReport(Report):
+    """Shows how score files are read or, if there is an `error`, how far the reading got."""
+
+    sources: Sequence[SourceReading]
+    line: str = ""
+    arguments: Sequence[str] = ()
+    remarks: Sequence[str] = ()
+    error: str | None = None
+
+    def document(self, style: Style) -> Document:
+        verdict = self.line if self.error is None else _sentence(f"Error: {self.error}")
+        tables = list(map(_table_of_columns, _alike(self.sources)))
+        return Document(title="Check of score files", tables=tables, verdict=[verdict])
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {"source": source.name, "column": each.name, "kind": each.kind, "role": each.role, "sample": each.sample}
+            for source in self.sources
+            for each in source.columns
+        ]
+
+    def columns(self) -> Sequence[str]:
+        return ("source", "column", "kind", "role", "sample")
+
+    def extras(self) -> dict[str, Any]:
+        return {"reading": self.line, "arguments": list(self.arguments), "error": self.error}
+
+    def method(self) -> str:
+        return f"We checked the columns of {counted(len(self.sources), 'source')} of scores"
+
+    def notes(self) -> Sequence[str]:
+        return self.remarks
+
+
+def _alike(sources: Sequence[SourceReading]) -> list[list[SourceReading]]:
+    """Groups the sources whose columns have the same names, kinds and roles, so that one table serves each group."""
+    groups: dict[object, list[SourceReading]] = {}
+    for source in sources:
+        layout = frozenset((each.name, each.kind, each.role) for each in source.columns)
+        groups.setdefault(layout, []).append(source)
+    return list(groups.values())
+
+
+def _table_of_columns(sources: Sequence[SourceReading]) -> Table:
+    first = sources[0]
+    names = listed((f"{each.name} ({counted(each.rows, 'row')})" for each in sources), show=str)
+    return Table(
+        title=f"Columns of {names}",
+        header=["column", "kind", "role", "sample"],
+        rows=[[each.name, each.kind, each.role or "not used", each.sample] for each in first.columns],
+        caption=f"The samples are from {first.name}." if len(sources) > 1 else "",
+        turnable=False,
+    )
+
+
+def _sentence(text: str) -> str:
+    return text if text.endswith((".", "?")) else f"{text}."
