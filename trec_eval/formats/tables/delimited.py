@@ -6,11 +6,12 @@ from __future__ import annotations
 import csv
 import io
 import re
+from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from ...errors import InputError, quoted
-from .source import MAX_LINE, is_comment
+from .source import MAX_LOG_LINE, is_comment
 from .table import Table, strided, wrong_width
 from .values import is_numeric
 
@@ -22,8 +23,10 @@ if TYPE_CHECKING:
     from .source import Source
     from .table import Batch
 
-_NO_THOUSANDS = r"[-+]?(?:0?,\d+|\d+,(?:\d\d?|\d{4,}))(?:[eE][-+]?\d+)?"
+# A number whose comma cannot part thousands.
+DECIMAL_COMMA = re.compile(r"[-+]?(?:0?,\d+|\d+,(?:\d\d?|\d{4,}))(?:[eE][-+]?\d+)?")
 _GOES_ON = re.compile(r'(?:[^"\t]|"")*(?:(?P<end>")(?=[\t\n])|\Z)')
+_FORMULAS = ("=", "+", "-", "@")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
@@ -35,17 +38,16 @@ def trimmed(row: Sequence[str]) -> list[str]:
     return cells
 
 
-def sample(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
-    """The rows of a few lines, as far as they can be read."""
-    try:
-        for row in _reader((_prepared(line, delimiter) for line in lines), delimiter):
-            yield _unquoted(row) if delimiter == "\t" else row
-    except csv.Error:
-        return
+def sample(lines: Iterable[str], delimiter: str, most: int) -> list[list[str]]:
+    """The first rows of a few lines, as far as they can be read."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error), _cells_up_to(MAX_LOG_LINE):
+        rows.extend(islice(_reader((_prepared(line, delimiter) for line in lines), delimiter), most))
+    return list(map(_unquoted, rows)) if delimiter == "\t" else rows
 
 
 def cells(line: str, delimiter: str) -> list[str]:
-    return trimmed(next(sample([line], delimiter), [line]))
+    return trimmed(next(iter(sample([line], delimiter, 1)), [line]))
 
 
 def _reader(lines: Iterable[str], delimiter: str) -> Any:
@@ -74,10 +76,10 @@ def _ends_open(line: str) -> bool:
     return last[:1] == '"' and '"' not in last[1:].replace('""', "")
 
 
-def _whole_tab_rows(blocks: Iterator[tuple[range, str]]) -> Iterator[tuple[range, str]]:
+def _whole_tab_rows(blocks: Iterator[tuple[range, str]], longest: int) -> Iterator[tuple[range, str]]:
     """Blocks that do not end inside a quoted cell."""
     for lines, block in blocks:
-        while len(block) < MAX_LINE:
+        while len(block) < longest:
             last = block[block.rfind("\n", 0, -1) + 1 :]
             if ("\t" in last and not _ends_open(last)) or (more := next(blocks, None)) is None:
                 break
@@ -99,13 +101,23 @@ def _prepared(text: str, delimiter: str) -> str:
 
 
 def table(
-    source: Source, delimiter: str, header: list[str], first: int, *, named: bool, c_comments: bool = False
+    source: Source,
+    delimiter: str,
+    header: list[str],
+    first: int,
+    *,
+    named: bool,
+    c_comments: bool = False,
+    lone_cells: bool = False,
 ) -> Table:
-    """The rows from line `first` on. Those that start with "#" are comments by C's rule, or else by their width."""
+    """The rows from line `first` on. Those that start with "#" are comments by C's rule, or else by their width.
+
+    With `lone_cells`, a row may end after its first cell, and its other cells are then empty.
+    """
     return Table(
         name=source.name,
         header=header,
-        batches=partial(_batches, source, delimiter, header, first, c_comments),
+        batches=partial(_batches, source, delimiter, header, first, c_comments, lone_cells),
         named=named,
         unit="line",
         header_line=first - 1 if named else None,
@@ -113,12 +125,19 @@ def table(
     )
 
 
-def _batches(source: Source, delimiter: str, header: list[str], first: int, c_comments: bool) -> Iterator[Batch]:
+def _batches(
+    source: Source, delimiter: str, header: list[str], first: int, c_comments: bool, lone_cells: bool
+) -> Iterator[Batch]:
     unread, failure = "", None
-    blocks = (each[:2] for each in source.blocks(keep_comments=not c_comments))
-    for lines, block in _whole_tab_rows(blocks) if delimiter == "\t" else blocks:
+    blocks: Iterator[tuple[range, str]] = (each[:2] for each in source.blocks(keep_comments=not c_comments))
+    if delimiter == "\t":
+        blocks = _whole_tab_rows(blocks, source.longest_line)
+    for lines, block in blocks:
         if lines.stop <= first:
             continue
+        # An open cell is parsed anew with each block. Doubling the text each time keeps the work linear.
+        while len(block) < len(unread) and (more := next(blocks, None)):
+            lines, block = range(lines.start, more[0].stop), block + more[1]
         block = unread + block.split("\n", max(first - lines.start, 0))[-1]
         lines = range(first, lines.stop)
         column = _split(block, len(lines), delimiter, len(header))
@@ -129,7 +148,8 @@ def _batches(source: Source, delimiter: str, header: list[str], first: int, c_co
         rows: list[list[str]] = []
         reader, failure = _reader(io.StringIO(_prepared(block, delimiter)), delimiter), None
         try:
-            rows.extend(reader)
+            with _cells_up_to(source.longest_line // 8):
+                rows.extend(reader)
         except csv.Error as error:
             failure = error
         starts: Sequence[int] = range(first, lines.stop + 1)
@@ -143,11 +163,28 @@ def _batches(source: Source, delimiter: str, header: list[str], first: int, c_co
         if set(map(len, rows)) == {len(header)} and _all_data([row[0] for row in rows], header):
             starts = starts[:-1]
         else:
+            if lone_cells:
+                rows = [row + [""] * (len(header) - 1) if _is_lone(row) else row for row in rows]
             rows, starts = _data_rows(source, delimiter, header, rows, starts)
         if rows:
             yield partial(_clean, list(zip(*rows)).__getitem__, delimiter), starts
     if failure:
         raise source.error(f"badly quoted or oversized cell: {failure}", first)
+
+
+@contextmanager
+def _cells_up_to(length: int) -> Iterator[None]:
+    """The `csv` module has one limit for the whole program, so it is put back."""
+    before = csv.field_size_limit(length)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
+
+
+def _is_lone(row: list[str]) -> bool:
+    # Two delimiters inside the cell mark a whole row that was saved in another way.
+    return len(trimmed(row)) == 1 and not is_comment(row[0]) and not re.search(r"[\t;,|].*[\t;,|]", row[0])
 
 
 def _split(block: str, count: int, delimiter: str, width: int) -> Callable[[int], list[str]] | None:
@@ -195,6 +232,20 @@ def _data_rows(
     return kept, numbers
 
 
+def unguarded(cells: Sequence[str]) -> Sequence[str]:
+    """Removes the apostrophe that keeps a spreadsheet from taking text for a formula."""
+    if "'" not in "".join(cells):
+        return cells
+    return [cell[1:] if cell[:1] == "'" and cell.lstrip("'").lstrip().startswith(_FORMULAS) else cell for cell in cells]
+
+
+def both_marks(earlier: str, later: str) -> str:
+    return (
+        f"numbers have both commas and points, as in {quoted(earlier)} and {quoted(later)}; use one decimal mark and "
+        "no thousands separator"
+    )
+
+
 class DecimalMarks:
     """Reads decimal commas: in a file with semicolons, or once a number shows that its comma marks no thousands."""
 
@@ -215,12 +266,8 @@ class DecimalMarks:
                 break
         if len(self._first_seen) == 2:
             (_, earlier), (line, later) = sorted(self._first_seen.values())
-            raise self._error(
-                f"numbers have both commas and points, as in {quoted(earlier)} and {quoted(later)}; use one "
-                "decimal mark and no thousands separator",
-                line,
-            )
+            raise self._error(both_marks(earlier, later), line)
         if "," not in text:
             return column
-        self._has_commas = self._has_commas or any(map(re.compile(_NO_THOUSANDS).fullmatch, column))
+        self._has_commas = self._has_commas or any(map(DECIMAL_COMMA.fullmatch, column))
         return [cell.replace(",", ".") if self._has_commas and is_numeric(cell) else cell for cell in column]

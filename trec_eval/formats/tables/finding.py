@@ -50,6 +50,9 @@ def _of_mapping(data: Mapping[Any, Any], roles: Roles, name: str) -> Table | Non
         return None
     found = roles.among(list(data)) if len(data) <= _MOST_COLUMNS else {}
     topics = data[list(data)[found["topic"]]] if "topic" in found else None
+    # A log may have an `id` of its own beside its rows, or nothing but lists of objects.
+    if "document" not in roles.keys and not objects.is_sequence(topics) and _has_rows_inside(data):
+        return None
     if isinstance(topics, (str, int)):
         return objects.of_rows(name, [data])
     # Lists are a run's rankings, unless their keys name two roles. Lists of scores can only be columns.
@@ -64,3 +67,9 @@ def _of_mapping(data: Mapping[Any, Any], roles: Roles, name: str) -> Table | Non
     if rows and all(str(row).isdecimal() for row in rows):
         return objects.of_columns(name, data, [list(map(each.get, rows)) for each in columns])
     return None
+
+
+def _has_rows_inside(data: Mapping[Any, Any]) -> bool:
+    from .documents import paths_to_rows
+
+    return bool(paths_to_rows(data))

@@ -3,8 +3,6 @@
 
 from __future__ import annotations
 
-from itertools import islice
-
 from . import delimited
 from .values import is_numeric, is_value
 
@@ -31,9 +29,7 @@ def table(source: Source, roles: Roles) -> Table | None:
             cells = delimited.cells(line, delimiter)
             if len(cells) < 2 or (best[0] and any(map(is_value, cells))) or not _may_be_header(cells, roles):
                 continue
-            rows = list(
-                islice(delimited.sample((text + "\n" for _, text in head[index + 1 :]), delimiter), _ROWS_TO_FIT)
-            )
+            rows = delimited.sample((text + "\n" for _, text in head[index + 1 :]), delimiter, _ROWS_TO_FIT)
             fitting = sum(len(delimited.trimmed(row)) <= len(cells) <= len(row) for row in rows)
             has_names = roles.keys <= roles.among(cells).keys()
             above_values = bool(rows) and any(is_value(cell.strip()) for cell in rows[0])

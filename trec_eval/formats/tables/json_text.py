@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from ...errors import InputError, quoted
 from . import objects
+from .source import MAX_LOG_LINE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
 
     from .source import Source
 
-# A line may hold a whole ranking, with the documents' text.
-_LONGEST_LINE = 256 << 20
 _LARGE_TEXT, _SAMPLE = 1 << 21, 1 << 18  # Characters.
 _LEAST_DISTINCT = 0.98  # Of the sample's keys. Below it, sharing them saves more memory than the time is worth.
 _BLANKS = " \t\n\r"
@@ -71,10 +70,10 @@ def table_or_value(source: Source) -> Any:
         try:
             return read(source)
         except InputError:
-            source.longest_line = _LONGEST_LINE
+            source.longest_line = MAX_LOG_LINE
             if not _starts_with_two_records(source):
                 raise
-    source.longest_line = _LONGEST_LINE
+    source.longest_line = MAX_LOG_LINE
     return objects.of_records(source.name, lambda: _records(source), unit="line")
 
 

@@ -156,9 +156,20 @@ def of_records(name: str, read: Callable[[], Records], *, unit: str = "row") -> 
                     )
             yield partial(column, records), numbers
 
-    table = Table(name=name, header=[], batches=batches, unit=unit)
+    table = Table(name=name, header=[], batches=batches, unit=unit, is_ragged=True)
     next(batches(), None)
     return table
+
+
+def of_members(name: str, data: Mapping[Any, Any], keys: str, unnamed: str) -> Table:
+    """{key: {column: cell}}, or {key: cell} with a column called `unnamed`. The first column has the `keys`."""
+    rows = []
+    for number, (key, member) in enumerate(data.items(), 1):
+        if isinstance(member, Mapping):
+            rows.append({keys: key, **_named(name, member, number)})
+        else:
+            rows.append({keys: key} if member is None else {keys: key, unnamed: member})
+    return of_rows(name, rows).replace(has_keys=True)
 
 
 def of_topics(name: str, data: Mapping[Any, Any], unnamed: str) -> Table:

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import io
+import weakref
 from tempfile import SpooledTemporaryFile
 
 TYPE_CHECKING = False
@@ -13,7 +14,14 @@ if TYPE_CHECKING:
 _IN_MEMORY = 8 << 20
 
 
-class Replay(io.RawIOBase):
+def recorded(stream: Any, owner: object) -> io.BufferedReader:
+    """A stream that can be rewound for as long as `owner` lives."""
+    replay: io.BufferedReader = io.BufferedReader(_Replay(stream))
+    weakref.finalize(owner, replay.close)
+    return replay
+
+
+class _Replay(io.RawIOBase):
     """Reads a binary or text stream as bytes. Closing leaves that stream open: it is the caller's."""
 
     def __init__(self, stream: Any) -> None:
@@ -32,8 +40,10 @@ class Replay(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         data = self._record.read(len(buffer))
-        if not data:
+        if not data and self._stream is not None:
             fresh = self._stream.read(1 << 16)
+            if not fresh:
+                self._stream = None
             position = self._record.tell()
             self._record.write(fresh.encode() if isinstance(fresh, str) else fresh)
             self._record.seek(position)

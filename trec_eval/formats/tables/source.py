@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_LINE = 1 << 20
+MAX_LOG_LINE = 256 << 20  # A line of a log may hold a whole ranking, with the documents' text.
 # Small enough that a block's tokens stay in the processor's cache.
 BLOCK = 1 << 16
 _GLANCE = 1 << 12
@@ -70,9 +71,9 @@ def is_comment(line: str) -> bool:
 
 
 class Source:
-    """Use in a `with` block. Each call of `blocks`, `head` or `text` starts from the top."""
+    """Use in a `with` block. Each call of `blocks`, `head` or `text` starts from the top, even after that block."""
 
-    def __init__(self, source: Any, encoding: str = "utf-8") -> None:
+    def __init__(self, source: Any, encoding: str = "utf-8", *, is_log: bool = False) -> None:
         self.name = display_name(source)
         try:
             io.TextIOWrapper(io.BytesIO(), encoding)
@@ -80,19 +81,19 @@ class Source:
             raise InputError(f"unknown text encoding {quoted(encoding)}; try utf-8, utf-16 or cp1252") from None
         # An open text file has been decoded already, and is recorded as UTF-8.
         self.encoding = "utf-8" if hasattr(source, "encoding") else encoding
-        self.longest_line = MAX_LINE
+        self.longest_line = MAX_LOG_LINE if is_log else MAX_LINE
         self.comments: dict[int, str] = {}  # By line: those met so far that have no space after the "#".
         self._start = b""
-        self._file: Any = None
+        self._path, self._file = source, None
         stream = source
         if source == "-":
             stream = getattr(sys.stdin, "buffer", sys.stdin) or io.BytesIO()
         elif not hasattr(source, "readline"):
             stream = self._file = self._open(source)
         if self._file is None or not stream.seekable():
-            from .replay import Replay
+            from .replay import recorded
 
-            stream = io.BufferedReader(Replay(stream))
+            stream, self._path = recorded(stream, self), None
         self._bytes = stream
 
     def _open(self, path: Any) -> io.BufferedIOBase:
@@ -113,7 +114,6 @@ class Source:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._bytes.close()
         if self._file is not None:
             self._file.close()
 
@@ -132,14 +132,17 @@ class Source:
             if self._start.startswith(magic):
                 return self.error(f"this is {kind}, not text; save it as CSV, or load it in Python and pass the frame")
         return self.error(
-            f"not {self.encoding.upper()} text ({sign}): this is a binary file or has another encoding; save it as "
-            "UTF-8, or name its encoding with --encoding (encoding= in Python), such as utf-16 or cp1252",
+            f"not {self.encoding.upper()} text ({sign}): this is a binary file or has another encoding, such as "
+            "UTF-16 or cp1252; save it as UTF-8, or name the encoding with --encoding (encoding= in Python)",
             line,
         )
 
     def _chunks(self, size: int = 0) -> Iterator[str]:
         """Text with "\\n" line ends, cut at line ends unless a line passes the limit. A size of -1 reads it all."""
         module = text = None
+        is_reopened = self._bytes.closed
+        if is_reopened:
+            self._bytes = self._open(self._path)
         try:
             self._bytes.seek(0)
             self._start = self._bytes.read(8)
@@ -161,6 +164,8 @@ class Source:
         finally:
             if text is not None and not text.closed:
                 text.detach()
+            if is_reopened:
+                self._bytes.close()
 
     def text(self) -> str:
         return "".join(self._chunks(-1))

@@ -30,6 +30,8 @@ class Table(Record):
     unit: str = "row"  # What the numbers of rows count: "line", "row", or "" for nothing that the user sees.
     header_line: int | None = None
     delimiter: str = ""
+    is_ragged: bool = False  # Whether each row has fields of its own.
+    has_keys: bool = False  # Whether the first column holds the keys of an object, whose members are the rows.
 
     def positions(self) -> dict[str, int]:
         return {name: at for at, name in enumerate(self.header)}

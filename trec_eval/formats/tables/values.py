@@ -48,6 +48,10 @@ def is_value(cell: str) -> bool:
     return is_numeric(cell) or cell.lower() in TRUTH or (cell.lower() in EMPTY_CELLS and cell != "")
 
 
+def is_integer(value: object) -> bool:
+    return hasattr(value, "__index__") and not isinstance(value, bool) and not getattr(value, "ndim", 0)
+
+
 def identifier(value: Any, what: str) -> str:
     if isinstance(value, str):
         if value:
@@ -55,7 +59,7 @@ def identifier(value: Any, what: str) -> str:
         raise InputError(f"the {what} is empty")
     if value is None:
         raise InputError(f"the {what} is missing")
-    if hasattr(value, "__index__") and not isinstance(value, bool) and not getattr(value, "ndim", 0):
+    if is_integer(value):
         return str(int(value))
     raise InputError(f"the {what} {quoted(value)} must be text or an integer, not {type(value).__name__}")
 

@@ -1,0 +1,352 @@
+# SPDX-License-Identifier: MIT
+"""One column of a `Sheet`, as numbers or as labels.
+
+A column keeps its cells packed, a batch at a time, and works out nothing until it is asked. Text is packed by joining
+it, which takes a tenth of the memory of separate strings. Long text is not kept: it is read again if it is needed.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from array import array
+from collections import Counter
+from functools import cached_property
+from itertools import chain
+
+from ..._records import Record
+from ...errors import quoted
+from . import values
+from .delimited import DECIMAL_COMMA, unguarded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+    from typing import Any
+
+    from .nesting import Field
+    from .sheet import Sheet
+
+_SHORT = 100  # Characters in a cell, on average.
+_SLACK = 1 << 20  # So that a small table is held whole.
+_LIST_SIZE = 1000  # What a list is taken to cost, in characters.
+_JOINT = "\0"
+_EMPTY_AT_ONCE = 10_000
+
+_VERDICTS: list[dict[str, float]] = [
+    {"true": 1, "false": 0},
+    {"yes": 1, "no": 0},
+    {"pass": 1, "fail": 0},
+    {"correct": 1, "incorrect": 0},
+    {"c": 1, "i": 0, "p": 0.5, "n": 0},
+]
+_MOST_SPELLINGS = 40  # A column with more distinct words than this holds no verdicts.
+_USUAL_BLANKS = {"": "nan", None: "nan", "NA": "nan", "null": "nan", "None": "nan"}
+_BLANK_WORDS = "|".join(map(re.escape, sorted(values.EMPTY_CELLS)))
+# Text that does not start so is no number, is not like one and is not blank. Most words and ids need no closer look.
+_WORTH_A_LOOK = re.compile(rf"\s*(?:[-+−$€#.,\d]|\w+\(|(?:{_BLANK_WORDS}|true|false|inf|infinity)\s*$)", re.IGNORECASE)
+# A number with a unit or a remark is no score, but must be reported and not passed over as text.
+_LIKE_A_NUMBER = re.compile(
+    r"(?:\w+\()?[-+−$€ ]*(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)? ?(?:[%$€*±()].*)?|#.*[!?]", re.IGNORECASE
+)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_HUNDREDS = re.compile(r"[-+]?[1-9]\d\d")
+
+
+class _Reading(Record):
+    """A column's cells as numbers, and a count of what they turned out to be."""
+
+    numbers: array[float]
+    blank: int
+    numeric: int
+    like_numbers: int = 0
+    has_verdicts: bool = False
+
+
+class Column:
+    """`origin` is "top", "nested", "named" for a named score, or "key" for the keys of an object of objects."""
+
+    def __init__(self, sheet: Sheet, field: Field) -> None:
+        self._sheet, self.field = sheet, field
+        self.name, self.path, self.origin = field.name, field.path, field.origin
+        self.is_long = False
+        self.sample: Any = None  # The first filled cell.
+        self._parts: list[Any] = []  # Joined text, an array, a list, or a count of empty cells.
+        self._types: set[type] = set()
+        self._rows = self._size = self._absent = 0
+
+    def add(self, cells: Sequence[Any], first_row: int) -> None:
+        """Takes the cells of the rows from `first_row` on. Those of any rows that were passed over are empty."""
+        self.pad(first_row)
+        self._rows += len(cells)
+        if self.sample is None:
+            self.sample = next((cell for cell in cells if not _is_blank(cell)), None)
+        types: set[type] = {str} if self._sheet.table.delimiter else set(map(type, cells))
+        self._types |= types - {type(None)}
+        if self.is_long:
+            self._absent += _count_absent(cells)
+            return
+        self._parts.append(self._packed(cells, types))
+        if self._size > _SHORT * self._rows + _SLACK:
+            self._absent = sum(map(_count_absent, self._batches()))
+            self.is_long, self._parts = True, []
+
+    def pad(self, rows: int) -> None:
+        """Adds empty cells, up to this many rows."""
+        if rows > self._rows:
+            self._parts.append(rows - self._rows)
+            self._absent += rows - self._rows
+            self._rows = rows
+
+    def _packed(self, cells: Sequence[Any], types: set[type]) -> Any:
+        if types == {float}:
+            return array("d", cells)
+        if types == {str}:
+            text = _JOINT.join(cells)
+            self._size += len(text)
+            is_safe = self._sheet.table.delimiter or text.count(_JOINT) == len(cells) - 1
+            return text if is_safe else cells
+        if any(map(_is_container, types)):
+            self._size += _LIST_SIZE * len(cells)
+        elif str in types:
+            self._size += sum(len(cell) for cell in cells if type(cell) is str)
+        return cells
+
+    def _batches(self) -> Iterator[Sequence[Any]]:
+        if self.is_long:
+            yield from self._sheet.read_again(self.field)
+            return
+        for part in self._parts:
+            if isinstance(part, int):
+                yield from ([None] * min(part - at, _EMPTY_AT_ONCE) for at in range(0, part, _EMPTY_AT_ONCE))
+            else:
+                yield part.split(_JOINT) if isinstance(part, str) else part
+
+    def _raw(self) -> Iterator[Any]:
+        return chain.from_iterable(self._batches())
+
+    # As labels.
+
+    def _label_batches(self) -> Iterator[Sequence[str]]:
+        for cells in self._batches():
+            yield unguarded(cells) if self._sheet.table.delimiter else as_labels(cells)
+
+    def labels(self) -> list[str]:
+        """The cells as exact text, with "" for an empty one."""
+        return list(chain.from_iterable(self._label_batches()))
+
+    def ids(self) -> list[str]:
+        """The labels of a column that may hold only text and integers, since a float may have lost digits."""
+        if not self._types <= {str, int}:
+            for row, cell in enumerate(self._raw()):
+                if not (_is_blank(cell) or isinstance(cell, str) or values.is_integer(cell)):
+                    problem = f"the id {quoted(cell)} must be text or an integer, not {type(cell).__name__}"
+                    raise self._sheet.error(f"column {quoted(self.name)}: {problem}", row)
+        return self.labels()
+
+    def digests(self) -> array[int]:
+        """A hash of each label, by which long text is compared between rows and sources without being held."""
+        return array("q", map(hash, chain.from_iterable(self._label_batches())))
+
+    def cells(self) -> list[Any]:
+        """The cells as the source has them, with None for an empty one, and points for decimal commas."""
+        if not self._sheet.table.delimiter:
+            return [None if _is_absent(cell) else cell for cell in self._raw()]
+        if self.numeric == self.filled and self._has_decimal_commas:
+            return [label.replace(",", ".") or None for label in self.labels()]
+        return [label or None for label in self.labels()]
+
+    # As numbers.
+
+    @property
+    def kind(self) -> str:
+        """One of "empty", "list", "verdict", "text", and "number" where half of the cells are numbers or like them."""
+        if self.sample is None:
+            return "empty"
+        if all(map(_is_container, self._types)):
+            return "list"
+        if self.is_long:
+            return "text"
+        if self._reading.has_verdicts:
+            return "verdict"
+        return "number" if 2 * (self.numeric + self._reading.like_numbers) >= self.filled else "text"
+
+    @property
+    def is_typed_text(self) -> bool:
+        """Whether a source that can tell numbers from text gives only text here."""
+        return not self._sheet.table.delimiter and self._types == {str}
+
+    @property
+    def filled(self) -> int:
+        return self._rows - (self._absent if self.is_long else self._reading.blank)
+
+    @property
+    def numeric(self) -> int:
+        return 0 if self.is_long else self._reading.numeric
+
+    def numbers(self) -> array[float]:
+        """The cells as numbers, with NaN for one that is empty or is among the `faults`."""
+        return self._reading.numbers
+
+    def faults(self) -> Iterator[tuple[int, str]]:
+        """Yields the row of each filled cell that is no number, with words for an error."""
+        if self._reading.blank + self._reading.numeric < self._rows:
+            for row, (cell, number) in enumerate(zip(self._raw(), self.numbers())):
+                if math.isnan(number) and not _is_blank(cell):
+                    yield row, values.no_number("score", cell)
+
+    @property
+    def fault(self) -> tuple[int, str] | None:
+        return next(self.faults(), None)
+
+    @cached_property
+    def _reading(self) -> _Reading:
+        if self._types == {bool}:
+            return self._as_verdicts() or self._cell_by_cell()
+        return self._all_at_once() or self._as_verdicts() or self._cell_by_cell()
+
+    def _all_at_once(self) -> _Reading | None:
+        """Reads the usual column, of plain numbers and blanks, inside built-ins. Gives None for any other."""
+        if self.is_long or not self._types <= {str, int, float, bool}:
+            return None
+        if str in self._types and any(map(_has_underscore, self._parts)):  # float() reads "1_0" as 10.
+            return None
+        numbers, blank = array("d"), 0
+        for cells in self._batches():
+            try:
+                batch = list(map(float, cells))
+            except (TypeError, ValueError, OverflowError):
+                try:
+                    batch = list(map(float, map(_USUAL_BLANKS.get, cells, cells)))  # type: ignore[arg-type]
+                except (ValueError, OverflowError):
+                    return None
+            if math.isnan(sum(batch)):
+                blank += sum(map(math.isnan, batch))
+            numbers.fromlist(batch)
+        return _Reading(numbers=numbers, blank=blank, numeric=len(numbers) - blank)
+
+    def _as_verdicts(self) -> _Reading | None:
+        """Reads a column whose filled cells are all of one set of verdict words. Gives None for any other."""
+        if self.is_long or not self._types <= {str, bool}:
+            return None
+        spellings: set[Any] = set()
+        for cells in self._batches():
+            spellings.update(cells)
+            if len(spellings) > _MOST_SPELLINGS:
+                return None
+        words = {cell: str(cell).strip().lower() for cell in spellings if not _is_blank(cell)}
+        used = set(words.values())
+        verdicts = next((each for each in _VERDICTS if used <= each.keys()), None)
+        # Alone, P and N may as well be positive and negative.
+        if verdicts is None or used <= {"p", "n"}:
+            return None
+        worth = {cell: verdicts[words[cell]] if cell in words else math.nan for cell in spellings}
+        numbers = array("d", map(worth.__getitem__, self._raw()))
+        blank = sum(map(math.isnan, numbers))
+        return _Reading(numbers=numbers, blank=blank, numeric=len(numbers) - blank, has_verdicts=True)
+
+    def _cell_by_cell(self) -> _Reading:
+        numbers = array("d")
+        blank = numeric = like_numbers = 0
+        for cells in self._batches():
+            labels = as_labels(cells)
+            worth = dict.fromkeys(labels, math.nan)
+            candidates = list(filter(_WORTH_A_LOOK.match, worth))
+            counts = Counter(labels) if candidates else {}
+            for label in candidates:
+                worth[label] = self._number(label)
+                if not math.isnan(worth[label]):
+                    numeric += counts[label]
+                elif _is_blank(label):
+                    blank += counts[label]
+                elif _LIKE_A_NUMBER.fullmatch(label):
+                    like_numbers += counts[label]
+            numbers.fromlist(list(map(worth.__getitem__, labels)))
+        return _Reading(numbers=numbers, blank=blank, numeric=numeric, like_numbers=like_numbers)
+
+    def _number(self, label: str) -> float:
+        if "," in label and values.is_numeric(label) and self._has_decimal_commas:
+            return values.cell_number(label)
+        return values.number(values.TRUTH.get(label.strip().lower(), label))
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        """Commas mark decimals in a file with semicolons, or once a number shows that its comma marks no thousands."""
+        delimiter = self._sheet.table.delimiter
+        if not delimiter or self.first_with(",") is None:
+            return False
+        return delimiter == ";" or any(map(DECIMAL_COMMA.fullmatch, self._raw()))
+
+    def first_with(self, mark: str) -> tuple[int, str] | None:
+        """The row and the text of the first number that delimited text writes with this mark."""
+        if not self._sheet.table.delimiter or not any(mark in part for part in self._parts):
+            return None
+        return next(((row, cell) for row, cell in enumerate(self._raw()) if mark in cell and _is_numeric(cell)), None)
+
+
+def check_marks(columns: Sequence[Column]) -> None:
+    """Refuses what may be thousands separators, as in 1.548 beside 980, in one measure's columns from all sources."""
+    suspects = []
+    for column in columns:
+        if first := column.first_with(".") or column.first_with(","):
+            marked = (cell for cell in column._raw() if ("." in cell or "," in cell) and _is_numeric(cell))
+            if all(map(_THOUSANDS.fullmatch, marked)):
+                suspects.append((column, *first))
+    labels = (label for column in columns for batch in column._label_batches() for label in batch)
+    if suspects and (whole := next(filter(_HUNDREDS.fullmatch, labels), None)):
+        column, row, cell = suspects[0]
+        raise column._sheet.error(
+            f"column {quoted(column.name)}: {quoted(cell)} may have a thousands separator, since other numbers are "
+            f"like {quoted(whole)}; save the numbers without separators, or give them all decimals",
+            row,
+        )
+
+
+def as_labels(cells: Sequence[Any]) -> Sequence[str]:
+    types = set(map(type, cells))
+    if types == {str}:
+        return cells
+    return list(map(str if types <= {str, int, bool} else _label, cells))
+
+
+def _label(cell: Any) -> str:
+    if _is_absent(cell):
+        return ""
+    if not _is_container(type(cell)):
+        return str(cell)
+    try:
+        return json.dumps(cell, ensure_ascii=False, sort_keys=True, default=_plain)
+    except (TypeError, ValueError):  # Keys that JSON cannot sort or write.
+        return str(cell)
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _is_container(kind: type) -> bool:
+    return hasattr(kind, "__len__") and not issubclass(kind, (str, bytes))
+
+
+def _is_absent(cell: object) -> bool:
+    return cell is None or (isinstance(cell, (str, float)) and (cell == "" or cell != cell))
+
+
+def _count_absent(cells: Iterable[Any]) -> int:
+    return sum(map(_is_absent, cells))
+
+
+def _is_blank(cell: object) -> bool:
+    """Whether the cell is absent, or holds a word that says so."""
+    return cell.strip().lower() in values.EMPTY_CELLS if isinstance(cell, str) else _is_absent(cell)
+
+
+def _is_numeric(cell: str) -> bool:
+    return bool(_WORTH_A_LOOK.match(cell)) and values.is_numeric(cell)
+
+
+def _has_underscore(part: Any) -> bool:
+    if isinstance(part, (list, tuple)):
+        return any(isinstance(cell, str) and "_" in cell for cell in part)
+    return isinstance(part, str) and "_" in part

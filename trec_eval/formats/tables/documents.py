@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: MIT
+"""Finds the rows inside a JSON document: a list of objects, or an object of objects."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import chain, islice
+
+from ...errors import InputError, listed, quoted
+from . import objects
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Container, Iterator
+    from typing import Any
+
+    from .table import Table
+
+KEYS = "(key)"  # The name of the column that an object's keys become.
+_SAMPLE_ROWS = 100
+_DEEPEST = 12
+
+
+def find_rows(
+    document: Mapping[Any, Any], name: str, path: str | None, count_numbers: Callable[[Table], int]
+) -> tuple[str, Table]:
+    """The rows at the user's `path`, or else those that give the most cells of numbers, with their path."""
+    if path is not None:
+        return path, _rows_at(document, name, path)
+    candidates = list(_candidates(document, ()))
+    if len(candidates) == 1 and not candidates[0][0]:
+        return "", _table(document, name)
+    sizes = [_size(rows, name, count_numbers) for _, rows in candidates]
+    best = [candidate for candidate, size in zip(candidates, sizes) if size and size == max(sizes)]
+    if len(best) > 1:
+        paths = [each for each, _ in best]
+        raise InputError(f"the rows could be at {listed(paths)}; choose with --rows PATH (rows= in Python)", name)
+    if best:
+        return best[0][0], _table(best[0][1], name)
+    if document and all(map(_is_number_or_null, document.values())):
+        return "", _table(document, name)
+    raise InputError(
+        "there are no per-topic scores here: no list of objects, or object of objects, holds numbers; found the keys "
+        f"{listed(document)}",
+        name,
+    )
+
+
+def paths_to_rows(document: Mapping[Any, Any]) -> list[str]:
+    """The places below the top of a document that could hold its rows."""
+    return [path for path, _ in _candidates(document, ()) if path]
+
+
+def _holds_rows(value: Any) -> bool:
+    """Whether this is a list of objects or an object of objects. A member may be null, where a request failed."""
+    if not isinstance(value, (Mapping, list, tuple)):
+        return False
+    types = set(map(type, value.values() if isinstance(value, Mapping) else value)) - {type(None)}
+    return bool(types) and all(issubclass(kind, Mapping) for kind in types)
+
+
+def _candidates(value: Any, path: tuple[str, ...], skipped: Container[Any] = ()) -> Iterator[tuple[str, Any]]:
+    are_rows = _holds_rows(value)
+    if are_rows:
+        yield ".".join(path), value
+    if not isinstance(value, Mapping) or len(path) > _DEEPEST:
+        return
+    # What several members have under one key is a part of each row, such as its hits, and not the rows.
+    keys = Counter(chain.from_iterable(filter(None, value.values())) if are_rows else ())
+    shared = {key for key, count in keys.items() if count > 1}
+    for key, member in value.items():
+        is_row = are_rows and (member is None or member.keys() <= shared)
+        if key not in skipped and not is_row:
+            yield from _candidates(member, (*path, str(key)), shared)
+
+
+def _size(rows: Any, name: str, count_numbers: Callable[[Table], int]) -> float:
+    """Estimates the cells of numbers from rows at even steps."""
+    step = len(rows) // _SAMPLE_ROWS + 1
+    sample = dict(islice(rows.items(), 0, None, step)) if isinstance(rows, Mapping) else rows[::step]
+    try:
+        return count_numbers(_table(sample, name)) * len(rows) / len(sample)
+    except InputError:  # Rows with a fault are still the rows, and reading them reports it.
+        return len(rows)
+
+
+def _rows_at(document: Mapping[Any, Any], name: str, path: str) -> Table:
+    rows = _follow(document, path)
+    if isinstance(rows, Mapping) and rows and all(isinstance(each, list) for each in rows.values()):
+        return objects.of_columns(name, rows, list(rows.values()))
+    if _holds_rows(rows) or (isinstance(rows, Mapping) and rows and all(map(_is_number_or_null, rows.values()))):
+        return _table(rows, name)
+    paths = paths_to_rows(document)
+    found = f"there are rows at {listed(paths)}" if paths else f"found the keys {listed(document)}"
+    raise InputError(f"--rows (rows=) finds no rows at {quoted(path)}; {found}", name)
+
+
+def _follow(value: Any, path: str) -> Any:
+    """The value at a dotted path, or None. The longest key wins, and a number picks from a list."""
+    if not path:
+        return value
+    if not isinstance(value, (Mapping, list, tuple)):
+        return None
+    members = {str(key): each for key, each in (value.items() if isinstance(value, Mapping) else enumerate(value))}
+    keys = [key for key in members if f"{path}.".startswith(f"{key}.")]
+    found = (_follow(members[key], path[len(key) + 1 :]) for key in sorted(keys, key=len, reverse=True))
+    return next((each for each in found if each is not None), None)
+
+
+def _table(rows: Any, name: str) -> Table:
+    if not isinstance(rows, Mapping):
+        return objects.of_rows(name, [{} if row is None else row for row in rows])
+    return objects.of_members(name, rows, KEYS, "value")
+
+
+def _is_number_or_null(value: object) -> bool:
+    return value is None or isinstance(value, (int, float))
