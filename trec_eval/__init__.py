@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from .api.agreement import agreement as agreement
     from .api.audit import Audit as Audit
     from .api.check import RunChecks as RunChecks
+    from .api.check import ScoresCheck as ScoresCheck
     from .api.check import check_runs as check_runs
+    from .api.check import check_scores as check_scores
     from .api.comparison import ComparisonResult as ComparisonResult
     from .api.comparison import compare_scores as compare_scores
     from .api.demo import demo_scores as demo_scores
@@ -54,7 +56,7 @@ else:
             "_progress": "report_progress",
             "api.agreement": "Agreement agreement",
             "api.audit": "Audit",
-            "api.check": "RunChecks check_runs",
+            "api.check": "RunChecks ScoresCheck check_runs check_scores",
             "api.comparison": "ComparisonResult compare_scores",
             "api.demo": "demo_scores write_demo",
             "api.diff": "RunDiff UnjudgedBounds",

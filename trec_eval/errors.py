@@ -13,17 +13,24 @@ if TYPE_CHECKING:
 
 
 class InputError(ValueError):
-    """Input that cannot be turned into a number. `path` and `line` are None where unknown."""
+    """Input that cannot be turned into a number.
 
-    def __init__(self, message: str, path: str | None = None, line: int | None = None) -> None:
+    `path` and `line` are None where unknown. `lines` are shown under the message, such as options to fill in.
+    """
+
+    def __init__(
+        self, message: str, path: str | None = None, line: int | None = None, *, lines: Iterable[str] = ()
+    ) -> None:
         super().__init__(message)
         self.message = message
         self.path = path
         self.line = line
+        self.lines = list(lines)
 
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.path, f"line {self.line}" if self.line else None]))
-        return visible(f"{place}: {self.message}" if place else self.message)
+        first = f"{place}: {self.message}" if place else self.message
+        return "\n  ".join(map(visible, [first, *self.lines]))
 
 
 class UnknownName(InputError, KeyError):

@@ -38,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         terminal.tell("interrupted")
         return _INTERRUPTED
     except InputError as error:
-        terminal.tell(str(error))
+        terminal.tell(*str(error).split("\n"))
     except MemoryError:
         terminal.tell("out of memory")
     except Exception as error:

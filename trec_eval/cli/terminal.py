@@ -40,8 +40,9 @@ def write(text: str, *, for_terminal: bool) -> None:
         raise InputError(f"cannot write the output: {error.strerror}") from error
 
 
-def tell(message: str) -> None:
-    _to_stderr(f"{_CLEAR if _is_watched() else ''}trec-eval: {visible(message)}\n")
+def tell(*lines: str) -> None:
+    message = "\n".join(map(visible, lines))
+    _to_stderr(f"{_CLEAR if _is_watched() else ''}trec-eval: {message}\n")
 
 
 def _is_watched() -> bool:
