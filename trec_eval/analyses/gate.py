@@ -5,15 +5,13 @@ from __future__ import annotations
 
 from math import inf
 
-from .._checks import positive
 from .._records import Record
-from ..errors import InputError, listed, quoted
-from ..measures.spelling import look_up
+from ..errors import InputError, counted, listed, quoted
 from ..numerics.differences import Differences
 from .comparison import Comparison
 from .family import Hypotheses, decide
+from .gate_terms import settle_terms
 from .pairing import groups_of, line_up
-from .panel import UNNAMED
 from .procedure import checked_procedure
 
 TYPE_CHECKING = False
@@ -23,6 +21,7 @@ if TYPE_CHECKING:
 
     from ..measures.spelling import Measure
     from .family import Outcomes
+    from .gate_terms import Term, Terms
     from .panel import Panel
     from .procedure import Procedure
     from .sample import Sample, Stratum
@@ -36,6 +35,7 @@ class Check(Record):
 
     comparison: Comparison
     margin: float
+    worst: float
     verdict: str
     lower_bound: float
     p_worse: float  # One-sided, and corrected over the measures.
@@ -44,7 +44,7 @@ class Check(Record):
 
 
 class GroupCheck(Record):
-    """One measure in one slice, which can fail the gate, or in one collection, which is only shown."""
+    """One measure in one slice or collection, which can only fail the gate."""
 
     comparison: Comparison
     p_beyond: float  # That the loss is beyond the margin: one-sided, and corrected over groups and measures.
@@ -52,9 +52,11 @@ class GroupCheck(Record):
 
 
 class Gate(Record):
+    terms: Terms
     checks: Sequence[Check]
     groups: Sequence[GroupCheck]
     procedure: Procedure
+    failing_alpha: float  # The level of the tests that can fail the gate.
     notes: Sequence[str]
     cautions: Sequence[str]  # Notes that belong in the verdict too.
 
@@ -75,92 +77,85 @@ def gate(
     worst: Any = None,
 ) -> Gate:
     """Passing needs every measure, so it needs no correction (an intersection-union test). Failing does."""
-    names = [panel.system(baseline), panel.system(candidate)]
-    if names[0] == names[1]:
-        raise InputError(f"the gate needs two systems, but {quoted(names[0])} is both baseline and candidate")
     if procedure.alpha >= 0.5:
         raise InputError(f"alpha is the chance of a false pass, such as 0.05; got {procedure.alpha:g}")
     if missing == "skip":
         raise InputError('the gate does not take missing="skip": dropping hard topics must never help; use "zero"')
-    panel = _on_baseline_measures(panel.narrowed(names))
-    margins = _margins(margin, panel.measures)
-    _require_directions(panel)
-    for measure in panel.measures:
-        _require_topics(panel, measure, missing)
-    samples = [line_up(panel, measure, missing) for measure in panel.measures]
-    cautions = _cautions(panel, margins)
+    terms, panel = settle_terms(panel, baseline, candidate, margin=margin, worst=worst, pass_unchanged=pass_unchanged)
+    _require_ordered_baseline(panel)
+    for term in terms.measures:
+        _require_topics(panel, term, missing)
+    samples = [line_up(panel, term.measure, missing) for term in terms.measures]
+    cautions = _cautions(panel, terms)
     procedure.require_valid_for(panel.comparable_design)
     procedure = procedure.replace(test=procedure.test.replace(alternative="less"))
 
-    worse = decide([Hypotheses(sample=sample, baselines=1) for sample in samples], procedure)
     grouped = [groups_of(panel, sample) for sample in samples]
-    parts = [(sample, each) for (groups, _), each in zip(grouped, margins) for sample in groups]
-    beyond = decide(
-        [Hypotheses(sample=sample, baselines=1, null_gain=-each) for sample, each in parts],
-        checked_procedure(alpha=procedure.alpha, alternative="less"),
-    )
+    beyond_margin = [
+        Hypotheses(sample=group, baselines=1, null_gain=-term.margin)
+        for (groups, _), term in zip(grouped, terms.measures)
+        for group in groups
+    ]
+    # With groups there are two ways to fail, and they share alpha.
+    failing_alpha = procedure.alpha / 2 if beyond_margin else procedure.alpha
+    overall = [Hypotheses(sample=sample, baselines=1) for sample in samples]
+    worse = decide(overall, procedure.replace(alpha=failing_alpha))
+    beyond = decide(beyond_margin, checked_procedure(alpha=failing_alpha, alternative="less"))
+
     notes = [*panel.data_notes, *(note for sample in samples for note in sample.notes), *worse[0].notes]
     notes += [*(note for _, each in grouped for note in each), *(beyond[0].notes if beyond else ())]
     notes = list(dict.fromkeys(notes))
-    checks = [_check(outcomes, each, notes) for outcomes, each in zip(worse, margins)]
-    if pass_unchanged and all(check.identical for check in checks):
+    checks = [_check(outcomes, term, procedure.alpha, notes) for outcomes, term in zip(worse, terms.measures)]
+    if terms.pass_unchanged and all(check.identical for check in checks):
         checks = [check.replace(verdict="unchanged", topics_needed=None) for check in checks]
-    return Gate(
+    result = Gate(
+        terms=terms,
         checks=checks,
-        groups=[_group_check(outcomes, notes, can_fail=len(panel.parts) == 1) for outcomes in beyond],
+        groups=[_group_check(outcomes, notes) for outcomes in beyond],
         procedure=procedure,
+        failing_alpha=failing_alpha,
         notes=notes,
         cautions=cautions,
     )
+    return result.replace(cautions=[*cautions, *_doubts(result)]) if result.verdict == "pass" else result
 
 
-def _on_baseline_measures(panel: Panel) -> Panel:
-    """A new measure has nothing to be compared with yet. One that the candidate has lost stays, as an error."""
+def _doubts(passed: Gate) -> list[str]:
+    """Says how a pass could be wrong in ways that no bound allows for."""
+    doubts, alpha = [], passed.procedure.alpha
+    sample = passed.checks[0].comparison.sample
+    if sample.seed_noise:
+        seeds = len(sample.strata[0].seeds.get(_CANDIDATE, ())) or 1
+        share = 1 - alpha ** (1 / seeds)
+        doubts.append(f"The candidate's {counted(seeds, 'seed')} can miss a failure that hits {share:.0%} of its runs.")
+    return doubts
+
+
+def _require_ordered_baseline(panel: Panel) -> None:
+    """A baseline whose rankings are reversed on some topics is easy to beat."""
     baseline = panel.systems[_BASELINE]
-    had = [
-        each for each in panel.measures if any(baseline in part.scores.get(each.identity, ()) for part in panel.parts)
-    ]
-    return panel.keeping(had, ", since the baseline lacks them") if had and not panel.chosen else panel
-
-
-def _margins(margin: Any, measures: Sequence[Measure]) -> list[float]:
-    if not hasattr(margin, "items"):
-        return [positive("margin", margin, or_zero=True)] * len(measures)
-    given: dict[str, float] = {}
-    for name, value in margin.items():
-        label = look_up(name, measures).label
-        if label in given:
-            raise InputError(f"there are two margins for {quoted(label)}")
-        given[label] = positive(f"the margin of {quoted(label)}", value, or_zero=True)
-    if lacking := [measure.label for measure in measures if measure.label not in given]:
-        raise InputError(f"there is no margin for {listed(lacking)}; give one (--margin NAME=VALUE), or choose with -m")
-    return [given[measure.label] for measure in measures]
-
-
-def _require_directions(panel: Panel) -> None:
-    unknown = [each.label for each in panel.measures if not panel.direction(each) and each.label != UNNAMED]
-    if unknown:
-        each = f"{unknown[0]}=" if len(unknown) > 1 else ""
-        raise InputError(
-            f"the gate must know whether higher or lower is better on {listed(unknown)}; say so "
-            f"with --better {each}higher or --better {each}lower (better= of Scores.read, Scores or Evaluator)"
-        )
+    for part in [*panel.parts, *(each.human for each in panel.parts if each.human)]:
+        if topics := part.misordered.get(baseline):
+            raise InputError(
+                f"the scores of the baseline, {quoted(baseline)}, contradict the order that its file states on "
+                f"{counted(topics, 'topic')}{panel.where(part)}, so a worse run could pass. Mend the file, or say "
+                "which order is right with --order (order= of Evaluator)"
+            )
 
 
 def _every_score(panel: Panel, measure: Measure, system: str) -> list[float]:
     return [each for _, name, _, cells in panel.cells(measure) if name == system for each in cells.values()]
 
 
-def _cautions(panel: Panel, margins: Sequence[float]) -> list[str]:
+def _cautions(panel: Panel, terms: Terms) -> list[str]:
     """Reasons why a pass may mean nothing. Refuses a baseline that no candidate could lose to."""
     cautions, empty = [], []
-    for measure, margin in zip(panel.measures, margins):
+    for term in terms.measures:
+        measure, margin = term.measure, term.margin
         old, new = (_every_score(panel, measure, system) for system in panel.systems)
-        if not panel.direction(measure):
-            cautions.append("The score has no name, so higher is taken to be better.")
-        if panel.direction(measure) >= 0 and not any(old) and min(new, default=0) >= 0:
+        if term.sign > 0 and term.worst == 0 and not any(old):
             empty.append(measure.label)
-        elif 0 < max([0, *old, *new]) - min([0, *old, *new]) <= margin and measure.definition.summary != "geometric":
+        elif 0 < max((abs(score - term.worst) for score in [*old, *new]), default=0) <= margin:
             cautions.append(f"The margin on {measure.label} spans all its scores, so no loss could exceed it.")
         small, large = sorted((old, new), key=sum)
         if max(small, default=0) <= 1 < max(large, default=0) and 0 < 30 * sum(small) < sum(large):
@@ -169,21 +164,28 @@ def _cautions(panel: Panel, margins: Sequence[float]) -> list[str]:
             )
     problem = f"baseline scores zero on every topic of {listed(empty, 8, str)}, so no loss could show there"
     # Other scores may be differences, which are tested against zeros.
-    if len(empty) == len(margins) and all(measure.definition.formula for measure in panel.measures):
+    if len(empty) == len(terms.measures) and all(measure.definition.formula for measure in panel.measures):
         raise InputError(f"the {problem}; check its ids, and the relevance level (-l)")
     return [*cautions, f"The {problem}."] if empty else cautions
 
 
-def _require_topics(panel: Panel, measure: Measure, missing: str) -> None:
-    """A zero that stands in for a score of the baseline would be a gift to the candidate."""
+def _require_topics(panel: Panel, term: Term, missing: str) -> None:
+    """A zero that stands in for a score of the baseline would be a gift to the candidate.
+
+    So would one that stands in for the candidate's, where a score can be worse than zero.
+    """
+    measure = term.measure
+    is_zero_safe = term.sign > 0 and (term.worst >= 0 or measure.definition.summary == "geometric")
     for part in [*panel.parts, *(each.human for each in panel.parts if each.human)]:
         topics, table = part.topics.get(measure.identity, ()), part.scores.get(measure.identity, {})
         for role, system in zip(("baseline", "candidate"), panel.systems):
             absent = set(part.unanswered.get(system, ()) if role == "baseline" else ())
             for column in table.get(system, {}).values():
                 absent.update(set(topics) - column.keys())
-            if absent and (role == "baseline" or missing == "error"):
+            if absent and (role == "baseline" or missing == "error" or not is_zero_safe):
                 advice = 'missing="zero" (--missing zero) scores them zero'
+                if not is_zero_safe:
+                    advice = f"a zero would reward it. Complete its scores, with {term.worst:.15g} where it failed"
                 if role == "baseline":
                     advice = "the gate needs its score for every topic. Complete it, or leave those topics out"
                 raise InputError(
@@ -202,12 +204,12 @@ def _comparison(outcomes: Outcomes, notes: Sequence[str]) -> tuple[Comparison, f
     return comparison, outcome.adjusted, outcome.gain < 0
 
 
-def _check(outcomes: Outcomes, margin: float, notes: Sequence[str]) -> Check:
+def _check(outcomes: Outcomes, term: Term, alpha: float, notes: Sequence[str]) -> Check:
     comparison, p_worse, is_worse = _comparison(outcomes, notes)
-    alpha, tolerance = outcomes.procedure.alpha, comparison.estimate.tolerance
+    margin, tolerance = term.margin, comparison.estimate.tolerance
     cases = [comparison.replace(sample=each) for each in _with_dropped_topics(comparison.sample)]
-    student = min(each.estimate.times(each.sample.sign).interval(1 - alpha, "greater")[0] for each in cases)
-    guards = [each.guard() for each in cases]
+    student = min(each.estimate.times(term.sign).interval(1 - alpha, "greater")[0] for each in cases)
+    guards = [each.guard(worst=term.worst) for each in cases]
     lower = min(guard.lower_bound(alpha) for guard in guards)
     if comparison.test.method.critical:
         lower = min(lower, *(_own_bound(each, alpha) for each in cases))
@@ -223,6 +225,7 @@ def _check(outcomes: Outcomes, margin: float, notes: Sequence[str]) -> Check:
     return Check(
         comparison=comparison,
         margin=margin,
+        worst=term.worst,
         verdict=verdict,
         lower_bound=lower,
         p_worse=p_worse,
@@ -260,6 +263,6 @@ def _is_identical(sample: Sample) -> bool:
     return True
 
 
-def _group_check(outcomes: Outcomes, notes: Sequence[str], *, can_fail: bool) -> GroupCheck:
+def _group_check(outcomes: Outcomes, notes: Sequence[str]) -> GroupCheck:
     comparison, adjusted, is_beyond = _comparison(outcomes, notes)
-    return GroupCheck(comparison=comparison, p_beyond=adjusted, failed=can_fail and is_beyond)
+    return GroupCheck(comparison=comparison, p_beyond=adjusted, failed=is_beyond)

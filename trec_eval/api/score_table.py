@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from .gate import GateResult
     from .power import PowerPlan
     from .results_table import AllPairsMatrix, MultiComparisonTable
-    from .types import Better, Frame, Margin, Source
+    from .types import Better, Frame, Margin, Source, Worst
 
 
 class ScoreTable(Mapping[str, Mapping[str, float]], Result):
@@ -150,13 +150,14 @@ class ScoreTable(Mapping[str, Mapping[str, float]], Result):
         *,
         missing: str = "error",
         pass_unchanged: bool = False,
+        worst: Worst = None,
     ) -> GateResult:
         """Is the candidate shown to lose less than `margin`? The arguments are those of `Scores.gate`."""
         from ..analyses.gate import gate
         from .gate import GateResult
 
         procedure = checked_procedure(test, "holm", alpha, num_resamples, seed)
-        return GateResult(gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged))
+        return GateResult(gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged, worst))
 
     def _plain_sample(self, analysis: str, missing: str) -> tuple[Subject, Sample]:
         from ..analyses.family import check_size

@@ -3,17 +3,18 @@
 
 from argparse import Namespace
 
-from .. import Result
+from .. import Result, Scores
 from ..errors import InputError, listed
 from . import design, inputs, procedure
-from .options import ByName, Parser, given, named, number, one_or_each
+from .options import ByName, Parser, given, is_given, named, number, one_or_each
 from .pointer import with_pointer
 from .pool import Workers
 
-USAGE = ["QRELS BASELINE RUN --margin LOSS", "--scores FILE... --margin LOSS"]
+USAGE = ["QRELS BASELINE RUN --margin LOSS", "--scores FILE... --margin MEASURE=LOSS"]
 EPILOG = (
-    "Exit status: 0 pass, 1 regression, 3 inconclusive, 2 bad input or any other failure. The default measures are "
-    f"all those of --scores or of a saved baseline, or else map and ndcg@10. {inputs.NAMING}"
+    "Exit status: 0 pass, 1 regression, 3 inconclusive, 2 bad input or any other failure. Without -m, the measures of "
+    "--scores are those that --margin names, and those of runs are a saved baseline's, or else map and ndcg@10. "
+    f"A plain --margin, --better or --worst serves the measures that are not named. {inputs.NAMING}"
 )
 
 
@@ -21,8 +22,10 @@ def add_options(parser: Parser) -> None:
     add = parser.add_argument_group("the gate").add_argument
     about = "the largest loss in a mean that is acceptable; repeat to give each measure its own"
     add("--margin", action=ByName, type=named(number), required=True, metavar="[MEASURE=]LOSS", help=about)
+    about = "the worst possible score, such as a timeout; needed where lower is better or scores can be negative"
+    add("--worst", action=ByName, type=named(number), metavar="[MEASURE=]SCORE", help=about)
     add("--pass-unchanged", action="store_true", help="exit 0 if no score has changed")
-    add("--baseline", metavar="NAME", help="default: the first system")
+    add("--baseline", metavar="NAME", help="default: the first system, if each is given by a path of its own")
     add("--candidate", metavar="NAME", help="needed if there are more than two systems")
     inputs.add_options(parser, several=True)
     design.add_options(parser)
@@ -31,15 +34,52 @@ def add_options(parser: Parser) -> None:
 
 def run(options: Namespace, workers: Workers) -> Result:
     settings = procedure.settings(options, all_pairs=False)
-    margin = one_or_each(options.margin, "--margin")
+    if options.scores and not options.measures and None not in options.margin:
+        # Other columns are then not read, so they can do no harm. Whatever else is named must get a margin too.
+        names = [*options.margin, *(options.better or ()), *(options.worst or ())]
+        options.measures = list(dict.fromkeys(filter(None, names)))
     found = inputs.Inputs(options, "QRELS BASELINE RUN", every_stored=True)
-    scores, candidate = found.scores(workers), options.candidate
-    baseline = options.baseline or next((name for name in scores.systems if name != candidate), None)
-    candidates = [candidate] if candidate else [name for name in scores.systems if name != baseline]
-    if baseline is None or len(candidates) != 1 or candidates == [baseline]:
-        scores.select(filter(None, [baseline, candidate]))  # An unknown name is the likelier cause.
+    scores = found.scores(workers)
+    baseline, candidate = _two_systems(options, scores)
+    result = scores.gate(
+        baseline,
+        candidate,
+        one_or_each(options.margin),
+        worst=one_or_each(options.worst),
+        **settings,
+        **given(options, "missing", "pass_unchanged"),
+    )
+    return with_pointer(result, found)
+
+
+def _two_systems(options: Namespace, scores: Scores) -> tuple[str, str]:
+    """Finds the baseline and the candidate."""
+    told = [name for name in (options.baseline, options.candidate) if name]
+    if told:
+        scores.select(told)  # Refuses an unknown name.
+    others = [name for name in scores.systems if name not in told]
+    if len(told) == 2:
+        return options.baseline, options.candidate
+    if len(told) == 1 and len(others) == 1:
+        return options.baseline or others[0], options.candidate or others[0]
+    is_ordered = _has_typed_order(options, scores)
+    if options.candidate and others and is_ordered:
+        return others[0], options.candidate
+    if len(scores.systems) != 2:
         raise InputError(
             f"the gate needs two systems and found {listed(scores.systems)}; choose with --baseline and --candidate"
         )
-    result = scores.gate(baseline, candidates[0], margin, **settings, **given(options, "missing", "pass_unchanged"))
-    return with_pointer(result, found)
+    if not is_ordered:
+        raise InputError(
+            f"the gate must be told which of {listed(others)} is the baseline, since they come from one source or "
+            "pattern; add --baseline NAME"
+        )
+    return others[0], others[1]
+
+
+def _has_typed_order(options: Namespace, scores: Scores) -> bool:
+    """Whether the user put the systems in their order. That of rows, columns or the alphabet says nothing."""
+    words, reading = options.scores or options.files[1:], scores.panel.reading
+    if is_given(options, "systems") or (reading and reading.shared_source):
+        return False
+    return len(words) >= len(scores.systems)

@@ -74,8 +74,8 @@ class GateReport(Report):
         return self.gate.checks[0].margin if len(set(self._margins.values())) == 1 else dict(self._margins)
 
     @property
-    def _sliced(self) -> bool:
-        return bool(self.gate.groups) and len(self._comparisons[0].sample.strata) == 1
+    def _group_noun(self) -> str:
+        return "slice" if len(self._comparisons[0].sample.strata) == 1 else "collection"
 
     @property
     def _worst_first(self) -> list[Check]:
@@ -86,7 +86,7 @@ class GateReport(Report):
         deciding = [check for check in self.gate.checks if check.verdict == outcome]
         failed = [each.comparison for each in self.gate.groups if each.failed]
         places = [check.comparison.sample.measure for check in deciding]
-        places += [f"{each.sample.measure} in the slice {each.sample.group}" for each in failed]
+        places += [f"{each.sample.measure} in the {self._group_noun} {each.sample.group}" for each in failed]
         margin = "the margin" if isinstance(self.margin, dict) else f"{self.margin:g}"
         claim = {
             "unchanged": f"{candidate} and {baseline} score the same on every topic and measure. That says nothing "
@@ -103,7 +103,12 @@ class GateReport(Report):
         ]
         if outcome == "inconclusive":
             sentences += self._outlook(deciding)
-        return [*sentences, *self.gate.cautions]
+        return [*sentences, *self._cautions()]
+
+    def _cautions(self) -> list[str]:
+        unchecked = self.gate.terms.unchecked
+        left_alone = [f"Columns of numbers that were not checked: {some(unchecked)}."] if unchecked else []
+        return [*self.gate.cautions, *left_alone]
 
     def _evidence(self, check: Check) -> str:
         text = f"{heading(check.comparison.sample)}: {_moved(check.comparison)}"
@@ -111,7 +116,10 @@ class GateReport(Report):
             words = "and the loss could be as much as" if check.lower_bound < 0 else "with a lower bound of"
             text += f", {words} {decimal(abs(check.lower_bound))}"
         outcome = f" ({check.verdict})" if len(self.gate.checks) > 1 else ""
-        return f"{text}; the margin is {check.margin:g}{outcome}."
+        text += f"; the margin is {check.margin:g}"
+        if check.worst:
+            text += f", and the worst score {check.worst:g}"
+        return f"{text}{outcome}."
 
     def _outlook(self, deciding: Sequence[Check]) -> list[str]:
         sample, sentences = deciding[0].comparison.sample, []
@@ -144,7 +152,10 @@ class GateReport(Report):
 
     def _conditions(self) -> list[str]:
         samples = [each.sample for each in self._comparisons]
-        return [procedure_phrase(self.gate.procedure, len(samples)), *design_phrases(samples)]
+        phrases = [procedure_phrase(self.gate.procedure, len(samples))]
+        if self.gate.groups:
+            phrases.append(f"half of alpha for this test, and half for the {self._group_noun}s")
+        return [*phrases, *design_phrases(samples)]
 
     def _bound_name(self) -> str:
         method = self.gate.procedure.test.method
@@ -190,18 +201,17 @@ class GateReport(Report):
             [heading(each.comparison.sample), str(each.comparison.sample.group), *_scores(each.comparison)]
             for each in self.gate.groups
         ]
-        if not self._sliced:
-            caption = "The gate decides on the average alone."
-            return Table(title="By collection", header=["measure", "collection", *scores], rows=rows, caption=caption)
+        noun = self._group_noun
         for row, each in zip(rows, self.gate.groups):
             row.insert(2, _outcome("regression" if each.failed else "no finding"))
             row.append(pvalue(each.p_beyond))
         return Table(
-            title="By slice",
-            header=["measure", "slice", "outcome", *scores, "p beyond margin"],
+            title=f"By {noun}",
+            header=["measure", noun, "outcome", *scores, "p beyond margin"],
             rows=rows,
-            caption="A slice fails the gate if a one-sided t-test finds its loss beyond the margin, after Holm "
-            "correction over slices and measures. No finding does not show that it is within the margin.",
+            caption=f"A {noun} fails the gate if a one-sided t-test finds its loss beyond the margin, at "
+            f"{self.gate.failing_alpha:g} after Holm correction over {noun}s and measures. No finding does not show "
+            "that it is within the margin.",
         )
 
     def _row(self, comparison: Comparison) -> dict[str, Any]:
@@ -246,13 +256,22 @@ class GateReport(Report):
             for each in self._comparisons
             for at in each.worst(_WORST_TOPICS)
         ]
-        return {"summary": self.verdict(), "worst_topics": worst}
+        terms = self.gate.terms
+        return {
+            "summary": self.verdict(),
+            "worst_topics": worst,
+            "worst_scores": {term.measure.label: term.worst for term in terms.measures},
+            "unchecked": list(terms.unchecked),
+        }
 
     def method(self) -> str:
         margins = ", ".join(f"{margin:g} on {measure}" for measure, margin in self._margins.items())
         phrases = [topics_phrase([each.sample for each in self._comparisons]), f"lower bounds by {self._bound_name()}"]
-        if self._sliced:
-            phrases.append("no slice may lose significantly more")
+        terms = self.gate.terms.measures
+        if worst := [f"{term.worst:g} on {term.measure.label}" for term in terms if term.worst]:
+            phrases.append(f"a worst score of {', '.join(worst)}")
+        if self.gate.groups:
+            phrases.append(f"no {self._group_noun} may lose significantly more")
         if self.gate.verdict == "unchanged":
             phrases.append(_LET_THROUGH)
         return (
@@ -261,7 +280,7 @@ class GateReport(Report):
         )
 
     def notes(self) -> Sequence[str]:
-        return [*self.gate.notes, *self.gate.cautions]
+        return [*self.gate.notes, *self._cautions()]
 
     def plots(self) -> list[Plot]:
         from ..render.plots import Interval
