@@ -3,9 +3,14 @@
 import json
 
 import pytest
-from support import A, B, dl19, near, needs_data, scores_of
+from support import A, B, cases, dl19, near, needs_data
+from support import scores_of as undirected
 
 from trec_eval import Evaluator, InputError, Scores, TrecEvalWarning
+
+
+def scores_of(measure="score", better="higher", **systems):
+    return undirected(measure, better, **systems)
 
 
 @needs_data
@@ -20,12 +25,12 @@ WORSE = [x - 0.1 + at % 3 / 100 for at, x in enumerate(OLD)]
 NOISY = [x + (-1) ** at * 0.2 for at, x in enumerate(OLD)]
 
 
-def gate_on(margin=0.01, old=OLD, better=None, **candidate):
+def gate_on(margin=0.01, old=OLD, better=None, worst=None, **candidate):
     held = {"old": dict.fromkeys(candidate, old), "new": candidate}
     scores = Scores(
         {name: {m: dict(enumerate(x)) for m, x in each.items()} for name, each in held.items()}, better=better
     )
-    return scores.gate("old", "new", margin)
+    return scores.gate("old", "new", margin, worst=worst)
 
 
 @pytest.mark.parametrize(
@@ -89,17 +94,18 @@ def test_the_verdict_gives_each_loss_and_margin():
 def test_a_named_measure_needs_its_direction():
     with pytest.raises(InputError, match=r"'latency'.*--better"):
         gate_on(latency=BETTER)
-    assert [gate_on(better=way, latency=BETTER).verdict for way in ("higher", "lower")] == ["pass", "regression"]
+    assert gate_on(better="higher", latency=BETTER).verdict == "pass"
+    assert gate_on(better="lower", worst=1, latency=BETTER).verdict == "regression"
 
 
-def test_an_unnamed_score_is_higher_is_better_and_the_verdict_says_so():
-    result = gate_on(score=BETTER)
-    assert (result.passed, "higher is taken to be better" in result.summary()) == (True, True)
+def test_an_unnamed_score_needs_its_direction():
+    with pytest.raises(InputError, match="--better score="):
+        gate_on(score=BETTER)
 
 
 def test_the_catalog_knows_where_lower_is_better():
     assert [gate_on(unj_10=new).verdict for new in (WORSE, BETTER)] == ["pass", "regression"]
-    assert gate_on(unj_10=NOISY).checks[0].comparison.worst_topics(1)[0][1] == near(0.2)
+    assert gate_on(unj_10=NOISY, worst=2).checks[0].comparison.worst_topics(1)[0][1] == near(0.2)
 
 
 def test_identical_scores_are_inconclusive_unless_let_through():
@@ -233,19 +239,116 @@ def test_a_slice_fails_the_gate_only_beyond_the_margin():
 
 
 def test_slices_are_corrected_together():
-    # As above, p = 0.00896 in the first slice; the others are noise.
+    # As above, p = 0.00896 in the first slice; the others are noise. Slices get half of alpha.
     def verdict(slices):
         noise = [x + (-1) ** at * 0.1 for at, x in enumerate(A)]
         scores = scores_of(old=A * slices, new=B + noise * (slices - 1))
         return scores.with_topics(by=lambda topic: int(topic) // 12).gate("old", "new", 1e-9).verdict
 
-    assert (verdict(5), verdict(6)) == ("regression", "inconclusive")
+    assert (verdict(2), verdict(3)) == ("regression", "inconclusive")
 
 
 def test_a_slice_follows_the_direction():
     scores = scores_of("ms", "lower", old=OLD, new=[*BETTER[:20], *WORSE[20:]])
-    assert scores.gate("old", "new", 0.01).passed
-    assert scores.with_topics(by=lambda topic: int(topic) < 20).gate("old", "new", 0.01).verdict == "regression"
+    assert scores.gate("old", "new", 0.01, worst=1).passed
+    result = scores.with_topics(by=lambda topic: "slow" if int(topic) < 20 else "fast").gate("old", "new", 0.01, worst=1)
+    assert {row["group"]: row["outcome"] for row in result.to_dict()} == {None: "pass", "fast": None, "slow": "regression"}
+
+
+def test_the_margin_of_a_slice_follows_the_direction():
+    scores = scores_of("ms", "lower", old=OLD, new=[*BETTER[:20], *WORSE[20:]])
+    assert scores.with_topics(by=lambda topic: int(topic) < 20).gate("old", "new", 0.1, worst=1).passed
+
+
+def as_slices(**groups):
+    """Each group is (old, new)."""
+    names = [name for name, (old, _) in groups.items() for _ in old]
+    old, new = ([score for each in groups.values() for score in each[side]] for side in (0, 1))
+    return scores_of(old=old, new=new).with_topics(by=dict(enumerate(names)))
+
+
+def as_collections(**groups):
+    return Scores.join({name: scores_of(old=old, new=new) for name, (old, new) in groups.items()})
+
+
+@pytest.mark.parametrize("grouped", [as_slices, as_collections])
+def test_a_group_fails_at_half_of_alpha(grouped):
+    # Holm doubles the 0.00896 of the group that loses, so the verdict turns at alpha = 0.03584.
+    scores = grouped(legal=(A, B), web=(OLD, [x + 0.1 for x in BETTER]))
+    failed, spared = (scores.gate("old", "new", 0, alpha=alpha) for alpha in (0.036, 0.035))
+    assert (failed.verdict, failed.checks[0].verdict, spared.verdict) == ("regression", "pass", "pass")
+    assert "legal" in failed.summary().splitlines()[0]
+
+
+@pytest.mark.parametrize("grouped", [as_slices, as_collections])
+def test_beside_groups_the_overall_test_has_half_of_alpha(grouped):
+    scores = grouped(one=(A[:6], B[:6]), other=(A[6:], B[6:]))
+    pvalue = scores.gate("old", "new", 0).checks[0].p_worse
+    verdicts = [scores.gate("old", "new", 0, alpha=times * pvalue).verdict for times in (1.9, 2.1)]
+    assert verdicts == ["inconclusive", "regression"]
+
+
+def test_without_groups_the_overall_test_has_all_of_alpha():
+    verdicts = [scores_of(old=A, new=B).gate("old", "new", 0, alpha=alpha).verdict for alpha in (0.0089, 0.009)]
+    assert verdicts == ["inconclusive", "regression"]
+
+
+def test_groups_leave_the_bound_at_all_of_alpha():
+    sliced = as_slices(one=(OLD[:100], NOISY[:100]), other=(OLD[100:], NOISY[100:])).gate("old", "new", 0.01)
+    assert sliced.checks[0].lower_bound == near(gate_on(map=NOISY).checks[0].lower_bound)
+
+
+@needs_data
+def test_slices_against_scipy():
+    for case in cases("slices_split_alpha", "verdicts.json"):
+        scores = scores_of(old=case["baseline"], new=case["candidate"]).with_topics(by=dict(enumerate(case["slices"])))
+        result = scores.gate("old", "new", case["margin"])
+        assert (result.verdict, result.checks[0].p_worse) == (case["verdict"], near(case["p_worse"]))
+        least = min(row["p_beyond_margin"] for row in result.to_dict()[1:])
+        assert least == near(min(3 * min(case["p_slices_raw"]), 1))
+
+
+def test_unchanged_needs_every_measure():
+    held = {"old": {"map": OLD[:50], "bpref": OLD[:50]}, "new": {"map": OLD[:50], "bpref": WORSE[:50]}}
+    scores = Scores({name: {m: dict(enumerate(x)) for m, x in each.items()} for name, each in held.items()})
+    assert scores.gate("old", "new", 0.01, pass_unchanged=True).verdict == "regression"
+
+
+def test_seeds_of_the_baseline_that_disagree_keep_the_gate_shut():
+    seeds = [[x + shift for x in OLD] for shift in (-0.1, 0.1)]
+    assert scores_of(old=OLD, new=BETTER).gate("old", "new", 0.01).passed
+    assert scores_of(old=seeds, new=BETTER).gate("old", "new", 0.01).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(("seeds", "alpha", "share"), [(3, 0.05, "63%"), (5, 0.05, "45%"), (2, 0.04, "80%")])
+def test_a_pass_says_what_the_seeds_can_miss(seeds, alpha, share):
+    new = [[x + seed / 10000 for x in BETTER] for seed in range(seeds)]
+    result = scores_of(old=[OLD] * 4, new=new).gate("old", "new", 0.05, alpha=alpha)
+    assert f"{seeds} seeds can miss a failure that hits {share} of" in result.summary()
+    assert "can miss" not in gate_on(map=BETTER).summary()
+
+
+def test_a_pass_says_if_shared_prefixes_would_undo_it():
+    def summary(margin, separator):
+        ids = [f"q{query}{separator}{item}" for query in range(12) for item in range(20)]
+        old, new = ([x for x in scores for _ in range(20)] for scores in (B, A))
+        result = Scores({"old": {"map": dict(zip(ids, old))}, "new": {"map": dict(zip(ids, new))}}).gate("old", "new", margin)
+        assert result.passed
+        return result.summary()
+
+    assert "--cluster-by-prefix _" in summary(0.001, "_")
+    assert "prefix" not in summary(0.3, "_") + summary(0.001, "x")
+
+
+def test_a_baseline_whose_order_is_in_doubt_is_refused():
+    panel = scores_of(old=OLD, new=BETTER).panel
+
+    def doubting(system):
+        return Scores(panel.replace(parts=[panel.parts[0].replace(misordered={system: 3})]))
+
+    assert doubting("new").gate("old", "new", 0.01).passed
+    with pytest.raises(InputError, match=r"baseline, 'old'.*3 topics.*--order"):
+        doubting("old").gate("old", "new", 0.01)
 
 
 def test_seeds_that_disagree_keep_the_gate_shut():

@@ -3,12 +3,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import inf
 
 from .._records import Record
 from ..errors import InputError, counted, listed, quoted
 from ..numerics.differences import Differences
 from .comparison import Comparison
+from .doubts import Prefixes
 from .family import Hypotheses, decide
 from .gate_terms import settle_terms
 from .pairing import groups_of, line_up
@@ -59,6 +61,7 @@ class Gate(Record):
     failing_alpha: float  # The level of the tests that can fail the gate.
     notes: Sequence[str]
     cautions: Sequence[str]  # Notes that belong in the verdict too.
+    separator: str | None = None  # Clustering the topics by their ids up to it would undo the pass.
 
     @property
     def verdict(self) -> str:
@@ -117,18 +120,23 @@ def gate(
         notes=notes,
         cautions=cautions,
     )
-    return result.replace(cautions=[*cautions, *_doubts(result)]) if result.verdict == "pass" else result
+    if result.verdict != "pass":
+        return result
+    return result.replace(separator=_undoing_separator(checks, procedure.alpha))
 
 
-def _doubts(passed: Gate) -> list[str]:
-    """Says how a pass could be wrong in ways that no bound allows for."""
-    doubts, alpha = [], passed.procedure.alpha
-    sample = passed.checks[0].comparison.sample
-    if sample.seed_noise:
-        seeds = len(sample.strata[0].seeds.get(_CANDIDATE, ())) or 1
-        share = 1 - alpha ** (1 / seeds)
-        doubts.append(f"The candidate's {counted(seeds, 'seed')} can miss a failure that hits {share:.0%} of its runs.")
-    return doubts
+def _undoing_separator(checks: Sequence[Check], alpha: float) -> str | None:
+    """Finds a separator in the topic ids whose prefixes, taken as clusters, would undo the pass of some measure."""
+    prefixes = Prefixes()
+    for check in checks:
+        if separator := prefixes.undoing(check.comparison, partial(_still_passes, check, alpha)):
+            return separator
+    return None
+
+
+def _still_passes(check: Check, alpha: float, clustered: Comparison) -> bool:
+    bounds = [each.guard(worst=check.worst).lower_bound(alpha) for each in _with_dropped_topics(clustered)]
+    return min(bounds) + check.margin > clustered.estimate.tolerance
 
 
 def _require_ordered_baseline(panel: Panel) -> None:
@@ -207,7 +215,7 @@ def _comparison(outcomes: Outcomes, notes: Sequence[str]) -> tuple[Comparison, f
 def _check(outcomes: Outcomes, term: Term, alpha: float, notes: Sequence[str]) -> Check:
     comparison, p_worse, is_worse = _comparison(outcomes, notes)
     margin, tolerance = term.margin, comparison.estimate.tolerance
-    cases = [comparison.replace(sample=each) for each in _with_dropped_topics(comparison.sample)]
+    cases = _with_dropped_topics(comparison)
     student = min(each.estimate.times(term.sign).interval(1 - alpha, "greater")[0] for each in cases)
     guards = [each.guard(worst=term.worst) for each in cases]
     lower = min(guard.lower_bound(alpha) for guard in guards)
@@ -238,16 +246,18 @@ def _all_strata(sample: Sample) -> list[Stratum]:
     return [*sample.strata, *(each.human for each in sample.strata if each.human)]
 
 
-def _with_dropped_topics(sample: Sample) -> list[Sample]:
-    """The sample, and again with the candidate's absent topics at the top score.
+def _with_dropped_topics(comparison: Comparison) -> list[Comparison]:
+    """Gives the comparison, and the same again with the candidate's absent topics at the top score.
 
     A zero can erase a large win, and with it enough variance to raise the bound.
     """
+    sample = comparison.sample
     strata = _all_strata(sample)
     if not any(stratum.absent.get(_CANDIDATE) for stratum in strata):
-        return [sample]
+        return [comparison]
     top = max(max(column) for stratum in strata for column in stratum.columns.values())
-    return [sample, sample.replace(strata=[stratum.raised(_CANDIDATE, top) for stratum in sample.strata])]
+    raised = sample.replace(strata=[stratum.raised(_CANDIDATE, top) for stratum in sample.strata])
+    return [comparison, comparison.replace(sample=raised)]
 
 
 def _own_bound(comparison: Comparison, alpha: float) -> float:

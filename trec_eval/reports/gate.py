@@ -7,10 +7,12 @@ from functools import cached_property
 from math import inf
 
 from ..analyses.gate import EXIT_CODES
+from ..errors import counted
 from ..numerics.guard import MOST_TOPICS
 from ..render.document import Cell, Document, Table, count, decimal, difference, percent, pvalue, score
 from ..render.report import Report, Style
 from .comparison import design_tables, interval_plots, topic_plots, worst_topics
+from .doubts import shared_prefixes
 from .wording import (
     conditions_setting,
     design_phrases,
@@ -106,9 +108,19 @@ class GateReport(Report):
         return [*sentences, *self._cautions()]
 
     def _cautions(self) -> list[str]:
-        unchecked = self.gate.terms.unchecked
-        left_alone = [f"Columns of numbers that were not checked: {some(unchecked)}."] if unchecked else []
-        return [*self.gate.cautions, *left_alone]
+        gate, sentences = self.gate, list(self.gate.cautions)
+        if gate.separator:
+            sentences.append(shared_prefixes(gate.separator, "this pass"))
+        comparison = gate.checks[0].comparison
+        if comparison.sample.seed_noise and not EXIT_CODES[gate.verdict]:
+            seeds = len(comparison.sample.strata[0].seeds.get(comparison.a, ())) or 1
+            share = 1 - gate.procedure.alpha ** (1 / seeds)
+            sentences.append(
+                f"The candidate's {counted(seeds, 'seed')} can miss a failure that hits {share:.0%} of its runs."
+            )
+        if gate.terms.unchecked:
+            sentences.append(f"Columns of numbers that were not checked: {some(gate.terms.unchecked)}.")
+        return sentences
 
     def _evidence(self, check: Check) -> str:
         text = f"{heading(check.comparison.sample)}: {_moved(check.comparison)}"
