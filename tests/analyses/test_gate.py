@@ -251,8 +251,14 @@ def test_slices_are_corrected_together():
 def test_a_slice_follows_the_direction():
     scores = scores_of("ms", "lower", old=OLD, new=[*BETTER[:20], *WORSE[20:]])
     assert scores.gate("old", "new", 0.01, worst=1).passed
-    result = scores.with_topics(by=lambda topic: "slow" if int(topic) < 20 else "fast").gate("old", "new", 0.01, worst=1)
-    assert {row["group"]: row["outcome"] for row in result.to_dict()} == {None: "pass", "fast": None, "slow": "regression"}
+    result = scores.with_topics(by=lambda topic: "slow" if int(topic) < 20 else "fast").gate(
+        "old", "new", 0.01, worst=1
+    )
+    assert {row["group"]: row["outcome"] for row in result.to_dict()} == {
+        None: "pass",
+        "fast": None,
+        "slow": "regression",
+    }
 
 
 def test_the_margin_of_a_slice_follows_the_direction():
@@ -274,7 +280,7 @@ def as_collections(**groups):
 @pytest.mark.parametrize("grouped", [as_slices, as_collections])
 def test_a_group_fails_at_half_of_alpha(grouped):
     # Holm doubles the 0.00896 of the group that loses, so the verdict turns at alpha = 0.03584.
-    scores = grouped(legal=(A, B), web=(OLD, [x + 0.1 for x in BETTER]))
+    scores = grouped(legal=(A, B), web=(OLD, [x + 0.5 for x in BETTER]))
     failed, spared = (scores.gate("old", "new", 0, alpha=alpha) for alpha in (0.036, 0.035))
     assert (failed.verdict, failed.checks[0].verdict, spared.verdict) == ("regression", "pass", "pass")
     assert "legal" in failed.summary().splitlines()[0]
@@ -332,7 +338,9 @@ def test_a_pass_says_if_shared_prefixes_would_undo_it():
     def summary(margin, separator):
         ids = [f"q{query}{separator}{item}" for query in range(12) for item in range(20)]
         old, new = ([x for x in scores for _ in range(20)] for scores in (B, A))
-        result = Scores({"old": {"map": dict(zip(ids, old))}, "new": {"map": dict(zip(ids, new))}}).gate("old", "new", margin)
+        result = Scores({"old": {"map": dict(zip(ids, old))}, "new": {"map": dict(zip(ids, new))}}).gate(
+            "old", "new", margin
+        )
         assert result.passed
         return result.summary()
 

@@ -78,7 +78,7 @@ def test_a_measure_that_is_named_needs_a_margin(slower, command, extra):
 
 
 @pytest.mark.parametrize(("better", "worst"), [({None: "higher", "wait": "lower"}, None), ("higher", {"wait": 4000})])
-def test_so_it_does_in_the_library(slower, better, worst):
+def test_a_measure_that_is_named_in_the_library_needs_a_margin(slower, better, worst):
     with pytest.raises(InputError, match="no margin for 'wait'"):
         Scores.read(slower, better=better).gate("old", "new", {"quality": 0.02}, worst=worst)
 
@@ -88,8 +88,9 @@ def test_a_plain_value_serves_the_measures_that_are_not_named(slower, command):
     refused = command("gate", "--scores", *slower, *options.split())
     assert (refused.status, "-m" in refused.err.split()) == (2, True)
     done = command("gate", "--scores", *slower, *options.split(), "-m", "quality", "-m", "wait")
-    assert (done.status, "margin is 300, and the worst score 4000" in done.out) == (0, True)
-    assert "margin is 0.02 (pass)" in done.out
+    verdict = " ".join(done.out.split())
+    assert (done.status, "margin is 300, and the worst score 4000" in verdict) == (0, True)
+    assert "margin is 0.02 (pass)" in verdict
 
 
 @pytest.mark.parametrize(
@@ -159,7 +160,9 @@ def test_one_source_or_pattern_does_not_say_which_is_the_baseline(log, write, co
 
 def test_nor_do_two_sources_that_each_hold_both_systems(write, command):
     def half(name, topics):
-        rows = (f"{system},q{at},{QUALITY[at] - loss}\n" for system, loss in (("new", 0.1), ("old", 0)) for at in topics)
+        rows = (
+            f"{system},q{at},{QUALITY[at] - loss}\n" for system, loss in (("new", 0.1), ("old", 0)) for at in topics
+        )
         return write(name, "system,qid,map\n" + "".join(rows))
 
     done = command("gate", "--scores", half("a.csv", range(50)), half("b.csv", range(50, 100)), "--margin", "0.02")
