@@ -43,10 +43,11 @@ def test_rank_sets_against_r():
 
 
 @needs_data
-def test_the_two_verdicts_on_collections_can_differ():
+def test_six_real_collections_give_a_verdict_on_themselves_alone():
     table = Scores.read(DATA / "experiments/collections/unequal.csv.gz").compare("tasb")
-    here, there, why = json.loads(table.to_json())["verdict"]
-    assert ("Significantly higher" in here, "Not significant" in there, "only 6 collections" in why) == (True,) * 3
+    here, there, *_ = json.loads(table.to_json())["verdict"]
+    assert "Significantly higher" in here
+    assert there == "No claim is made about new collections: that takes 10 or more, and there are 6."
 
 
 FAR = [x + 1 + step / 100 for step, x in enumerate(B)]

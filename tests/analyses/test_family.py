@@ -75,9 +75,10 @@ def test_intervals_follow_alpha():
 def test_the_intervals_of_leaderboards_and_new_collections_follow_alpha():
     reach = math.tan(0.4 * math.pi)
     assert differing([1, 3]).compare(alpha=0.2).leaderboard().to_dict()[0]["ci_high"] == near(2 + reach)
-    joined = Scores.join({"x": differing([0, 2]), "y": differing([2, 4])}).compare("b", alpha=0.2)
-    row = json.loads(joined.to_json())["rows"][0]
-    assert (row["new_ci_high"], row["prediction_high"]) == near((2 + reach, 2 + reach * math.sqrt(3)))
+    # Ten means of 1 or 3 have no skew and a standard error of 1/3. R gives qt(0.9, 9) = 1.383028738.
+    joined = Scores.join({str(at): differing([2, 4] if at % 2 else [0, 2]) for at in range(10)})
+    row, reach = json.loads(joined.compare("b", alpha=0.2).to_json())["rows"][0], 1.383028738 / 3
+    assert (row["new_ci_high"], row["prediction_high"]) == near((2 + reach, 2 + reach * math.sqrt(11)), 1e-8)
 
 
 def two_measures(**systems):
@@ -95,9 +96,10 @@ def test_the_family_spans_baselines_candidates_and_measures(family, size):
 def test_collections_form_three_families():
     shifted = [x + 0.05 for x in A]
     scores = Scores.join({"x": two_measures(b=B, a=A), "y": two_measures(b=B, a=shifted)})
-    rows = json.loads(scores.compare("b", correction="bonferroni").to_json())["rows"]
+    table = scores.compare("b", correction="bonferroni")
+    rows, new = json.loads(table.to_json())["rows"], table.across("a", "b", "map").new_collections
     assert [row["p_adj"] / row["p_raw"] for row in rows] == near([2, 2, 4, 4, 4, 4])
-    assert rows[0]["new_p_adj"] == near(2 * rows[0]["new_p_raw"])
+    assert new.adjusted_pvalue == near(2 * new.pvalue)
 
 
 def test_a_tukey_covers_one_measure():

@@ -37,10 +37,28 @@ def test_binary_kappa_turns_at_the_level(level, matches):
     assert (agreement(MODEL, changed, relevance_level=level).binary_kappa == 1) == (level == 1)
 
 
+def copies(qrels, count):
+    return {str(at): qrels[f"q{at % 3 + 1}"] for at in range(count)}
+
+
 def test_the_interval_of_kappa_is_a_jackknife_over_topics():
-    # Without each topic, kappa is 1, 3/8 and 7/17. With two degrees of freedom, t is 4.302653.
-    reach = 4.302652730 * (2 * statistics.pvariance([1, 3 / 8, 7 / 17])) ** 0.5
-    assert agreement(PEOPLE, MODEL).kappa_interval() == near((19 / 33 - reach, 19 / 33 + reach), rel=1e-8)
+    def kappa(topics):
+        shared = {"q1": [(2, 2), (0, 1), (1, 2)], "q2": [(0, 0), (1, 1)], "q3": [(2, 2), (0, 0)]}
+        pairs = [pair for at in topics for pair in shared[f"q{at % 3 + 1}"]]
+        by_chance = statistics.mean(a == b for a, _ in pairs for _, b in pairs)
+        return (statistics.mean(a == b for a, b in pairs) - by_chance) / (1 - by_chance)
+
+    left_out = [kappa(set(range(25)) - {at}) for at in range(25)]
+    centre, reach = kappa(range(25)), 2.063898562 * (24 * statistics.pvariance(left_out)) ** 0.5  # qt(0.975, 24)
+    found = agreement(copies(PEOPLE, 25), copies(MODEL, 25)).kappa_interval()
+    assert found == near((centre - reach, centre + reach), rel=1e-8)
+
+
+def test_kappa_has_no_interval_below_25_topics():
+    result = agreement(copies(PEOPLE, 24), copies(MODEL, 24))
+    assert result.kappa_interval() is result.to_dict()[0]["kappa_low"] is None
+    assert "needs 25 topics" in str(result)
+    assert "jackknife" not in result.methods()
 
 
 def test_undefined_statistics_are_shown_as_such():
@@ -105,7 +123,7 @@ def test_pipes_workers_and_repeats_give_the_same_means():
         }
 
 
-def decisions_on(first, second, **options):
+def agreement_on(first, second, **options):
     """Each system retrieves one document, whose grade is the score that it should get."""
 
     def grade(ranking):
@@ -116,7 +134,26 @@ def decisions_on(first, second, **options):
         for side in (first, second)
     ]
     runs = {system: {topic: [system] for topic in scores} for system, scores in first.items()}
-    return agreement(*qrels, runs, grade, fractional_grades=True, relevance_level=1, **options).decisions
+    return agreement(*qrels, runs, grade, fractional_grades=True, relevance_level=1, **options)
+
+
+def decisions_on(first, second, **options):
+    return agreement_on(first, second, **options).decisions
+
+
+def test_a_reversal_counts_against_precision_and_recall():
+    low, middle, high = [1, 2, 1, 2], [8, 7, 9, 9], [20, 22, 21, 24]
+    first, second = table_of({"a": high, "b": middle, "c": low}), table_of({"a": high, "b": low, "c": middle})
+    found = decisions_on(first, second, correction="none")
+    assert (found.both_same, found.both_opposite, found.precision, found.recall) == (2, 1, 2 / 3, 2 / 3)
+
+
+@pytest.mark.parametrize(("better", "expected"), [("lower", 1 / 3), ("higher", 7 / 9)])
+def test_tau_ap_weighs_the_better_end(better, expected):
+    # The two lowest systems swap. The shares in the right order are 0, 1, 1 from that end, and 1, 1, 2/3 from the other.
+    first = table_of({"a": [1, 2, 0], "b": [3, 3, 4], "c": [5, 7, 5], "d": [9, 8, 9]})
+    second = {**first, "a": first["b"], "b": first["a"]}
+    assert agreement_on(first, second, better=better).tau_ap == near(expected)
 
 
 def test_each_kind_of_decision_is_counted():

@@ -38,7 +38,11 @@ def test_new_collections_against_r():
     for case in experiment_cases("new_collections"):
         table, a, b = compared(case["input"], lambda given: joined(given["groups"]))
         across, expected = table.across(a, b, "score"), case["expected"]
-        assert same_estimate(across.new_collections, expected), case
+        new, (low, high) = across.new_collections, across.new_collections.confidence_interval()
+        assert [new.mean_diff, new.standard_error, new.df] == near([expected[k] for k in ("estimate", "se", "df")], 1e-7)
+        # The reference is Student's. Hall's correction only raises the p-value, and only widens the interval.
+        assert new.pvalue >= expected["p"] * (1 - 1e-7)
+        assert min(expected["ci"][0] - low, high - expected["ci"][1]) == pytest.approx(0, abs=1e-7), case
         assert list(across.new_collections.prediction_interval()) == near(expected["prediction"], 1e-7)
         assert (across.i_squared, across.tau_squared) == near((expected["I2"], expected["tau2"]), 1e-7, 1e-10), case
 
@@ -91,12 +95,6 @@ def test_a_cluster_in_two_slices_leaves_the_test_undefined():
     # The clusters' means are 2, 4 and 6, 5: t^2 = 2.5^2 / 1.25 = 5, on 1.25^2 / (1 + 1/16) df.
     assert inside.compare("b").across("a", "b").heterogeneity_pvalue == near(t_pvalue(math.sqrt(5), 25 / 17))
     assert astride.compare("b").across("a", "b").heterogeneity_pvalue is None
-
-
-@pytest.mark.parametrize(("count", "gain", "note"), [(5, 0, "rough"), (6, 9, "outsized"), (6, 0, ""), (15, 9, "")])
-def test_claims_from_few_collections_get_a_note(count, gain, note):
-    table = joined([[gain + at % 3 - 2, gain + at % 3] for at in range(count)]).compare("b")
-    assert [note in each for each in table.notes if "new" in each] == [True] * bool(note)
 
 
 def test_each_collection_shows_its_share_of_the_variance():

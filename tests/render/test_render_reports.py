@@ -35,10 +35,10 @@ def axes(result, name):
 @pytest.mark.parametrize(
     ("gains", "here", "there"),
     [
-        ((0.1, 0.11, 0.12), "Yes.", "Yes."),
-        ((0.3, 0.0, 0.01), "Yes.", "Not shown."),
-        ((0.0, 0.0, 0.0), "Not shown.", "Not shown."),
-        ((-0.1, -0.11, -0.12), "No.", "No."),
+        ((0.1, 0.11, 0.12) * 4, "Yes.", "Yes."),
+        ((0.3, 0.01, *[0.0] * 8), "Yes.", "Not shown."),
+        ((0.0,) * 10, "Not shown.", "Not shown."),
+        ((-0.1, -0.11, -0.12) * 4, "No.", "No."),
     ],
 )
 def test_both_questions_get_a_plain_answer(gains, here, there):
