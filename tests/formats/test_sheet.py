@@ -270,3 +270,19 @@ def test_known_scores_come_back_from_random_shapes(seed):
     assert sheet.column("qid").ids() == ids
     for name, expected in scores.items():
         assert numbers(sheet, nesting.replace("named", "") + name) == expected
+
+
+def test_first_lines_of_another_kind_are_no_rows():
+    sheet = read(lines([{"spec": {"n": 2}}, {"final_report": {"hit": 0.375}}, *ROWS]))
+    assert (names(sheet), numbers(sheet, "hit"), sheet.error("", 0).line) == (["id", "hit"], [0.25, 0.5], 3)
+    assert read(lines([{"id": "c"}, *ROWS])).rows == 3
+    assert read(lines([{"a": 1}, {"b": 2}, {"c": 3}])).rows == 3
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+@pytest.mark.parametrize("piece", ["word ", "a line\n"])
+def test_a_very_long_cell_is_no_error(delimiter, piece):
+    limit = csv.field_size_limit()
+    rows = [["qid", "x", "text"], ["a", "1", f'"{piece * 300_000}"'], ["b", "2", "short"]]
+    assert numbers(read("".join(delimiter.join(row) + "\n" for row in rows)), "x") == [1, 2]
+    assert csv.field_size_limit() == limit

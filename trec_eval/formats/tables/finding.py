@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 _MOST_COLUMNS = 200
 
 
-def find(data: Any, roles: Roles, name: str) -> Table | Mapping[Any, Any] | None:
+def find(data: Any, roles: Roles, name: str, *, lone_cells: bool = False) -> Table | Mapping[Any, Any] | None:
     """`data` is an open `Source` or an object. A nested mapping stays one; text with no header gives None."""
     if isinstance(data, Source):
         if not data.is_json():
             from . import headers
 
-            return headers.table(data, roles)
+            return headers.table(data, roles, lone_cells=lone_cells)
         from . import json_text
 
         data = json_text.table_or_value(data)

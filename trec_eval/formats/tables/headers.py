@@ -16,7 +16,7 @@ DELIMITERS = "\t;,| "
 _ROWS_TO_FIT = 3
 
 
-def table(source: Source, roles: Roles) -> Table | None:
+def table(source: Source, roles: Roles, *, lone_cells: bool = False) -> Table | None:
     """A header has the width of the rows below it. It names the columns that say what a row is about, or is the
     last line of words above the values. If no line is all that, the nearest is taken, so that errors can name it."""
     head = source.head()
@@ -41,8 +41,8 @@ def table(source: Source, roles: Roles) -> Table | None:
             if nearest is None or (has_names, fitting) > best or fitting == len(rows):
                 nearest, best = (index, delimiter, cells), (has_names, fitting)
                 if fitting == len(rows):
-                    return _below(source, head, *nearest)
-    return nearest and _below(source, head, *nearest)
+                    return _below(source, head, *nearest, lone_cells)
+    return nearest and _below(source, head, *nearest, lone_cells)
 
 
 def _may_be_header(cells: list[str], roles: Roles) -> bool:
@@ -57,8 +57,10 @@ def _data_line(above: list[tuple[int, str]], delimiter: str, header: list[str]) 
     return next((number for number, row in rows if len(row) == len(header) and any(map(is_value, row))), None)
 
 
-def _below(source: Source, head: list[tuple[int, str]], index: int, delimiter: str, header: list[str]) -> Table:
+def _below(
+    source: Source, head: list[tuple[int, str]], index: int, delimiter: str, header: list[str], lone_cells: bool
+) -> Table:
     """Lines above a header are skipped as a title, so none of them may be data."""
     if number := _data_line(head[:index], delimiter, header):
         raise source.error(f"data above the header, which is on line {head[index][0]}", number)
-    return delimited.table(source, delimiter, header, head[index][0] + 1, named=True)
+    return delimited.table(source, delimiter, header, head[index][0] + 1, named=True, lone_cells=lone_cells)

@@ -18,8 +18,11 @@ if TYPE_CHECKING:
 
     from .source import Source
 
+    Records = tuple[list[dict[str, Any]], Sequence[int]]
+
 _LARGE_TEXT, _SAMPLE = 1 << 21, 1 << 18  # Characters.
 _LEAST_DISTINCT = 0.98  # Of the sample's keys. Below it, sharing them saves more memory than the time is worth.
+_MOST_TITLES = 2
 _BLANKS = " \t\n\r"
 
 
@@ -74,7 +77,7 @@ def table_or_value(source: Source) -> Any:
             if not _starts_with_two_records(source):
                 raise
     source.longest_line = MAX_LOG_LINE
-    return objects.of_records(source.name, lambda: _records(source), unit="line")
+    return objects.of_records(source.name, lambda: _without_titles(_records(source)), unit="line")
 
 
 def _starts_with_two_records(source: Source) -> bool:
@@ -84,7 +87,29 @@ def _starts_with_two_records(source: Source) -> bool:
     return False
 
 
-def _records(source: Source) -> Iterator[tuple[list[dict[str, Any]], Sequence[int]]]:
+def _without_titles(batches: Iterator[Records]) -> Iterator[Records]:
+    """Leaves out the first lines if they share no field with the rows below, which are alike: they hold settings."""
+    records: list[dict[str, Any]] = []
+    numbers: list[int] = []
+    for more, more_numbers in batches:
+        records += more
+        numbers += more_numbers
+        if len(records) >= _MOST_TITLES + 2:
+            break
+    titles = 0
+    while titles < _MOST_TITLES and _starts_with_title(records[titles:]):
+        titles += 1
+    if records:
+        yield records[titles:], numbers[titles:]
+    yield from batches
+
+
+def _starts_with_title(records: list[dict[str, Any]]) -> bool:
+    has_rows = len(records) > 2 and not records[-1].keys().isdisjoint(records[-2])
+    return has_rows and bool(records[0]) and set().union(*records[1:]).isdisjoint(records[0])
+
+
+def _records(source: Source) -> Iterator[Records]:
     is_flat = True
     for numbers, block, _ in source.blocks():
         # One call for the block is several times faster than one for each line.
