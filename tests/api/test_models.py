@@ -61,6 +61,7 @@ def test_empty_cells_of_frames(library):
         ),
         (stats.models, Scores({name: {"map": each, "P@5": each} for name, each in SMALL.items()}), "several measures"),
         (stats.anova, table_of({"a": [1e-200, 0], "b": [0, 0]}), "too small to square"),
+        (stats.mixed_model, {**SMALL, "c": {"1": 4}}, "system 'c' has one score"),
         (stats.anova, {"a": SMALL["a"]}, "two systems"),
         (stats.mixed_model, table_of({"a": [1, 2, 4], "b": [2, 3, 5]}), "no residual variance"),
     ],
@@ -136,7 +137,7 @@ def test_alpha_sets_every_interval():
     report = stats.models(TABLE, alpha=0.01)
     assert "95%" not in str(report) + report.methods()
     assert tuple(report.mixed.to_dict()[0][end] for end in ("ci_low", "ci_high")) == near(
-        report.mixed.mean("s0").confidence_interval(0.99)
+        report.mixed.mean_interval("s0", 0.99)
     )
     shown = json.loads(report.to_json())["generalizability"]
     assert shown["reliability"][0]["absolute_interval"] == list(
@@ -153,14 +154,18 @@ def test_alpha_sets_every_interval():
         (0.5, "no number of topics would order these systems with reliability 0.95: they are too alike."),
         (4.4, "probably too few topics to order these systems with reliability 0.95: that would take about 4."),
         (4.5, "There may be enough topics"),
-        (27.7, "There may be enough topics"),
-        (27.8, "There are enough topics"),
+        (100, "There may be enough topics to order these systems with reliability 0.95, but the estimate has no"),
     ],
 )
 def test_whether_there_are_enough_topics(gap, answer):
-    # F = gap ** 2, and reliability is 1 - 1 / F: 0.95 at F = 20. Its lower end needs 38.506 times that.
+    # F = gap ** 2, and reliability is 1 - 1 / F: 0.95 at F = 20. Two systems give no interval.
     table = table_of({"a": [1, 2, 3], "b": [gap, gap + 1, gap + 5]})
     assert answer in words(stats.models(table))
+
+
+@pytest.mark.parametrize(("alpha", "answer"), [(0.05, "There are enough topics"), (1e-6, "interval reaches down to")])
+def test_topics_are_enough_only_if_the_whole_interval_says_so(alpha, answer):
+    assert answer in words(stats.models(random_table(0, 12, 30), alpha=alpha))
 
 
 @pytest.mark.parametrize(("better", "order"), [("higher", ["b", "a"]), ("lower", ["a", "b"])])

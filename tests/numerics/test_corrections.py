@@ -37,12 +37,14 @@ def test_corrections():
 
 @needs_data
 def test_anova_and_tukey():
-    names = {"df": "df", "ss": "sum_of_squares", "ms": "mean_square", "F": "f", "p": "pvalue"}
+    names = {"df": "df", "ss": "sum_of_squares", "ms": "mean_square", "F": "f"}
     names.update(omega2="omega_squared", partial_omega2="partial_omega_squared")
     for case in cases("anova_tukey"):
         table = ScoreTable(table_for(case))
         for source, effect in stats.anova(table).items():
-            assert {key: getattr(effect, names[key]) for key in case[source]} == near(case[source], absolute=0)
+            # The reference's p-values are not corrected for sphericity. test_sphericity.py has those that are.
+            expected = {key: value for key, value in case[source].items() if key != "p"}
+            assert {key: getattr(effect, names[key]) for key in expected} == near(expected, absolute=0)
         pairs = table.compare_all(correction="tukey")
         for each in case["tukey"]:
             assert pairs.pvalues_adjusted[each["a"]][each["b"]] == near(each["p_scipy"], 0, 1e-7)

@@ -47,7 +47,8 @@ class Anova(Result, Mapping[str, Effect]):
     """What `anova` returns: a mapping from "system", "topic" and "residual" to their row of the table.
 
     A row has `df`, `sum_of_squares` and `mean_square`. All but the residual also have `f`, `pvalue`,
-    `omega_squared` and `partial_omega_squared`.
+    `omega_squared`, `partial_omega_squared` and `epsilon`. The p-value allows for systems that differ in variance:
+    both degrees of freedom are multiplied by `epsilon` (Huynh and Feldt).
     """
 
     _effects: Mapping[str, Effect]
@@ -90,11 +91,21 @@ class MixedModel(Result):
 
         The p-value is not corrected for other contrasts. Raises InputError for an unknown name, or one given twice.
         """
-        return self._fit.combination((a, 1), (b, -1))
+        return self._fit.contrast(a, b)
 
     def mean(self, system: str) -> Contrast:
-        """A system's mean over all topics, those that it lacks included. It has the members of a `contrast`."""
-        return self._fit.combination((system, 1))
+        """A system's mean over all topics, those that it lacks included. It has the members of a `contrast`.
+
+        Its `confidence_interval()` is Student's, which misses too often on skewed scores. Report `mean_interval`.
+        """
+        return self._fit.mean(system)
+
+    def mean_interval(self, system: str, level: float = 0.95) -> tuple[float, float] | None:
+        """The interval that the report prints for a system's mean, which allows for skew.
+
+        It is Clopper and Pearson's for scores of 0 or 1, and otherwise Hall's. Other scores that do not vary give None.
+        """
+        return self._fit.mean_interval(system, level)
 
     @property
     def f_test(self) -> FTest:
@@ -108,7 +119,8 @@ class Generalizability(Result):
     `variance` maps each source, such as "system" or "system:assessor", to its component, with negative estimates
     set to 0. `raw_variance` has them as estimated, from the `mean_squares`. `design` is the design's name, and
     `sizes` counts each facet; nested topics are counted by collection, as a harmonic mean. `topics` counts all.
-    `f_test` asks whether the systems differ, with every other facet random.
+    `f_test` asks whether the systems differ, with every other facet random. It errs too often with fewer than ten
+    collections or five assessors, so the report then gives no verdict.
     """
 
     design: str
@@ -138,6 +150,9 @@ class Generalizability(Result):
         `topics` counts those of all collections, spread evenly. The result has `relative` (E rho^2, for the order
         of the systems) and `absolute` (Phi, for their scores), with `relative_interval` and `absolute_interval`
         at `level`. Raises InputError for `assessors` or `collections` if the design has none.
+
+        The intervals are None with two systems or topics, with assessors, with fewer than ten collections, and for
+        collections of another size than the observed ones.
         """
         return self._study.reliability(level, topics, assessors, collections)
 
@@ -146,7 +161,8 @@ class Generalizability(Result):
     ) -> TopicsNeeded:
         """The fewest topics at which each coefficient reaches `target`, or None if no number does.
 
-        The other arguments and the result's members are those of `reliability`.
+        The other arguments and the result's members are those of `reliability`. With assessors or collections,
+        the intervals are None.
         """
         return self._study.topics_needed(level, target, assessors, collections)
 
@@ -198,8 +214,8 @@ def anova(table: ScoreTable | Scores | Source, *, alpha: float = 0.05) -> Anova:
 def mixed_model(table: ScoreTable | Scores | Source, *, alpha: float = 0.05) -> MixedModel:
     """How do the systems compare when some cells are missing at random? Systems are fixed and topics random.
 
-    The fit is by REML, with Satterthwaite's degrees of freedom. The arguments and errors are those of `models`.
-    Assessors, collections, and more than 500 of both systems and topics are errors too.
+    The fit is by REML, with sandwich errors by topic. The arguments and errors are those of `models`. Assessors,
+    collections, a system with one score, and more than 500 of both systems and topics are errors too.
 
     >>> model = mixed_model({"a": {1: 0.1, 2: 0.2, 3: 0.6, 4: 0.9}, "b": {1: 0.3, 2: 0.3, 3: 0.9}})
     >>> round(model.contrast("b", "a").estimate, 2)

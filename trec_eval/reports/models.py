@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from ..errors import counted
 from ..numerics.models.design import ASSESSORS, CROSSED, NESTED
+from ..numerics.models.reliability import FEWEST
 from ..numerics.models.reml import MAX_SMALLER_SIDE
 from ..numerics.models.two_way import FTest
 from ..render.document import Cell, Document, Table, count, interval, number, p_clause, percent, pvalue, score
@@ -29,16 +30,17 @@ class _AnovaReport(Report):
     def document(self, style: Style) -> Document:
         rows: list[list[Cell | str]] = []
         for source, each in self.effects.items():
-            tested: Sequence[Cell | str] = [""] * 4
+            tested: Sequence[Cell | str] = [""] * 5
             if each.pvalue is not None:
                 shares = map(number, (each.omega_squared, each.partial_omega_squared))
-                tested = [number(each.f), pvalue(each.pvalue), *shares]
+                tested = [number(each.f), number(each.epsilon), pvalue(each.pvalue), *shares]
             rows.append([source, count(each.df), number(each.sum_of_squares), number(each.mean_square), *tested])
         table = Table(
             title="ANOVA",
-            header=["source", "df", "SS", "MS", "F", "p", "omega^2", "partial omega^2"],
+            header=["source", "df", "SS", "MS", "F", "epsilon", "p", "omega^2", "partial omega^2"],
             rows=rows,
-            caption="Score = system + topic. Omega^2 estimates each source's share of all variance.",
+            caption="Score = system + topic. Epsilon is the share of the degrees of freedom that p uses, since "
+            "variances differ (Huynh-Feldt). Omega^2 estimates each source's share of all variance.",
         )
         system, topic = (max(self.effects[source].omega_squared or 0.0, 0.0) for source in ("system", "topic"))
         verdict = f"Systems account for {system:.1%} of the variance and topics for {topic:.1%}."
@@ -50,7 +52,7 @@ class _AnovaReport(Report):
     def method(self) -> str:
         return (
             f"The scores of {self.effects['system'].df + 1:,} systems on {self.effects['topic'].df + 1:,} topics were "
-            "analysed by two-way ANOVA (system + topic)"
+            "analysed by two-way ANOVA (system + topic), with Huynh and Feldt's correction"
         )
 
 
@@ -62,7 +64,8 @@ class _MixedReport(Report):
     def document(self, style: Style) -> Document:
         rows = []
         for row in sorted(self.rows(), key=lambda row: row["estimate"], reverse=not self.lower_is_better):
-            df, ends = Cell(text=f"{row['df']:.1f}"), interval(row["ci_low"], row["ci_high"], "")
+            ends = number(None) if row["ci_low"] is None else interval(row["ci_low"], row["ci_high"], "")
+            df = count(round(row["df"]))
             rows.append([row["system"], count(row["topics"]), score(row["estimate"]), score(row["se"]), df, ends])
         variance = self.model.variance
         table = Table(
@@ -78,14 +81,14 @@ class _MixedReport(Report):
     def rows(self) -> list[dict[str, Any]]:
         rows = []
         for (system, mean), topics in zip(self.model.means.items(), self.model.topics_by_system):
-            low, high = mean.confidence_interval(self.level)
+            low, high = self.model.mean_interval(system, self.level) or (None, None)
             rows.append({"system": system, "topics": topics, **mean.as_dict(), "ci_low": low, "ci_high": high})
         return rows
 
     def method(self) -> str:
         return (
             f"A linear mixed model, with {len(self.model.systems):,} systems fixed and {self.model.topics:,} "
-            "topics random, was fitted by REML and tested with Satterthwaite's degrees of freedom"
+            "topics random, was fitted by REML and tested with sandwich errors by topic"
         )
 
     def settings(self) -> dict[str, Any]:
@@ -116,17 +119,24 @@ class ModelsReport(Report):
         if model := fits.generalizability or fits.mixed:
             return model.f_test
         system, _, residual = (fits.anova or {}).values()
-        return FTest(f=system.f or 0.0, df1=system.df, df2=residual.df, pvalue=system.pvalue or 0.0)
+        epsilon = system.epsilon or 1.0
+        return FTest(f=system.f or 0.0, df1=epsilon * system.df, df2=epsilon * residual.df, pvalue=system.pvalue or 0.0)
 
-    def _verdict(self, documents: Sequence[Document]) -> list[str]:
+    def _whether_they_differ(self) -> str:
+        study = self.fits.generalizability
+        if study and (facet := study.scarce_facet):
+            advice = "use compare or pairs" if facet == "collection" else "average their scores and use pairs"
+            return (
+                f"There is no verdict on whether the systems differ{_POPULATIONS[study.design]}: that takes at least "
+                f"{FEWEST[facet]} {facet}s. For a claim about just these {study.sizes[facet]}, {advice}."
+            )
         test, alpha = self._test(), self.fits.alpha
         df1, df2 = (f"{df:.1f}".removesuffix(".0") for df in (test.df1, test.df2))
-        differ = (
+        return (
             f"The systems {'differ' if test.pvalue <= alpha else 'are not shown to differ'}"
             f"{_POPULATIONS[self.fits.design]}: F({df1}, {df2}) = {test.f:.2f}, {p_clause(test.pvalue)}, at "
             f"alpha = {alpha:g}."
         )
-        return [differ, *(line for each in documents for line in each.verdict)]
 
     def document(self, style: Style) -> Document:
         documents = [part.document(style) for part in self._parts().values()]
@@ -135,7 +145,7 @@ class ModelsReport(Report):
         return Document(
             title=f"{documents[0].title if self.fits.only else 'Models'} of {subject.measure}",
             tables=[first.replace(caption=f"Measure: {subject.described}. {first.caption}"), *others],
-            verdict=self._verdict(documents),
+            verdict=[self._whether_they_differ(), *(line for each in documents for line in each.verdict)],
         )
 
     def rows(self) -> list[dict[str, Any]]:
@@ -152,7 +162,7 @@ class ModelsReport(Report):
     def notes(self) -> Sequence[str]:
         fits = self.fits
         notes = [*fits.subject.notes, *(note for part in self._parts().values() for note in part.notes())]
-        if fits.design == NESTED:
+        if fits.design == NESTED and fits.generalizability and not fits.generalizability.scarce_facet:
             notes.append("The collections are taken for a sample. For a claim about just these, use compare or pairs.")
         if fits.shared_ids:
             notes.append("A topic id that occurs in several collections is taken for a different topic in each.")

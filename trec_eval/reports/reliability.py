@@ -6,8 +6,7 @@ from __future__ import annotations
 from math import fsum
 
 from ..errors import counted
-from ..numerics.models.design import CROSSED
-from ..numerics.models.reliability import PIVOT_DRAWS
+from ..numerics.models.design import ASSESSORS, CROSSED, NESTED
 from ..render.document import Cell, Document, Table, count, decimal, number, percent
 from ..render.report import Report, Style
 
@@ -22,10 +21,12 @@ _TARGETS = (0.9, 0.95)
 _ENOUGH = 0.95  # The default target of `topics_needed`.
 
 
-def _estimates(found: Reliability | TopicsNeeded, show: Callable[[Any], Cell]) -> list[Cell]:
+def _estimates(found: Reliability | TopicsNeeded, show: Callable[[Any], Cell], with_intervals: bool) -> list[Cell]:
     cells = []
-    for value, (low, high) in ((found.relative, found.relative_interval), (found.absolute, found.absolute_interval)):
-        cells += [show(value), Cell(text=f"[{show(low).text}, {show(high).text}]")]
+    for value, ends in ((found.relative, found.relative_interval), (found.absolute, found.absolute_interval)):
+        cells.append(show(value))
+        if with_intervals:
+            cells.append(Cell(text=f"[{show(ends[0]).text}, {show(ends[1]).text}]" if ends else "n/a"))
     return cells
 
 
@@ -33,13 +34,15 @@ class ReliabilityReport(Report):
     study: Components
     level: float
 
-    def _interval_method(self) -> str:
-        if self.study.design == CROSSED:
-            return f"{percent(self.level)} intervals after Feldt and after Arteaga et al."
-        return f"{percent(self.level)} generalized intervals from {PIVOT_DRAWS:,} draws with seed 0"
+    @property
+    def _predicts(self) -> bool:
+        """Says whether reliability is reported. Over collections it is a prediction about new ones."""
+        return self.study.scarce_facet != "collection"
 
     def _studies(self) -> tuple[list[Reliability], list[TopicsNeeded]]:
         study = self.study
+        if not self._predicts:
+            return [], []
         sizes = [None if n == study.topics else n for n in sorted({study.topics, 25, 50, 100, 200})]
         return (
             [study.reliability(self.level, n) for n in sizes],
@@ -49,11 +52,14 @@ class ReliabilityReport(Report):
     def _verdict(self) -> list[str]:
         study = self.study
         now, needed = study.reliability(self.level), study.topics_needed(self.level, _ENOUGH).relative
-        goal, (low, high) = f"order these systems with reliability {_ENOUGH}", now.relative_interval
+        goal = f"order these systems with reliability {_ENOUGH}"
+        low, high = now.relative_interval or (0.0, 1.0)
         if low >= _ENOUGH:
             answer = f"There are enough topics to {goal}."
         elif now.relative >= _ENOUGH:
             doubt = f"its {percent(self.level)} interval reaches down to {decimal(low)}"
+            if not now.relative_interval:
+                doubt = "the estimate has no interval"
             answer = f"There may be enough topics to {goal}, but {doubt}."
         elif needed is not None:
             few = "probably too few" if high >= _ENOUGH else "too few"
@@ -71,7 +77,6 @@ class ReliabilityReport(Report):
         ]
 
     def document(self, style: Style) -> Document:
-        (studies, needs), heading = self._studies(), f"{percent(self.level)} CI"
         rows = []
         for row in self.rows():
             variance, share = Cell(text=f"{row['raw_variance']:.6f}"), Cell(text=f"{row['share']:.1%}")
@@ -82,19 +87,29 @@ class ReliabilityReport(Report):
             rows=rows,
             caption=f"Design: {self.study.design}. A negative estimate counts as 0 from here on.",
         )
+        if not self._predicts:
+            return Document(title="Generalizability", tables=[components])
+        return Document(title="Generalizability", tables=[components, *self._predictions()], verdict=self._verdict())
+
+    def _predictions(self) -> list[Table]:
+        studies, needs = self._studies()
+        heading = [f"{percent(self.level)} CI"]
+        bounded = any(each.relative_interval for each in studies)
+        beside = heading if bounded else []
         reliability = Table(
             title="Reliability",
-            header=["topics", "E rho^2", heading, "Phi", heading],
-            rows=[[count(each.topics), *_estimates(each, number)] for each in studies],
-            caption="E rho^2 is the reliability of the order of the systems, and Phi that of their scores; "
-            f"{self._interval_method().rstrip('.')}.",
+            header=["topics", "E rho^2", *beside, "Phi", *beside],
+            rows=[[count(each.topics), *_estimates(each, number, bounded)] for each in studies],
+            caption="E rho^2 is the reliability of the order of the systems, and Phi that of their scores.",
         )
+        bounded = any(each.relative_interval for each in needs)
+        beside = heading if bounded else []
         needed = Table(
             title="Topics needed",
-            header=["target", "for E rho^2", heading, "for Phi", heading],
-            rows=[[Cell(text=f"{each.target:.2f}"), *_estimates(each, count)] for each in needs],
+            header=["target", "for E rho^2", *beside, "for Phi", *beside],
+            rows=[[Cell(text=f"{each.target:.2f}"), *_estimates(each, count, bounded)] for each in needs],
         )
-        return Document(title="Generalizability", tables=[components, reliability, needed], verdict=self._verdict())
+        return [reliability, needed]
 
     def rows(self) -> list[dict[str, Any]]:
         raw, kept = self.study.raw_variance, self.study.variance
@@ -113,21 +128,36 @@ class ReliabilityReport(Report):
 
     def method(self) -> str:
         study = self.study
-        return (
+        text = (
             f"Variance components ({study.design}; {study.sizes['system']:,} systems, {study.topics:,} topics) were "
-            f"estimated from {'unweighted ' if study.effective_topics != study.topics else ''}mean squares, and "
-            f"reliability by generalizability theory, with {self._interval_method()}"
+            f"estimated from {'unweighted ' if study.effective_topics != study.topics else ''}mean squares"
         )
+        if self._predicts:
+            text += ", and reliability by generalizability theory"
+        if study.relative_ratio:
+            text += f", with {percent(self.level)} jackknife intervals"
+        return text
+
+    def _why_no_interval(self) -> list[str]:
+        study = self.study
+        if study.design == ASSESSORS:
+            return ["Reliability has no intervals with assessors: the usual ones miss too often on real scores."]
+        if self._predicts and not study.relative_ratio:
+            unit = "collection" if study.design == NESTED else "topic"
+            return [f"Reliability has no intervals: the systems must still vary when any system or {unit} is left out."]
+        if self._predicts and study.design == NESTED:
+            return ["Reliability has an interval only for collections of the observed size."]
+        return []
 
     def notes(self) -> Sequence[str]:
-        study = self.study
-        if study.effective_topics == study.topics:
-            return ()
-        return [
-            f"The collections differ in size and each counts once, so their {study.topics:,} topics are worth "
-            f"{counted(round(study.effective_topics), 'topic')} spread evenly. All other topic counts assume an "
-            "even spread."
-        ]
+        study, notes = self.study, self._why_no_interval()
+        if self._predicts and study.effective_topics != study.topics:
+            notes.append(
+                f"The collections differ in size and each counts once, so their {study.topics:,} topics are worth "
+                f"{counted(round(study.effective_topics), 'topic')} spread evenly. All other topic counts assume an "
+                "even spread."
+            )
+        return notes
 
     def settings(self) -> dict[str, Any]:
         return {"design": self.study.design}

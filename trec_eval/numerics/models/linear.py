@@ -99,39 +99,3 @@ class Equations:
             for share, cells, diagonal in zip(shares, layout.many, self._many)
         ]
         return (large, small) if layout.flipped else (small, large)
-
-    def covariance(self) -> list[tuple[float, list[float]]]:
-        """That of the systems' estimates, in residual variances: each has a variance of its own, and loadings.
-
-        Two systems' covariance is the dot product of their loadings, which are as long as the smaller side.
-        """
-        layout, size = self._layout, len(self._lower)
-        if not layout.flipped:
-            return [(0.0, _forward(self._lower, [float(at == one) for at in range(size)])) for one in range(size)]
-        found = []
-        for cells in layout.many:
-            shares = [0.0] * size
-            for topic in cells:
-                shares[topic] = 1 / len(cells)
-            found.append((1 / len(cells), _forward(self._lower, shares)))
-        return found
-
-
-def innovations(
-    covariance: Sequence[tuple[float, Sequence[float]]], values: Sequence[float]
-) -> list[tuple[float, float]]:
-    """What is new in each value, given those before it, and the variance of that.
-
-    A Cholesky factor would give the same, at a cost cubic in the values. This is Kalman's (1960) recursion.
-    """
-    size = len(covariance[0][1])
-    spread = [[float(row == column) for column in range(size)] for row in range(size)]
-    state, found = [0.0] * size, []
-    for (own, loadings), value in zip(covariance, values):
-        gains = [dot(row, loadings) for row in spread]
-        new, variance = value - dot(state, loadings), own + dot(gains, loadings)
-        found.append((new, variance))
-        shares = [gain / variance for gain in gains]
-        state = [old + share * new for old, share in zip(state, shares)]
-        spread = [[old - share * gain for old, gain in zip(row, gains)] for row, share in zip(spread, shares)]
-    return found

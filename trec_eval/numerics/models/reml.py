@@ -2,23 +2,28 @@
 """score ~ system + (1 | topic), by restricted maximum likelihood.
 
 The residual variance has a closed form, which leaves one parameter to search: rho, the logarithm of
-topic variance over residual variance. Satterthwaite's degrees of freedom come from the curvature of
-the criterion there, as in lmerTest (Kuznetsova, Brockhoff and Christensen, 2017).
+topic variance over residual variance.
+
+The model gives every pair of systems the same variance, which real systems do not have. So it only weights
+the scores, and the errors are sandwich errors by topic (Liang and Zeger, 1986).
 """
 
 from __future__ import annotations
 
+from array import array
 from functools import cached_property
 from itertools import chain
 from math import exp, fsum, log, sqrt, tau
-from operator import sub
+from operator import mul, sub
 
 from ..._checks import probability
 from ..._records import Frozen, ReadOnlyDict, Record
 from ...errors import InputError, UnknownName, listed, quoted
-from ..differences import RELATIVE_TOLERANCE, largest, mean
-from ..distributions import t_pvalue, t_quantile
-from .linear import Equations, Layout, dot, innovations
+from ..differences import RELATIVE_TOLERANCE, largest, mean, norm
+from ..estimate import Estimate
+from ..one_mean import are_binary, proportion_interval, skew_of_mean, skewed_interval
+from .linear import Equations, Layout, dot
+from .sphericity import greenhouse_geisser
 from .two_way import FTest, f_test
 
 TYPE_CHECKING = False
@@ -30,7 +35,6 @@ if TYPE_CHECKING:
 MAX_SMALLER_SIDE = 500
 _NO_TOPIC_VARIANCE = -60.0  # A rho at which exp(rho) vanishes beside 1.
 _HIGHEST_RHO = 20
-_STEP = 0.004  # Of the central differences in rho.
 
 
 class Contrast(Record):
@@ -41,19 +45,22 @@ class Contrast(Record):
     df: float
 
     @property
+    def _estimate(self) -> Estimate:
+        return Estimate(self.estimate, self.se, self.df)
+
+    @property
     def statistic(self) -> float:
         """The t of the estimate against zero."""
-        return self.estimate / self.se
+        return self._estimate.t()
 
     @property
     def pvalue(self) -> float:
         """Two-sided, and not corrected for other contrasts."""
-        return t_pvalue(self.statistic, self.df)
+        return self._estimate.pvalue()
 
     def confidence_interval(self, level: float = 0.95) -> tuple[float, float]:
         """The two-sided t interval at this `level`."""
-        reach = self.se * t_quantile((1 - probability("level", level)) / 2, self.df)
-        return self.estimate - reach, self.estimate + reach
+        return self._estimate.interval(probability("level", level))
 
 
 class _Scores:
@@ -62,41 +69,46 @@ class _Scores:
         self.layout = Layout([list(map(positions.__getitem__, column)) for column in columns], len(topics))
         self.means = [mean(list(column.values())) for column in columns]
         # Centring each system changes only its own estimate, and spares the sums below much cancellation.
-        centred: list[list[float]] = [[] for _ in topics]
-        for column, centre in zip(columns, self.means):
+        self.centred: list[dict[int, float]] = [{} for _ in topics]  # Each topic's scores, by system.
+        for system, (column, centre) in enumerate(zip(columns, self.means)):
             for topic, value in column.items():
-                centred[positions[topic]].append(value - centre)
-        self.topic_sums = list(map(fsum, centred))
-        self.squares = fsum(dot(values, values) for values in centred)
+                self.centred[positions[topic]][system] = value - centre
+        self.binary = [are_binary(column.values()) for column in columns]
+        self.topic_sums = [fsum(values.values()) for values in self.centred]
+        self.squares = fsum(value * value for values in self.centred for value in values.values())
         self.df = sum(map(len, columns)) - len(columns)
-        scale = max(largest(list(column.values())) for column in columns)
-        self.noise = (self.df + len(columns)) * (RELATIVE_TOLERANCE * scale) ** 2
+        self.tolerance = RELATIVE_TOLERANCE * max(largest(list(column.values())) for column in columns)
+        self.varies = [max(column.values()) - min(column.values()) > self.tolerance for column in columns]
+        self.noise = (self.df + len(columns)) * self.tolerance**2
 
 
 class _Fit:
     def __init__(self, scores: _Scores, rho: float) -> None:
         self.equations = Equations(scores.layout, exp(-rho))
-        self.shifts, topic_effects = self.equations.solve([0.0] * len(scores.means), scores.topic_sums)
-        self.squares = max(scores.squares - dot(topic_effects, scores.topic_sums), 1e-300)
-        self.log_determinant = self.equations.log_determinant + len(topic_effects) * rho
-        self.criterion = self.log_determinant + scores.df * (1 + log(tau * self.squares / scores.df))
+        self.shifts, self.topic_effects = self.equations.solve([0.0] * len(scores.means), scores.topic_sums)
+        self.squares = max(scores.squares - dot(self.topic_effects, scores.topic_sums), 1e-300)
+        log_determinant = self.equations.log_determinant + len(self.topic_effects) * rho
+        self.criterion = log_determinant + scores.df * (1 + log(tau * self.squares / scores.df))
 
-    @cached_property
-    def covariance(self) -> list[tuple[float, list[float]]]:
-        return self.equations.covariance()
 
-    def variance_of(self, weights: Mapping[int, float]) -> float:
-        """Of a weighted sum of the systems' estimates, in residual variances."""
-        owns, loadings = zip(*map(self.covariance.__getitem__, weights))
-        factors = list(weights.values())
-        shared = [dot(factors, each) for each in zip(*loadings)]
-        return dot(owns, [factor * factor for factor in factors]) + dot(shared, shared)
+def _influences(scores: _Scores, fit: _Fit) -> list[Sequence[float]]:
+    """Returns, for each system, how far each topic moves its estimate: the inverse information times the residuals."""
+    systems, topics = range(len(scores.means)), len(scores.centred)
+    residuals = [
+        {system: value - fit.shifts[system] - effect for system, value in values.items()}
+        for values, effect in zip(scores.centred, fit.topic_effects)
+    ]
 
-    def independent_contrasts(self, estimates: Sequence[float]) -> list[tuple[float, float]]:
-        """Each system less the first, given the contrasts before it: the estimate and its variance."""
-        (own, first), *others = self.covariance
-        covariance = [(each, [sqrt(own), *map(sub, loadings, first)]) for each, loadings in others]
-        return innovations(covariance, [estimate - estimates[0] for estimate in estimates[1:]])
+    def solved(by_system: Mapping[int, float]) -> list[float]:
+        return fit.equations.solve([by_system.get(system, 0.0) for system in systems], [0.0] * topics)[0]
+
+    # Each solution takes a pass over all cells, so there is one for each level of the smaller side.
+    if scores.layout.flipped:
+        return [array("d", row) for row in zip(*map(solved, residuals))]
+    inverse = [solved({system: 1.0}) for system in systems]
+    return [
+        array("d", [fsum(map(mul, map(row.__getitem__, each), each.values())) for each in residuals]) for row in inverse
+    ]
 
 
 def _best_rho(criterion: Callable[[float], float]) -> float:
@@ -124,7 +136,7 @@ class MixedFit(Frozen):
     variance: Mapping[str, float]
     criterion: float
     _scores: _Scores
-    _fits: list[_Fit]  # At the optimum, just below and just above.
+    _fit: _Fit
 
     def __init__(self, design: Design) -> None:
         design.require_crossed("mixed_model")
@@ -136,16 +148,19 @@ class MixedFit(Frozen):
                 f"the limit of mixed_model is {MAX_SMALLER_SIDE} systems or {MAX_SMALLER_SIDE} topics; "
                 "both are exceeded"
             )
+        for system, column in design.scores.items():
+            if len(column) < 2:
+                raise InputError(f"system {quoted(system)} has one score; mixed_model needs two to tell its error")
         scores = _Scores(columns, topics)
         if scores.df < len(topics) or scores.squares <= scores.noise:
             raise InputError("the scores are too few, or too alike, to tell topic variance from residual variance")
         rho = _best_rho(lambda rho: _Fit(scores, rho).criterion)
-        fits = [_Fit(scores, rho + step) for step in (0, -_STEP, _STEP)]
-        residual = fits[0].squares / scores.df
+        fit = _Fit(scores, rho)
+        residual = fit.squares / scores.df
         variance = ReadOnlyDict(
             {"topic": 0.0 if rho == _NO_TOPIC_VARIANCE else residual * exp(rho), "residual": residual}
         )
-        vars(self).update(systems=systems, variance=variance, criterion=fits[0].criterion, _scores=scores, _fits=fits)
+        vars(self).update(systems=systems, variance=variance, criterion=fit.criterion, _scores=scores, _fit=fit)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, MixedFit) and (self.variance, self.means) == (other.variance, other.means)
@@ -160,50 +175,69 @@ class MixedFit(Frozen):
 
     @cached_property
     def means(self) -> dict[str, Contrast]:
-        return {system: self.combination((system, 1)) for system in self.systems}
-
-    def _degrees_of_freedom(self, variances: Sequence[float]) -> float:
-        """From a contrast's variance under each of the three fits. The parameters are rho and ln(residual)."""
-        residual, df = self.variance["residual"], self._scores.df
-        at, below, above = (fit.log_determinant + fit.squares / residual for fit in self._fits)
-        curvature = (below - 2 * at + above) / _STEP**2
-        mixed = (self._fits[1].squares - self._fits[2].squares) / (2 * _STEP * residual)
-        determinant = curvature * df - mixed**2
-        if not self.variance["topic"] or determinant <= 0:
-            return df
-        slope = log(variances[2] / variances[1]) / (2 * _STEP)
-        return determinant / (slope**2 * df - 2 * slope * mixed + curvature)
+        return {system: self.mean(system) for system in self.systems}
 
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {system: at for at, system in enumerate(self.systems)}
 
+    def _position(self, system: str) -> int:
+        if str(system) not in self._positions:
+            raise UnknownName(f"no system {quoted(system)}; available: {listed(self.systems)}")
+        return self._positions[str(system)]
+
     @cached_property
     def _estimates(self) -> list[float]:
-        return [centre + shift for centre, shift in zip(self._scores.means, self._fits[0].shifts)]
+        return [centre + shift for centre, shift in zip(self._scores.means, self._fit.shifts)]
 
-    def combination(self, *terms: tuple[str, float]) -> Contrast:
-        """The sum of the systems' means, each times its weight."""
-        weights = {}
-        for system, weight in terms:
-            if str(system) not in self._positions:
-                raise UnknownName(f"no system {quoted(system)}; available: {listed(self.systems)}")
-            weights[self._positions[str(system)]] = weight
-        if len(weights) < len(terms):
-            raise InputError("a contrast needs two different systems")
-        variances = [fit.variance_of(weights) for fit in self._fits]
+    @cached_property
+    def _influences(self) -> list[Sequence[float]]:
+        return _influences(self._scores, self._fit)
+
+    def _with_error(self, estimate: float, influences: Sequence[float], topics: int) -> Contrast:
+        """Gives an estimate its sandwich error, which on a complete table is that of the t-test."""
+        error, tolerance = norm(influences) * sqrt(topics / (topics - 1)), self._scores.tolerance
         return Contrast(
-            estimate=fsum(weight * self._estimates[at] for at, weight in weights.items()),
-            se=sqrt(variances[0] * self.variance["residual"]),
-            df=self._degrees_of_freedom(variances),
+            estimate=estimate if abs(estimate) > tolerance else 0.0,
+            se=error if error > tolerance else 0.0,
+            df=float(topics - 1),
+        )
+
+    def mean(self, system: str) -> Contrast:
+        at = self._position(system)
+        return self._with_error(self._estimates[at], self._influences[at], self.topics_by_system[at])
+
+    def mean_interval(self, system: str, level: float) -> tuple[float, float] | None:
+        """Returns an interval that allows for skew. On a complete table it is that of the system's own scores."""
+        at, found, level = self._position(system), self.mean(system), probability("level", level)
+        estimate, topics = Estimate(found.estimate, found.se, found.df), self.topics_by_system[at]
+        if self._scores.binary[at]:
+            return proportion_interval(estimate, topics, topics, level)
+        if not self._scores.varies[at]:
+            return None
+        return skewed_interval(estimate, skew_of_mean(self._influences[at], found.se), level)
+
+    def contrast(self, a: str, b: str) -> Contrast:
+        first, second = self._position(a), self._position(b)
+        if first == second:
+            raise InputError("a contrast needs two different systems")
+        return self._with_error(
+            self._estimates[first] - self._estimates[second],
+            list(map(sub, self._influences[first], self._influences[second])),
+            min(self.topics_by_system[first], self.topics_by_system[second]),
         )
 
     @cached_property
     def f_test(self) -> FTest:
-        """Do the systems differ at all? The df pool those of independent contrasts (Fai and Cornelius, 1996)."""
-        size = len(self.systems) - 1
-        contrasts = [fit.independent_contrasts(self._estimates) for fit in self._fits]
-        dfs = [self._degrees_of_freedom([variance for _, variance in each]) for each in zip(*contrasts)]
-        signal = fsum(estimate * estimate / variance for estimate, variance in contrasts[0]) / size
-        df2 = min(dfs) if min(dfs) <= 2 else 2 + 2 * size / fsum(2 / (df - 2) for df in dfs)
-        return f_test(signal, self.variance["residual"], size, df2)
+        """Tests whether the systems differ at all, by the ANOVA-type statistic (Brunner, Dette and Munk, 1997).
+
+        On a complete table this is the ANOVA's F with Greenhouse and Geisser's correction.
+        """
+        topics, df = min(self.topics_by_system), len(self.systems) - 1
+        shared = list(map(mean, zip(*self._influences)))
+        own = [array("d", map(sub, influences, shared)) for influences in self._influences]
+        noise = fsum(dot(each, each) for each in own) * topics / (topics - 1)
+        centre = mean(self._estimates)
+        signal = fsum((estimate - centre) ** 2 for estimate in self._estimates)
+        df1 = df * greenhouse_geisser(own, df)
+        return f_test(signal, noise, df1, df1 * (topics - 1))

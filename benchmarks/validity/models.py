@@ -1,0 +1,190 @@
+"""How often the models' tests find a difference that is not there, and their 95% intervals miss the truth.
+
+A population is a table of real scores. A trial draws from it with replacement, so the truth is the table's own.
+"""
+
+import functools
+import itertools
+import math
+import warnings
+from random import Random
+
+from trec_eval import Scores, ScoreTable, stats
+
+from .populations import matrices, mean, rows
+
+_ALPHA = 0.05
+
+
+@functools.cache
+def _beir():
+    """Each model's means on 15 collections."""
+    models = {}
+    for row in rows("beir_means.csv.gz"):
+        models.setdefault(row["model"], {})[row["dataset"]] = float(row["ndcg@10"])
+    return [[means[name] for name in sorted(means)] for means in models.values()]
+
+
+@functools.cache
+def _judged():
+    """scores[ranker][topic][assessor]: the mean grade of the ten documents that one judge grades highest, by another."""
+    topics = {}
+    for row in rows("judges/llmjudge.csv.gz"):
+        grades = [min(int(grade), 3) for judge, grade in row.items() if judge not in ("topic", "doc")]
+        topics.setdefault(row["topic"], []).append(grades)
+
+    def scores(ranker, documents):
+        top = sorted(documents, key=lambda grades: -grades[ranker])[:10]
+        return [mean(grades) / 3 for grades in zip(*top)]
+
+    return [[scores(ranker, documents) for documents in topics.values()] for ranker in range(len(grades))]
+
+
+def _levelled(systems):
+    return [[score - centre for score in scores] for scores, centre in zip(systems, map(mean, systems))]
+
+
+def _resampled(random, systems, count):
+    drawn = random.choices(range(len(systems[0])), k=count)
+    return [[scores[at] for at in drawn] for scores in systems]
+
+
+def _table(random, systems, empty=0.0):
+    return {
+        str(at): {topic: score for topic, score in enumerate(scores) if random.random() >= empty}
+        for at, scores in enumerate(systems)
+    }
+
+
+def _nested(means):
+    """Gives each collection two topics around its real mean. The tests and intervals depend on the means alone."""
+    collections = {
+        str(name): ScoreTable({str(at): {1: each - 0.01, 2: each + 0.01} for at, each in enumerate(column)})
+        for name, column in enumerate(zip(*means))
+    }
+    return Scores.join(collections)
+
+
+def _misses(interval, truth):
+    """An interval that is withheld is left out of the rate."""
+    return None if interval is None else not interval[0] <= truth <= interval[1]
+
+
+def anova(random, systems, topics):
+    population = _levelled(random.sample(random.choice(matrices()), systems))
+    effects = stats.anova(_table(random, _resampled(random, population, topics)))
+    return {"The systems differ": effects["system"].pvalue <= _ALPHA}
+
+
+def mixed(random, systems, topics, empty):
+    population = _levelled(random.sample(random.choice(matrices()), systems))
+    a, b = max(
+        itertools.combinations(range(systems), 2), key=lambda pair: math.dist(*map(population.__getitem__, pair))
+    )
+    model = stats.mixed_model(_table(random, _resampled(random, population, topics), empty))
+    return {
+        "The systems differ": model.f_test.pvalue <= _ALPHA,
+        "The most variable pair differs": model.contrast(str(a), str(b)).pvalue <= _ALPHA,
+        "A mean's interval": _misses(model.mean_interval("0"), 0),
+    }
+
+
+def successes(random, systems, topics, empty):
+    """Scores are 1 where the real one is above 0, so most means are near 1."""
+    population = [
+        [float(score > 0) for score in scores] for scores in random.sample(random.choice(matrices()), systems)
+    ]
+    drawn = _resampled(random, population, topics)
+    if len(set(map(tuple, drawn))) == 1:  # Systems that all score alike have no model.
+        return {}
+    model = stats.mixed_model(_table(random, drawn, empty))
+    return {"A mean's interval": _misses(model.mean_interval("0"), mean(population[0]))}
+
+
+@functools.cache
+def _components(position):
+    """The variances of the systems, topics and residuals of a TREC matrix, or for None of the BEIR means."""
+    population = _beir() if position is None else matrices()[position]
+    [by_system] = _levelled([list(map(mean, population))])
+    by_topic = list(zip(*_levelled(population)))
+    effects = by_system, list(map(mean, by_topic)), list(itertools.chain(*_levelled(by_topic)))
+    return [mean([effect**2 for effect in each]) for each in effects]
+
+
+def _reliability_misses(found, position, count):
+    system, topic, residual = _components(position)
+    return {
+        "The interval of Eρ²": _misses(found.relative_interval, system / (system + residual / count)),
+        "The interval of Φ": _misses(found.absolute_interval, system / (system + (topic + residual) / count)),
+    }
+
+
+def reliability(random, systems, topics):
+    position = random.randrange(len(matrices()))
+    drawn = _resampled(random, random.choices(matrices()[position], k=systems), topics)
+    return _reliability_misses(stats.generalizability(_table(random, drawn)).reliability(), position, topics)
+
+
+def collections(random, systems, count):
+    drawn = _resampled(random, _levelled(random.sample(_beir(), systems)), count)
+    return {"The systems differ": stats.generalizability(_nested(drawn)).f_test.pvalue <= _ALPHA}
+
+
+def reliability_over_collections(random, systems, count):
+    drawn = _resampled(random, random.choices(_beir(), k=systems), count)
+    return _reliability_misses(stats.generalizability(_nested(drawn)).reliability(), None, count)
+
+
+def assessors(random, systems, count):
+    """Some of the 34 judges rank the documents, and 17 others are the population of assessors."""
+    judges = random.sample(range(len(_judged())), systems + 17)
+    rankers, panel = judges[:systems], judges[systems:]
+    topics, drawn = random.choices(range(25), k=25), random.choices(panel, k=count)
+    long = []
+    for ranker in rankers:
+        scores = _judged()[ranker]
+        centre = mean([by_judge[judge] for by_judge in scores for judge in panel])
+        long += [
+            {"system": ranker, "topic": row, "assessor": column, "score": scores[topic][judge] - centre}
+            for row, topic in enumerate(topics)
+            for column, judge in enumerate(drawn)
+        ]
+    return {"The systems differ": stats.generalizability(long).f_test.pvalue <= _ALPHA}
+
+
+SETTINGS = {
+    "ANOVA, 3 systems × 25 topics": (anova, 3, 25),
+    "ANOVA, 20 × 50": (anova, 20, 50),
+    "Mixed model, 5 × 50": (mixed, 5, 50, 0),
+    "Mixed model, 8 × 25, a fifth of the cells empty": (mixed, 8, 25, 0.2),
+    "Mixed model, 5 × 25 scores of 0 or 1, a fifth empty": (successes, 5, 25, 0.2),
+    "Generalizability, 5 × 50": (reliability, 5, 50),
+    "Generalizability, 5 × 200": (reliability, 5, 200),
+    "Generalizability, 50 × 50": (reliability, 50, 50),
+    "2 systems × 10 collections": (collections, 2, 10),
+    "3 systems × 10 collections": (collections, 3, 10),
+    "20 systems × 15 collections": (collections, 20, 15),
+    "Generalizability, 10 systems × 10 collections": (reliability_over_collections, 10, 10),
+    "2 systems × 25 topics × 5 assessors": (assessors, 2, 5),
+    "8 systems × 25 topics × 5 assessors": (assessors, 8, 5),
+}
+
+
+def _rates(setting, trials):
+    warnings.simplefilter("ignore")
+    (trial, *arguments), random, errors = SETTINGS[setting], Random(setting), {}
+    for _ in range(trials):
+        for verdict, wrong in trial(random, *arguments).items():
+            if wrong is not None:
+                errors.setdefault(verdict, []).append(wrong)
+    return {verdict: mean(outcomes) for verdict, outcomes in errors.items()}
+
+
+def error_rates(pool, scale):
+    trials = int(3000 * scale)
+    futures = {setting: pool.submit(_rates, setting, trials) for setting in SETTINGS}
+    yield f"False findings at alpha = {_ALPHA}, and misses of 95% intervals, in {trials:,} trials a design.\n"
+    yield "| Design | Verdict | Errs |\n|:--|:--|--:|"
+    for setting, future in futures.items():
+        for verdict, rate in future.result().items():
+            yield f"| {setting} | {verdict} | {rate:.3f} |"
