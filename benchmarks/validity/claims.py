@@ -128,7 +128,7 @@ def weighted_mean(random):
 
 
 def clustered_mean(random, binary):
-    """Conversations of CAsT 2021 are drawn whole. If `binary`, a turn scores 1 for any relevant passage in its top 3."""
+    """Conversations of CAsT 2021 are drawn whole. If `binary`, a turn scores 1 if its nDCG@3 is above 0."""
     talks = designs.paired(random, "cast21.csv.gz", "cluster").values()
     talks = [[float(score > 0) if binary else score for score, _ in talk] for talk in talks]
     truth = mean([score for talk in talks for score in talk])
@@ -186,7 +186,8 @@ def kappa(random, count):
 
 
 def _unqualified(result, caution):
-    return result.significant() and caution not in _verdict(result)
+    """Tell whether there is a finding without that caution. With None, any finding counts."""
+    return result.significant() and (caution is None or caution not in _verdict(result))
 
 
 def _centred_pair(random):
@@ -196,31 +197,31 @@ def _centred_pair(random):
     return [(first + shift, second) for first, second in zip(a, b)]
 
 
-def repeated_topics(random, copies):
-    """Each of 30 topics stands several times, as 7_1, 7_2 and so on, and no cluster is given."""
+def repeated_topics(random, caution):
+    """Each of 30 topics stands five times, as 7_1, 7_2 and so on, and no cluster is given."""
     pairs = _centred_pair(random)
 
     def trial():
         drawn = random.choices(pairs, k=30)
-        items = {f"{at}_{copy}": pair for at, pair in enumerate(drawn) for copy in range(copies)}
+        items = {f"{at}_{copy}": pair for at, pair in enumerate(drawn) for copy in range(5)}
         a, b = ({item: pair[side] for item, pair in items.items()} for side in (0, 1))
-        return _unqualified(compare_scores(a, b), _PREFIXES)
+        return _unqualified(compare_scores(a, b), caution)
 
     return trial
 
 
-def sparse_changes(random, candidates):
-    """Each candidate changes about a fifth of 50 topics, by two runs' differences moved to average zero."""
+def sparse_changes(random, caution):
+    """Each of 10 candidates changes about 40% of 50 topics, by two runs' differences moved to average zero."""
     pairs = _centred_pair(random)
 
     def trial():
         old = [score for _, score in random.choices(pairs, k=50)]
         systems = {"old": old}
-        for name in range(candidates):
-            changes = [a - b if random.random() < 0.2 else 0 for a, b in random.choices(pairs, k=50)]
+        for name in range(10):
+            changes = [a - b if random.random() < 0.4 else 0 for a, b in random.choices(pairs, k=50)]
             systems[str(name)] = [score + change for score, change in zip(old, changes)]
         result = Scores({name: {"score": dict(enumerate(each))} for name, each in systems.items()}).compare("old")
-        return any(_unqualified(result[name, "old", "score"], _LOPSIDED) for name in result.candidates)
+        return any(_unqualified(result[name, "old", "score"], caution) for name in result.candidates)
 
     return trial
 
@@ -245,6 +246,7 @@ SETTINGS = {
     "A gain on new collections, from 15 of BEIR": (new_collections, 15),
     "The prediction for one more collection, from 10": (prediction, 10),
     "The prediction for one more collection, from 14": (prediction, 14),
+    "One mean, 5 TREC topics": (one_mean, 5),
     "One mean, 10 TREC topics": (one_mean, 10),
     "One mean, 25 TREC topics": (one_mean, 25),
     "One mean, 50 TREC topics": (one_mean, 50),
@@ -257,8 +259,8 @@ SETTINGS = {
     "One success rate of 19 conversations": (clustered_mean, True),
     "One mean, 20 of 150 topics human-judged": (assisted_mean,),
     "Kappa of GPT-4's labels, 25 topics": (kappa, 25),
-    "A finding without a caution, 30 topics repeated 5 times": (repeated_topics, 5),
-    "A finding without a caution, 10 candidates that mostly tie": (sparse_changes, 10),
+    "A finding without a caution, 30 topics repeated 5 times": (repeated_topics, _PREFIXES),
+    "A finding without a caution, 10 candidates that mostly tie": (sparse_changes, _LOPSIDED),
     "False alarms on prefixes, ids such as 401": (false_alarm, "{topic}", _PREFIXES),
     "False alarms on prefixes, ids such as 2024-401": (false_alarm, "2024-{topic}", _PREFIXES),
     "False alarms on prefixes, ids of two years": (false_alarm, "{year}-{topic}", _PREFIXES),

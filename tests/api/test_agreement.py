@@ -150,7 +150,7 @@ def test_a_reversal_counts_against_precision_and_recall():
 
 @pytest.mark.parametrize(("better", "expected"), [("lower", 1 / 3), ("higher", 7 / 9)])
 def test_tau_ap_weighs_the_better_end(better, expected):
-    # The two lowest systems swap. The shares in the right order are 0, 1, 1 from that end, and 1, 1, 2/3 from the other.
+    # The two lowest swap. The shares in the right order are 0, 1, 1 from that end, and 1, 1, 2/3 from the other.
     first = table_of({"a": [1, 2, 0], "b": [3, 3, 4], "c": [5, 7, 5], "d": [9, 8, 9]})
     second = {**first, "a": first["b"], "b": first["a"]}
     assert agreement_on(first, second, better=better).tau_ap == near(expected)
