@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .panel import Panel
 
 _MOST_LINES = 30
-_IN_PYTHON = "In Python, better= is an argument of Scores.read, Scores or Evaluator, and margin= and worst= of gate"
+_IN_PYTHON = "In Python, better= is an argument of Scores.read, Scores or Evaluator, and margin= and worst= of gate."
 _WORST = "the worst that is possible, such as a timeout, and not merely the worst seen"
 
 
@@ -172,7 +172,7 @@ def _refusal(problem: str, lines: Sequence[str]) -> InputError:
     shown = list(lines[:_MOST_LINES])
     if len(lines) > _MOST_LINES:
         shown.append(f"and likewise for {len(lines) - _MOST_LINES:,} more")
-    return InputError(f"{problem}: {'; '.join(shown)}. {_IN_PYTHON}")
+    return InputError(f"{problem}:", lines=[*shown, _IN_PYTHON])
 
 
 def _worst_score(panel: Panel, measure: Measure, worsts: _Option) -> float | None:
