@@ -9,7 +9,7 @@ import math
 import warnings
 from random import Random
 
-from trec_eval import Scores, ScoreTable, stats
+from trec_eval import InputError, Scores, ScoreTable, stats
 
 from .populations import matrices, mean, rows
 
@@ -27,7 +27,7 @@ def _beir():
 
 @functools.cache
 def _judged():
-    """scores[ranker][topic][assessor]: the mean grade of the ten documents that one judge grades highest, by another."""
+    """scores[ranker][topic][assessor]: the mean grade that one judge gives the top ten of another."""
     topics = {}
     for row in rows("judges/llmjudge.csv.gz"):
         grades = [min(int(grade), 3) for judge, grade in row.items() if judge not in ("topic", "doc")]
@@ -78,9 +78,8 @@ def anova(random, systems, topics):
 
 def mixed(random, systems, topics, empty):
     population = _levelled(random.sample(random.choice(matrices()), systems))
-    a, b = max(
-        itertools.combinations(range(systems), 2), key=lambda pair: math.dist(*map(population.__getitem__, pair))
-    )
+    pairs = itertools.combinations(range(systems), 2)
+    a, b = max(pairs, key=lambda pair: math.dist(population[pair[0]], population[pair[1]]))
     model = stats.mixed_model(_table(random, _resampled(random, population, topics), empty))
     return {
         "The systems differ": model.f_test.pvalue <= _ALPHA,
@@ -91,13 +90,12 @@ def mixed(random, systems, topics, empty):
 
 def successes(random, systems, topics, empty):
     """Scores are 1 where the real one is above 0, so most means are near 1."""
-    population = [
-        [float(score > 0) for score in scores] for scores in random.sample(random.choice(matrices()), systems)
-    ]
-    drawn = _resampled(random, population, topics)
-    if len(set(map(tuple, drawn))) == 1:  # Systems that all score alike have no model.
+    real = random.sample(random.choice(matrices()), systems)
+    population = [[float(score > 0) for score in scores] for scores in real]
+    try:
+        model = stats.mixed_model(_table(random, _resampled(random, population, topics), empty))
+    except InputError:  # Systems that all score alike have no model.
         return {}
-    model = stats.mixed_model(_table(random, drawn, empty))
     return {"A mean's interval": _misses(model.mean_interval("0"), mean(population[0]))}
 
 
