@@ -43,7 +43,10 @@ def sample(lines: Iterable[str], delimiter: str, most: int) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(csv.Error), _cells_up_to(MAX_LOG_LINE):
         rows.extend(islice(_reader((_prepared(line, delimiter) for line in lines), delimiter), most))
-    return list(map(_unquoted, rows)) if delimiter == "\t" else rows
+    if delimiter != "\t":
+        return rows
+    is_cut_off = bool(rows) and "\n" in rows[-1][-1] and _ends_open(rows[-1][-1])
+    return list(map(_unquoted, rows[:-1] if is_cut_off else rows))
 
 
 def cells(line: str, delimiter: str) -> list[str]:

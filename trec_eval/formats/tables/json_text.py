@@ -6,6 +6,7 @@ from __future__ import annotations
 import json
 import re
 from contextlib import suppress
+from itertools import chain
 
 from ...errors import InputError, quoted
 from . import objects
@@ -110,15 +111,15 @@ def _starts_with_title(records: list[dict[str, Any]]) -> bool:
 
 
 def _records(source: Source) -> Iterator[Records]:
-    is_flat = True
+    is_plain = True
     for numbers, block, _ in source.blocks():
         # One call for the block is several times faster than one for each line.
         text = "[" + block[:-1].replace("\n", ",\n") + "]"
         try:
-            records = json.loads(text) if is_flat else []
-            # The hook doubles the time. It is needless if every key in the text is found in the records.
-            is_flat = is_flat and _has_keys(text, sum(map(len, records)))
-            records = records if is_flat else json.loads(text, object_pairs_hook=_object)
+            records = json.loads(text) if is_plain else []
+            # The hook that finds repeated keys doubles the time. It is needless if the records hold every key.
+            is_plain = is_plain and _holds_every_key(records, text)
+            records = records if is_plain else json.loads(text, object_pairs_hook=_object)
         except (ValueError, TypeError, RecursionError):
             records = []
         if len(records) == len(numbers) and set(map(type, records)) == {dict}:
@@ -127,8 +128,21 @@ def _records(source: Source) -> Iterator[Records]:
             yield [_record(source, *pair) for pair in filled], [number for number, _ in filled]
 
 
-def _has_keys(text: str, count: int) -> bool:
-    return text.count(":") == count or (" :" not in text and "\t" not in text and text.count('":') == count)
+def _holds_every_key(records: list[Any], text: str) -> bool:
+    """Counts the keys of the objects, level by level, against the places in the text where a key could end."""
+    found = sum(map(len, records))
+    if text.count(":") == found:
+        return True
+    if (" :" in text or "\t" in text) and re.search(r'"[ \t]+:', text):
+        return False
+    expected = text.count('":')
+    dicts, lists = records, list[Any]()
+    while found < expected and (dicts or lists):
+        members = list(chain(chain.from_iterable(map(dict.values, dicts)), chain.from_iterable(lists)))
+        dicts = [member for member in members if type(member) is dict]
+        lists = [member for member in members if type(member) is list]
+        found += sum(map(len, dicts))
+    return found == expected
 
 
 def _record(source: Source, number: int, line: str) -> dict[str, Any]:
