@@ -24,7 +24,7 @@ design, n = sys.argv[1], int(sys.argv[2])
 def column(topics):
     return {topic: random.random() for topic in range(topics)}
 new = te.Repeats([column(n) for _ in range(3)]) if design == "seeds" else column(n)
-scores = te.Scores(te.ScoreTable({"old": column(n), "new": new}))
+scores = te.Scores(te.ScoreTable({"old": column(n), "new": new}), better="higher")
 scores = {
     "clusters": lambda: scores.with_topics(cluster=lambda topic: int(topic) // 10),
     "weights": lambda: scores.with_topics(weight=lambda topic: 1 + int(topic) % 100),

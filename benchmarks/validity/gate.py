@@ -183,8 +183,8 @@ def costs(pool, scale):
     return _grid(pool, title, _latency, SERVICES, settings, int(2000 * scale))
 
 
-_SIZES = (25, 75, 200)
-_MARGIN = 0.02
+_SIZES = (25, 50, 150)
+_MARGIN = 0.05
 
 
 def _unchanged(random):
@@ -269,6 +269,6 @@ def regressions(pool, scale):
     settings = {
         f"{groups.capitalize()}, margin {margin}": [groups, margin]
         for groups in ("slices", "collections")
-        for margin in (0, _MARGIN)
+        for margin in (0, 0.02)
     }
     return _grid(pool, "False regressions", _harmless, HARMLESS, settings, int(2000 * scale))

@@ -43,9 +43,9 @@ def test_a_direction_is_asked_for(table, header, row):
 
 def test_one_direction_for_unlike_measures(table):
     files = [table(name, "acc,ms", lambda at, x: f"{x},{900 * x}") for name in "ab"]
-    with pytest.raises(InputError, match="with --better acc=higher or --better acc=lower"):
-        gate(*files)
-    assert any("better on ms too" in note for note in gate(*files, better="higher").notes)
+    with pytest.raises(InputError, match=r"(?s)--better acc=higher\|lower.*--better ms=higher\|lower"):
+        gate(*files, measures=["acc", "ms"])
+    assert any("better on ms too" in note for note in gate(*files, measures=["acc", "ms"], better="higher").notes)
 
 
 def test_a_word_does_not_hide_a_column(table):

@@ -18,7 +18,7 @@ def test_joining_what_was_split_keeps_the_weights():
 
 def test_a_renamed_measure_keeps_its_direction():
     slower = scores_of("ms", better="lower", old=[10, 11, 12, 13], new=[50, 52, 51, 55]).table()
-    assert ScoreTable(slower, "score").gate("old", "new", 1).verdict == "regression"
+    assert ScoreTable(slower, "score").gate("old", "new", 1, worst=60).verdict == "regression"
     with pytest.raises(InputError, match="opposite ways"):
         ScoreTable(slower, "map")
 

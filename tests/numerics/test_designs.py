@@ -88,7 +88,8 @@ def test_a_design_that_changes_nothing_is_the_paired_t_test(design):
         scores, plain = DEGENERATE[design](a, b), compare_scores(a, b)
         expected = {"estimate": plain.mean_diff, "se": plain.standard_error, "df": plain.n - 1, "p": plain.pvalue}
         assert same_estimate(overall(scores), {**expected, "ci": plain.confidence_interval()})
-        bounds = [each.gate("b", "a", 0.1).checks[0].lower_bound for each in (scores, scores_of(a=a, b=b))]
+        gates = [Scores(each, better="higher").gate("b", "a", 0.1) for each in (scores, scores_of(a=a, b=b))]
+        bounds = [gate.checks[0].lower_bound for gate in gates]
         assert bounds[0] == near(bounds[1], 1e-7)
 
 
@@ -163,6 +164,6 @@ def test_seeds_with_almost_no_degrees_of_freedom_claim_nothing():
     # The average is the same on both topics, and P exceeds E by a hair, so df is below 0.001.
     scores = scores_of(a=[[6.001, 4.001], [1.999, 3.999]], b=[0, 0])
     assert overall(scores).confidence_interval() == (-math.inf, math.inf)
-    gate = scores.gate("b", "a", 0.01)
+    gate = Scores(scores, better="higher").gate("b", "a", 0.01)
     assert (gate.verdict, "bootstrap" in gate.summary()) == ("inconclusive", False)
     assert all(result.render(name) for result in (gate, scores.compare("b")) for name in gate.FORMATS)

@@ -30,7 +30,7 @@ def results():
         "pairs": table.compare_all(correction="tukey"),
         "many pairs": ScoreTable(random_table(2, [f"s{'x' * at}" for at in range(12)], 30)).compare_all(),
         "single": compare_scores(table["a"], table["b"]),
-        "gate": table.gate("b", "a", 0.01),
+        "gate": ScoreTable(table, better="higher").gate("b", "a", 0.01),
         "anova": stats.anova(table),
         "mixed": stats.mixed_model(table),
         "generalizability": stats.generalizability(table),
