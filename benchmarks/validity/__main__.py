@@ -4,10 +4,19 @@ import argparse
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from . import designs, gate
+from . import claims, designs, gate, models
 from .populations import DATA
 
-SUITES = {"gate": gate.false_passes, "power": gate.power, "designs": designs.error_rates}
+SUITES = {
+    "gate": gate.false_passes,
+    "power": gate.power,
+    "costs": gate.costs,
+    "collections": gate.collections,
+    "regressions": gate.regressions,
+    "designs": designs.error_rates,
+    "claims": claims.error_rates,
+    "models": models.error_rates,
+}
 
 
 def main():
