@@ -211,8 +211,12 @@ def repeated_topics(random, caution):
 
 
 def sparse_changes(random, caution):
-    """Each of 10 candidates changes about 40% of 50 topics, by two runs' differences moved to average zero."""
-    pairs = _centred_pair(random)
+    """Each of 10 candidates changes about 40% of 50 topics, by two runs' differences moved to average zero.
+
+    The runs are the pair with the most skewed differences among 20.
+    """
+    choices = [_centred_pair(random) for _ in range(20)]
+    pairs = max(choices, key=lambda each: abs(compare_scores(*zip(*each)).skewness or 0))
 
     def trial():
         old = [score for _, score in random.choices(pairs, k=50)]
@@ -236,7 +240,7 @@ def _trec_findings(random, ids):
 
 
 def false_alarm(random, pattern, caution):
-    """TREC's topics are independent, so a caution about their ids is a false alarm."""
+    """TREC's topics are independent, and its runs differ on most of them, so a caution is seldom called for."""
     findings = _trec_findings(random, [pattern.format(topic=401 + at, year=2023 + at % 2) for at in range(50)])
     return lambda: caution in _verdict(next(findings))
 
@@ -261,15 +265,23 @@ SETTINGS = {
     "Kappa of GPT-4's labels, 25 topics": (kappa, 25),
     "A finding without a caution, 30 topics repeated 5 times": (repeated_topics, _PREFIXES),
     "A finding without a caution, 10 candidates that mostly tie": (sparse_changes, _LOPSIDED),
+    "Cautions on lopsided differences, among TREC findings": (false_alarm, "{topic}", _LOPSIDED),
     "False alarms on prefixes, ids such as 401": (false_alarm, "{topic}", _PREFIXES),
     "False alarms on prefixes, ids such as 2024-401": (false_alarm, "2024-{topic}", _PREFIXES),
     "False alarms on prefixes, ids of two years": (false_alarm, "{year}-{topic}", _PREFIXES),
 }
 
 
+# These show what the cautions are for. They are no claims of ours.
+WITHOUT_CAUTIONS = {
+    "30 topics repeated 5 times": (repeated_topics, None),
+    "10 candidates that mostly tie": (sparse_changes, None),
+}
+
+
 def rate(setting, trials):
     warnings.simplefilter("ignore")
-    (population, *arguments), random = SETTINGS[setting], Random(setting)
+    (population, *arguments), random = (SETTINGS | WITHOUT_CAUTIONS)[setting], Random(setting)
     each, wrong = max(trials // _POPULATIONS, 1), 0
     for _ in range(_POPULATIONS):
         trial = population(random, *arguments)
@@ -279,8 +291,11 @@ def rate(setting, trials):
 
 def error_rates(pool, scale):
     trials = int(4000 * scale)
-    rates = {setting: pool.submit(rate, setting, trials) for setting in SETTINGS}
+    rates = {setting: pool.submit(rate, setting, trials) for setting in SETTINGS | WITHOUT_CAUTIONS}
     yield f"In {trials:,} trials a row.\n"
     yield "| Claim | Wrong |\n|:--|--:|"
-    for setting, future in rates.items():
-        yield f"| {setting} | {future.result():.3f} |"
+    for setting in SETTINGS:
+        yield f"| {setting} | {rates[setting].result():.3f} |"
+    yield "\n| If the cautions are ignored | Wrong |\n|:--|--:|"
+    for setting in WITHOUT_CAUTIONS:
+        yield f"| {setting} | {rates[setting].result():.3f} |"

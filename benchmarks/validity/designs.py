@@ -188,7 +188,7 @@ def _rates(setting, target, trials):
             scores, pairs = draw()
             if target:
                 plain += compare_scores(*zip(*pairs), alternative="greater").confidence_interval()[0] > target
-                ours += scores.gate("old", "new", -target).passed
+                ours += Scores(scores, better="higher").gate("old", "new", -target).passed
             else:
                 plain += compare_scores(*zip(*pairs)).significant()
                 ours += claims(scores.compare("old"))

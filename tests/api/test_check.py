@@ -17,6 +17,11 @@ def checked(text, **options):
     return check_runs(QRELS, {"run": io.StringIO(text)}, **options).runs["run"]
 
 
+def test_an_error_outranks_a_warning():
+    run = checked(SOUND.replace("q2", "other"), max_depth=2)
+    assert (bool(run.errors), bool(run.warnings), run.status) == (True, True, "error")
+
+
 def test_the_figures_of_a_sound_run():
     run = checked(SOUND + "new Q0 x 1 1 mine\nnew Q0 y 2 1 mine\n")
     assert (run.status, run.answered, run.unknown, run.tags) == ("ok", 2, 1, ("mine",))

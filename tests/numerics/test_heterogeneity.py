@@ -39,9 +39,8 @@ def test_new_collections_against_r():
         table, a, b = compared(case["input"], lambda given: joined(given["groups"]))
         across, expected = table.across(a, b, "score"), case["expected"]
         new, (low, high) = across.new_collections, across.new_collections.confidence_interval()
-        assert [new.mean_diff, new.standard_error, new.df] == near(
-            [expected[k] for k in ("estimate", "se", "df")], 1e-7
-        )
+        moments = [expected[name] for name in ("estimate", "se", "df")]
+        assert [new.mean_diff, new.standard_error, new.df] == near(moments, 1e-7)
         # The reference is Student's. Hall's correction only raises the p-value, and only widens the interval.
         assert new.pvalue >= expected["p"] * (1 - 1e-7)
         assert min(expected["ci"][0] - low, high - expected["ci"][1]) == pytest.approx(0, abs=1e-7), case

@@ -97,7 +97,7 @@ def test_captions_do_not_claim_a_correction_or_a_margin_that_is_not_there():
 def test_measures_in_other_units_get_their_own_axes():
     old, new = {"map": 0.5, "P_5": 0.2, "latency": 100}, {"map": 0.6, "P_5": 0.21, "latency": 500}
     scores = scores_of({"latency": "lower"}, old=old, new=new)
-    for result in (scores.compare("old"), scores.gate("old", "new", 0.01)):
+    for result in (scores.compare("old"), scores.gate("old", "new", 0.01, worst={"latency": 1000})):
         latency, first, second = sorted(axes(result, "topics"), key=lambda ticks: "100" not in ticks)
         assert first == second != latency
         assert len(axes(result, "differences")) == 2
@@ -165,16 +165,13 @@ def test_an_unchanged_gate_says_why_it_passes_below_its_bound():
 
 def test_the_image_of_a_gate_shows_the_measure_that_failed():
     scores = scores_of({"latency": "lower"}, old={"map": 0.5, "latency": 100}, new={"map": 0.6, "latency": 500})
-    text = " ".join(re.findall(">([^<]+)<", scores.gate("old", "new", 0.01).to_svg()))
+    text = " ".join(re.findall(">([^<]+)<", scores.gate("old", "new", 0.01, worst={"latency": 1000}).to_svg()))
     assert all(each in text for each in ("latency", "verdict: regression", "in other units"))
 
 
-@pytest.mark.parametrize("form", Scores.FORMATS)
-def test_every_format_of_a_gate_says_that_the_direction_was_assumed(form):
-    text = ScoreTable(random_table(0, ["old", "new"], 20)).gate("old", "new", 0.01).render(form)
-    if form in ("text", "markdown"):
-        assert text.count("The score has no name") == 1
-    assert "The score has no name" in re.sub("(?m)^%.*", "", text)
+def test_a_gate_assumes_no_direction():
+    with pytest.raises(InputError, match="--better"):
+        ScoreTable(random_table(0, ["old", "new"], 20)).gate("old", "new", 0.01)
 
 
 def test_latex_names_apply_to_scores_and_to_one_comparison():

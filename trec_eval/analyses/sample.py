@@ -225,18 +225,14 @@ class Sample(Record):
         if self.is_plain:
             return one_mean.mean_interval(scores, level, bounds)
         estimate = self.estimate(system)
-        shares, terms = [], []
-        for stratum in self.strata:
-            observed, within = stratum.observations(system), stratum.shares()
-            centre = fsum(map(mul, within, observed))
-            shares += [stratum.weight * share for share in within]
-            terms += [stratum.weight * share * (score - centre) for share, score in zip(within, observed)]
+        groups = [
+            (stratum.observations(system), [stratum.weight * share for share in stratum.shares()])
+            for stratum in self.strata
+        ]
         if one_mean.are_binary(scores):
-            return one_mean.proportion_interval(estimate, 1 / fsum(map(mul, shares, shares)), len(scores), level)
-        # A human sample's scores give the skew of their own mean, which has the larger error.
-        assisted = self.strata[0].assisted(system)
-        error = (assisted.human_only if assisted else estimate).standard_error
-        return one_mean.skewed_interval(estimate, one_mean.skew_of_mean(terms, error), level, bounds)
+            units = 1 / fsum(share * share for _, shares in groups for share in shares)
+            return one_mean.proportion_interval(estimate, units, len(scores), level)
+        return one_mean.skewed_interval(estimate, one_mean.skew_of_weighted_mean(groups), level, bounds)
 
     @cached_property
     def means(self) -> Mapping[int, float]:

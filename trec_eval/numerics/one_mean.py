@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from math import copysign, fsum, inf
 
-from .differences import Differences, largest
+from .differences import Differences, largest, norm
 from .distributions import f_quantile, t_critical, t_pvalue
 from .estimate import Estimate
 
@@ -26,6 +26,20 @@ def skew_of_mean(terms: Iterable[float], standard_error: float) -> float:
     For n equal shares this is Hall's g over the root of n.
     """
     return fsum([(term / standard_error) ** 3 for term in terms]) if standard_error else 0.0
+
+
+def skew_of_weighted_mean(groups: Iterable[tuple[Sequence[float], Sequence[float]]]) -> float:
+    """Estimate the skewness of a mean over groups, each given as its observations and their shares in that mean.
+
+    A group's moments are taken without its shares. Otherwise the heaviest observation alone would set the skew.
+    """
+    terms = []  # For each observation, its group's skewness and the standard deviation of its part in the mean.
+    for observations, shares in groups:
+        values = Differences(list(observations), largest(observations))
+        skew = skew_of_mean((value - values.mean for value in observations), values.sd) / values.n
+        terms += [(skew, values.sd * share) for share in shares]
+    error = norm([spread for _, spread in terms])
+    return fsum(skew * (spread / error) ** 3 for skew, spread in terms) if error else 0.0
 
 
 def _cubic(t: float, skew: float) -> float:
