@@ -136,7 +136,8 @@ def _holds_every_key(records: list[Any], text: str) -> bool:
     if (" :" in text or "\t" in text) and re.search(r'"[ \t]+:', text):
         return False
     expected = text.count('":')
-    dicts, lists = records, list[Any]()
+    dicts = records
+    lists: list[Any] = []
     while found < expected and (dicts or lists):
         members = list(chain(chain.from_iterable(map(dict.values, dicts)), chain.from_iterable(lists)))
         dicts = [member for member in members if type(member) is dict]
