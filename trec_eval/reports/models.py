@@ -164,6 +164,8 @@ class ModelsReport(Report):
         notes = [*fits.subject.notes, *(note for part in self._parts().values() for note in part.notes())]
         if fits.design == NESTED and fits.generalizability and not fits.generalizability.scarce_facet:
             notes.append("The collections are taken for a sample. For a claim about just these, use compare or pairs.")
+            if fits.generalizability.sizes["system"] == 2:
+                notes.append("With two systems, p is the larger of F's and Hall's, which allows for skew.")
         if fits.shared_ids:
             notes.append("A topic id that occurs in several collections is taken for a different topic in each.")
         if fits.design == CROSSED and fits.empty_cells:

@@ -99,13 +99,14 @@ def _influences(scores: _Scores, fit: _Fit) -> list[Sequence[float]]:
         for values, effect in zip(scores.centred, fit.topic_effects)
     ]
 
-    def solved(by_system: Mapping[int, float]) -> list[float]:
-        return fit.equations.solve([by_system.get(system, 0.0) for system in systems], [0.0] * topics)[0]
+    def solved(by_system: Mapping[int, float]) -> Sequence[float]:
+        solution, _ = fit.equations.solve([by_system.get(system, 0.0) for system in systems], [0.0] * topics)
+        return array("d", solution)
 
     # Each solution takes a pass over all cells, so there is one for each level of the smaller side.
     if scores.layout.flipped:
         return [array("d", row) for row in zip(*map(solved, residuals))]
-    inverse = [solved({system: 1.0}) for system in systems]
+    inverse = (solved({system: 1.0}) for system in systems)
     return [
         array("d", [fsum(map(mul, map(row.__getitem__, each), each.values())) for each in residuals]) for row in inverse
     ]

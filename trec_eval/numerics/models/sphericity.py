@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from array import array
 from itertools import combinations
 from math import comb, fsum
 from random import Random
@@ -27,14 +28,15 @@ def greenhouse_geisser(deviations: Sequence[Sequence[float]], df: int) -> float:
     if df == 1 or not unit:
         return 1.0
     shorter_side = deviations if len(deviations) <= len(deviations[0]) else zip(*deviations)
-    vectors = [[value / unit for value in vector] for vector in shorter_side]  # Fourth powers must stay in range.
+    # Scaled, so that fourth powers stay in range.
+    vectors = [array("d", [value / unit for value in vector]) for vector in shorter_side]
     diagonal = [dot(vector, vector) for vector in vectors]
     off_diagonal = mean([dot(a, b) ** 2 for a, b in _pairs(vectors)])
     squares = dot(diagonal, diagonal) + len(vectors) * (len(vectors) - 1) * off_diagonal
     return min(max(fsum(diagonal) ** 2 / squares, 1) / df, 1.0)
 
 
-def _pairs(vectors: list[list[float]]) -> Iterable[Sequence[list[float]]]:
+def _pairs(vectors: Sequence[Sequence[float]]) -> Iterable[Sequence[Sequence[float]]]:
     """Gives all pairs, or a seeded sample where those would make the time cubic."""
     if comb(len(vectors), 2) <= MOST_PAIRS:
         return combinations(vectors, 2)
