@@ -92,7 +92,7 @@ def test_pipes_and_shuffled_lines_give_the_same():
     other = {topic: {document: -score for document, score in scores.items()} for topic, scores in run.items()}
     lines = run_text(run).splitlines(keepends=True)
     random.Random(2).shuffle(lines)
-    evaluator = Evaluator(qrels, "ndcg@10")
+    evaluator = Evaluator(qrels, "ndcg@10", order="score")
     piped = evaluator.diff(io.StringIO("".join(lines)), io.StringIO(run_text(other)))
     assert piped.topics == evaluator.diff(run, other).topics != {}
 

@@ -32,17 +32,6 @@ def test_swapped_ranks_and_scores(top, write, command):
     assert result.status == 0 and "look swapped" in result.err and "0.0500" in result.out
 
 
-def test_a_run_that_lists_its_worst_first_is_sound(write):
-    result = evaluate(QRELS, write("r", lines(lambda _, at: (21 - at, at))), "RR")
-    assert result.aggregate() == {"recip_rank": pytest.approx(0.05)} and not result.notes
-
-
-@pytest.mark.parametrize(("upright", "notes"), [(1, 1), (6, 0)])
-def test_scores_that_rise_in_most_topics_are_noted(upright, notes, write):
-    run = write("r", lines(lambda topic, at: (at, -at if topic < upright else at)))
-    assert ["11 of the first 12 topics" in note for note in evaluate(QRELS, run).notes] == [True] * notes
-
-
 def test_a_run_without_a_judged_document_is_noted(write, command):
     with pytest.warns(TrecEvalWarning):
         [note] = evaluate(QRELS, write("r", lines(sound, lambda _: "other"))).notes

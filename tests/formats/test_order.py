@@ -4,8 +4,7 @@ import io
 
 import pytest
 
-from trec_eval import InputError, TrecEvalWarning
-from trec_eval.formats.rankings.topics import TopicReader
+from trec_eval import InputError, TrecEvalWarning, read_run
 
 FORMS = {
     "trec": lambda rows: io.StringIO("".join(f"{t} Q0 {d} {rank} {s} x\n" for t, d, rank, s in rows)),
@@ -28,7 +27,7 @@ def bare(*topics):
 
 
 def first(source, **options):
-    scores = dict(iter(TopicReader(source, "run", **options)))["t0"]
+    scores = read_run(source, **options)["t0"]
     return max(scores, key=scores.get)
 
 
@@ -43,16 +42,6 @@ def test_a_contradiction_names_order(form, scores, message):
 @pytest.mark.parametrize(("order", "document"), [("rank", "d0"), ("distance", "d0"), ("score", "d9")])
 def test_order_settles_it(form, order, document):
     assert first(FORMS[form](run(rising(10))), order=order) == document
-
-
-def test_nine_rows_a_topic_get_only_a_note():
-    reader = TopicReader(FORMS["trec"](run(rising(9), rising(9))), "run")
-    assert len(list(reader)) == 2
-    assert "rise with the rank" in reader.notes[0]
-
-
-def test_one_tied_topic_among_others_is_no_contradiction():
-    assert first(FORMS["trec"](run([1] * 10, rising(10)[::-1])))
 
 
 def test_the_c_style_call_warns_and_follows_the_scores():
@@ -79,7 +68,7 @@ def test_a_bare_column_that_rises_is_ambiguous():
     [
         ({"t0": {"a": 0.5}}, "needs ranks"),
         ([{"qid": "t0", "docno": "a", "score": 1}], "no rank column"),
-        (io.StringIO("t0 Q0 a 0 2 x\nt0 Q0 b 0 1 x\n"), "every rank is '0'"),
+        (io.StringIO("t0 Q0 a 0 2 x\nt0 Q0 b 0 1 x\n"), "ranks are all equal"),
     ],
 )
 def test_order_by_rank_needs_ranks(source, message):

@@ -10,7 +10,7 @@ import random
 
 import pytest
 
-from trec_eval.formats.rankings.topics import TopicReader
+from trec_eval import read_qrels, read_run
 from trec_eval.formats.scores.reader import read_scores
 from trec_eval.formats.tables import source
 
@@ -142,5 +142,5 @@ def test_runs_and_qrels(form, kind, monkeypatch):
             ["score", "sim" if kind == "run" else "rating"],
         ]
         header, rows = cluttered(rng, list(map(rng.choice, names)), rng.choice([rows, rng.sample(rows, len(rows))]))
-        reader = TopicReader(FORMS[form](rng, header, rows), kind)
-        assert dict(iter(reader)) == expected, seed
+        data = FORMS[form](rng, header, rows)
+        assert (read_run(data, order="score") if kind == "run" else read_qrels(data)) == expected, seed

@@ -13,8 +13,8 @@ from types import SimpleNamespace
 import pytest
 from support import qrels_text, run_text, triples
 
-from trec_eval import InputError, TrecEvalWarning, evaluate
-from trec_eval.formats.rankings.topics import TopicReader
+from trec_eval import InputError, TrecEvalWarning, evaluate, read_qrels, read_run
+from trec_eval.formats.rankings.reader import RunReader, ranking_options
 from trec_eval.formats.tables import source
 
 QRELS = {"1": {"10": 1, "20": 0, "30": 2}, "2": {"40": 1}}
@@ -273,9 +273,9 @@ def test_bad_objects(run, message):
         scores(QRELS, run)
 
 
-def read(text, kind="run", **options):
-    reader = TopicReader(io.StringIO(text) if isinstance(text, str) else text, kind, **options)
-    return dict(iter(reader)), reader
+def read(text, **options):
+    reader = RunReader(io.StringIO(text) if isinstance(text, str) else text, ranking_options(**options))
+    return {topic: each.as_dict() for topic, each in reader.topics()}, reader.findings()
 
 
 def test_arrow_numpy_and_indexed_frames():
@@ -314,7 +314,7 @@ def test_a_json_line_may_pass_the_limit_of_other_lines():
 
 def test_the_users_word_outranks_known_names():
     topics, reader = read("qid,q,docno,score,new\nx,1,a,0,2\n", columns={"topic": "Q", "score": "new", "grade": "g"})
-    assert (topics, reader.used_columns) == ({"1": {"a": 2}}, {"topic", "score"})
+    assert (topics, reader.used_roles) == ({"1": {"a": 2}}, {"topic", "score"})
 
 
 def test_an_empty_name_says_that_no_column_has_the_role():
@@ -337,12 +337,15 @@ def test_bad_columns(columns, message):
 
 @pytest.mark.parametrize("qrels", ["1 0 a 0.5\n1 0 b 2.0\n", {"1": {"a": 0.5, "b": 2.0}}, [(1, "a", 0.5), (1, "b", 2)]])
 def test_fractional_grades_keep_whole_ones_whole(qrels):
-    assert repr(read(qrels, "qrels", fractional_grades=True)[0]) == "{'1': {'a': 0.5, 'b': 2}}"
+    assert (
+        repr(read_qrels(io.StringIO(qrels) if isinstance(qrels, str) else qrels, fractional_grades=True))
+        == "{'1': {'a': 0.5, 'b': 2}}"
+    )
 
 
 def test_details_give_each_topics_ranks_and_all_tags():
-    reader = TopicReader(io.StringIO("1 Q0 a 1 3 x\n2 Q0 b 7 2 y\n1 Q0 c 2 1 x\n"), "run", details=True)
-    assert {topic: dict(zip(each, reader.ranks)) for topic, each in reader} == {
+    reader = RunReader(io.StringIO("1 Q0 a 1 3 x\n2 Q0 b 7 2 y\n1 Q0 c 2 1 x\n"), ranking_options(), details=True)
+    assert {topic: dict(zip(each.documents, reader.ranks)) for topic, each in reader.topics()} == {
         "1": {"a": "1", "c": "2"},
         "2": {"b": "7"},
     }
@@ -357,18 +360,15 @@ def test_one_odd_topic_among_many_plain_dicts(odd, is_bad, at):
     run = {str(topic): odd if topic == at else {"7": 1.0} for topic in range(300)}
     if is_bad:
         with pytest.raises(InputError, match=f"topic '{at}'"):
-            dict(TopicReader(run, "run"))
+            read_run(run)
     else:
-        assert dict(TopicReader(run, "run")) == {str(topic): {"7": 1.0} for topic in range(300)}
+        assert read_run(run) == {str(topic): {"7": 1.0} for topic in range(300)}
 
 
-def test_sort_keys_order_each_topic_as_the_numbers_do(monkeypatch):
-    def ranks(scores):
-        return {document: sum(score < other for other in scores.values()) for document, score in scores.items()}
-
+def test_any_spelling_and_order_of_scores_ranks_as_a_plain_sort_does(monkeypatch):
     odd = ["-1.50", "+2.00", "1e1", "07.50", ".50", "3.", "100000.00", "2.5", "9007199254740993", "9007199254740992"]
-    stood_in = 0
-    for seed in range(1500):
+    odd += ["-2e-3", "0.12345678901234567", "0.12345678901234568", "-0.0", "0"]
+    for seed in range(600):
         rng = random.Random(seed)
         monkeypatch.setattr(source, "BLOCK", rng.choice([1, 70, 300, 30000]))
         decimals, oddness = rng.choice([0, 1, 2, 2, 14]), rng.choice([0, 0, 0.03, 0.3])
@@ -377,21 +377,22 @@ def test_sort_keys_order_each_topic_as_the_numbers_do(monkeypatch):
             for topic in "123"
             for document in "abcdefgh"
         ]
+        if rng.random() < 0.5:
+            rows.sort(key=lambda row: (row[0], -float(row[2])))
         rows.append(rows.pop(rng.choice([-1, -1, 3])))
         text = "".join(f"{topic} Q0 {document} 1 {score} tag\n" for topic, document, score in rows)
-        read = dict(TopicReader(io.StringIO(text), "run", order="score", only_order=True))
-        assert {topic: ranks(scores) for topic, scores in read.items()} == {
-            topic: ranks({row[1]: float(row[2]) for row in rows if row[0] == topic}) for topic in "123"
-        }
-        stood_in += isinstance(read["2"]["a"], str)
-    assert stood_in > 300
+        grades = {document: rng.randint(1, 9) for document in rng.sample("abcdefgh", rng.randint(1, 8))}
+        result = evaluate(dict.fromkeys("123", grades), io.StringIO(text), "relstring", order="score")
+        for topic in "123":
+            ranking = sorted(((float(score), each) for own, each, score in rows if own == topic), reverse=True)
+            assert result[topic]["relstring"] == "".join(str(grades.get(each, "-")) for _, each in ranking), seed
 
 
 @pytest.mark.parametrize("scores", [("1", ""), ("1.0", "."), ("1.0", "1_.0"), ("1.0", "1.1.0"), ("nan", "nan")])
-def test_sort_keys_let_no_bad_score_through(scores):
+def test_no_bad_score_gets_through(scores):
     text = "qid,docid,score\n1,a,{}\n1,b,{}\n".format(*scores)
     with pytest.raises(InputError, match="score"):
-        dict(TopicReader(io.StringIO(text), "run", only_order=True))
+        read_run(io.StringIO(text))
 
 
 @pytest.mark.parametrize("plain_rows", [0, 1, 3])

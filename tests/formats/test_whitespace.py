@@ -8,9 +8,8 @@ import re
 import pytest
 from support import python, qrels_text, random_collection, run_text
 
-from trec_eval import InputError
+from trec_eval import InputError, read_qrels, read_run
 from trec_eval.formats.rankings import whitespace
-from trec_eval.formats.rankings.topics import TopicReader
 from trec_eval.formats.tables import source
 
 
@@ -19,6 +18,9 @@ def plain_number(text):
         return math.nan if "_" in text else float(text)
     except ValueError:
         return math.nan
+
+
+READERS = {"run": lambda file: read_run(file, order="score"), "qrels": read_qrels}
 
 
 def plain_reader(text, kind):
@@ -77,6 +79,7 @@ def mutate(rng, lines):
 
 
 @pytest.mark.parametrize("kind", ["run", "qrels"])
+@pytest.mark.filterwarnings("ignore:.*starting with #")
 def test_agreement_on_mutated_files(kind, monkeypatch):
     outcomes = {True: 0, False: 0}
     for seed in range(2000):
@@ -94,10 +97,10 @@ def test_agreement_on_mutated_files(kind, monkeypatch):
         outcomes[bool(faults)] += 1
         if faults:
             with pytest.raises(InputError) as error:
-                list(TopicReader(io.BytesIO(text.encode()), kind))
+                READERS[kind](io.BytesIO(text.encode()))
             assert error.value.line in faults, seed
         else:
-            assert dict(iter(TopicReader(io.BytesIO(text.encode()), kind))) == expected, seed
+            assert READERS[kind](io.BytesIO(text.encode())) == expected, seed
     assert min(outcomes.values()) > 500
 
 

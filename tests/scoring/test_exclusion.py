@@ -46,7 +46,7 @@ def test_workers_exclude_too():
         (["x"], "must be .topic: documents."),
         ({"q1": ["x"]}, "no topic in common.*'q1'.*'1'"),
         ({"1": [1.5]}, "document id in exclude"),
-        (io.StringIO("1 x\n1 x y\n"), "line 2: expected `topic document`"),
+        (io.StringIO("1 x\n1 x y\n"), "line 2: expected every line to be `topic document`"),
     ],
 )
 def test_bad_input(exclude, message):

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import random
+import re
 import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -35,6 +36,7 @@ def damaged(rng, lines):
         lambda: lines.insert(at, " ".join([fields[0], *["x"] * (len(fields) - 1)])),
         lambda: lines.insert(at, "#" + lines.pop(at)),
         lambda: lines.insert(at, ""),
+        lambda: lines.__setitem__(slice(at, None), [re.sub(r"\d+\.5", r"-\g<0>", line) for line in lines[at:]]),
         lambda: lines.insert(at, "caf\udce9"),
         lambda: lines.insert(at, lines.pop(at).rstrip() + ".5"),
         lambda: lines.insert(at, lines.pop(at).rstrip() + " a remark"),
@@ -54,6 +56,7 @@ def outcome(path, executor):
         try:
             result = Evaluator(QRELS, ["map", "num_ret", "runid"]).evaluate(path, executor=executor)
             found = result.to_json(), result.aggregate(), result.unjudged_topics, result.scored.depth
+            found += (result.scored.misordered,)
         except InputError as error:
             found = str(error)
     return found, [str(each.message) for each in told]
@@ -62,8 +65,8 @@ def outcome(path, executor):
 @pytest.mark.parametrize("workers", ["threads", "spawn"])
 def test_damaged_and_interleaved_files(workers, write, monkeypatch):
     monkeypatch.setattr(pieces, "PIECE_BYTES", 15_000)
-    joined, join = [], tasks._joined
-    monkeypatch.setattr(tasks, "_joined", lambda parts: joined.append(join(parts)) or joined[-1])
+    joined, join = [], tasks._from_pieces
+    monkeypatch.setattr(tasks, "_from_pieces", lambda parts: joined.append(join(parts)) or joined[-1])
     rng, spawn = random.Random(workers), multiprocessing.get_context("spawn")
     with ThreadPoolExecutor(3) if workers == "threads" else ProcessPoolExecutor(2, spawn) as pool:
         for trial in range(80):

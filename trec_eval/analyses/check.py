@@ -11,11 +11,9 @@ from operator import itemgetter
 from .._records import Record
 from .._tasks import run_tasks
 from ..errors import InputError, counted, listed, quoted
-from ..formats.rankings.topics import TopicReader, read_qrels
+from ..formats.rankings.reader import Qrels, RunFindings, RunReader, read_qrels, require_chosen
 from ..formats.tables.source import is_file
-from ..formats.tables.values import SortKeys
 from ..measures.judgments import KINDS, load
-from ..measures.ranking import ranked
 from ..numerics.differences import mean
 from ..scoring.naming import repeats_of, scored
 from ..scoring.run_scores import RunScores
@@ -26,6 +24,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from concurrent.futures import Executor
     from typing import Any
+
+    from ..formats.options import ReadingOptions
 
 TOP = 10
 _NEARLY_ALL = 0.9  # Under sparse qrels, sound runs too have no judged document in many topics.
@@ -69,7 +69,7 @@ class RunCheck(Record):
 class Rules(Record):
     qrels: Mapping[str, Mapping[str, float]]
     max_depth: int | None
-    reading: Mapping[str, Any]  # Options of the reader.
+    reading: ReadingOptions
 
 
 class _Topic(Record):
@@ -80,14 +80,15 @@ class _Topic(Record):
     digest: bytes
 
 
-def judged(qrels: Any, **reading: Any) -> Mapping[str, Mapping[str, float]]:
+def judged(qrels: Any, reading: ReadingOptions) -> Qrels:
     """Ordinary qrels or, failing that, the highest grades of qrels by subtopic, if they can be read again."""
     try:
-        return read_qrels(qrels, **reading)
+        return read_qrels(qrels, reading)
     except InputError:
         if not is_stream(qrels) and (not is_file(qrels) or os.path.isfile(qrels)):
             with suppress(InputError):
-                return dict(load(KINDS["subtopics"].home).read(qrels, None, need="", **reading).qrels)
+                subtopics = load(KINDS["subtopics"].home).read(qrels, None, "", reading)
+                return Qrels(topics=dict(subtopics.qrels), findings=subtopics.source.findings)
         raise
 
 
@@ -101,10 +102,11 @@ def check(rules: Rules, runs: Mapping[str, Any], executor: Executor | None) -> t
     if any(is_stream(run) for _, run in members):
         executor = None  # An open file cannot travel to a worker.
     first: dict[bytes, str] = {}
-    checks, used = [], set()
+    checks, used = [], set[str]()
     found = list(run_tasks(_check_run, rules, members, executor, "runs"))
     best = max(reached for *_, reached in found)
-    for each, digest, roles, reached in found:
+    require_chosen([findings for _, _, findings, _ in found], rules.reading)
+    for each, digest, findings, reached in found:
         if 0 < reached < 0.5 and best >= _NEARLY_ALL:
             problem = f"has no judged document in the top {TOP} of {1 - reached:.0%} of its topics, unlike other runs"
             each = each.replace(warnings=(*each.warnings, f"{problem}; its topic ids may be mixed up"))
@@ -112,38 +114,38 @@ def check(rules: Rules, runs: Mapping[str, Any], executor: Executor | None) -> t
         if digest and original != each.run:
             each = each.replace(copy_of=original, warnings=(*each.warnings, f"has the same rankings as {original}"))
         checks.append(each)
-        used |= roles
+        used |= findings.used_roles
     return checks, used
 
 
-def _check_run(rules: Rules, named_run: tuple[str, Any]) -> tuple[RunCheck, bytes, set[str], float]:
+def _check_run(rules: Rules, named_run: tuple[str, Any]) -> tuple[RunCheck, bytes, RunFindings, float]:
     """The last is the share of its judged topics that have a judged document at the top."""
     name, run = named_run
-    reader = TopicReader(run, "run", f"run {quoted(name)}", details=True, only_order=True, **rules.reading)
+    reader = RunReader(run, rules.reading, f"run {quoted(name)}", details=True)
     try:
         topics = {} if isinstance(run, RunScores) else _read(reader, rules.qrels)
-        if isinstance(run, RunScores) or reader.saved is not None:
+        if isinstance(run, RunScores) or reader.findings().saved is not None:
             raise InputError("this is a saved result, which holds scores but no rankings; give the run itself")
         if not topics:
             raise InputError("the run is empty: it ranks no documents")
     except InputError as error:
-        return RunCheck(run=name, errors=(str(error),)), b"", reader.used_columns, 0
+        return RunCheck(run=name, errors=(str(error),)), b"", reader.findings(), 0
     digest = sha256(b"".join(sorted(each.digest for each in topics.values()))).digest()
     reached = [each.judged > 0 for each in topics.values() if each.judged is not None]
-    return _summary(name, topics, reader, rules), digest, reader.used_columns, mean(reached or [0])
+    return _summary(name, topics, reader, rules), digest, reader.findings(), mean(reached or [0])
 
 
-def _read(reader: TopicReader, qrels: Mapping[str, Mapping[str, float]]) -> dict[str, _Topic]:
+def _read(reader: RunReader, qrels: Mapping[str, Mapping[str, float]]) -> dict[str, _Topic]:
     topics = {}
-    for topic, scores in reader:
-        if not scores:
+    for topic, retrieved in reader.topics():
+        if not retrieved.scores:
             continue
-        ranking, values, grades = ranked(scores), list(scores.values()), qrels.get(topic)
+        ranking, values, grades = retrieved.best_first(), retrieved.scores, qrels.get(topic)
         top = ranking[:TOP]
         topics[topic] = _Topic(
             depth=len(values),
             ties=len(values) - len(set(values)),
-            contradicts=None if reader.ranks is None else _contradicts(reader.ranks, values),
+            contradicts=_contradicts(reader.ranks, values) if reader.ranks else None,
             judged=None if grades is None else sum(grades.get(document, -1) >= 0 for document in top) / len(top),
             digest=sha256("\0".join([topic, *ranking]).encode(errors="surrogatepass")).digest(),
         )
@@ -152,7 +154,7 @@ def _read(reader: TopicReader, qrels: Mapping[str, Mapping[str, float]]) -> dict
 
 def _contradicts(cells: Sequence[Any], scores: list[float]) -> bool | None:
     try:
-        ranks = SortKeys()(cells)
+        ranks = list(map(float, cells))
     except (TypeError, ValueError, OverflowError):
         return None
     best_first = sorted(scores, reverse=True)
@@ -162,7 +164,7 @@ def _contradicts(cells: Sequence[Any], scores: list[float]) -> bool | None:
     return [score for _, score in sorted(by_score, key=itemgetter(0))] != best_first
 
 
-def _summary(name: str, topics: Mapping[str, _Topic], reader: TopicReader, rules: Rules) -> RunCheck:
+def _summary(name: str, topics: Mapping[str, _Topic], reader: RunReader, rules: Rules) -> RunCheck:
     qrels, tags = rules.qrels, tuple(sorted(reader.tags))
     depths = [each.depth for each in topics.values()]
     shares = [each.judged for each in topics.values() if each.judged is not None]
@@ -187,7 +189,7 @@ def _summary(name: str, topics: Mapping[str, _Topic], reader: TopicReader, rules
     return RunCheck(
         run=name,
         errors=tuple(errors),
-        warnings=(*warnings, *reader.notes),
+        warnings=(*warnings, *reader.findings().notes),
         answered=len(shares),
         unknown=len(unknown),
         min_depth=min(depths),

@@ -11,6 +11,7 @@ from .._checks import positive, several, whole
 from .._records import Record
 from ..errors import InputError, listed, quoted, suggestion
 from ..formats.columns import plain
+from ..formats.rankings.reader import column_names
 from ..formats.scores.attributes import read_attributes
 from ..formats.tables.values import identifier
 from ..numerics.differences import RELATIVE_TOLERANCE, largest, mean
@@ -194,7 +195,7 @@ def _query_texts(source: Any, scorer: RunScorer) -> dict[str, str]:
     if isinstance(source, Mapping) and all(isinstance(text, str) for text in source.values()):
         texts = {identifier(topic, "topic id"): text for topic, text in source.items()}
     else:
-        table = read_attributes(source, columns=scorer.reading["columns"], used_columns=scorer.used_columns)
+        table = read_attributes(source, columns=column_names(scorer.reading), used_columns=scorer.used_roles)
         column = next((name for known in _TEXT_COLUMNS for name in table if plain(name) == plain(known)), None)
         if column is None:
             raise InputError(f"the topics have no column of text, such as query or text; found {listed(table)}")

@@ -6,8 +6,8 @@ from __future__ import annotations
 from functools import cached_property
 
 from .._checks import positive, whole
-from ..errors import InputError, quoted
-from ..formats.rankings.topics import TopicReader
+from ..errors import InputError, quoted, warn
+from ..formats.rankings.reader import RunReader, ranking_options
 from ..measures.judgments import default_measures, read_judgments
 from ..measures.scorer import Options, Scorer
 from ..measures.spelling import select
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from .results_table import AllPairsMatrix, MultiComparisonTable
     from .score_table import ScoreTable
     from .scores import Scores
-    from .types import Better, File, Margin, Measure, Measures, Qrels, Run, Runs, Source, System
+    from .types import Better, File, Margin, Measure, Measures, Qrels, Run, Runs, Source, System, Worst
 
 
 class Evaluator:
@@ -49,11 +49,15 @@ class Evaluator:
     better: "higher", "lower" or {measure: one of those}, for your own measures.
     columns: {role: name}, for tables whose columns have names that are not known.
     order: what ranks a run's documents: "score", "rank" or "distance" (lowest score first).
-    strict_order: if a run's scores contradict its ranks, raise (True), or warn and go by the scores.
+    strict_order: if a run's scores mostly contradict its ranks or the order of its rows, raise (True), or
+        warn and go by the scores.
     fractional_grades: allow grades such as 2.5. Measures that use a relevance level then need one given.
     exclude: {topic: documents to remove from every ranking}, or a file of that in JSON or as `topic document` lines.
     qrels_format: the C tool's -R: "qrels", "qrels_jg", "prefs" or "qrels_prefs". By default the measures decide what
         kind of judgments `qrels` holds, so a diversity measure reads its second column as the subtopic.
+    encoding: that of the text files, such as "utf-16" or "cp1252".
+    systems: which to read, of the systems that a run's table names in a column. By default, all.
+    shared_roles: the roles in `columns` that may be meant for other files, and so need have no effect here.
 
     Raises `InputError`, with the file and line, for input that cannot be read without a guess.
 
@@ -80,6 +84,9 @@ class Evaluator:
         fractional_grades: bool = False,
         exclude: Mapping[Any, Iterable[Any]] | File | None = None,
         qrels_format: str | None = None,
+        encoding: str = "utf-8",
+        systems: Iterable[str] | str | None = None,
+        shared_roles: Iterable[str] = (),
     ) -> None:
         if complete_set_average not in (None, True, False):
             raise InputError(f"complete_set_average must be None, True or False; got {quoted(complete_set_average)}")
@@ -98,35 +105,31 @@ class Evaluator:
         lacks_level = fractional_grades and relevance_level is None
         if lacks_level:
             require_own_levels(self._measures)
-        if columns is not None:
-            from ..formats.columns import checked_columns
-
-            columns = checked_columns(columns, ["run", "qrels"])
-        notes: list[str] = []
-        used: set[str] = set()
-        judgments = read_judgments(
-            qrels,
-            self._measures,
-            qrels_format,
+        reading = ranking_options(
             columns=columns,
+            order=order,
+            strict_order=strict_order,
             fractional_grades=fractional_grades,
-            notes=notes,
-            used_columns=used,
+            encoding=encoding,
+            systems=systems,
+            shared_roles=shared_roles,
         )
+        judgments, findings = read_judgments(qrels, self._measures, qrels_format, reading)
+        notes = list(findings.notes)
         excluded = {}
         if exclude is not None:
             from ..scoring.exclusion import Exclusion
 
-            exclusion = Exclusion(exclude, judgments)
+            exclusion = Exclusion(exclude, judgments, reading.encoding)
             excluded, options = exclusion.documents, options.replace(exclude=exclusion.digest)
             notes += exclusion.notes
         self.scorer = RunScorer(
             judgments=judgments,
             provenance=Provenance(options, judgments),
             excluded=excluded,
-            reading={"columns": columns, "order": order, "strict_order": strict_order},
+            reading=reading,
             notes=notes,
-            used_columns=used,
+            used_roles=set(findings.used_roles),
             better=better,
             expect_all_topics=complete_set_average is None,
             lacks_level=lacks_level,
@@ -137,25 +140,25 @@ class Evaluator:
         """The judged topics, in order."""
         return tuple(sorted(self.scorer.judgments.qrels))
 
-    def _evaluate(self, runs: Sequence[tuple[str | None, Any]], executor: Executor | None) -> list[EvalResult]:
-        from .eval_result import EvalResult
-
-        if any(isinstance(run, Repeats) for _, run in runs):
-            raise InputError("Repeats are several runs, so they have no single result; pass them to scores()")
-        unwrapped = [(name, scored(run)) for name, run in runs]
-        return list(map(EvalResult, self.scorer.score(unwrapped, self._measures, executor)))
-
     def evaluate(self, run: Run, *, executor: Executor | None = None) -> EvalResult:
         """Score one run. It may also be a result, saved or not, from the same judgments and options.
 
         A large file is split over the workers of the `executor`, if there is one.
         """
-        return self._evaluate([(None, run)], executor)[0]
+        from .eval_result import EvalResult
+
+        return EvalResult(self.scorer.score([(None, _single(run))], self._measures, executor)[0])
 
     def evaluate_many(self, runs: Runs, *, executor: Executor | None = None) -> dict[str, EvalResult]:
-        """Score {name: run}, or a list of paths under the files' names, on the `executor` if there is one."""
-        named = named_runs(runs, "runs")
-        return dict(zip(named, self._evaluate(list(named.items()), executor)))
+        """Score {name: run}, or a list of paths under the files' names, on the `executor` if there is one.
+
+        A run that holds several systems gives a result for each, under the name in its column of systems.
+        """
+        from .eval_result import EvalResult
+
+        named = [(name, _single(run)) for name, run in named_runs(runs, "runs").items()]
+        held = self.scorer.score_systems(named, self._measures, executor)
+        return {name: EvalResult(each) for systems in held for name, each in systems}
 
     def score_topics(self, run: Run) -> dict[str, tuple[Any, ...]]:
         """Bare values, for a tight loop: {topic: a value for each measure}, less `runid` and `num_q`.
@@ -166,9 +169,12 @@ class Evaluator:
         >>> Evaluator({"q1": {"a": 1}, "q2": {"a": 1}}, ["RR", "P@1"]).score_topics({"q1": ["b", "a"]})
         {'q1': (0.5, 0.0)}
         """
-        reader = TopicReader(run, "run", only_order=True, **self.scorer.reading)
-        rows = self._own_scorer.score(reader, keep_empty=True).rows
-        self.scorer.require_used([reader.used_columns])
+        reader = RunReader(run, self.scorer.reading)
+        rows = self._own_scorer.score(reader.topics(), keep_empty=True).rows
+        findings = reader.findings()
+        self.scorer.require_used([findings])
+        for note in findings.notes:  # Bare values have no place for them.
+            warn(note)
         return rows
 
     @cached_property
@@ -180,18 +186,27 @@ class Evaluator:
             choice.defaults(self._measures) if measures is None else choice.comparable(select(measures, self._measures))
         )
 
-    def _panel(self, runs: Mapping[str, Any], measures: Sequence[spelling.Measure], executor: Executor | None) -> Panel:
+    def _panel(
+        self,
+        runs: Mapping[str, Any],
+        measures: Sequence[spelling.Measure],
+        executor: Executor | None,
+        single: Iterable[str] = (),
+    ) -> Panel:
+        """Scores runs into a panel. Those named in `single` must hold one system each."""
         from ..analyses.assembly import from_runs
+        from ..formats.scores.reading import Reading
 
         flat = [(name, seed, run) for name, system in runs.items() for seed, run in repeats_of(system).items()]
-        results = self.scorer.score([(name, scored(run)) for name, _, run in flat], measures, executor)
-        return from_runs([(name, seed, each) for (name, seed, _), each in zip(flat, results)], measures)
+        held = self.scorer.score_systems([(name, scored(run)) for name, _, run in flat], measures, executor, single)
+        members = [(name, seed, each) for (_, seed, _), systems in zip(flat, held) for name, each in systems]
+        return from_runs(members, measures).replace(reading=Reading(used_roles=frozenset(self.scorer.used_roles)))
 
     def scores(self, runs: Runs, measures: Measures | None = None, *, executor: Executor | None = None) -> Scores:
         """Every run's scores, ready for a design and for any comparison.
 
         `runs` is {name: run or Repeats}, or a list of paths. `measures` are by default the evaluator's, less the
-        counts and labels that came with a group.
+        counts and labels that came with a group. A table with a column of systems may hold several.
 
         >>> evaluator = Evaluator({"q1": {"a": 1}, "q2": {"a": 1}}, ["RR", "P@1"])
         >>> evaluator.scores({"old": {"q1": ["b", "a"], "q2": ["a"]}, "new": {"q1": ["a"], "q2": ["a"]}}).measures
@@ -231,7 +246,8 @@ class Evaluator:
         from .results_table import MultiComparisonTable
 
         procedure = checked_procedure(test, correction, alpha, num_resamples, seed, alternative, family)
-        panel = self._panel(with_baseline(baseline, candidates), self._chosen(measures), executor)
+        runs = with_baseline(baseline, candidates)
+        panel = self._panel(runs, self._chosen(measures), executor, single=list(runs)[:1])
         return MultiComparisonTable(compare(panel, panel.systems[:1], procedure, "error", executor))
 
     def compare_all(
@@ -271,6 +287,7 @@ class Evaluator:
         seed: int | None = 0,
         *,
         pass_unchanged: bool = False,
+        worst: Worst = None,
     ) -> GateResult:
         """Is the candidate shown to lose less than `margin` on every measure? It is `scores`, then `Scores.gate`."""
         from ..analyses.gate import gate
@@ -278,8 +295,10 @@ class Evaluator:
         from .gate import GateResult
 
         procedure = checked_procedure(test, correction, alpha, num_resamples, seed)
-        panel = self._panel(named_pair(baseline, candidate), self._chosen(measures), None)
-        return GateResult(gate(panel, panel.systems[0], panel.systems[1], margin, procedure, "error", pass_unchanged))
+        runs = named_pair(baseline, candidate)
+        panel = self._panel(runs, self._chosen(measures), None, single=runs)
+        old, new = panel.systems
+        return GateResult(gate(panel, old, new, margin, procedure, "error", pass_unchanged, worst))
 
     def diff(
         self,
@@ -319,6 +338,12 @@ class Evaluator:
             measure = "ndcg@10"
         chosen, runs = choice.only(self._chosen(measure), named=True), named_pair(baseline, candidate)
         return run_diff(self.scorer, runs, chosen, topics, depth, most, queries, max_grade, alpha, names, executor)
+
+
+def _single(run: Any) -> Any:
+    if isinstance(run, Repeats):
+        raise InputError("Repeats are several runs, so they have no single result; pass them to scores()")
+    return scored(run)
 
 
 def _checked_level(level: float | None, fractional_grades: bool) -> float:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .pool import Workers
 
 USAGE = ["QRELS OTHER_QRELS [RUN RUN...]"]
-_FOR_QRELS = ("level", "column", "fractional_grades")
+_FOR_QRELS = ("level", "column", "fractional_grades", "encoding")
 _OF_THE_TEST = ("test", "correction", "alpha", "resamples")
 
 

@@ -42,6 +42,8 @@ _LONG = {
     "--column": "--column",
     "--order": "--order",
     "--exclude": "--exclude",
+    "--encoding": "--encoding",
+    "--systems": "--systems",
     "--jobs": "--jobs",
     "--fractional-grades": "--fractional-grades",
 }
@@ -64,7 +66,13 @@ _UNSUPPORTED = {
 }
 _REPEATABLE = ("-m", "--column", "--save")
 _NUMBERS = {"-l": "relevance_level", "-M": "max_docs_per_topic", "-N": "num_docs_in_coll"}
-_WORDS = {"-R": "qrels_format", "--order": "order", "--exclude": "exclude"}
+_WORDS = {
+    "-R": "qrels_format",
+    "--order": "order",
+    "--exclude": "exclude",
+    "--encoding": "encoding",
+    "--systems": "systems",
+}
 
 
 def run_classic(words: list[str]) -> int:

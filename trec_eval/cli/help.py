@@ -21,6 +21,8 @@ Flags for QRELS RUN, as in NIST's trec_eval (RUN may be - for standard input):
   -Z, --Zscore FILE                print z-scores, from lines of `topic measure mean sd`
       --column ROLE=NAME           the column of a table that has this role; repeat for more
       --order score|rank|distance  what orders the run (distance: lowest score first)
+      --systems NAME               the system to score, of several in the run's table
+      --encoding NAME              the encoding of the text files (default: utf-8)
       --fractional-grades          allow grades such as 2.5
       --exclude FILE               remove these documents: lines of `topic document`, or JSON
       --ignore-identical-ids       remove a document whose id is its topic's

@@ -37,8 +37,11 @@ _OPTIONS: dict[str, tuple[str, str, dict[str, Any]]] = {
         "the column that has a role, such as topic=qid; repeat for more",
         {"action": ByName, "type": named(str, at_first=True), "metavar": "ROLE=NAME"},
     ),
+    "systems": ("--systems", "which to read, of the systems that a file holds", {"metavar": "A,B"}),
+    "encoding": ("--encoding", "the encoding of the text files (default: utf-8)", {"metavar": "NAME"}),
 }
 FLAGS = {name: flags.split()[0] for name, (flags, _, _) in _OPTIONS.items()}
+FOR_SCORES_TOO = ("column", "systems", "encoding")
 
 
 def add_options(parser: Parser, only: Collection[str] = _OPTIONS) -> None:
@@ -50,6 +53,21 @@ def add_options(parser: Parser, only: Collection[str] = _OPTIONS) -> None:
 
 def columns(options: Namespace) -> dict[str, str]:
     return only_named(getattr(options, "column", None), "--column", "ROLE=NAME") or {}
+
+
+def comma_separated(text: str) -> list[str]:
+    """Splits `A,B` into names. A name with a comma is written in double quotes."""
+    import csv
+
+    return next(csv.reader([text], skipinitialspace=True), [])
+
+
+def reading(options: Namespace) -> dict[str, Any]:
+    """Gives the keywords for the encoding and the choice of systems, where they were given."""
+    found = given(options, "encoding", "systems")
+    if "systems" in found:
+        found["systems"] = comma_separated(found["systems"])
+    return found
 
 
 def levels(options: Namespace, collections: Collection[str] = ()) -> dict[str | None, Any]:
@@ -73,7 +91,7 @@ def settings(options: Namespace) -> dict[str, Any]:
         found["relevance_level"] = options.level[None]
     if columns(options):
         found["columns"] = options.column
-    return found
+    return {**found, **reading(options)}
 
 
 def evaluator(options: Namespace, qrels: str, measures: Any, **others: Any) -> Evaluator:

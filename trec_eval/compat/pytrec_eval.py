@@ -63,7 +63,7 @@ class RelevanceEvaluator:
         self._evaluator = None
         if not isinstance(query_relevance, dict) or any(query_relevance.values()):
             self._evaluator = Evaluator(
-                query_relevance, scored or "num_q", relevance_level, None, judged_docs_only_flag
+                query_relevance, scored or "num_q", relevance_level, None, judged_docs_only_flag, order="score"
             )
 
     def evaluate(self, scores: Any) -> dict[str, dict[str, float]]:

@@ -6,7 +6,7 @@ The measures that have `in_c` follow the definitions of NIST's trec_eval 10.0.
 
 from __future__ import annotations
 
-from math import inf
+from math import inf, log
 
 from .._records import Record
 from . import binary, graded, incomplete, parameters
@@ -38,11 +38,17 @@ class Definition(Record):
     needs_pool: bool = False  # Reads the ranks of documents of grade 0.
     uses_level: bool = True
     lower_is_better: bool = False
+    bounds: tuple[float, float] = (0.0, 1.0)  # The least and the most that a topic can score, with the usual gains.
     # Where zero would be wrong for an unanswered topic, it gets the value of an empty ranking.
     zero_if_unanswered: bool = True
 
 
+FROM_ZERO, UNBOUNDED = (0.0, inf), (-inf, inf)
+
+
 def entry(name: str, about: str, formula: Callable[..., Any] | str | None = None, **fields: Any) -> Definition:
+    by_summary = {"sum": FROM_ZERO, "geometric": (log(0.00001), 0.0)}
+    fields.setdefault("bounds", by_summary.get(fields.get("summary", ""), Definition.bounds))
     return Definition(name=name, about=about, formula=formula, **fields)
 
 
@@ -194,6 +200,7 @@ _DEFINITIONS = (
         "A weighted sum of four counts: relevant retrieved, other retrieved, relevant missed and other "
         "not retrieved. The last needs the size of the collection (-N).",
         binary.utility,
+        bounds=UNBOUNDED,
         parameter=parameters.UTILITIES,
         defaults=((1.0, -1.0, 0.0, 0.0),),
         groups=_SET,
@@ -221,6 +228,7 @@ _DEFINITIONS = (
         "dcg",
         "The sum of gain / log2(rank + 1).",
         graded.dcg,
+        bounds=FROM_ZERO,
         settings="least_grade",
         with_cutoff="dcg_cut",
         source=JARVELIN,
@@ -231,6 +239,7 @@ _DEFINITIONS = (
         "ideal_dcg",
         "The dcg of all judged documents in their best order.",
         graded.ideal_dcg,
+        bounds=FROM_ZERO,
         reach=0,
         source=JARVELIN,
         groups="",
@@ -314,6 +323,7 @@ _DEFINITIONS = (
         "yaap",
         "ln((1 + S) / (1 + R - S)), where S = R * average precision.",
         binary.smoothed_average_precision,
+        bounds=UNBOUNDED,
         source="Robertson, ECIR 2012",
         groups="",
         zero_if_unanswered=False,

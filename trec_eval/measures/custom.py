@@ -5,12 +5,12 @@ from __future__ import annotations
 
 from .._checks import finite
 from .._records import Record
-from .ranking import ranked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from ..formats.rankings.retrieved import Retrieved
     from .judgments import Judgments
     from .ranking import View
 
@@ -37,9 +37,9 @@ class JudgedRanking(Record):
     ideal_grades: tuple[float, ...]
 
 
-def view(judgments: Judgments, topic: str, scores: dict[str, float], seen: View) -> JudgedRanking:
+def view(judgments: Judgments, topic: str, retrieved: Retrieved, seen: View) -> JudgedRanking:
     judged, _, pool = judgments.prepared.get(topic) or judgments.prepare(topic)
-    documents = tuple(ranked(seen.narrow(scores, judged)))
+    documents = tuple(seen.narrow(retrieved, judged).best_first())
     grades = tuple(map(judged.get, documents))
     return JudgedRanking(
         topic=topic,

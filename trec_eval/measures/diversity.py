@@ -15,13 +15,13 @@ from math import log, log2
 
 from .binary import ratio
 from .labelled import LabelledJudgments
-from .ranking import rank_judged
 from .settings import SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
+    from ..formats.rankings.retrieved import Retrieved
     from .ranking import Hits, View
 
     Discount = Callable[[int], float]
@@ -91,9 +91,9 @@ class _Coverage:
 class CoveredRanking:
     """`hits` has the rank of each retrieved document that covers something, with its subtopics."""
 
-    def __init__(self, coverage: _Coverage, scores: dict[str, float]) -> None:
+    def __init__(self, coverage: _Coverage, retrieved: Retrieved) -> None:
         self.coverage, self.subtopics = coverage, len(coverage.sizes)
-        self.hits = rank_judged(scores, coverage.covers)
+        self.hits = retrieved.ranks_of(coverage.covers)
         self._novelties: dict[float, Hits] = {}
 
     def novelties(self, alpha: float) -> Hits:
@@ -113,8 +113,8 @@ class CoveredRanking:
         return [subtopic for rank, subtopics in self.hits[:cutoff] if rank <= cutoff for subtopic in subtopics]
 
 
-def view(judgments: Subtopics, topic: str, scores: dict[str, float], seen: View) -> CoveredRanking:
-    return CoveredRanking(judgments.keep(_Coverage, topic, seen.level), seen.narrow(scores, judgments.qrels[topic]))
+def view(judgments: Subtopics, topic: str, retrieved: Retrieved, seen: View) -> CoveredRanking:
+    return CoveredRanking(judgments.keep(_Coverage, topic, seen.level), seen.narrow(retrieved, judgments.qrels[topic]))
 
 
 def _by_log(rank: int) -> float:

@@ -4,7 +4,19 @@
 from __future__ import annotations
 
 from . import binary, graded, parameters
-from .catalog import AT_DEPTHS, BURGES, CATALOG, JARVELIN, MOFFAT, MULTIPLES, NOT_IN_C, OURS, Definition, entry
+from .catalog import (
+    AT_DEPTHS,
+    BURGES,
+    CATALOG,
+    FROM_ZERO,
+    JARVELIN,
+    MOFFAT,
+    MULTIPLES,
+    NOT_IN_C,
+    OURS,
+    Definition,
+    entry,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +26,13 @@ SAMPLE_DEPTH = 1000
 _OF_GROUPS: dict[str, Any] = {"needs": "groups", "groups": "qrels_jg"}
 _DIVERSITY: dict[str, Any] = {"needs": "subtopics", "source": "NIST ndeval", "groups": "ndeval", "in_c": False}
 _DIVERSITY_AT: dict[str, Any] = {"parameter": parameters.SHORT_CUTOFFS, "defaults": (5, 10, 20), **_DIVERSITY}
-_SAMPLED: dict[str, Any] = {"needs": "strata", "source": "NIST sample_eval", "reach": SAMPLE_DEPTH, **NOT_IN_C}
+_SAMPLED: dict[str, Any] = {
+    "bounds": FROM_ZERO,
+    "needs": "strata",
+    "source": "NIST sample_eval",
+    "reach": SAMPLE_DEPTH,
+    **NOT_IN_C,
+}
 _SCOPES = {
     "": "all pairs",
     "_ret": "the pairs of two retrieved documents",
@@ -42,11 +60,19 @@ def _on_preferences(name: str, scope: str, about: str, **fields: Any) -> Definit
 
 
 _DEFINITIONS = (
-    entry("hits", "Relevant documents retrieved, in the top k if given.", binary.hits, source="ranx", **OURS),
+    entry(
+        "hits",
+        "Relevant documents retrieved, in the top k if given.",
+        binary.hits,
+        source="ranx",
+        bounds=FROM_ZERO,
+        **OURS,
+    ),
     entry(
         "dcg_cut",
         "dcg of the top k. Usually written dcg@k.",
         graded.dcg_at,
+        bounds=FROM_ZERO,
         source=JARVELIN,
         settings="gains least_grade",
         defaults=(),
@@ -57,6 +83,7 @@ _DEFINITIONS = (
         "dcg_burges",
         "dcg, at k if given, with the gain 2^grade - 1.",
         graded.exponential_dcg,
+        bounds=FROM_ZERO,
         source=BURGES,
         settings="least_grade",
         uses_level=False,
@@ -75,6 +102,7 @@ _DEFINITIONS = (
         "rbp_unscaled",
         "rbp with the grade itself as the gain. Usually written rbp.95, for p = 0.95.",
         graded.unscaled_rank_biased_precision,
+        bounds=FROM_ZERO,
         source="ranx",
         parameter=parameters.DECIMALS,
         defaults=(0.9,),
@@ -114,6 +142,7 @@ _DEFINITIONS = (
         "nERR_IA",
         "The sum of novelty / rank in the top k, over that of the greedy ideal ranking.",
         "diversity.normalized_err",
+        bounds=FROM_ZERO,  # A ranking may beat the greedy ideal.
         aliases="nERR-IA",
         settings="alpha",
         **_DIVERSITY_AT,
@@ -130,6 +159,7 @@ _DEFINITIONS = (
         "alpha_nDCG",
         "As nERR_IA, with novelty / log2(rank + 1).",
         "diversity.normalized_dcg",
+        bounds=FROM_ZERO,
         aliases="alpha-nDCG α_nDCG",
         settings="alpha",
         **_DIVERSITY_AT,
@@ -145,6 +175,7 @@ _DEFINITIONS = (
         "nNRBP",
         "NRBP, over that of the greedy ideal ranking.",
         "diversity.normalized_rbp",
+        bounds=FROM_ZERO,
         settings="alpha beta",
         **_DIVERSITY,
     ),

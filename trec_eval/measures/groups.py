@@ -6,11 +6,12 @@ from __future__ import annotations
 from . import binary
 from .judgments import Judgments
 from .labelled import LabelledJudgments
-from .ranking import Ranking, rank_judged
+from .ranking import Ranking
 from .summary import summarize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..formats.rankings.retrieved import Retrieved
     from .judgments import Prepared
     from .ranking import View
 
@@ -25,11 +26,11 @@ def _prepared(judgments: Groups, topic: str) -> list[Prepared]:
     return list(map(groups.prepare, sorted(groups.qrels)))
 
 
-def view(judgments: Groups, topic: str, scores: dict[str, float], seen: View) -> list[Ranking]:
+def view(judgments: Groups, topic: str, retrieved: Retrieved, seen: View) -> list[Ranking]:
     rankings = []
     for grades, _, pool in judgments.keep(_prepared, topic):
-        kept = seen.narrow(scores, grades)
-        rankings.append(Ranking(len(kept), rank_judged(kept, grades), pool, seen.level))
+        kept = seen.narrow(retrieved, grades)
+        rankings.append(Ranking(len(kept.scores), kept.ranks_of(grades), pool, seen.level))
     return rankings
 
 

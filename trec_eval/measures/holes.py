@@ -3,10 +3,9 @@
 
 from __future__ import annotations
 
-from .ranking import ranked
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..formats.rankings.retrieved import Retrieved
     from .judgments import Judgments
     from .ranking import View
 
@@ -15,9 +14,10 @@ def _judged_anywhere(judgments: Judgments) -> set[str]:
     return set().union(*judgments.qrels.values())
 
 
-def view(judgments: Judgments, topic: str, scores: dict[str, float], seen: View) -> list[bool]:
+def view(judgments: Judgments, topic: str, retrieved: Retrieved, seen: View) -> list[bool]:
     """Whether the document at each rank is judged for some topic."""
-    return list(map(judgments.keep(_judged_anywhere).__contains__, ranked(seen.narrow(scores, judgments.qrels[topic]))))
+    documents = seen.narrow(retrieved, judgments.qrels[topic]).best_first()
+    return list(map(judgments.keep(_judged_anywhere).__contains__, documents))
 
 
 def hole(judged: list[bool], cutoff: int) -> float:

@@ -9,7 +9,7 @@ from itertools import compress
 from .._checks import one_of
 from .._records import Record
 from ..errors import InputError, quoted
-from ..formats.rankings.topics import read_qrels
+from ..formats.rankings.reader import read_qrels
 from .ranking import Pool
 
 TYPE_CHECKING = False
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
     from typing import Any, TypeVar
 
+    from ..formats.options import ReadingOptions
+    from ..formats.rankings.reader import Findings
     from .spelling import Measure
 
     Kept = TypeVar("Kept")
@@ -123,15 +125,16 @@ def require_kind(measures: Sequence[Measure], kind: str) -> None:
             )
 
 
-def read_judgments(data: object, measures: Sequence[Measure], qrels_format: str | None, **reading: Any) -> Judgments:
-    """Read the kind that the measures need. `reading` holds the options of `read_qrels`."""
+def read_judgments(
+    data: object, measures: Sequence[Measure], qrels_format: str | None, options: ReadingOptions
+) -> tuple[Judgments, Findings]:
+    """Reads the kind of judgments that the measures need."""
     kind = kind_for(measures, qrels_format)
     require_kind(measures, kind)
     if kind == "qrels":
-        return Judgments(read_qrels(data, **reading))
+        qrels = read_qrels(data, options)
+        return Judgments(qrels.topics), qrels.findings
     needing = next((each.label for each in measures if each.definition.needs == kind), None)
     subject = f"measure {quoted(needing)}" if needing else f"-R {qrels_format}"
-    judgments: Judgments = load(KINDS[kind].home).read(
-        data, qrels_format, need=f"{subject} needs {KINDS[kind].title}", **reading
-    )
-    return judgments
+    judgments = load(KINDS[kind].home).read(data, qrels_format, f"{subject} needs {KINDS[kind].title}", options)
+    return judgments, judgments.source.findings

@@ -5,13 +5,15 @@ from __future__ import annotations
 
 from itertools import compress
 
-from ..formats.rankings.labelled import LabelledQrels, read_labelled
+from ..formats.rankings.labelled_qrels import LabelledQrels, read_labelled
 from .judgments import Judgments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
     from typing import Any
+
+    from ..formats.options import ReadingOptions
 
 
 class LabelledJudgments(Judgments):
@@ -24,8 +26,14 @@ class LabelledJudgments(Judgments):
         super().__init__({topic: _highest_grades(list(parts.values())) for topic, parts in self.labelled.items()})
 
     @classmethod
-    def read(cls, data: object, qrels_format: str | None, **reading: Any) -> Judgments:
-        return cls(read_labelled(data, cls.shapes, may_be_ordinary=qrels_format is not None, **reading))
+    def read(cls, data: object, qrels_format: str | None, need: str, options: ReadingOptions) -> LabelledJudgments:
+        """Reads this kind of judgments. `need` says who wants them, for an error."""
+        shapes = cls.shapes_for(qrels_format)
+        return cls(read_labelled(data, shapes, need=need, may_be_ordinary=qrels_format is not None, options=options))
+
+    @classmethod
+    def shapes_for(cls, qrels_format: str | None) -> tuple[str, ...]:
+        return cls.shapes
 
     def named_grades(self) -> Iterator[tuple[Any, Mapping[str, float]]]:
         for topic, parts in sorted(self.labelled.items()):

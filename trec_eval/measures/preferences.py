@@ -13,7 +13,6 @@ from graphlib import CycleError, TopologicalSorter
 from math import fsum
 
 from ..errors import InputError, listed, quoted
-from ..formats.rankings.labelled import read_labelled
 from .binary import ratio
 from .labelled import LabelledJudgments
 from .summary import summarize
@@ -23,8 +22,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from ..formats.rankings.labelled import LabelledQrels
-    from .judgments import Judgments
+    from ..formats.rankings.labelled_qrels import LabelledQrels
+    from ..formats.rankings.retrieved import Retrieved
     from .ranking import View
 
 _EVERY = -1  # The set of all documents.
@@ -74,9 +73,8 @@ class Preferences(LabelledJudgments):
         self.groups = {topic: list(self._groups(topic)) for topic in self.qrels}
 
     @classmethod
-    def read(cls, data: object, qrels_format: str | None, **reading: Any) -> Judgments:
-        shapes = {"prefs": cls.shapes[:1], "qrels_prefs": cls.shapes[1:], None: cls.shapes}[qrels_format]
-        return cls(read_labelled(data, shapes, may_be_ordinary=qrels_format is not None, **reading))
+    def shapes_for(cls, qrels_format: str | None) -> tuple[str, ...]:
+        return {"prefs": cls.shapes[:1], "qrels_prefs": cls.shapes[1:], None: cls.shapes}[qrels_format]
 
     def _groups(self, topic: str) -> Iterator[_Group]:
         members = defaultdict(list)
@@ -139,9 +137,10 @@ class Positions:
         return self._counts[scope]
 
 
-def view(judgments: Preferences, topic: str, scores: dict[str, float], seen: View) -> Positions:
+def view(judgments: Preferences, topic: str, retrieved: Retrieved, seen: View) -> Positions:
     # For these measures alone, the C tool breaks ties by id, ascending.
-    return Positions(judgments, topic, sorted(sorted(scores), key=scores.__getitem__, reverse=True)[: seen.depth])
+    best_first = sorted(zip((-score for score in retrieved.scores), retrieved.documents))
+    return Positions(judgments, topic, [document for _, document in best_first[: seen.depth]])
 
 
 def num_prefs_poss(positions: Positions, scope: str) -> int:

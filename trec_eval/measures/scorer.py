@@ -8,9 +8,9 @@ from functools import partial
 
 from .._records import Record
 from ..errors import InputError, quoted
+from ..formats.rankings.retrieved import NOTHING, Retrieved
 from .judgments import Judgments, load, require_kind
-from .parameters import GAINS
-from .ranking import Pool, Ranking, View, judged_only, rank_judged, ranked
+from .ranking import Pool, Ranking, View, judged_only
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,6 +49,19 @@ class ScoredTopics(Record):
     depth: int  # The most documents that a judged topic has, after the cut.
 
 
+def joined(parts: Sequence[ScoredTopics]) -> ScoredTopics:
+    """Joins parts of one run. A topic in a later part replaces itself in an earlier one."""
+    if len(parts) == 1:
+        return parts[0]
+    unmatched = [part.unmatched for part in parts if part.rows]
+    return ScoredTopics(
+        rows={topic: row for part in parts for topic, row in part.rows.items()},
+        unjudged=set().union(*(part.unjudged for part in parts)),
+        unmatched=unmatched[-1] if unmatched and all(unmatched) else None,
+        depth=max(part.depth for part in parts),
+    )
+
+
 class Scorer:
     """Gives a row of values for a topic, one for each measure that has values per topic.
 
@@ -74,8 +87,9 @@ class Scorer:
                 (formula, views.setdefault((make, *self.view(measure)), len(views)), self._argument(measure))
             )
         self._views = list(views)
+        # A gain of the user's own may make grade 0 count.
         self._needs_pool = any(level == 0 or judged for make, level, judged in views if not make) or any(
-            measure.definition.needs_pool or _has_custom_gains(measure) for measure in self._measures
+            measure.definition.needs_pool or measure.has_own_gains for measure in self._measures
         )
 
     def view(self, measure: Measure) -> tuple[float, bool]:
@@ -91,22 +105,18 @@ class Scorer:
             return measure.parameter, self.options.num_docs_in_coll
         return measure.function or measure.parameter
 
-    def _without_excluded(self, topic: str, scores: dict[str, float]) -> dict[str, float]:
-        unwanted = scores.keys() & self.excluded.get(topic, ())
-        if self.options.ignore_identical_ids and topic in scores:
-            unwanted.add(topic)
-        if unwanted:
-            scores = scores.copy()
-            for document in unwanted:
-                del scores[document]
-        return scores
+    def _without_excluded(self, topic: str, retrieved: Retrieved) -> Retrieved:
+        if self.options.ignore_identical_ids:
+            retrieved = retrieved.without([topic])
+        return retrieved.without(self.excluded[topic]) if topic in self.excluded else retrieved
 
-    def ranking(self, topic: str, scores: dict[str, float]) -> list[str]:
-        """The documents of a judged topic as the first measure sees them."""
+    def ranking(self, topic: str, retrieved: Retrieved) -> list[str]:
+        """Lists the documents of a judged topic as the first measure sees them."""
         seen = self._seen(*self.view(self.measures[0]))
-        return ranked(seen.narrow(self._without_excluded(topic, scores), self.judgments.qrels[topic]))
+        return seen.narrow(self._without_excluded(topic, retrieved), self.judgments.qrels[topic]).best_first()
 
-    def score(self, topics: Iterable[tuple[str, dict[str, float]]], *, keep_empty: bool = False) -> ScoredTopics:
+    def score(self, topics: Iterable[tuple[str, Retrieved]], *, keep_empty: bool = False) -> ScoredTopics:
+        """Scores the judged topics. Every form of run comes through here, before exclusions and depth apply."""
         qrels, prepared, prepare = self.judgments.qrels, self.judgments.prepared, self.judgments.prepare
         depth, excludes = self.options.max_docs_per_topic, self.options.ignore_identical_ids or self.excluded
         makers = [make for make, _, _ in self._views]
@@ -115,39 +125,39 @@ class Scorer:
         known: dict[tuple[Any, ...], Row] = {}
         unjudged = set()
         matched, unmatched, deepest = False, None, 0
-        for topic, scores in topics:
+        for topic, retrieved in topics:
             if topic not in qrels:
                 unjudged.add(topic)
                 continue
-            if not scores and not keep_empty:
+            if not retrieved.scores and not keep_empty:
                 continue
             grades, nonzero, pool = prepared.get(topic) or prepare(topic)
-            if not matched and scores:
-                matched = not grades.keys().isdisjoint(scores.keys())
-                unmatched = None if matched else (next(iter(scores)), next(iter(grades)))
+            if not matched and retrieved.scores:
+                matched = not grades.keys().isdisjoint(retrieved.documents)
+                unmatched = None if matched else (retrieved.documents[0], next(iter(grades)))
             if excludes:
-                scores = self._without_excluded(topic, scores)
-            hits = rank_judged(scores, grades if needs_pool else nonzero) if needs_hits else []
-            retrieved = len(scores)
-            if depth is not None and retrieved > depth:
-                retrieved, hits = depth, [hit for hit in hits if hit[0] <= depth]
-            if retrieved > deepest:
-                deepest = retrieved
+                retrieved = self._without_excluded(topic, retrieved)
+            hits = retrieved.ranks_of(grades if needs_pool else nonzero) if needs_hits else []
+            size = len(retrieved.scores)
+            if depth is not None and size > depth:
+                size, hits = depth, [hit for hit in hits if hit[0] <= depth]
+            if size > deepest:
+                deepest = size
             if len(hits) > few_hits:
-                rows[topic] = self._row(topic, scores, retrieved, hits, pool)
+                rows[topic] = self._row(topic, retrieved, size, hits, pool)
             else:
-                key = (retrieved, pool, *hits)
-                rows[topic] = known.get(key) or known.setdefault(key, self._row(topic, scores, retrieved, hits, pool))
+                key = (size, pool, *hits)
+                rows[topic] = known.get(key) or known.setdefault(key, self._row(topic, retrieved, size, hits, pool))
         return ScoredTopics(rows=rows, unjudged=unjudged, unmatched=unmatched, depth=deepest)
 
-    def _row(self, topic: str, scores: dict[str, float], retrieved: int, hits: Hits, pool: Pool) -> Row:
+    def _row(self, topic: str, retrieved: Retrieved, size: int, hits: Hits, pool: Pool) -> Row:
         rankings = []
         for make, level, only_judged in self._views:
             if make:
-                rankings.append(make(self.judgments, topic, scores, self._seen(level, only_judged)))
+                rankings.append(make(self.judgments, topic, retrieved, self._seen(level, only_judged)))
             else:
                 kept = judged_only(hits) if only_judged else hits
-                rankings.append(Ranking(len(kept) if only_judged else retrieved, kept, pool, level))
+                rankings.append(Ranking(len(kept) if only_judged else size, kept, pool, level))
         row = []
         try:
             for formula, view, argument in self._steps:
@@ -164,7 +174,7 @@ class Scorer:
         if not computed or not topics:
             return dict.fromkeys(topics, tuple(zeros))
         scorer = Scorer(self.judgments, [self._measures[at] for at in computed], self.options)
-        rows = scorer.score(((topic, {}) for topic in topics), keep_empty=True).rows
+        rows = scorer.score(((topic, NOTHING) for topic in topics), keep_empty=True).rows
         for topic, values in rows.items():
             for position, value in zip(computed, values):
                 zeros[position] = value
@@ -181,10 +191,3 @@ def _formula(measure: Measure) -> tuple[Callable[..., Any], Callable[..., Any] |
     else:
         function = formula
     return partial(function, **dict(measure.settings)) if measure.settings else function, make
-
-
-def _has_custom_gains(measure: Measure) -> bool:
-    """They may give grade 0 a gain."""
-    if measure.name == "rbp":
-        return bool(measure.parameter[1])
-    return bool(measure.parameter if measure.definition.parameter is GAINS else dict(measure.settings).get("gains"))

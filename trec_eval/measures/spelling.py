@@ -9,7 +9,7 @@ from math import inf
 from .._records import Record
 from ..errors import InputError, UnknownName, listed, quoted, suggestion
 from . import parameters
-from .catalog import CATALOG, GROUPS, ORDINARY_GROUPS, Definition
+from .catalog import CATALOG, GROUPS, ORDINARY_GROUPS, UNBOUNDED, Definition
 from .summary import summarize
 
 TYPE_CHECKING = False
@@ -68,7 +68,20 @@ class Measure(Record):
     @property
     def definition(self) -> Definition:
         """Its entry in the catalog."""
-        return _entry(self.name) if self.name else Definition(name=self.key, about="", in_c=False)
+        return _entry(self.name) if self.name else Definition(name=self.key, about="", in_c=False, bounds=UNBOUNDED)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the most that a topic can score. Gains of the user's own may lead anywhere."""
+        return UNBOUNDED if self.has_own_gains or "least_grade" in dict(self.settings) else self.definition.bounds
+
+    @property
+    def has_own_gains(self) -> bool:
+        """Whether its spelling gives some grade another gain."""
+        if self.name == "rbp":
+            return bool(self.parameter[1])
+        takes_gains = self.definition.parameter is parameters.GAINS
+        return bool(self.parameter if takes_gains else dict(self.settings).get("gains"))
 
     @property
     def identity(self) -> tuple[Any, ...]:

@@ -12,10 +12,10 @@ from math import fsum, log2
 from .binary import ratio
 from .extras import SAMPLE_DEPTH
 from .labelled import LabelledJudgments
-from .ranking import rank_judged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..formats.rankings.retrieved import Retrieved
     from .ranking import View
 
 # The script's smoothing: a stratum without judgments so far counts as one third relevant.
@@ -52,9 +52,9 @@ class SampledRanking:
     """`hits` has (rank, (stratum, grade)) for each pooled document, and `found` the estimate of relevant documents
     among the first 0, 1, 2... of those."""
 
-    def __init__(self, sample: _Sample, scores: dict[str, float], level: float) -> None:
+    def __init__(self, sample: _Sample, retrieved: Retrieved, level: float) -> None:
         self.sample, self.level = sample, level
-        self.hits = [hit for hit in rank_judged(scores, sample.documents) if hit[0] <= SAMPLE_DEPTH]
+        self.hits = [hit for hit in retrieved.ranks_of(sample.documents) if hit[0] <= SAMPLE_DEPTH]
         self.pooled, self.judged, relevant = ([0] * len(sample.weights) for _ in range(3))
         self.found = [0.0]
         estimates: dict[int, float] = {}
@@ -67,8 +67,8 @@ class SampledRanking:
             self.found.append(fsum(estimates.values()))
 
 
-def view(judgments: Strata, topic: str, scores: dict[str, float], seen: View) -> SampledRanking:
-    return SampledRanking(judgments.keep(_Sample, topic), seen.narrow(scores, judgments.qrels[topic]), seen.level)
+def view(judgments: Strata, topic: str, retrieved: Retrieved, seen: View) -> SampledRanking:
+    return SampledRanking(judgments.keep(_Sample, topic), seen.narrow(retrieved, judgments.qrels[topic]), seen.level)
 
 
 def relevant(ranking: SampledRanking, _: None) -> float:

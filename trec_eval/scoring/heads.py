@@ -8,6 +8,7 @@ from itertools import compress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..formats.rankings.retrieved import Retrieved
     from ..measures.scorer import Scorer
 
 
@@ -33,8 +34,8 @@ class Head:
 UNANSWERED = Head([], {}, 0)
 
 
-def head_of(scorer: Scorer, length: int, topic: str, scores: dict[str, float]) -> Head:
-    ranking, grades = scorer.ranking(topic, scores), scorer.judgments.qrels[topic]
+def head_of(scorer: Scorer, length: int, topic: str, retrieved: Retrieved) -> Head:
+    ranking, grades = scorer.ranking(topic, retrieved), scorer.judgments.qrels[topic]
     rest = ranking[length:]
     graded = compress(zip(rest, range(length + 1, len(ranking) + 1)), map(grades.get, rest))
     return Head(ranking[:length], dict(graded), len(ranking))

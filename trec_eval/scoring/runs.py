@@ -3,8 +3,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from .._records import Record
 from ..errors import InputError, listed, quoted, warn
+from ..formats.rankings.reader import require_chosen, require_used, settle_order, several_systems
 from ..formats.tables.source import short_name
 from ..measures.scorer import Scorer
 from .choice import directions
@@ -14,10 +17,12 @@ from .run_scores import RunScores, without_functions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Container, Iterable, Mapping, Sequence
     from concurrent.futures import Executor
     from typing import Any
 
+    from ..formats.options import ReadingOptions
+    from ..formats.rankings.reader import RunFindings
     from ..measures.judgments import Judgments
     from ..measures.spelling import Measure
     from .tasks import Observer, Read
@@ -31,9 +36,9 @@ class RunScorer(Record):
     judgments: Judgments
     provenance: Provenance
     excluded: Mapping[str, frozenset[str]]
-    reading: Mapping[str, Any]  # The keywords of `TopicReader` for a run.
+    reading: ReadingOptions
     notes: Sequence[str]  # On the judgments.
-    used_columns: set[str]  # The roles in `columns` that the qrels or some run so far had.
+    used_roles: set[str]  # The roles in `columns` that the qrels or some run so far had.
     better: object
     expect_all_topics: bool
     lacks_level: bool  # Grades may be fractions, and the user gave no relevance level.
@@ -51,10 +56,43 @@ class RunScorer(Record):
         *,
         observe: Observer | None = None,
     ) -> list[RunScores]:
-        """Each run comes with its name, if it has one. It may be a `RunScores` already.
+        """Scores runs of one system each. Each comes with its name, if it has one, and may be a `RunScores` already.
 
-        `observe` sees each judged topic's documents and sort keys, and `RunScores.observed` keeps what it returns.
+        `observe` sees what was retrieved for each judged topic, and `RunScores.observed` keeps what it returns.
         """
+        return [each for (each,) in self._score(runs, measures, executor, observe, {name for name, _ in runs})]
+
+    def score_systems(
+        self,
+        runs: Sequence[tuple[str, Any]],
+        measures: Sequence[Measure],
+        executor: Executor | None,
+        single: Iterable[str] = (),
+    ) -> list[list[tuple[str, RunScores]]]:
+        """Scores and names the systems of each run. The runs named in `single` must hold only one.
+
+        Where a run holds several, each has the name in its column, after the run's name if another run has it too.
+        """
+        held = self._score(runs, measures, executor, None, set(single))
+        pairs = [
+            [(name, each.name if len(systems) > 1 else name) for each in systems]
+            for (name, _), systems in zip(runs, held)
+        ]
+        runs_with = Counter(system for _, system in {pair for each in pairs for pair in each})
+
+        def distinct(name: str, system: str) -> str:
+            return f"{name}/{system}" if runs_with[system] > 1 and system != name else system
+
+        return [[(distinct(*pair), each) for pair, each in zip(own, systems)] for own, systems in zip(pairs, held)]
+
+    def _score(
+        self,
+        runs: Sequence[tuple[str | None, Any]],
+        measures: Sequence[Measure],
+        executor: Executor | None,
+        observe: Observer | None,
+        single: Container[str | None],
+    ) -> list[list[RunScores]]:
         from .tasks import NO_RANKINGS, Job, read_all
 
         job = Job(scorer=self.scorer(measures), reading=self.reading, observe=observe)
@@ -62,18 +100,19 @@ class RunScorer(Record):
             if isinstance(run, RunScores):
                 raise InputError(NO_RANKINGS, name or run.name)
         read = read_all(job, {at: each for at, each in enumerate(runs) if not isinstance(each[1], RunScores)}, executor)
-        self.require_used(each.used_columns for each in read.values())
+        self.require_used([each.findings for each in read.values()])
         return [
-            self._finish(read[at], name, job.scorer) if at in read else self._reuse(run, name or run.name, measures)
+            self._systems(read[at], name, job.scorer, name in single)
+            if at in read
+            else [self._reuse(run, name or run.name, measures)]
             for at, (name, run) in enumerate(runs)
         ]
 
-    def require_used(self, used_by_runs: Iterable[set[str]]) -> None:
-        if self.reading["columns"]:
-            from ..formats.columns import require_used
-
-            self.used_columns.update(*used_by_runs)
-            require_used(self.reading["columns"], self.used_columns)
+    def require_used(self, runs: Sequence[RunFindings]) -> None:
+        """Refuses a choice of columns or of systems that has had no effect."""
+        require_chosen(runs, self.reading)
+        self.used_roles.update(*(run.used_roles for run in runs))
+        require_used(self.reading, self.used_roles)
 
     def _reuse(self, scores: RunScores, name: str, measures: Sequence[Measure]) -> RunScores:
         self.provenance.require_same(scores.provenance, name)
@@ -84,38 +123,57 @@ class RunScorer(Record):
             raise
         return kept.replace(directions={**kept.directions, **directions(self.better, measures)})
 
-    def _finish(self, run: Read, name: str | None, scorer: Scorer) -> RunScores:
-        if run.saved is not None:
+    def _systems(self, run: Read, name: str | None, scorer: Scorer, must_be_one: bool) -> list[RunScores]:
+        findings = run.findings
+        if findings.saved is not None:
             from .storage import restore
 
-            return self._reuse(restore(run.saved, run.source), run.source, scorer.measures)
-        qrels, rows, unjudged = self.judgments.qrels, run.scores.rows, run.scores.unjudged
-        if not rows and not unjudged:
-            raise InputError("the run is empty: it ranks no documents", run.source)
+            return [self._reuse(restore(findings.saved, findings.name), findings.name, scorer.measures)]
+        if not any(each.rows or each.unjudged for each in run.scores.values()):
+            raise InputError("the run is empty: it ranks no documents", findings.name)
+        if len(run.scores) == 1:
+            return [self._finish(run, next(iter(run.scores)), name or names_for([findings.name])[0], scorer)]
+        # A column such as `name` may describe the documents. No value of it then has a ranking.
+        may_be_titles = "system" not in findings.used_roles and all(each.depth <= 1 for each in run.scores.values())
+        if must_be_one or (may_be_titles and self.reading.systems is None):
+            raise several_systems(findings, run.scores)
+        systems = [system for system in self.reading.systems or run.scores if system in run.scores]
+        if not {"", "None", "nan"}.isdisjoint(systems):
+            raise InputError(f"some rows name no system in the column {quoted(findings.system_column)}", findings.name)
+        return [self._finish(run, system, system, scorer) for system in systems]
+
+    def _finish(self, run: Read, system: str, name: str, scorer: Scorer) -> RunScores:
+        """Applies the rules for order and for topics to one system of a run."""
+        findings, scores = run.findings, run.scores[system]
+        source = findings.name if len(run.scores) == 1 else f"{findings.name}, system {quoted(system)}"
+        qrels, rows, unjudged = self.judgments.qrels, scores.rows, scores.unjudged
+        misordered, order_notes = settle_order(findings, system, self.reading)
+        for note in order_notes:
+            warn(note)  # In the note's words, so that the C-style call tells it once.
         if not rows:
             raise InputError(
                 f"no topic in common: the run has ids such as {quoted(min(unjudged))}, and the qrels such as "
                 f"{quoted(min(qrels))}",
-                run.source,
+                source,
             )
-        notes = [*self.notes, *run.notes, *_unreached_levels(scorer)]
-        if run.scores.unmatched:
-            notes += _report_unmatched(run.scores.unmatched, len(rows), run.source)
+        notes = [*self.notes, *findings.notes, *order_notes, *_unreached_levels(scorer)]
+        if scores.unmatched:
+            notes += _report_unmatched(scores.unmatched, len(rows), source)
         missing = sorted(qrels.keys() - rows.keys()) if len(rows) < len(qrels) else []
         if missing and self.expect_all_topics:
-            _report_unanswered(missing, len(qrels), run.source)
+            _report_unanswered(missing, len(qrels), source)
         rows.update(scorer.unanswered(missing))
-        name = name or names_for([run.source])[0]
         return RunScores(
             name=name,
-            run_id=run.tag or name,
+            run_id=findings.tag or name,
             measures=without_functions(scorer.measures),
             rows=rows,
             provenance=self.provenance,
             missing_topics=tuple(missing),
             unjudged_topics=tuple(sorted(unjudged)),
-            depth=run.scores.depth,
+            depth=scores.depth,
             directions=directions(self.better, scorer.measures),
+            misordered=misordered,
             notes=tuple(notes),
             observed=run.observed,
         )

@@ -6,17 +6,21 @@ from __future__ import annotations
 from .._records import Record
 from .._tasks import run_tasks
 from ..errors import InputError, quoted
-from ..formats.rankings.topics import TopicReader
+from ..formats.rankings.reader import RunReader
+from ..measures.scorer import joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from concurrent.futures import Executor
     from typing import Any
 
+    from ..formats.options import ReadingOptions
+    from ..formats.rankings.reader import RunFindings, Topics
+    from ..formats.rankings.retrieved import Retrieved
     from ..measures.scorer import ScoredTopics, Scorer
 
-    Observer = Callable[[str, dict[str, float]], Any]
+    Observer = Callable[[str, Retrieved], Any]
     NamedRun = tuple[str | None, Any]
 
 NO_RANKINGS = "this is a result, which holds scores but no rankings; give the run itself"
@@ -25,52 +29,42 @@ NO_RANKINGS = "this is a result, which holds scores but no rankings; give the ru
 class Read(Record):
     """What a worker sends back. It holds nothing of the qrels."""
 
-    source: str
-    scores: ScoredTopics
-    tag: str | None
-    saved: dict[str, Any] | None
-    notes: Sequence[str]
-    used_columns: set[str]
+    scores: dict[str, ScoredTopics]  # By system, which is "" if no column names it. Empty if there are no rows.
     observed: dict[str, Any]
-    layout: tuple[str, ...]
+    findings: RunFindings
 
 
 class Job(Record):
     """What a worker needs for any run."""
 
     scorer: Scorer
-    reading: Mapping[str, Any]
+    reading: ReadingOptions
     observe: Observer | None
 
 
 def _read_and_score(job: Job, named_run: NamedRun) -> Read:
     name, run = named_run
-    reader = TopicReader(run, "run", name and f"run {quoted(name)}", only_order=True, **job.reading)
+    reader = RunReader(run, job.reading, name and f"run {quoted(name)}")
     observed: dict[str, Any] = {}
 
-    def observing(observe: Observer) -> Iterator[tuple[str, dict[str, float]]]:
-        for topic, scores in reader:
-            if scores and topic in job.scorer.judgments.qrels:
-                observed[topic] = observe(topic, scores)
-            yield topic, scores
+    def observing(topics: Topics, observe: Observer) -> Topics:
+        for topic, retrieved in topics:
+            if retrieved.scores and topic in job.scorer.judgments.qrels:
+                observed[topic] = observe(topic, retrieved)
+            yield topic, retrieved
 
+    parts: dict[str, list[ScoredTopics]] = {}
     try:
-        scores = job.scorer.score(observing(job.observe) if job.observe else reader)
+        for system, topics in reader.by_system():
+            scored = job.scorer.score(observing(topics, job.observe) if job.observe else topics)
+            parts.setdefault(system, []).append(scored)
     except InputError as error:
         error.path = error.path or reader.name
         raise
-    if job.observe and reader.saved is not None:
+    findings = reader.findings()
+    if job.observe and findings.saved is not None:
         raise InputError(NO_RANKINGS, reader.name)
-    return Read(
-        source=reader.name,
-        scores=scores,
-        tag=reader.tag,
-        saved=reader.saved,
-        notes=reader.notes,
-        used_columns=reader.used_columns,
-        observed=observed,
-        layout=reader.layout,
-    )
+    return Read(scores={system: joined(each) for system, each in parts.items()}, observed=observed, findings=findings)
 
 
 def read_all(job: Job, runs: Mapping[int, NamedRun], executor: Executor | None) -> dict[int, Read]:
@@ -88,14 +82,15 @@ def is_stream(run: object) -> bool:
 
 
 def _in_pieces(job: Job, runs: Mapping[int, NamedRun], executor: Executor) -> dict[int, Read]:
-    """The runs whose pieces all read cleanly. Any other is read again whole, for its error, warning or note."""
+    """Reads large runs in pieces. A run whose pieces do not read cleanly is left out, to be read whole."""
     from ..formats.rankings.pieces import pieces
 
+    if job.reading.encoding.lower() not in ("utf-8", "utf8"):
+        return {}  # In another encoding, a newline's byte may not end a line.
     cut = {at: pieces(run) for at, (_, run) in runs.items()}
-    strict = job.replace(reading={**job.reading, "strict_order": True})
-    parts = iter(run_tasks(_read_piece, strict, [piece for each in cut.values() for piece in each], executor, "runs"))
-    joined = {at: _joined([next(parts) for _ in each]) for at, each in cut.items() if each}
-    return {at: read for at, read in joined.items() if read}
+    parts = iter(run_tasks(_read_piece, job, [piece for each in cut.values() for piece in each], executor, "runs"))
+    whole = {at: _from_pieces([next(parts) for _ in each]) for at, each in cut.items() if each}
+    return {at: read for at, read in whole.items() if read}
 
 
 def _read_piece(job: Job, piece: object) -> Read | None:
@@ -103,26 +98,22 @@ def _read_piece(job: Job, piece: object) -> Read | None:
         read = _read_and_score(job, (None, piece))
     except InputError:
         return None
+    layout = read.findings.layout
     # With a delimiter, a quoted cell may span lines.
-    return read if read.layout and not read.layout[0] and not read.notes else None
+    return read if layout and not layout[0] and read.scores and not read.findings.notes else None
 
 
-def _joined(parts: Sequence[Read | None]) -> Read | None:
+def _from_pieces(parts: Sequence[Read | None]) -> Read | None:
     reads = [part for part in parts if part]
-    if len(reads) < len(parts) or len({read.layout for read in reads}) > 1:
+    if len(reads) < len(parts) or len({read.findings.layout for read in reads}) > 1:
         return None
-    scored = [read.scores for read in reads]
-    rows = {topic: row for each in scored for topic, row in each.rows.items()}
-    unjudged = set().union(*(each.unjudged for each in scored))
-    if len(rows) + len(unjudged) < sum(len(each.rows) + len(each.unjudged) for each in scored):
+    scored = [read.scores[""] for read in reads]
+    scores = joined(scored)
+    if len(scores.rows) + len(scores.unjudged) < sum(len(each.rows) + len(each.unjudged) for each in scored):
         return None  # A topic comes back in a later piece.
-    unmatched = [each.unmatched for each in scored if each.rows]
-    scores = scored[0].replace(
-        rows=rows,
-        unjudged=unjudged,
-        unmatched=unmatched[-1] if unmatched and all(unmatched) else None,
-        depth=max(each.depth for each in scored),
-    )
-    return reads[-1].replace(
-        scores=scores, observed={topic: each for read in reads for topic, each in read.observed.items()}
-    )
+    findings = reads[-1].findings
+    for system, check in findings.orders.items():
+        for read in reads[:-1]:
+            check.include(read.findings.orders[system])
+    observed = {topic: each for read in reads for topic, each in read.observed.items()}
+    return Read(scores={"": scores}, observed=observed, findings=findings)

@@ -6,7 +6,7 @@ from __future__ import annotations
 from math import isfinite
 
 from ..errors import InputError, quoted
-from ..formats.rankings.labelled import split_lines
+from ..formats.rankings.labelled_qrels import split_lines
 from ..formats.tables import values
 from ..formats.tables.source import Source, is_file
 

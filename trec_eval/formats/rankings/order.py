@@ -1,113 +1,201 @@
 # SPDX-License-Identifier: MIT
-"""Runs that leave their order in doubt: scores that contradict the ranks, and a column that could be either."""
+"""Whether a run's scores contradict the order that it states: by its ranks, or else by the order of its rows.
+
+A reversed run scores badly without any other sign, and as a baseline it lets every candidate pass. One pair of
+documents that ranks and scores put in the same order clears a topic, so a sound topic costs a look at its two ends.
+"""
 
 from __future__ import annotations
 
 from math import isnan
-from operator import neg
+from operator import itemgetter
 
-from ...errors import quoted
+from ..._records import Record
+from ...errors import counted, quoted
 from ..tables.values import cell_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable
+    from collections.abc import Iterable, Sequence
+    from typing import Any
 
-    from ..tables.table import Table
-    from .rows import Rows, Topics
-
+ORDERS = ("score", "rank", "distance")
+_FEWEST_DOCUMENTS = 3  # Two scores rise by chance in every other topic.
 _ENOUGH_ROWS = 10
 
 
-def contradiction(rows: Iterable[tuple[object, object, object]], role: str, is_bare: bool) -> tuple[str, bool]:
-    """What is amiss in these (topic, rank, value), if anything, and whether there are rows enough to be sure.
+class Doubt(Record):
+    """How one topic contradicts the order that it states."""
 
-    `role` says what the values are. Those of a bare third column come with their lines for ranks.
-    """
-    topics: dict[str, list[tuple[float, float]]] = {}
-    sign = 1 if role == "score" else -1
-    for topic, rank, value in rows:
-        pair = cell_number(str(rank)), sign * cell_number(str(value))
-        if any(map(isnan, pair)):
-            return "", False
-        topics.setdefault(str(topic), []).append(pair)
-    if role == "score" and _are_swapped(topics.values(), 1):
-        problem = "the ranks have fractions and the scores count up, so the two columns look swapped"
-        return f"{problem}; {_choices('distance', 'score')}", True
-    if role == "distance" and _are_swapped(topics.values(), -1):
-        return "", False
-    ranked = {topic: sorted(pairs) for topic, pairs in topics.items() if min(pairs)[0] < max(pairs)[0]}
-    deep = {topic: pairs for topic, pairs in ranked.items() if len(pairs) >= _ENOUGH_ROWS}
-    scores = {topic: [score for _, score in pairs] for topic, pairs in (deep or ranked).items()}
-    unfallen = {topic: each for topic, each in scores.items() if each == sorted(each)}
-    risen = [topic for topic, each in unfallen.items() if each[0] < each[-1]]
-    rising, in_all = next(iter(risen), None), len(unfallen) == len(scores)
-    if sum(map(len, scores.values())) < _ENOUGH_ROWS or not (in_all or (deep and 2 * len(risen) > len(deep))):
-        return "", False
-    if rising is None and (is_bare or not deep):
-        return "", False
-    if is_bare:
-        problem, choices = "the third column rises down the file", _choices("rank", "distance", "score")
-    elif rising is None:
-        problem, choices = f"the {role}s are all equal, which loses the order of the ranks", _choices("rank", "score")
-    elif role == "score":
-        problem, choices = "the scores rise with the rank, which reverses it", _choices("rank", "distance", "score")
-    else:
-        problem, choices = "the distances fall with the rank, which reverses it", _choices("rank", "score")
-    problem += "" if in_all else f", in {len(risen):,} of the first {len(deep):,} topics"
-    return f"{problem}, as in topic {quoted(rising or next(iter(scores)))}; {choices}", bool(deep) and in_all
+    kind: str  # "rising", "equal" or "swapped".
+    rows: int
+    has_ranks: bool
 
 
-def _are_swapped(topics: Collection[list[tuple[float, float]]], step: int) -> bool:
-    """Whether some rank has a fraction, while the values go by `step` down each topic."""
-    steps = {after[1] - before[1] for pairs in topics for before, after in zip(pairs, pairs[1:])}
-    return steps == {step} and any(rank % 1 for pairs in topics for rank, _ in pairs)
+class Misorder(Record):
+    """What is wrong with the order of a run."""
+
+    problem: str  # With the advice.
+    topics: int
+    is_most: bool  # Most of the run is affected, which is an error.
 
 
-def lacks_ranks(rows: Iterable[tuple[object, object, object]]) -> bool:
-    """Whether the ranks in these (topic, rank, value) are one placeholder."""
-    topics, ranks, _ = zip(*rows)
-    return len(set(map(str, topics))) < len(topics) and len(set(map(str, ranks))) == 1
+class OrderCheck:
+    """Collects the topics of one system that are in doubt. `role` says what the column of values holds."""
+
+    def __init__(self, role: str, *, is_bare: bool = False) -> None:
+        self.role, self.is_bare = role, is_bare
+        self.rows: dict[str, int] = {}
+        self.doubts: dict[str, Doubt] = {}
+
+    def add(self, topic: str, scores: list[float], ranks: Sequence[Any]) -> None:
+        """Checks a topic, whose rows are in the order of the input. A topic that comes again replaces itself."""
+        self.rows[topic] = len(scores)
+        if self.doubts:
+            self.doubts.pop(topic, None)
+        if scores[0] > scores[-1] and (not ranks or _rise_as_ranks_do(ranks[0], ranks[-1])):
+            return
+        doubt = _doubt(scores, _stated_ranks(ranks), self.role)
+        if doubt:
+            self.doubts[topic] = doubt
+
+    def include(self, other: OrderCheck) -> None:
+        """Adds the topics of another piece of the same run."""
+        self.rows.update(other.rows)
+        self.doubts.update(other.doubts)
+
+    def misorder(self) -> Misorder | None:
+        """Judges the run as a whole. Gives None if it is sound but for short topics, which may rise by chance."""
+        if not self.doubts:
+            return None
+        doubted_rows, rows = sum(doubt.rows for doubt in self.doubts.values()), sum(self.rows.values())
+        has_no_ranks = self.role == "rank" and doubted_rows == rows
+        is_most = has_no_ranks or (2 * doubted_rows > rows and doubted_rows >= _ENOUGH_ROWS)
+        topics = [topic for topic, doubt in self.doubts.items() if is_most or doubt.rows >= _ENOUGH_ROWS]
+        if not topics:
+            return None
+        example = min(topics)
+        fault, orders = self._described(self.doubts[example])
+        where = f"in {len(topics):,} of {counted(len(self.rows), 'topic')}, such as {quoted(example)}"
+        return Misorder(problem=f"{fault}, {where}; {_advice(orders)}", topics=len(topics), is_most=is_most)
+
+    def _described(self, doubt: Doubt) -> tuple[str, list[str]]:
+        """Words a fault, and lists the orders that would settle it."""
+        by_rank = ["rank"] if doubt.has_ranks or self.is_bare else []
+        if self.role == "rank":
+            return "the ranks are all equal, so they give no order", ["score"]
+        if doubt.kind == "swapped":
+            return "the scores count up as the ranks fall, so the two columns look swapped", ["distance", "score"]
+        if doubt.kind == "equal":
+            lost = "ranks" if doubt.has_ranks else "rows"
+            return f"the {self.role}s are all equal, which loses the order of the {lost}", [*by_rank, "score"]
+        if self.is_bare:
+            return "the third column rises down the file", [*by_rank, "distance", "score"]
+        along = "with the rank" if doubt.has_ranks else "from row to row"
+        if self.role == "distance":
+            return f"the distances fall {along}, which reverses the order", [*by_rank, "score"]
+        return f"the scores rise {along}, which reverses the order", [*by_rank, "distance", "score"]
 
 
-def _choices(*orders: str) -> str:
+def _rise_as_ranks_do(first: Any, last: Any) -> bool:
+    """Whether the cells of a topic's first and last row rise from the first rank. Swapped columns would not."""
+    try:
+        return first in ("1", "0", 1, 0) and int(last) > 1
+    except (TypeError, ValueError, OverflowError):
+        return False
+
+
+def _stated_ranks(cells: Sequence[Any]) -> list[float]:
+    """Reads the ranks as numbers. There are none if some cell is no number, or if all are equal."""
+    try:
+        ranks = list(map(float, cells))
+    except (TypeError, ValueError, OverflowError):
+        ranks = [cell_number(str(cell)) for cell in cells]
+    return ranks if ranks and not isnan(sum(ranks)) and min(ranks) < max(ranks) else []
+
+
+def _doubt(scores: list[float], ranks: list[float], role: str) -> Doubt | None:
+    """Applies the whole rule to one topic. Higher `scores` are better, whatever the `role` of their column."""
+    size, are_equal = len(scores), min(scores) == max(scores)
+    if role == "rank":
+        return Doubt(kind="equal", rows=size, has_ranks=False) if are_equal and size > 1 else None
+    if size < _FEWEST_DOCUMENTS:
+        return None
+    if role == "distance" and _are_swapped([-score for score in scores], ranks):
+        return None  # The user has said that the lowest goes first, which mends the swap.
+    if role == "score" and _are_swapped(scores, ranks):
+        return Doubt(kind="swapped", rows=size, has_ranks=True)
+    if not _never_fall(scores, ranks):
+        return None
+    return Doubt(kind="equal" if are_equal else "rising", rows=size, has_ranks=bool(ranks))
+
+
+def _never_fall(scores: list[float], ranks: list[float]) -> bool:
+    # Among equal ranks the lower score comes first, so the order of their rows decides nothing.
+    stated = list(map(itemgetter(1), sorted(zip(ranks, scores)))) if ranks else scores
+    return stated == sorted(stated)
+
+
+def _are_swapped(scores: list[float], ranks: list[float]) -> bool:
+    """Whether the scores are really ranks: they count from 0 or 1, and the column of ranks falls as they rise."""
+    lowest = min(scores)
+    if not ranks or lowest not in (0, 1):
+        return False
+    count = [lowest + step for step in range(len(scores))]
+    if sorted(scores) != count:
+        return False
+    ranks_by_score = list(map(itemgetter(1), sorted(zip(scores, ranks))))
+    if ranks_by_score != sorted(ranks, reverse=True):
+        return False
+    # Many sound runs score their ranks 1, 2, 3 as 3, 2, 1. Unless the count runs down the file, the ranks decide.
+    return scores == count or not _could_be_ranks(ranks)
+
+
+def _could_be_ranks(numbers: list[float]) -> bool:
+    """Whether these are whole numbers that start at 0 or 1, or that go on without a gap from an earlier topic."""
+    lowest = min(numbers)
+    has_no_gap = max(numbers) - lowest + 1 == len(set(numbers)) == len(numbers)
+    return all(map(float.is_integer, numbers)) and (lowest in (0, 1) or has_no_gap)
+
+
+def _advice(orders: Iterable[str]) -> str:
     meanings = {"rank": "", "distance": " for the lowest first", "score": " for the highest first"}
     first, *others = orders
-    return f"pass order={first!r} (--order {first}){meanings[first]}" + "".join(
-        f", or {each!r}{meanings[each]}" for each in others
-    )
+    alternatives = "".join(f", or {each!r}{meanings[each]}" for each in others)
+    return f"pass order={first!r} (--order {first}){meanings[first]}{alternatives}"
 
 
-def ranks_or_scores(rows: Rows, table: Table, settle_on_scores: Callable[[], object]) -> Topics:
-    """One fraction makes them scores. Whole numbers are ranks if they count from 0 or 1 in every topic."""
-    doubtful: dict[str, None] = {}
-    counts_down: dict[str, bool] = {}
-    top = 0.0
-    for topic, documents in rows.by_topic():
-        numbers = list(documents.values())
+class BareColumn:
+    """Watches a third column without a name. Whole numbers are ranks if they count from 0 or 1 in every topic."""
+
+    def __init__(self) -> None:
+        self._not_counting: dict[str, None] = {}
+        self._counts_down: dict[str, bool] = {}
+        self._highest = 0.0
+
+    def add(self, topic: str, numbers: list[float]) -> None:
+        """Takes a topic's whole numbers. A topic that comes again replaces itself."""
         ascending = sorted(numbers)
-        least, most, top = ascending[0], ascending[-1], max(top, ascending[-1])
-        if not all(map(float.is_integer, numbers)):
-            break
-        if least in (0, 1) and len(set(numbers)) == len(numbers) == most - least + 1:
-            doubtful.pop(topic, None)
+        lowest, highest = ascending[0], ascending[-1]
+        self._highest = max(self._highest, highest)
+        if lowest in (0, 1) and len(set(numbers)) == len(numbers) == highest - lowest + 1:
+            self._not_counting.pop(topic, None)
         else:
-            doubtful[topic] = None
+            self._not_counting[topic] = None
         if len(numbers) > 1:
-            counts_down[topic] = numbers[-1] == least and numbers == ascending[::-1]
-        yield topic, dict(zip(documents, map(neg, numbers)))
-    else:
-        if doubtful:
-            reason = f"in topic {quoted(next(iter(doubtful)))} they do not count 1, 2, 3, ..."
-        elif counts_down and top == 1:
+            self._counts_down[topic] = numbers == ascending[::-1]
+
+    def ambiguity(self) -> str:
+        """Says why the numbers cannot be taken for ranks. It is empty if they can."""
+        if self._not_counting:
+            reason = f"in topic {quoted(next(iter(self._not_counting)))} they do not count 1, 2, 3, ..."
+        elif self._counts_down and self._highest == 1:
             reason = "they are all 0 or 1"
-        elif counts_down and all(counts_down.values()):
+        elif self._counts_down and all(self._counts_down.values()):
             reason = "they count down, as scores would"
         else:
-            return
-        raise table.error(
+            return ""
+        return (
             f"cannot tell whether the whole numbers in the third column are ranks or scores: {reason}; "
             "pass order='rank' or 'score' (--order), or add the header line `qid docid rank` or `qid docid score`"
         )
-    settle_on_scores()
-    yield from rows.by_topic()

@@ -9,7 +9,7 @@ from itertools import groupby
 from ..._records import Record
 from ...errors import InputError
 from ..tables.source import MAX_LINE, Source
-from .layouts import is_plain
+from .headerless import is_plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -47,42 +47,66 @@ def batches(source: Source, header: list[str], tag: str) -> Iterator[Batch]:
 
 
 def _by_topic(block: str, header: list[str], tag: str) -> tuple[int, Callable[[int], Any]] | None:
-    """A topic's lines all start with its id and Q0, and end with the tag. Replacing that text by a mark proves it,
-    counts the lines, and leaves fewer tokens to make. The mark is a NUL, which no block holds.
+    """Splits a block of deep topics. Gives the number of its lines and its columns, or None if it is not regular.
 
     There is a tag for each topic, not for each row. An empty value is left to fail as a number.
     """
     text, width = _spaced(block), len(header)
+    # The columns from `first` up to `stop` vary within a topic. The others are the same on all its lines.
     first = 2 if header[1] in ("Q0", "iteration") else 1
-    stop = width - (header[-1] == "tag")
+    stop = width - 1 if header[-1] == "tag" else width
     topics: list[tuple[str, int]] = []
+    seconds: list[tuple[str, int]] = []
     bodies, tags, start, has_remarks = [], [], 0, False
     while start < len(text):
         row = text[start : text.index("\n", start)].split(" ")
-        has_remarks |= len(row) != width
-        if not all(row) or (len(row) != width and ("\t" in block or _fault(row, width, tag) is not None)):
+        if not all(row):
             return None
-        opening, closing = " ".join([*row[:first], ""]), " ".join(["", *row[stop:]])
-        joint, end = f"{closing}\n{opening}", _end_of_stretch(text, start, opening)
-        whole = text[start + len(opening) : end - len(closing)]
-        body = whole.replace(joint, _MARK)
-        if "\n" in body or len(joint) == len(_MARK) or not text.endswith(closing, start, end):
+        if len(row) != width:
+            if "\t" in block or _fault(row, width, tag) is not None:
+                return None
+            has_remarks = True
+        stretch = _without_shared_text(text, start, " ".join([*row[:first], ""]), " ".join(["", *row[stop:]]))
+        if stretch is None:
             return None
-        count = (len(whole) - len(body)) // (len(joint) - len(_MARK)) + 1
-        if count < _FEW_LINES and topics and end + 1 < len(text):
+        body, count, start = stretch
+        is_inner = topics and start < len(text)  # The block's ends may cut a deep topic short.
+        if count < _FEW_LINES and is_inner:
             return None  # Only because the other way is then quicker.
         topics.append((row[0], count))
+        seconds.append((row[1], count))
         bodies.append(body)
         tags += row[stop:width]
-        start = end + 1
-    tokens, stride = _MARK.join(bodies).split(" "), stop - first + 1
     total = sum(count for _, count in topics)
-    if len(tokens) != stride * total - 1 or tokens[stride - 1 :: stride].count("\0") != total - 1:
+    varying = _columns_between_marks(_MARK.join(bodies), total, stop - first)
+    if varying is None or (has_remarks and not "".join(varying[1]).isdecimal()):
         return None
-    columns: list[Any] = [tokens[at::stride] for at in range(stride - 1)]
-    if not all(map(all, columns[:-1])) or (has_remarks and not "".join(columns[1]).isdecimal()):
+    columns = {0: Stretches(topics), 1: Stretches(seconds), **dict(enumerate(varying, first)), stop: tags}
+    return total, columns.__getitem__
+
+
+def _without_shared_text(text: str, start: int, opening: str, closing: str) -> tuple[str, int, int] | None:
+    """Cuts from one topic's lines the text that they all open and close with, and puts a mark between them.
+
+    That proves the text to be shared, counts the lines, and leaves fewer tokens to make. The mark is a NUL, which no
+    block holds. Gives what is left, the number of lines and where the next line starts, or None if the lines differ.
+    """
+    joint, end = f"{closing}\n{opening}", _end_of_stretch(text, start, opening)
+    whole = text[start + len(opening) : end - len(closing)]
+    body = whole.replace(joint, _MARK)
+    saved_at_a_joint = len(joint) - len(_MARK)
+    if "\n" in body or not saved_at_a_joint or not text.endswith(closing, start, end):
         return None
-    return total, lambda at: Stretches(topics) if not at else columns[at - first] if at < stop else tags
+    return body, (len(whole) - len(body)) // saved_at_a_joint + 1, end + 1
+
+
+def _columns_between_marks(text: str, rows: int, width: int) -> list[list[str]] | None:
+    """Splits rows that have marks between them. Gives None for another width, or an empty cell before the last."""
+    tokens, stride = text.split(" "), width + 1
+    if len(tokens) != stride * rows - 1 or tokens[width::stride].count("\0") != rows - 1:
+        return None
+    columns = [tokens[at::stride] for at in range(width)]
+    return columns if all(map(all, columns[:-1])) else None
 
 
 def _end_of_stretch(text: str, start: int, opening: str) -> int:

@@ -14,12 +14,15 @@ from ..columns import Roles
 from ..tables import delimited, finding, objects, values
 from ..tables.source import Source, display_name, is_file
 from ..tables.table import Table
-from . import layouts, whitespace
+from . import headerless, whitespace
+from .reader import Findings, column_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
     from typing import Any
+
+    from ..options import ReadingOptions
 
     Labels = tuple[str, ...]
     # The columns of topics, labels and documents; the grades; and the lines. All are checked.
@@ -39,6 +42,7 @@ class LabelledQrels(Record):
     error: Callable[[str, int], InputError]  # From a message and a line.
     topics: dict[str, dict[Labels, dict[str, float]]]  # {topic: {labels: {document: grade}}}
     starts: dict[Labels, int]  # For groups, the first line of each (topic, *labels).
+    findings: Findings = Findings(name="qrels")
 
 
 def split_lines(source: Source) -> Iterator[tuple[int, list[str]]]:
@@ -55,17 +59,15 @@ def read_labelled(
     *,
     need: str,
     may_be_ordinary: bool,
-    columns: Mapping[str, str] | None,
-    fractional_grades: bool,
-    notes: list[str],
-    used_columns: set[str],
+    options: ReadingOptions,
 ) -> LabelledQrels:
     """`shapes` are the columns that a source without a header may have, the widest first. `need` says who wants them.
 
     The last is a "grade", or else a "level", which is any number of 0 or more.
     """
-    name, roles = display_name(data) if is_file(data) else "qrels", Roles("labelled", columns)
-    with Source(data) if is_file(data) else nullcontext(data) as opened:
+    name, roles = display_name(data) if is_file(data) else "qrels", Roles("labelled", column_names(options))
+    notes = []
+    with Source(data, options.encoding) if is_file(data) else nullcontext(data) as opened:
         table = _table(opened, name, roles, [shape.split() for shape in shapes], need)
         found = {"grade" if role == "level" else role: at for role, at in roles.of(table).items()}
         if "group" in shapes[0] and "group" not in found and "subtopic" in found:
@@ -74,17 +76,17 @@ def read_labelled(
             role for role in _LABELS if role in shapes[0].split() and (role in found or role in shapes[-1].split())
         ]
         positions = [roles.require(table, found, role, f"; {need}") for role in ("topic", *labels, "document", "grade")]
-        convert = _level if "level" in shapes[0] else values.fractional_grade if fractional_grades else values.grade
+        grade = values.fractional_grade if options.fractional_grades else values.grade
+        convert = _level if "level" in shapes[0] else grade
         qrels = _grouped(lambda: _batches(table, positions, convert, labels), labels, table)
         if isinstance(opened, Source) and not table.named:
-            notes += layouts.comment_notes(opened, table)
-    used_columns |= roles.used
+            notes = headerless.comment_notes(opened, table)
     if not qrels.topics:
         raise InputError("the qrels are empty: there are no judgments", name)
     seen = set().union(*qrels.topics.values())
     if not may_be_ordinary and labels != ["stratum"] and len(seen) == 1 and seen < _ORDINARY:
         raise InputError(f"{need}, but these are ordinary qrels: every {labels[0]} is {min(seen)[0]}", name)
-    return qrels
+    return qrels.replace(findings=Findings(name=name, notes=notes, used_roles=frozenset(roles.used)))
 
 
 def _table(data: Any, name: str, roles: Roles, shapes: list[list[str]], need: str) -> Table:
@@ -93,7 +95,7 @@ def _table(data: Any, name: str, roles: Roles, shapes: list[list[str]], need: st
         table = objects.of_rows(name, list(_flattened(table))).replace(unit="")
         shapes = [["topic", *(role for role in shape if role in _LABELS), "document", shape[-1]] for shape in shapes]
     elif table is None:
-        delimiter, rows = layouts.split([line for _, line in data.head()])
+        delimiter, rows = headerless.split([line for _, line in data.head()])
         header = _shape(shapes, len(rows[0]), need, name)
         if delimiter:
             return delimited.table(data, delimiter, header, 1, named=False, c_comments=True)
