@@ -17,6 +17,7 @@ from trec_eval.formats.tables import finding
 from trec_eval.formats.tables.column import check_marks
 from trec_eval.formats.tables.sheet import Sheet
 from trec_eval.formats.tables.source import Source, is_file
+from trec_eval.render import data
 
 
 def read(source, **given):
@@ -286,3 +287,32 @@ def test_a_very_long_cell_is_no_error(delimiter, piece):
     rows = [["qid", "x", "text"], ["a", "1", f'"{piece * 300_000}"'], ["b", "2", "short"]]
     assert numbers(read("".join(delimiter.join(row) + "\n" for row in rows)), "x") == [1, 2]
     assert csv.field_size_limit() == limit
+
+
+NAMES = ["=1+1", "'=1", "''-a", "'tis", "-1", "@x", "a,b", 'a "b"', "#3", "a;b|c", "NA", "007", "x.y", "é"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_our_own_csv_and_json_read_back_exactly(name):
+    rows = [{"system": system, "topic": topic, name: -0.1} for system in (name, "b") for topic in NAMES]
+    for text in (data.to_csv(rows, {"notes": "A note, " * 20}), data.to_json({"alpha": 0.05, "rows": rows})):
+        sheet = read(text)
+        assert names(sheet)[:3] == ["system", "topic", name]
+        assert [column.labels() for column in sheet.columns[:2]] == [
+            [row[key] for row in rows] for key in rows[0] if key != name
+        ]
+        assert numbers(sheet, name) == [-0.1] * len(rows)
+
+
+def test_numbers_with_long_text_among_them_are_still_numbers():
+    column = read([{"x": "Traceback " * 500 if at % 3 == 2 else 0.5} for at in range(3000)]).column("x")
+    assert (column.kind, column.fault[0]) == ("number", 2)
+
+
+def test_frames_and_numpy_scalars():
+    pandas, numpy = pytest.importorskip("pandas"), pytest.importorskip("numpy")
+    named = numpy.array([{"name": "x", "score": numpy.float32(0.1)}])
+    frame = pandas.DataFrame({"id": [1, 2], "s": [{"a": numpy.bool_(True)}, math.nan], "all": [named, None]})
+    sheet = read(frame)
+    assert names(sheet) == ["", "id", "s.a", "x"]
+    assert (numbers(sheet, "s.a"), numbers(sheet, "x")) == ([1, None], [float(numpy.float32(0.1)), None])

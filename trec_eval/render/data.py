@@ -38,7 +38,8 @@ def _inert(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = visible(value)
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    # Text that looks guarded already is guarded again, so that a reader can always take one apostrophe off.
+    return "'" + text if text.lstrip("'").lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def to_json(data: dict[str, Any]) -> str:

@@ -63,6 +63,10 @@ class _Reading(Record):
     like_numbers: int = 0
     has_verdicts: bool = False
 
+    @property
+    def is_mostly_numbers(self) -> bool:
+        return 2 * (self.numeric + self.like_numbers) >= len(self.numbers) - self.blank
+
 
 class Column:
     """`origin` is "top", "nested", "named" for a named score, or "key" for the keys of an object of objects."""
@@ -74,6 +78,7 @@ class Column:
         self.sample: Any = None  # The first filled cell.
         self._parts: list[Any] = []  # Joined text, an array, a list, or a count of empty cells.
         self._types: set[type] = set()
+        self._slack = _SLACK
         self._rows = self._size = self._absent = 0
 
     def add(self, cells: Sequence[Any], first_row: int) -> None:
@@ -88,7 +93,15 @@ class Column:
             self._absent += _count_absent(cells)
             return
         self._parts.append(self._packed(cells, types))
-        if self._size > _SHORT * self._rows + _SLACK:
+        if self._size > _SHORT * self._rows + self._slack:
+            self._let_go()
+
+    def _let_go(self) -> None:
+        """Stops holding the cells, unless they are numbers with long text among them, which must be reported."""
+        has_plain_cells = not all(map(_is_container, self._types))
+        if has_plain_cells and self._cell_by_cell().is_mostly_numbers:
+            self._slack = 2 * self._size
+        else:
             self._absent = sum(map(_count_absent, self._batches()))
             self.is_long, self._parts = True, []
 
@@ -107,9 +120,9 @@ class Column:
             self._size += len(text)
             is_safe = self._sheet.table.delimiter or text.count(_JOINT) == len(cells) - 1
             return text if is_safe else cells
-        if any(map(_is_container, types)):
-            self._size += _LIST_SIZE * len(cells)
-        elif str in types:
+        if containers := set(filter(_is_container, types)):
+            self._size += _LIST_SIZE * sum(type(cell) in containers for cell in cells)
+        if str in types:
             self._size += sum(len(cell) for cell in cells if type(cell) is str)
         return cells
 
@@ -170,7 +183,7 @@ class Column:
             return "text"
         if self._reading.has_verdicts:
             return "verdict"
-        return "number" if 2 * (self.numeric + self._reading.like_numbers) >= self.filled else "text"
+        return "number" if self._reading.is_mostly_numbers else "text"
 
     @property
     def is_typed_text(self) -> bool:
@@ -250,7 +263,7 @@ class Column:
         numbers = array("d")
         blank = numeric = like_numbers = 0
         for cells in self._batches():
-            labels = as_labels(cells)
+            labels = cells if self._sheet.table.delimiter else as_labels(cells)
             worth = dict.fromkeys(labels, math.nan)
             candidates = list(filter(_WORTH_A_LOOK.match, worth))
             counts = Counter(labels) if candidates else {}

@@ -52,6 +52,9 @@ class Unnester:
 
     def split(self, field: Field, cells: Sequence[Any]) -> Iterator[tuple[Field, Sequence[Any]]]:
         types = set(map(type, cells))
+        if any(hasattr(kind, "ndim") for kind in types):  # NumPy's scalars, and tensors of one number.
+            cells = [cell.item() if getattr(cell, "ndim", None) == 0 else cell for cell in cells]
+            types = set(map(type, cells))
         if types <= _PLAIN_TYPES or field in self.kept_whole or len(field.path) > _DEEPEST:
             yield field, cells
             return
