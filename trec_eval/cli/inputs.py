@@ -7,15 +7,15 @@ import os
 from argparse import Namespace
 
 from .. import Scores, ScoreTable, parse_measures
-from ..errors import IdleColumn, InputError, listed, quoted, warn
-from . import design, output, saved, scoring, terminal
-from .options import ByName, InputFile, Parser, given, is_given, named, one_measure, one_or_each, refuse
+from ..errors import InputError, listed, quoted, warn
+from . import design, output, saved, score_files, scoring, terminal
+from .options import ByName, Parser, given, is_given, named, one_measure, one_or_each, refuse
 from .pool import Workers, is_stream
 from .sources import SLOT, Systems, as_sources, collections_of, filled, readings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Sequence
+    from collections.abc import Collection, Sequence
     from typing import Any
 
 RUNS = "QRELS RUN RUN..."
@@ -31,13 +31,12 @@ def add_options(parser: Parser, *, several: bool, missing: bool = True) -> Any:
     add = parser.add_argument_group("what to compare").add_argument
     about = "a measure; repeat for more" if several else "the measure (default: map)"
     add("-m", "--measure", action="append", dest="measures", metavar="NAME", help=about)
-    about = "per-topic scores, instead of qrels and runs"
-    add("--scores", nargs="+", action="extend", type=InputFile, metavar="FILE", help=about)
-    about = "higher or lower, for stored measures that are not in the catalog"
+    about = "higher or lower, for measures outside the catalog; a plain one serves those not named"
     add("--better", action=ByName, type=named(str), metavar="[MEASURE=]WAY", help=about)
     if missing:
         about = "for empty cells in --scores, or a system that lacks a collection (default: error)"
         add("--missing", choices=("error", "zero", "skip"), help=about)
+    score_files.add_options(parser)
     scoring.add_options(parser)
     return add
 
@@ -53,19 +52,15 @@ class Inputs:
     ) -> None:
         self.options, self._usual, self._every_stored = options, usual, every_stored
         self._skips = getattr(options, "missing", None) == "skip"
-        if options.scores:
-            if options.files:
-                raise InputError("--scores replaces the qrels and runs; give one or the other")
-            idle = {name: flag for name, flag in scoring.FLAGS.items() if name != "column"}
-            refuse(options, idle, "on --scores, which are already computed")
+        score_files.refuse_idle_options(options)
         self.qrels: str | None = options.files[0] if options.files else None
         words = options.scores or options.files[1:]
         self.collections = self._find_collections(words)
         # The gate may be asked about a file and itself.
         self.systems = Systems(words, self.collections, distinct=not (every_stored and len(words) == 2))
         self._human = Systems(options.human, self.collections) if is_given(options, "human") else None
-        self._unused_roles: set[str] = set()
-        self._check(form)
+        self._usage = f"{options.command} needs {form}, or --scores FILE..."
+        self._check()
 
     def _find_collections(self, words: Sequence[str]) -> list[str]:
         """Empty unless the paths have a slot for them."""
@@ -84,7 +79,7 @@ class Inputs:
             raise InputError("no file matches; name the collections with --collections", leading[0])
         return found
 
-    def _check(self, form: str) -> None:
+    def _check(self) -> None:
         options = self.options
         paths = self._paths(self.collections or [SLOT])
         output.protect(options, paths)
@@ -94,9 +89,10 @@ class Inputs:
             raise InputError("only one file can come from standard input")
         if options.scores:
             return
-        if len(self.systems.paths) < 2:
-            twice = "; a file that is named twice is one system" * (len(options.files) > 2)
-            raise InputError(f"{options.command} needs {form}, or --scores FILE...{twice}")
+        if len(options.files) < 2:
+            raise InputError(self._usage)
+        if len(options.files) > 2 and len(self.systems.paths) < 2:
+            raise InputError(f"{self._usage}; a file that is named twice is one system")
         scoring.levels(options, self.collections)
         if getattr(options, "missing", None) not in (None, "error") and not (self._skips and self.collections):
             refuse(options, {"missing": "--missing"}, "on runs; for their unanswered topics, see -c and --skip-missing")
@@ -114,6 +110,8 @@ class Inputs:
     def scores(self, workers: Workers) -> Scores:
         options = self.options
         scores = self._joined(workers) if self.collections else self._read(SLOT, workers)
+        if self.qrels and len(scores.systems) < 2:  # Only now is it known whether a run file holds several.
+            raise InputError(f"{self._usage}; the only system is {listed(scores.systems)}")
         scores = design.with_topics(design.with_collection_weights(scores, options), options)
         if not (options.measures or self.qrels or self._every_stored):
             scores = _usual_of_many(scores, self._usual)
@@ -154,17 +152,15 @@ class Inputs:
 
     def _read(self, collection: str, workers: Workers) -> Scores:
         options, paths = self.options, self._present(collection)
-        better = one_or_each(options.better, "--better")
-        for_table = design.TABLE_ROLES if is_given(options, "topic_table") else ()
-        for_others = scoring.columns(options) if self._human else for_table
+        better = one_or_each(options.better)
+        shared_roles = self._roles_for_other_files()
         if self.qrels is None:
             # Files that nobody named may hold several systems, and then name them.
             named_here = self.systems.any_named or (len(self.systems.paths) > 1 and bool(self.collections))
             files = [path for each in paths.values() for path in each]
             sources = as_sources(paths) if named_here or len(set(map(os.path.realpath, files))) < len(files) else files
-            return self._sharing_columns(
-                lambda columns: Scores.read(sources, options.measures, columns=columns, better=better), for_others
-            )
+            attributes = list(given(options, "by", "cluster", "weight").values())
+            return self._read_scores(sources, better=better, attributes=attributes, shared_roles=shared_roles)
         executor = workers.reading(path for each in paths.values() for path in each)
         levels = scoring.levels(options, self.collections)
         level = levels.get(collection, levels.get(None))
@@ -173,44 +169,32 @@ class Inputs:
         qrels, measures = filled(self.qrels, collection), options.measures
         if not measures and self._every_stored:
             measures = saved.stored_measures(paths) or None
+        evaluator = scoring.evaluator(local, qrels, measures or self._usual, better=better, shared_roles=shared_roles)
+        return evaluator.scores(as_sources(paths), measures, executor=executor)
 
-        def score(columns: Any) -> Scores:
-            evaluator = scoring.evaluator(local, qrels, measures or self._usual, better=better, columns=columns)
-            return evaluator.scores(as_sources(paths), measures, executor=executor)
+    def _read_scores(self, sources: Any, **others: Any) -> Scores:
+        return Scores.read(sources, self.options.measures, **score_files.settings(self.options), **others)
 
-        return self._sharing_columns(score, for_others)
+    def _roles_for_other_files(self) -> Collection[str]:
+        """Lists the roles of --column that --human or --topics may use, and that the main files therefore may lack."""
+        if self._human:
+            return list(scoring.columns(self.options))
+        return design.TABLE_ROLES if is_given(self.options, "topic_table") else ()
 
     def _human_scores(self, human: Systems, scores: Scores, workers: Workers) -> Scores:
-        def read(columns: Any) -> Scores:
-            if self.qrels is None:
-                sources = as_sources(human.paths) if human.any_named else human.every_path()
-                found, paths = Scores.read(sources, self.options.measures, columns=columns), human.every_path()
-                one_each = len(paths) == len(found.systems) == len(scores.systems) == len(self.systems.every_path())
-                if (
-                    human.any_named
-                    or not one_each
-                    or {*found.systems} & {*scores.systems}
-                    or any(map(is_stream, paths))
-                ):
-                    return found
-                warn(f"the --human files have other names, so they are taken in order for {listed(scores.systems)}")
-                return Scores.read(dict(zip(scores.systems, paths)), self.options.measures, columns=columns)
-            evaluator = scoring.evaluator(self.options, human.every_path()[0], scores.measures, columns=columns)
+        # These files are read last, so they must have any role of --column that the others lacked.
+        shared_roles = scores.panel.reading.used_roles if scores.panel.reading else ()
+        paths = human.every_path()
+        if self.qrels is not None:
+            evaluator = scoring.evaluator(self.options, paths[0], scores.measures, shared_roles=shared_roles)
             return evaluator.scores(as_sources(self.systems.paths), executor=workers.reading(self.systems.every_path()))
-
-        return self._sharing_columns(read, scoring.columns(self.options).keys() - self._unused_roles)
-
-    def _sharing_columns(self, read: Callable[[Any], Scores], for_others: Container[str]) -> Scores:
-        """`read` refuses a --column that its files lack. If that may be meant for other files, it tries without."""
-        columns = dict(scoring.columns(self.options))
-        while True:
-            try:
-                return read(columns or None)  # With None, nothing is loaded to check them.
-            except IdleColumn as error:
-                if error.role not in for_others or any(map(is_stream, self._paths([SLOT]))):
-                    raise
-                del columns[error.role]
-                self._unused_roles.add(error.role)
+        found = self._read_scores(as_sources(human.paths) if human.any_named else paths, shared_roles=shared_roles)
+        one_each = len(paths) == len(found.systems) == len(scores.systems) == len(self.systems.every_path())
+        names_differ = not human.any_named and set(found.systems).isdisjoint(scores.systems)
+        if not (one_each and names_differ) or any(map(is_stream, paths)):
+            return found
+        warn(f"the --human files have other names, so they are taken in order for {listed(scores.systems)}")
+        return self._read_scores(dict(zip(scores.systems, paths)), shared_roles=shared_roles)
 
 
 def table(options: Namespace, workers: Workers) -> ScoreTable:

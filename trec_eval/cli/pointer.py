@@ -20,6 +20,8 @@ def with_pointer(result: ResultsTable | GateResult, inputs: Inputs) -> Result:
     import shlex
 
     candidate, baseline, measure = result.worst
+    if not {baseline, candidate} <= inputs.systems.paths.keys():  # They are among the systems of one file.
+        return result
     runs = [*inputs.systems.paths[baseline], *inputs.systems.paths[candidate]]
     if len(runs) > 2 or any(map(is_stream, [inputs.qrels, *runs])) or any(map(saved_result, runs)):
         return result

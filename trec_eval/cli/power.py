@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from .. import Result, stats
 from ..errors import InputError
-from . import inputs, procedure, scoring
+from . import inputs, procedure, score_files, scoring
 from .options import Parser, given, refuse
 from .pool import Workers
 
@@ -28,7 +28,7 @@ def run(options: Namespace, workers: Workers) -> Result:
         raise InputError("power needs either --sd, or pilot data: QRELS RUN RUN..., or --scores FILE...")
     settings = given(options, "topics", "power", "alpha", "alternative", deltas="delta")
     if options.sd is not None:
-        idle = {"measures": "-m", "missing": "--missing", "better": "--better", **scoring.FLAGS}
+        idle = {"measures": "-m", "missing": "--missing", "better": "--better", **scoring.FLAGS, **score_files.FLAGS}
         refuse(options, idle, "with --sd, since no file is read")
         return stats.power_plan(options.sd, **settings)
     table = inputs.table(options, workers)
