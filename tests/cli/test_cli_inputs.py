@@ -296,7 +296,8 @@ def test_each_measure_has_its_margin_and_direction(command, write):
 
     def status(way, margin):
         words = ["--better=a=b=higher", f"--better=ms={way}", "--margin=a=b=0.01", f"--margin=ms={margin}"]
-        return command("gate", "--scores", old, new, *words).status
+        worst = 200 if way == "lower" else 0
+        return command("gate", "--scores", old, new, *words, f"--worst=ms={worst}").status
 
     assert [status("lower", 5), status("lower", 20), status("higher", 5)] == [1, 0, 0]
 

@@ -84,7 +84,9 @@ def test_rows_must_meet_every_where(two_logs, means, refusal):
 def test_systems_names_columns_or_chooses_among_rows(table, means, refusal):
     table("wide.csv", 'qid,words,old,"new, tuned"', [f"{at},7,{a},{b}" for at, (a, b) in enumerate(zip(OLD, NEW))])
     assert means("""--scores wide.csv --systems 'old,"new, tuned"'""") == near({"old": 0.3, "new, tuned": 0.5})
-    table("long.csv", "system,qid,map", ["other,q0,1", *(f"{system},{topic},{score}" for system, topic, score in SCORES)])
+    table(
+        "long.csv", "system,qid,map", ["other,q0,1", *(f"{system},{topic},{score}" for system, topic, score in SCORES)]
+    )
     assert means("--scores long.csv --systems new,old") == near(MEANS)
     assert "absent" in refusal("--scores long.csv --systems old,absent")
 
@@ -244,7 +246,11 @@ def test_check_shows_the_columns_beside_an_error(two_logs, command):
         ("system,qid,weight,-log p", "old,{at},1{at},{old}\nnew,{at},1{at},{new}", ""),
         ("system,qid,weight,acc", "old,{at},1{at},{old}\nnew,{at},1{at},{new}", "--column weight= -m acc"),
         ("name,qid,measure,value", "old,{at},AP,{old}\nnew,{at},AP,{new}\nold,{at},RR,1\nnew,{at},RR,{new}", ""),
-        ("model,id,acc", "old,{at},{old}\nnew,{at},{new}\nnew,{at},1\nbad,{at},0", "--average-repeats --systems new,old"),
+        (
+            "model,id,acc",
+            "old,{at},{old}\nnew,{at},{new}\nnew,{at},1\nbad,{at},0",
+            "--average-repeats --systems new,old",
+        ),
         ("model,qid,split,acc", "old,{at},a b,{old}\nnew,{at},a b,{new}\nnew,{at},dev,1", "--where 'split=a b'"),
     ],
 )

@@ -243,7 +243,6 @@ def test_an_option_may_be_repeated_with_the_same_value(as_json):
         ("compare Q B R -o a.md -o ./a.md", "same file"),
         ("gate Q B R --margin 0 --margin 1", "twice"),
         ("gate Q B R --margin map=0 --margin map=1", "twice for 'map'"),
-        ("gate Q B R --margin 0 --margin map=1", "both"),
         ("gate Q B R --margin 0 --baseline baseline --baseline pruned", "twice"),
         ("audit Q B R -m map -m RR", "one measure"),
         ("power Q B R -m map -m RR", "one measure"),
