@@ -92,7 +92,7 @@ def test_the_verdict_gives_each_loss_and_margin():
 
 
 def test_a_named_measure_needs_its_direction():
-    with pytest.raises(InputError, match=r"'latency'.*--better"):
+    with pytest.raises(InputError, match="--better latency="):
         gate_on(latency=BETTER)
     assert gate_on(better="higher", latency=BETTER).verdict == "pass"
     assert gate_on(better="lower", worst=1, latency=BETTER).verdict == "regression"

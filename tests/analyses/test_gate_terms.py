@@ -98,7 +98,7 @@ def test_a_plain_value_serves_the_measures_that_are_not_named(slower, command):
     [("wait", "lower", WAITS), ("reward", "higher", [-1, *WAITS]), ("num_nonrel_judged_ret", None, WAITS)],
 )
 def test_a_mean_without_a_natural_worst_is_refused(measure, better, values):
-    with pytest.raises(InputError, match=f"--worst {measure}=SCORE"):
+    with pytest.raises(InputError, match=f"(?s)without the worst score.*--worst {measure}=SCORE"):
         scores_of(measure, better, old=values, new=values).gate("old", "new", 50)
 
 
