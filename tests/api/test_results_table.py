@@ -116,7 +116,7 @@ DESIGNS = {
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_every_design_prints_in_every_format_and_states_its_method(design):
-    scores = DESIGNS[design]
+    scores = Scores(DESIGNS[design], better="higher")
     for result in (scores.compare("b"), scores.compare(), scores.table().compare_all(), scores.gate("b", "a", 0.01)):
         assert design.rstrip("s") in result.methods()
         assert all(result.render(name) for name in result.FORMATS)

@@ -169,9 +169,12 @@ def test_the_image_of_a_gate_shows_the_measure_that_failed():
     assert all(each in text for each in ("latency", "verdict: regression", "in other units"))
 
 
-def test_a_gate_assumes_no_direction():
-    with pytest.raises(InputError, match="--better"):
-        ScoreTable(random_table(0, ["old", "new"], 20)).gate("old", "new", 0.01)
+@pytest.mark.parametrize("form", Scores.FORMATS)
+def test_every_format_of_a_gate_gives_its_cautions(form):
+    text = ScoreTable(random_table(0, ["old", "new"], 20), better="higher").gate("old", "new", 5).render(form)
+    if form in ("text", "markdown"):
+        assert " ".join(text.split()).count("spans all its scores") == 1
+    assert "spans all its scores" in " ".join(re.sub("(?m)^%.*", "", text).split())
 
 
 def test_latex_names_apply_to_scores_and_to_one_comparison():

@@ -232,7 +232,9 @@ class Sample(Record):
         if one_mean.are_binary(scores):
             units = 1 / fsum(share * share for _, shares in groups for share in shares)
             return one_mean.proportion_interval(estimate, units, len(scores), level)
-        return one_mean.skewed_interval(estimate, one_mean.skew_of_weighted_mean(groups), level, bounds)
+        # The error of a model-assisted mean is that of a regression's residuals, whose skew is not the scores'.
+        skew = 0.0 if self.strata[0].human else one_mean.skew_of_weighted_mean(groups)
+        return one_mean.skewed_interval(estimate, skew, level, bounds)
 
     @cached_property
     def means(self) -> Mapping[int, float]:
