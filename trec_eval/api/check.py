@@ -8,7 +8,7 @@ import shlex
 from .._checks import whole
 from ..analyses.check import Rules, check, judged
 from ..errors import InputError
-from ..formats.columns import checked_columns, require_used
+from ..formats.rankings.reader import ranking_options, require_used
 from ..formats.scores.reading import LayoutError, Reading
 from ..reports.check import CheckReport, ScoresCheckReport
 from ..scoring.naming import named_runs
@@ -57,6 +57,8 @@ def check_runs(
     columns: Mapping[str, str] | None = None,
     order: str | None = None,
     fractional_grades: bool = False,
+    encoding: str = "utf-8",
+    systems: str | None = None,
     executor: Executor | None = None,
 ) -> RunChecks:
     """Are these runs sound? A bad run does not raise, but gets an error in its row, and the others are still checked.
@@ -67,7 +69,7 @@ def check_runs(
     Args:
         runs: {name: run}, or a list of paths.
         max_depth: The most documents that a topic may have.
-        columns: As for `Evaluator`, and so are `order` and `fractional_grades`.
+        columns: As for `Evaluator`, and so are `order`, `fractional_grades`, `encoding` and `systems`.
         executor: Reads the runs in parallel.
 
     Raises:
@@ -78,15 +80,15 @@ def check_runs(
     (False, 0.5, ("has more than 2 documents in 1 topic ('q')",))
     """
     max_depth = None if max_depth is None else whole("max_depth", max_depth, 1)
-    columns, named = checked_columns(columns, ("run", "qrels")), named_runs(runs, "runs")
-    notes: list[str] = []
-    used: set[str] = set()
-    judgments = judged(qrels, columns=columns, fractional_grades=fractional_grades, notes=notes, used_columns=used)
-    rules = Rules(qrels=judgments, max_depth=max_depth, reading={"columns": columns, "order": order})
-    checks, used_in_runs = check(rules, named, executor)
-    result = RunChecks(CheckReport(checks=checks, topics=len(judgments), max_depth=max_depth, remarks=notes))
+    reading = ranking_options(
+        columns=columns, order=order, fractional_grades=fractional_grades, encoding=encoding, systems=systems
+    )
+    named, judgments = named_runs(runs, "runs"), judged(qrels, reading)
+    checks, used_in_runs = check(Rules(qrels=judgments.topics, max_depth=max_depth, reading=reading), named, executor)
+    notes = list(judgments.findings.notes)
+    result = RunChecks(CheckReport(checks=checks, topics=len(judgments.topics), max_depth=max_depth, remarks=notes))
     if result.passed:  # Else a run that could not be read may have had the columns.
-        require_used(columns, used | used_in_runs)
+        require_used(reading, judgments.findings.used_roles | used_in_runs)
     return result
 
 

@@ -47,7 +47,7 @@ def _check_scores(options: Namespace) -> ScoresCheck:
 
 
 def _check_runs(options: Namespace, workers: Workers) -> RunChecks:
-    refuse(options, {"measures": "-m", "systems": "--systems"}, "on the check of runs")
+    refuse(options, {"measures": "-m"}, "on the check of runs")
     if len(options.files) < 2:
         raise InputError(f"check needs {USAGE[0]}, or {USAGE[1]}")
     qrels, *words = options.files
