@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from typing import Any
 
+    from ..formats.rankings.retrieved import Retrieved
     from ..measures.scorer import Scorer
     from ..measures.spelling import Measure
     from ..numerics.agreement import Confusion
@@ -144,8 +145,8 @@ class Systems(Record):
     notes: Sequence[str]
 
 
-def _row(scorer: Scorer, topic: str, scores: dict[str, float]) -> Any:
-    return scorer.score([(topic, scores)]).rows[topic]
+def _row(scorer: Scorer, topic: str, retrieved: Retrieved) -> Any:
+    return scorer.score([(topic, retrieved)]).rows[topic]
 
 
 def compare_systems(

@@ -9,8 +9,7 @@ from .._checks import positive, probability
 from ..analyses.agreement import compare_labels, compare_systems
 from ..analyses.procedure import checked_procedure
 from ..errors import InputError, counted, listed
-from ..formats.columns import checked_columns, require_used
-from ..formats.rankings.topics import read_qrels
+from ..formats.rankings.reader import ranking_options, read_qrels, require_used
 from ..formats.tables.source import is_file
 from ..measures.spelling import select
 from ..reports.agreement import AgreementReport
@@ -92,6 +91,7 @@ def agreement(
     relevance_level: float | None = None,
     columns: Mapping[str, str] | None = None,
     fractional_grades: bool = False,
+    encoding: str = "utf-8",
     executor: Executor | None = None,
     **options: Any,
 ) -> Agreement:
@@ -103,7 +103,7 @@ def agreement(
         runs: {name: run}, or a list of paths.
         measure: That of the runs; ndcg@10 by default.
         relevance_level: The lowest relevant grade, for binary kappa and for the measure; 1 by default.
-        columns: As for `Evaluator`, and so is `fractional_grades`.
+        columns: As for `Evaluator`, and so are `fractional_grades` and `encoding`.
         executor: Scores and tests the runs in parallel.
         options: For the runs: `test`, `correction`, `alpha`, `num_resamples` and `seed`, as for
             `Evaluator.compare_all`, and the other options of `Evaluator`.
@@ -125,19 +125,18 @@ def agreement(
     procedure = checked_procedure(
         **{name: options.pop(name) for name in _OF_THE_TEST if name in options}, all_pairs=True
     )
-    columns, sources = checked_columns(columns, ("qrels", "run")), [reference_qrels, other_qrels]
+    reading = ranking_options(columns=columns, fractional_grades=fractional_grades, encoding=encoding)
+    sources = [reference_qrels, other_qrels]
     # A file called qrels says less than its role does.
     stems = [name.removesuffix(".qrels") for name in names_for(sources)]
     names = [stem if is_file(each) and stem != "qrels" else role for stem, each, role in zip(stems, sources, _ROLES)]
-    notes: list[str] = []
-    used: set[str] = set()
-    reference, other = sides = [
-        read_qrels(each, columns=columns, fractional_grades=fractional_grades, notes=notes, used_columns=used)
-        for each in sources
-    ]
+    read = [read_qrels(each, reading) for each in sources]
+    reference, other = sides = [each.topics for each in read]
+    notes = [note for each in read for note in each.findings.notes]
+    used = {role for each in read for role in each.findings.used_roles}
     labels = compare_labels(names, reference, other, level)
     if runs is None:
-        require_used(columns, used)
+        require_used(reading, used)
         return Agreement(AgreementReport(labels=labels, systems=None, remarks=notes))
 
     named = named_runs(runs, "runs")
@@ -149,8 +148,8 @@ def agreement(
         for name, side in zip(names, sides)
         if len(side) > len(shared)
     ]
-    options |= {"columns": columns, "fractional_grades": fractional_grades}
+    options |= {"columns": columns, "fractional_grades": fractional_grades, "encoding": encoding}
     ours = Evaluator({topic: reference[topic] for topic in shared}, chosen, relevance_level, **options).scorer
     theirs = {topic: other[topic] for topic in shared}
-    systems = compare_systems(ours.replace(used_columns=used), theirs, named, chosen, procedure, executor)
+    systems = compare_systems(ours.replace(used_roles=used), theirs, named, chosen, procedure, executor)
     return Agreement(AgreementReport(labels=labels, systems=systems, remarks=notes))
