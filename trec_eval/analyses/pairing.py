@@ -45,6 +45,7 @@ class _Pairing:
             measure=measure.label,
             sign=panel.direction(measure) or 1,
             systems=panel.systems,
+            bounds=measure.bounds,
             strata=strata,
             conditions=[*panel.replace(measures=[measure]).conditions, *self._conditions],
             notes=self._notes,
