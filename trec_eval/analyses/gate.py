@@ -77,7 +77,7 @@ def gate(
     procedure: Procedure,
     missing: str,
     pass_unchanged: bool,
-    worst: Any = None,
+    worst: Any,
 ) -> Gate:
     """Passing needs every measure, so it needs no correction (an intersection-union test). Failing does."""
     if procedure.alpha >= 0.5:

@@ -97,7 +97,7 @@ def refuse(options: Namespace, flags: Mapping[str, str], reason: str) -> None:
             raise InputError(f"{flag} has no effect {reason}")
 
 
-def one_or_each(values: dict[str | None, Any] | None, flag: str = "") -> Any:
+def one_or_each(values: dict[str | None, Any] | None) -> Any:
     """The value for all measures, or {measure: value}, where the key None serves the measures that are not named."""
     return values[None] if values and list(values) == [None] else values
 
