@@ -73,3 +73,12 @@ def table(pairs):
     """From a (candidate, baseline) pair of scores for each topic."""
     new, old = (dict(enumerate(side)) for side in zip(*pairs))
     return ScoreTable({"old": old, "new": new})
+
+
+@functools.cache
+def beir():
+    """Each model's means on the 15 collections, in one order."""
+    models = {}
+    for row in rows("beir_means.csv.gz"):
+        models.setdefault(row["model"], {})[row["dataset"]] = float(row["ndcg@10"])
+    return [[means[name] for name in sorted(means)] for means in models.values()]
