@@ -316,3 +316,7 @@ def test_frames_and_numpy_scalars():
     sheet = read(frame)
     assert names(sheet) == ["", "id", "s.a", "x"]
     assert (numbers(sheet, "s.a"), numbers(sheet, "x")) == ([1, None], [float(numpy.float32(0.1)), None])
+
+
+def test_the_fault_among_verdicts_is_the_odd_word():
+    assert column_of(["pass", "fail", "error"]).fault == (2, "the score 'error' is not one of the verdicts pass/fail")

@@ -7,7 +7,6 @@ it, which takes a tenth of the memory of separate strings. Long text is not kept
 
 from __future__ import annotations
 
-import json
 import math
 import re
 from array import array
@@ -19,6 +18,7 @@ from ..._records import Record
 from ...errors import quoted
 from . import values
 from .delimited import DECIMAL_COMMA, unguarded
+from .values import as_labels, is_absent, is_container
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .nesting import Field
-    from .sheet import Sheet
+    from .selection import Selection
 
 _SHORT = 100  # Characters in a cell, on average.
 _SLACK = 1 << 20  # So that a small table is held whole.
@@ -71,8 +71,8 @@ class _Reading(Record):
 class Column:
     """`origin` is "top", "nested", "named" for a named score, or "key" for the keys of an object of objects."""
 
-    def __init__(self, sheet: Sheet, field: Field) -> None:
-        self._sheet, self.field = sheet, field
+    def __init__(self, selection: Selection, field: Field) -> None:
+        self._selection, self.field = selection, field
         self.name, self.path, self.origin = field.name, field.path, field.origin
         self.is_long = False
         self.sample: Any = None  # The first filled cell.
@@ -87,7 +87,7 @@ class Column:
         self._rows += len(cells)
         if self.sample is None:
             self.sample = next((cell for cell in cells if not _is_blank(cell)), None)
-        types: set[type] = {str} if self._sheet.table.delimiter else set(map(type, cells))
+        types: set[type] = {str} if self._selection.table.delimiter else set(map(type, cells))
         self._types |= types - {type(None)}
         if self.is_long:
             self._absent += _count_absent(cells)
@@ -98,7 +98,7 @@ class Column:
 
     def _let_go(self) -> None:
         """Stops holding the cells, unless they are numbers with long text among them, which must be reported."""
-        has_plain_cells = not all(map(_is_container, self._types))
+        has_plain_cells = not all(map(is_container, self._types))
         if has_plain_cells and self._cell_by_cell().is_mostly_numbers:
             self._slack = 2 * self._size
         else:
@@ -118,9 +118,9 @@ class Column:
         if types == {str}:
             text = _JOINT.join(cells)
             self._size += len(text)
-            is_safe = self._sheet.table.delimiter or text.count(_JOINT) == len(cells) - 1
+            is_safe = self._selection.table.delimiter or text.count(_JOINT) == len(cells) - 1
             return text if is_safe else cells
-        if containers := set(filter(_is_container, types)):
+        if containers := set(filter(is_container, types)):
             self._size += _LIST_SIZE * sum(type(cell) in containers for cell in cells)
         if str in types:
             self._size += sum(len(cell) for cell in cells if type(cell) is str)
@@ -128,7 +128,7 @@ class Column:
 
     def _batches(self) -> Iterator[Sequence[Any]]:
         if self.is_long:
-            yield from self._sheet.read_again(self.field)
+            yield from self._selection.read_again(self.field)
             return
         for part in self._parts:
             if isinstance(part, int):
@@ -143,7 +143,7 @@ class Column:
 
     def _label_batches(self) -> Iterator[Sequence[str]]:
         for cells in self._batches():
-            yield unguarded(cells) if self._sheet.table.delimiter else as_labels(cells)
+            yield unguarded(cells) if self._selection.table.delimiter else as_labels(cells)
 
     def labels(self) -> list[str]:
         """The cells as exact text, with "" for an empty one."""
@@ -155,7 +155,7 @@ class Column:
             for row, cell in enumerate(self._raw()):
                 if not (_is_blank(cell) or isinstance(cell, str) or values.is_integer(cell)):
                     problem = f"the id {quoted(cell)} must be text or an integer, not {type(cell).__name__}"
-                    raise self._sheet.error(f"column {quoted(self.name)}: {problem}", row)
+                    raise self._selection.error(f"column {quoted(self.name)}: {problem}", row)
         return self.labels()
 
     def digests(self) -> array[int]:
@@ -164,8 +164,8 @@ class Column:
 
     def cells(self) -> list[Any]:
         """The cells as the source has them, with None for an empty one, and points for decimal commas."""
-        if not self._sheet.table.delimiter:
-            return [None if _is_absent(cell) else cell for cell in self._raw()]
+        if not self._selection.table.delimiter:
+            return [None if is_absent(cell) else cell for cell in self._raw()]
         if self.numeric == self.filled and self._has_decimal_commas:
             return [label.replace(",", ".") or None for label in self.labels()]
         return [label or None for label in self.labels()]
@@ -177,7 +177,7 @@ class Column:
         """One of "empty", "list", "verdict", "text", and "number" where half of the cells are numbers or like them."""
         if self.sample is None:
             return "empty"
-        if all(map(_is_container, self._types)):
+        if all(map(is_container, self._types)):
             return "list"
         if self.is_long:
             return "text"
@@ -188,7 +188,7 @@ class Column:
     @property
     def is_typed_text(self) -> bool:
         """Whether a source that can tell numbers from text gives only text here."""
-        return not self._sheet.table.delimiter and self._types == {str}
+        return not self._selection.table.delimiter and self._types == {str}
 
     @property
     def filled(self) -> int:
@@ -204,14 +204,23 @@ class Column:
 
     def faults(self) -> Iterator[tuple[int, str]]:
         """Yields the row of each filled cell that is no number, with words for an error."""
-        if self._reading.blank + self._reading.numeric < self._rows:
-            for row, (cell, number) in enumerate(zip(self._raw(), self.numbers())):
-                if math.isnan(number) and not _is_blank(cell):
-                    yield row, values.no_number("score", cell)
+        return ((row, values.no_number("score", cell)) for row, cell in self._faulty_cells())
 
     @property
     def fault(self) -> tuple[int, str] | None:
+        """The first of the `faults`, or among verdict words the first that spoils them."""
+        verdicts = next((each for each in _VERDICTS if _word(self.sample) in each), None)
+        if verdicts:
+            for row, cell in self._faulty_cells():
+                if _word(cell) not in verdicts:
+                    return row, f"the score {quoted(cell)} is not one of the verdicts {'/'.join(verdicts)}"
         return next(self.faults(), None)
+
+    def _faulty_cells(self) -> Iterator[tuple[int, Any]]:
+        if self._reading.blank + self._reading.numeric < self._rows:
+            for row, (cell, number) in enumerate(zip(self._raw(), self.numbers())):
+                if math.isnan(number) and not _is_blank(cell):
+                    yield row, cell
 
     @cached_property
     def _reading(self) -> _Reading:
@@ -248,7 +257,7 @@ class Column:
             spellings.update(cells)
             if len(spellings) > _MOST_SPELLINGS:
                 return None
-        words = {cell: str(cell).strip().lower() for cell in spellings if not _is_blank(cell)}
+        words = {cell: _word(cell) for cell in spellings if not _is_blank(cell)}
         used = set(words.values())
         verdicts = next((each for each in _VERDICTS if used <= each.keys()), None)
         # Alone, P and N may as well be positive and negative.
@@ -263,7 +272,7 @@ class Column:
         numbers = array("d")
         blank = numeric = like_numbers = 0
         for cells in self._batches():
-            labels = cells if self._sheet.table.delimiter else as_labels(cells)
+            labels = cells if self._selection.table.delimiter else as_labels(cells)
             worth = dict.fromkeys(labels, math.nan)
             candidates = list(filter(_WORTH_A_LOOK.match, worth))
             counts = Counter(labels) if candidates else {}
@@ -281,19 +290,19 @@ class Column:
     def _number(self, label: str) -> float:
         if "," in label and values.is_numeric(label) and self._has_decimal_commas:
             return values.cell_number(label)
-        return values.number(values.TRUTH.get(label.strip().lower(), label))
+        return values.number(values.TRUTH.get(_word(label), label))
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
         """Commas mark decimals in a file with semicolons, or once a number shows that its comma marks no thousands."""
-        delimiter = self._sheet.table.delimiter
+        delimiter = self._selection.table.delimiter
         if not delimiter or self.first_with(",") is None:
             return False
         return delimiter == ";" or any(map(DECIMAL_COMMA.fullmatch, self._raw()))
 
     def first_with(self, mark: str) -> tuple[int, str] | None:
         """The row and the text of the first number that delimited text writes with this mark."""
-        if not self._sheet.table.delimiter or not any(mark in part for part in self._parts):
+        if not self._selection.table.delimiter or not any(mark in part for part in self._parts):
             return None
         return next(((row, cell) for row, cell in enumerate(self._raw()) if mark in cell and _is_numeric(cell)), None)
 
@@ -309,50 +318,24 @@ def check_marks(columns: Sequence[Column]) -> None:
     labels = (label for column in columns for batch in column._label_batches() for label in batch)
     if suspects and (whole := next(filter(_HUNDREDS.fullmatch, labels), None)):
         column, row, cell = suspects[0]
-        raise column._sheet.error(
+        raise column._selection.error(
             f"column {quoted(column.name)}: {quoted(cell)} may have a thousands separator, since other numbers are "
             f"like {quoted(whole)}; save the numbers without separators, or give them all decimals",
             row,
         )
 
 
-def as_labels(cells: Sequence[Any]) -> Sequence[str]:
-    types = set(map(type, cells))
-    if types == {str}:
-        return cells
-    return list(map(str if types <= {str, int, bool} else _label, cells))
-
-
-def _label(cell: Any) -> str:
-    if _is_absent(cell):
-        return ""
-    if not _is_container(type(cell)):
-        return str(cell)
-    try:
-        return json.dumps(cell, ensure_ascii=False, sort_keys=True, default=_plain)
-    except (TypeError, ValueError):  # Keys that JSON cannot sort or write.
-        return str(cell)
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else str(value)
-
-
-def _is_container(kind: type) -> bool:
-    return hasattr(kind, "__len__") and not issubclass(kind, (str, bytes))
-
-
-def _is_absent(cell: object) -> bool:
-    return cell is None or (isinstance(cell, (str, float)) and (cell == "" or cell != cell))
+def _word(cell: object) -> str:
+    return str(cell).strip().lower()
 
 
 def _count_absent(cells: Iterable[Any]) -> int:
-    return sum(map(_is_absent, cells))
+    return sum(map(is_absent, cells))
 
 
 def _is_blank(cell: object) -> bool:
     """Whether the cell is absent, or holds a word that says so."""
-    return cell.strip().lower() in values.EMPTY_CELLS if isinstance(cell, str) else _is_absent(cell)
+    return cell.strip().lower() in values.EMPTY_CELLS if isinstance(cell, str) else is_absent(cell)
 
 
 def _is_numeric(cell: str) -> bool:

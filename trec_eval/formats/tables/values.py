@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: MIT
-"""What counts as an id, a score and a grade."""
+"""What counts as an id, a label, a score and a grade."""
 
 from __future__ import annotations
 
 import math
-from itertools import repeat
 
 from ...errors import InputError, quoted
 
@@ -17,7 +16,6 @@ MAX_GRADE = 2**31
 SWAPPED = "Are the qrels and the run swapped?"
 TRUTH = {"true": 1, "false": 0}
 EMPTY_CELLS = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"])
-_EXACT_DIGITS = 15  # Numbers of so many digits differ as doubles if they differ as text.
 _DIGIT_VALUES = bytes.maketrans(b"0123456789", bytes(range(10)))
 
 
@@ -62,6 +60,39 @@ def identifier(value: Any, what: str) -> str:
     if is_integer(value):
         return str(int(value))
     raise InputError(f"the {what} {quoted(value)} must be text or an integer, not {type(value).__name__}")
+
+
+def as_labels(cells: Sequence[Any]) -> Sequence[str]:
+    """Gives cells of any type as text: "" for an absent one, and JSON for a list or an object."""
+    types = set(map(type, cells))
+    if types == {str}:
+        return cells
+    return list(map(str if types <= {str, int, bool} else _label, cells))
+
+
+def _label(cell: Any) -> str:
+    if is_absent(cell):
+        return ""
+    if not is_container(type(cell)):
+        return str(cell)
+    import json
+
+    try:
+        return json.dumps(cell, ensure_ascii=False, sort_keys=True, default=_plain)
+    except (TypeError, ValueError):  # Keys that JSON cannot sort or write.
+        return str(cell)
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def is_container(kind: type) -> bool:
+    return hasattr(kind, "__len__") and not issubclass(kind, (str, bytes))
+
+
+def is_absent(cell: object) -> bool:
+    return cell is None or (isinstance(cell, (str, float)) and (cell == "" or cell != cell))
 
 
 def no_number(what: str, value: object) -> str:
@@ -136,39 +167,6 @@ def scores(column: Sequence[Any]) -> list[float]:
     elif math.isnan(sum(result)):
         raise ValueError
     return result
-
-
-class SortKeys:
-    """In place of `scores`, where only the order matters.
-
-    Scores with a fixed number of decimals, padded with zeros, sort as text just as they do as numbers, and padding is
-    quicker than `float`. From the first column with any other score, the keys are the numbers.
-    """
-
-    def __init__(self) -> None:
-        self._width = 0
-
-    def __call__(self, column: Sequence[Any]) -> Sequence[Any]:
-        self._width = max(self._width, len(column[0]) if isinstance(column[0], str) else _EXACT_DIGITS + 1)
-        while self._width <= _EXACT_DIGITS:
-            keys = list(map(str.zfill, column, repeat(self._width)))
-            text, point = "".join(keys), keys[0].find(".", 0, -1)
-            if len(text) > self._width * len(keys):
-                self._width = max(map(len, column))
-                continue
-            others = text.encode().translate(None, b"0123456789").decode()
-            if (others == text[point :: self._width] == "." * len(keys)) if point >= 0 else all(column) and not others:
-                return keys
-            self.use_numbers()
-        return scores(column)
-
-    def use_numbers(self) -> None:
-        self._width = _EXACT_DIGITS + 1
-
-    @staticmethod
-    def are_comparable(*keys: object) -> bool:
-        """Keys from different columns may have to go through `float` first."""
-        return len({isinstance(key, str) and (len(key), key.find(".")) for key in keys}) == 1
 
 
 def grades(column: Sequence[Any], convert: Callable[[object], float] = grade) -> Sequence[float]:
