@@ -7,9 +7,8 @@ from math import isfinite
 
 from ..errors import InputError, listed, quoted
 from ..formats.columns import plain
-from ..formats.scores.reader import UNREAD
+from ..formats.scores.attributes import Deferred, check_as_weights, columns_behind
 from ..formats.scores.topic_scores import in_pairing_order
-from ..formats.tables.held import Deferred
 from ..formats.tables.values import number
 
 TYPE_CHECKING = False
@@ -29,7 +28,9 @@ def designed(panel: Panel, table: AttributeTable, *, by: Any = None, cluster: An
     givens = {"slices": by, "clusters": cluster, "weights": weight}
     parts, used = [], []
     for part in panel.parts:
-        columns = {name: Deferred(_local, values, part.name) for name, values in table.items()}
+        columns = {
+            name: Deferred(_local, values, part.name, columns=columns_behind(values)) for name, values in table.items()
+        }
         part = part.replace(attributes={**part.attributes, **columns}) if columns else part
         for field, given in givens.items():
             if given is not None:
@@ -46,19 +47,12 @@ def designed(panel: Panel, table: AttributeTable, *, by: Any = None, cluster: An
             raise InputError(f"{quoted(used[0].label)} is the only measure, so it cannot give the design too")
         panel = panel.narrowed(measures=others)
     named = {plain(given) for given in givens.values() if isinstance(given, str)}
-    panel = panel.replace(remarks=list(filter(None, (_still_true(remark, named) for remark in panel.remarks))))
+    if panel.reading:
+        panel = panel.replace(reading=panel.reading.without(named))
     for field, (noun, _) in _ROLES.items():
         if noun in map(plain, table) and noun not in named and getattr(parts[0], field) is None:
             panel = panel.noting(f"The topics' column {noun} was not used.")
     return panel.checked()
-
-
-def _still_true(remark: str, used: set[str]) -> str:
-    """The note on unread columns, without those that now give the design."""
-    if not remark.startswith(UNREAD):
-        return remark
-    unread = ", ".join(name for name in remark[len(UNREAD) : -1].split(", ") if plain(name) not in used)
-    return unread and f"{UNREAD}{unread}."
 
 
 def _local(values: Mapping[tuple[str, str], object], collection: str) -> dict[str, object]:
@@ -97,6 +91,8 @@ def _look_up(part: Part, given: Any, noun: str) -> Callable[[str], object]:
         if column is None:
             found = f"the columns are {listed(part.attributes, 12)}" if part.attributes else "give a table (--topics)"
             raise InputError(f"no column {quoted(given)} gives one {noun} for each topic; {found}")
+        if noun == "weight":
+            check_as_weights(part.attributes[column])
         return part.attributes[column].get
     if hasattr(given, "items"):
         pairs = ((key if isinstance(key, tuple) else ("", key), value) for key, value in given.items())
@@ -183,4 +179,5 @@ def with_human(panel: Panel, human: Panel) -> Panel:
         judged[measure.identity] = in_pairing_order(drawn)
     sample = sample.narrowed(panel.systems, panel.measures).replace(topics=judged)
     changed = panel.replace(parts=[part.replace(human=sample)], directions={**human.directions, **panel.directions})
-    return changed.noting(*(f"Human scores: {remark}" for remark in human.remarks)).checked()
+    remarks = [*(human.reading.notes if human.reading else ()), *human.remarks]
+    return changed.noting(*(f"Human scores: {remark}" for remark in remarks)).checked()

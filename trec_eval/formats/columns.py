@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ..errors import IdleColumn, InputError, listed, quoted
+from ..errors import InputError, listed, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,8 +27,8 @@ _NAMES = {
     "qrels": _JUDGMENT,
     "labelled": {**_JUDGMENT, "stratum": "stratum", "group": "group", "subgroup": "subgroup"},
     "scores": {
-        # A question's text pairs two logs more surely than `id`, which may only number their rows.
-        "topic": f"{_TOPIC} sample_id example_id question_id user_input doc_id user_id id question",
+        "topic": f"{_TOPIC} question_id sample_id example_id test_idx user_input doc_id user_id id question input "
+        "query_text search_text _source.searchText request",
         "system": _SYSTEM,
         "measure": "measure metric",
         "value": "value score",
@@ -49,10 +49,23 @@ def plain(name: object) -> str:
     return "".join(filter(str.isalnum, str(name).lower()))
 
 
-def option(role: str, name: str = "NAME") -> str:
-    """How to give a column its role, in the library and on the command line."""
-    typed = name if plain(name) == name.lower().replace("_", "") else repr(name)
-    return f"columns={{{role!r}: {name!r}}} (--column {role}={typed})"
+def known_names(kind: str) -> dict[str, list[str]]:
+    """Lists each role's known names in a kind of source, best first, as `plain` gives them."""
+    return {role: list(map(plain, names.split())) for role, names in _NAMES[kind].items()}
+
+
+def option(role: str, names: str | Sequence[str] = "NAME") -> str:
+    """Says how to give one column or several their role, in the library and on the command line."""
+    from shlex import quote
+
+    several = [names] if isinstance(names, str) else list(names)
+    given = several if len(several) > 1 else "".join(several)
+    return f"columns={{{role!r}: {given!r}}} (--column {role}={quote(as_record(several)) if given else ''})"
+
+
+def as_record(names: Sequence[str]) -> str:
+    """Joins names with commas as the command takes them, which is as one record of CSV."""
+    return ",".join('"' + name.replace('"', '""') + '"' if "," in name or '"' in name else name for name in names)
 
 
 def names_grades(header: Iterable[str]) -> bool:
@@ -65,23 +78,31 @@ def checked_columns(columns: object, kinds: Iterable[str]) -> dict[str, str]:
         return {}
     if not isinstance(columns, Mapping) or not all(isinstance(name, str) for name in columns.values()):
         raise InputError(f"columns must map roles to column names, as in {{'topic': 'id'}}; got {quoted(columns)}")
+    check_roles(columns, kinds)
+    return dict(columns)
+
+
+def check_roles(columns: Mapping[str, Sequence[str]], kinds: Iterable[str]) -> None:
+    """Refuses a role that sources of these kinds do not have, and a topic or document that is said to be absent."""
     roles = {role: None for kind in kinds for role in _NAMES["labelled" if kind == "qrels" else kind]}
-    for role, name in columns.items():
+    for role, names in columns.items():
         if role not in roles and (role != "score" or "value" not in roles):
             raise InputError(f"a column's role must be one of {', '.join(roles)}; got {quoted(role)}")
-        if not name and role in ("topic", "document"):
+        if not names and role in ("topic", "document"):
             raise InputError(f"the name of the {role} column is empty")
-    return dict(columns)
 
 
 def require_used(columns: Mapping[str, str] | None, used: Container[str]) -> None:
     """Sources share one `columns`, so an entry may miss some of them, but not all."""
     for role, name in (columns or {}).items():
         if role not in used:
-            problem = f"a column {quoted(name)} to serve as" if name else "a column that would serve as"
-            error = IdleColumn(f"{option(role, name)} has no effect: no input has {problem} its {role}")
-            error.role = role
-            raise error
+            raise idle_column(role, [name] if name else [])
+
+
+def idle_column(role: str, names: Sequence[str]) -> InputError:
+    """Makes the error for an entry of `columns` that had no effect on any source."""
+    problem = f"a column {listed(names)} to serve as" if names else "a column that would serve as"
+    return InputError(f"{option(role, names)} has no effect: no input has {problem} its {role}")
 
 
 class Roles:
@@ -104,7 +125,7 @@ class Roles:
         found = {role: at for role in self._names if (at := self._named_by_user(role, header, names)) is not None}
         for role, known in self._names.items():
             if role not in found and self.given(role) != "":
-                positions = (names.index(name) for name in known.replace("_", "").split() if name in names)
+                positions = (names.index(name) for name in map(plain, known.split()) if name in names)
                 at = next((at for at in positions if at not in found.values()), None)
                 if at is not None:
                     found[role] = at

@@ -1,33 +1,82 @@
 # SPDX-License-Identifier: MIT
-"""Tables that describe topics."""
+"""Columns that describe topics: in a table of their own, or beside the scores."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import nullcontext
+from functools import cached_property
+from itertools import repeat
 
 from ...errors import InputError, quoted
-from ..columns import Roles
+from ..columns import Roles, option
 from ..tables import delimited, finding, headers, objects
-from ..tables.held import Held, TopicRows
+from ..tables.column import check_marks
+from ..tables.sheet import Sheet
 from ..tables.source import Source, is_file
+from ..tables.values import number
+from .log import DESCRIBING, picked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..tables.table import Table
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from typing import Any
 
+    from ..tables.column import Column
+    from ..tables.table import Table
+    from .log import Group, Log
+
+    ByTopic = dict[tuple[str, str], object]  # By collection ("" for all) and topic.
     Attributes = dict[str, Mapping[tuple[str, str], object]]
 
 
+class Deferred(Mapping["Any", object]):
+    """A dict that is made when first used: a log has many columns, and few are asked for.
+
+    `columns` are those that it is made from, where they may yet be used as numbers.
+    """
+
+    def __init__(
+        self, make: Callable[..., Mapping[Any, object]], *arguments: object, columns: Sequence[Column] = ()
+    ) -> None:
+        self._make, self._arguments, self.columns = make, arguments, columns
+
+    @cached_property
+    def _made(self) -> Mapping[Any, object]:
+        return self._make(*self._arguments)
+
+    def __getitem__(self, key: object) -> object:
+        return self._made[key]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._made)
+
+    def __len__(self) -> int:
+        return len(self._made)
+
+
+def columns_behind(values: Mapping[Any, object]) -> Sequence[Column]:
+    return values.columns if isinstance(values, Deferred) else ()
+
+
+def check_as_weights(values: Mapping[Any, object]) -> None:
+    """Refuses an attribute whose numbers may have thousands separators."""
+    check_marks(columns_behind(values))
+
+
 def read_attributes(
-    source: object, *, columns: Mapping[str, str] | None = None, used_columns: set[str] | None = None
+    source: object,
+    *,
+    columns: Mapping[str, str] | None = None,
+    used_columns: set[str] | None = None,
+    encoding: str = "utf-8",
 ) -> Attributes:
-    """{column: {(collection, topic): value}}, without empty cells. The collection is "" if no column gives it.
+    """Reads {column: {(collection, topic): value}}, without empty cells. The collection is "" if no column gives it.
 
     The second column of `id<TAB>text` without a header is called "text", as are the values of {topic: text}.
     """
     roles = Roles("attributes", columns)
-    with Source(source) if is_file(source) else nullcontext(source) as data:
+    with Source(source, encoding, is_log=True) if is_file(source) else nullcontext(source) as data:
         name = data.name if isinstance(data, Source) else "topics"
         found = (
             _text(data, roles) if isinstance(data, Source) and not data.is_json() else finding.find(data, roles, name)
@@ -44,33 +93,89 @@ def read_attributes(
 def _text(source: Source, roles: Roles) -> Table:
     """The usual file of queries has no header. A table of words alone shows none, unless it names the topic."""
     head = source.head()
-    (number, line), first = head[0], head[0][1].split("\t")
+    (first_number, line), first = head[0], head[0][1].split("\t")
     is_header = "topic" in roles.among(first) and not any(map(str.isdigit, first[0]))
     if not is_header and all(text.count("\t") == 1 for _, text in head):
         return delimited.table(source, "\t", ["topic", "text"], 1, named=False)
     mark = next(filter(line.__contains__, headers.DELIMITERS), " ")
     return headers.table(source, roles) or delimited.table(
-        source, mark, delimited.cells(line, mark), number + 1, named=True
+        source, mark, delimited.cells(line, mark), first_number + 1, named=True
     )
 
 
-def _attributes(found: Table, roles: Roles) -> Attributes:
-    at = roles.of(found)
-    roles.require(found, at, "topic")
-    held = Held(found, range(1 << 30))
-    if not held.rows:
+def _attributes(table: Table, roles: Roles) -> Attributes:
+    sheet = Sheet(table)
+    if not sheet.rows:
         return {}
-    topics = held.labels(at["topic"], are_ids=True)
+    flat = table.replace(header=[column.name for column in sheet.columns])
+    at = roles.of(flat)
+    topics = sheet.columns[roles.require(flat, at, "topic")].ids()
     if not all(topics):
-        raise held.error("the topic id is empty", topics.index(""))
-    keys = TopicRows(found.delimiter, held.labels(at["collection"]) if "collection" in at else None, topics)
+        raise sheet.error("the topic id is empty", topics.index(""))
+    keys = list(zip(sheet.columns[at["collection"]].labels() if "collection" in at else repeat(""), topics))
     attributes: Attributes = {}
-    for position, column in held.columns.items():
-        name = found.header[position]
-        if name in attributes:
-            raise found.error(f"two columns are named {quoted(name)}")
-        if name and position not in (at["topic"], at.get("collection")):
-            attributes[name] = keys.by_topic(column)
-            if conflict := keys.conflict(column):
-                raise held.error(f"column {quoted(name)}: {conflict[0]}", conflict[1])
+    for position, column in enumerate(sheet.columns):
+        if column.name in attributes:
+            raise sheet.error(f"two columns are named {quoted(column.name)}")
+        if column.name and position not in (at["topic"], at.get("collection")):
+            values = _by_topic(sheet, column.name, zip(range(sheet.rows), keys, column.cells()))
+            attributes[column.name] = Deferred(dict, values, columns=[column])
+    _close(sheet)
     return attributes
+
+
+def _close(sheet: Sheet) -> None:
+    """Parts a sheet from its source, so that scores which keep its short columns can be pickled."""
+    sheet.table = sheet.table.replace(batches=tuple)
+
+
+def _by_topic(
+    sheet: Sheet, name: str, rows: Iterable[tuple[int, tuple[str, str], object]], advice: str = ""
+) -> ByTopic:
+    """Gathers the filled cells of (row, key, cell), and refuses a topic that has two values."""
+    values: ByTopic = {}
+    for row, key, cell in rows:
+        if cell is not None and _differ(earlier := values.setdefault(key, cell), cell):
+            problem = f"topic {quoted(key[1])} has two values, {quoted(earlier)} and {quoted(cell)}"
+            raise sheet.error(f"column {quoted(name)}: {problem}{advice}", row)
+    return values
+
+
+def _differ(one: object, other: object) -> bool:
+    return one is not other and str(one) != str(other) and number(one) != number(other)
+
+
+def beside_scores(logs: Sequence[Log]) -> tuple[Attributes, dict[str, str]]:
+    """Gives the short columns of score files that may describe topics, and the name of each that gives the design."""
+    held: dict[str, list[tuple[Sheet, Sequence[Group], Sequence[Column], str]]] = {}
+    design = {}
+    for log in logs:
+        parts = log.roles["topic"] if len(log.roles.get("topic", ())) > 1 else []
+        others = (column for column in (*log.free(), *parts) if column not in log.scored and not column.is_long)
+        found = {column.name: ([column], "") for column in others if column.name}
+        for role in log.roles.keys() & DESCRIBING:
+            design[role] = ",".join(log.names_of(role))
+            found[design[role]] = log.roles[role], f"; if it is not the topics' {role}, pass {option(role, '')}"
+        for name, (columns, advice) in found.items():
+            held.setdefault(name, []).append((log.sheet, log.groups, columns, advice))
+        _close(log.sheet)
+    attributes: Attributes = {
+        name: Deferred(_merged, name, sources, columns=[columns[0] for _, _, columns, _ in sources])
+        for name, sources in held.items()
+    }
+    return attributes, design
+
+
+def _merged(name: str, sources: Sequence[tuple[Sheet, Sequence[Group], Sequence[Column], str]]) -> ByTopic:
+    merged: ByTopic = {}
+    for sheet, groups, columns, advice in sources:
+        cells = columns[0].cells() if len(columns) == 1 else list(map("/".join, zip(*(c.labels() for c in columns))))
+        rows = (
+            (row, (group.series.collection, topic), cell)
+            for group in groups
+            for row, topic, cell in zip(group.rows, group.topics, picked(cells, group.rows))
+        )
+        for key, value in _by_topic(sheet, name, rows, advice).items():
+            if _differ(merged.setdefault(key, value), value):
+                raise InputError(f"topic {quoted(key[1])} has another {quoted(name)} in an earlier file", sheet.name)
+    return merged

@@ -1,286 +1,252 @@
 # SPDX-License-Identifier: MIT
-"""The way in for per-topic scores, whatever their form."""
+"""The way in for per-topic scores: open each source, find one layout for all, and cut the columns of scores."""
 
 from __future__ import annotations
 
-from collections import defaultdict
+from array import array
 from collections.abc import Mapping
-from itertools import compress
-from math import hypot, isnan
+from contextlib import nullcontext
+from itertools import filterfalse
+from math import fsum, hypot, isnan, nan
 
 from ..._records import Record
 from ...errors import InputError, listed, quoted
-from ..columns import Roles, option, plain
-from ..tables import finding, values
-from ..tables.delimited import DecimalMarks
-from ..tables.held import Deferred, TopicRows
+from ..columns import Roles, as_record
+from ..tables import finding
+from ..tables.column import check_marks
+from ..tables.sheet import Sheet
 from ..tables.source import Source, is_file, short_name
-from . import saved, score_sources, summaries
-from .score_columns import MeasureNames, ScoreColumns
-from .topic_scores import MAX_SCORE
+from . import saved, score_sources
+from .grouping import NO_SCORES
+from .layout import measure_name
+from .log import DESCRIBING, Log, Series, picked, rows_by_key
+from .names import NOT_SCORES, is_index
+from .reading import Reading
+from .topic_scores import MAX_SCORE, ScoreColumn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable, Sequence
+    from collections.abc import Hashable, Iterable, Iterator, Sequence
     from typing import Any
 
+    from ..options import ReadingOptions
+    from ..tables.column import Column
     from ..tables.table import Table
+    from .layout import Layout
+    from .log import Group
+    from .names import MeasureNames
 
-_NAMING = ("measure", "system", "collection", "seed", "assessor")
-_DESIGN = ("cluster", "weight", "slice")
-UNREAD = "Columns not read as scores: "
-_NO_SCORES = "there are no per-topic scores here (trec_eval and ir_measures print them with -q)"
-
-
-class Series(Record):
-    """Whose scores these are. All but `system` are "" where the source does not say."""
-
-    measure: str = ""
-    system: str
-    collection: str = ""
-    seed: str = ""
-    assessor: str = ""
+_DESIGN = ("collection", "seed", "assessor", *DESCRIBING)
 
 
-class ScoreSheet(Record):
-    """What one source of scores holds. A saved result fills only `saved`."""
+class SavedResult(Record):
+    """A source that turned out to be a saved result."""
 
+    content: dict[str, Any]
     name: str
-    scores: dict[Series, dict[str, float | None]]  # By topic, with None for an empty cell.
-    # The other columns that are short and have one value for a topic, by (collection, topic).
-    attributes: dict[str, Mapping[tuple[str, str], object]]
-    design: dict[str, str]  # "cluster", "weight" or "slice", to its key in `attributes`.
-    notes: list[str]
-    used_columns: frozenset[str] = frozenset()
-    is_wide: bool = False  # Whether the systems are columns, which could be measures instead.
-    has_topics: bool = True
-    has_name_column: bool = False  # It may name a measure, where the scores have no other name.
-    unasked: Sequence[str] = ()  # Measures that were passed over.
-    saved: dict[str, Any] | None = None
-
-    @property
-    def systems(self) -> list[str]:
-        return list(dict.fromkeys(series.system for series in self.scores))
 
 
-def read_scores(
-    source: object,
-    *,
-    system: str,
-    measures: Sequence[str],
-    identify: Callable[[str], Hashable | None],
-    columns: Mapping[str, str] | None = None,
-) -> ScoreSheet:
-    """Read the `measures`, or all if none is given. `system` names a source that holds one system.
-
-    `identify` gives one value for all spellings of a catalog measure, and None for other names.
-    """
-    roles, names = Roles("scores", columns), MeasureNames(measures, identify)
-
-    def sheet(found: Table | Mapping[Any, Any], name: str) -> ScoreSheet:
+def open_source(source: Any, system: str, names: MeasureNames, options: ReadingOptions) -> Log | SavedResult:
+    """Reads the rows and columns of a source, whose system is called `system` unless it names its own."""
+    if hasattr(source, "to_frame") and hasattr(source, "iloc") and isinstance(getattr(source, "name", None), str):
+        source = source.to_frame()
+    with Source(source, options.encoding, is_log=True) if is_file(source) else nullcontext(source) as data:
+        name = data.name if isinstance(data, Source) else _name_of_object(system)
+        found = _table_or_mapping(data, name, names, options)
         if isinstance(found, Mapping) and saved.is_saved(found):
-            return ScoreSheet(name=name, scores={}, attributes={}, design={}, notes=[], saved=dict(found))
-        table = score_sources.of_mapping(found, name, names) if isinstance(found, Mapping) else found
-        if not any(table.header):
-            problem = "the rows need names for their cells, such as system, topic, measure and value"
-            raise InputError(problem if table.header else _NO_SCORES, name)
-        layout = ScoreColumns(table, roles, names, has_measures=isinstance(found, Mapping))
-        return _Sheet(layout, names, system).whole(short_name(name) if is_file(source) else "Scores", roles.used)
-
-    if not is_file(source):
-        name = f"source {system[4:]}" if system[:4] == "run " and system[4:].isdecimal() else f"scores {quoted(system)}"
-        if hasattr(source, "to_frame") and hasattr(source, "iloc") and isinstance(getattr(source, "name", None), str):
-            source = source.to_frame()
-        return sheet(finding.find(source, roles, name) or {}, name)
-    with Source(source) as file:
-        found = score_sources.printed(file, names.is_measure) or finding.find(file, roles, file.name)
-        if found is None:
-            number, line = file.head(1)[0]
-            raise file.error(
-                f"found no header, but {quoted(line)}. Per-topic scores are `trec_eval -q` output, JSON, or a table "
-                "whose header names the topic and the systems or measures",
-                number,
-            )
-        return sheet(found, file.name)
+            return SavedResult(content=dict(found), name=name)
+        if isinstance(found, Mapping) and options.rows is None:
+            found = score_sources.of_mapping(found, name, names)
+        if not isinstance(found, Mapping):
+            if not any(found.header):
+                problem = "the rows need names for their cells, such as system, topic, measure and value"
+                raise InputError(problem if found.header else NO_SCORES, name)
+            if "where" in options.shared_roles:
+                options = options.replace(where=_within(options.where, found.header))
+        sheet = Sheet.read(found, name, options)
+    if not sheet.rows:
+        raise sheet.error(NO_SCORES)
+    return Log(sheet, short_name(name) if is_file(source) else "Scores", system)
 
 
-class _Sheet:
-    """Sorts a table's cells into series."""
+def _name_of_object(system: str) -> str:
+    is_numbered = system[:4] == "run " and system[4:].isdecimal()
+    return f"source {system[4:]}" if is_numbered else f"scores {quoted(system)}"
 
-    def __init__(self, layout: ScoreColumns, names: MeasureNames, system: str) -> None:
-        self._layout, self._held, self._table, self._names = layout, layout.held, layout.held.table, names
-        self._system, self._at, self._notes = system, layout.at, list[str]()
-        if not layout.scored:
-            found = f"there are no per-topic scores: none of {listed(filter(None, self._table.header), 20)} holds any"
-            raise self._table.error(found if self._held.rows else _NO_SCORES)
-        if "topic" in self._at:
-            self._topics = self._held.labels(self._at["topic"], are_ids=True)
-        else:
-            self._topics = list(map(str, range(1, self._held.rows + 1)))
-        self._naming = {role: self._held.labels(self._at[role]) for role in _NAMING if role in self._at}
-        self._unasked: list[str] = []
-        if "" in (seeds := self._naming.get("seed", [])):  # A system without any seed ran once.
-            systems = self._naming.get("system", [system] * len(seeds))
-            once = {each for each in set(systems).difference(compress(systems, seeds)) if not summaries.is_label(each)}
-            self._naming["seed"] = ["1" if each in once else seed for each, seed in zip(systems, seeds)]
 
-    def whole(self, subject: str, used_columns: set[str]) -> ScoreSheet:
-        groups = self._without_summaries(self._groups())
-        if not groups:
-            raise self._table.error(_NO_SCORES)
-        scores = self._scores(groups)
-        attributes, design = self._attributes()
-        header = self._table.header
-        return ScoreSheet(
-            name=self._table.name,
-            scores=scores,
-            attributes=attributes,
-            design=design,
-            notes=[f"{subject}: {note}." for note in self._notes] + self._column_notes(),
-            used_columns=frozenset(used_columns),
-            is_wide=all(system for _, system in self._layout.scored.values()),
-            has_topics="topic" in self._at,
-            has_name_column="system" in self._at and plain(header[self._at["system"]]) == "name",
-            unasked=self._unasked,
+def _table_or_mapping(data: Any, name: str, names: MeasureNames, options: ReadingOptions) -> Table | Mapping[Any, Any]:
+    roles = Roles("scores", {role: "".join(columns[:1]) for role, columns in options.columns.items()})
+    if not isinstance(data, Source):
+        return finding.find(data, roles, name) or {}
+    found = score_sources.printed(data, names.is_measure) or finding.find(data, roles, name)
+    if found is None:
+        number, line = data.head(1)[0]
+        raise data.error(
+            f"found no header, but {quoted(line)}. Per-topic scores are `trec_eval -q` output, JSON, or a table "
+            "whose header names the topic and the systems or measures",
+            number,
         )
-
-    def _groups(self) -> dict[tuple[str, ...], Sequence[int]]:
-        """The rows that agree in every naming column, for the measures that are wanted."""
-        if not self._naming:
-            return {(): range(self._held.rows)}
-        groups = defaultdict(list)
-        for row, key in enumerate(zip(*self._naming.values())):
-            groups[key].append(row)
-        if "measure" not in self._naming:
-            return dict(groups)
-        found = dict.fromkeys(key[0] for key in groups)
-        wanted = {name for name in found if not name or self._names.is_wanted(name)}
-        self._unasked = [name for name in found if name not in wanted]
-        if self._names.asked and not any(wanted):
-            raise self._table.error(f"no scores for {listed(self._names.asked)}; found the measures {listed(found)}")
-        return {key: rows for key, rows in groups.items() if key[0] in wanted}
-
-    def _without_summaries(self, groups: dict[tuple[str, ...], Sequence[int]]) -> dict[tuple[str, ...], Sequence[int]]:
-        topics, distinct = self._topics, set(self._topics)
-        labels, real = summaries.labels_among(distinct), set[str]()
-        if labels:
-            columns = [list(self._held.columns[at]) for at in self._layout.scored]
-            for rows in groups.values():
-                real |= summaries.real_topics(labels, _pick(topics, rows), (_pick(each, rows) for each in columns))
-            real -= set() if self._table.named else {"all"}
-            labels -= real
-        # A row that lacks a name is a summary too, if it has such a label in any naming column.
-        lacking = {row for key, rows in groups.items() if "" in key for row in rows}
-        lacking.update(row for rows in (groups.values() if "" in distinct else ()) for row in rows if not topics[row])
-        left_out = labels | set(map(self._label, sorted(lacking)))
-        if real:
-            self._notes.append(f"kept as topics, though named like summaries: {listed(sorted(real))}")
-        if left_out - ({"all", "amean"} if "measure" in self._naming else {"amean"}):
-            self._notes.append(f"left out as summaries, not topics: {listed(sorted(left_out))}")
-        if left_out:
-            self._topics = ["" if topic in labels or row in lacking else topic for row, topic in enumerate(topics)]
-            groups = {key: list(compress(rows, _pick(self._topics, rows))) for key, rows in groups.items()}
-        return {key: rows for key, rows in groups.items() if rows}
-
-    def _label(self, row: int) -> str:
-        names = {"topic id": self._topics[row], **{role: cells[row] for role, cells in self._naming.items()}}
-        label = next(filter(summaries.is_label, names.values()), None)
-        if label is None:
-            raise self._held.error(f"the {next(role for role in names if not names[role])} is empty", row)
-        return label
-
-    def _scores(self, groups: dict[tuple[str, ...], Sequence[int]]) -> dict[Series, dict[str, float | None]]:
-        topics = {key: _pick(self._topics, rows) for key, rows in groups.items()}
-        if means := summaries.measures_among(next(iter(topics.values())), self._names.is_measure):
-            raise self._table.error(f"these are means, not per-topic scores: the topics would be {listed(means)}")
-        scores, marks = {}, DecimalMarks(self._table.delimiter, self._table.error)
-        for position, (measure, system) in self._layout.scored.items():
-            cells = marks.to_points(list(self._held.columns[position]), self._held.lines())
-            for key, rows in groups.items():
-                named = dict(zip(self._naming, key))
-                series = Series(**{"measure": measure, "system": system or self._system, **named})
-                scores[series] = column = dict(zip(topics[key], self._numbers(series, _pick(cells, rows), rows)))
-                if len(column) < len(rows):
-                    raise self._second_score(series, rows)
-        return scores
-
-    def _numbers(self, series: Series, cells: list[Any], rows: Sequence[int]) -> Sequence[float | None]:
-        try:
-            numbers = values.scores(cells)
-            if hypot(*numbers) <= MAX_SCORE:
-                return numbers
-        except (TypeError, ValueError, OverflowError):
-            pass
-        checked: list[float | None] = []
-        for row, cell in zip(rows, cells):
-            number, word = values.number(cell), str(cell).strip().lower()
-            if abs(number) <= MAX_SCORE:
-                checked.append(number)
-            elif word in values.TRUTH:
-                checked.append(float(values.TRUTH[word]))
-            elif word in values.EMPTY_CELLS:
-                checked.append(None)
-            else:
-                beyond = f"the score {quoted(cell)} is infinite or beyond the limit of {MAX_SCORE:g}"
-                raise self._error(series, row, values.no_number("score", cell) if isnan(number) else beyond)
-        return checked
-
-    def _error(self, series: Series, row: int, problem: str) -> InputError:
-        parts = {"system": series.system, "topic": self._topics[row], **series.as_dict()}
-        subject = ", ".join(f"{role} {quoted(name)}" for role, name in parts.items() if name)
-        return self._held.error(f"{subject}: {problem}", row)
-
-    def _second_score(self, series: Series, rows: Sequence[int]) -> InputError:
-        first: dict[str, int] = {}
-        later = next(row for row in rows if first.setdefault(self._topics[row], row) != row)
-        problem, header = "a second score", self._table.header
-        columns = {at: list(self._held.columns[at]) for at in self._layout.others()}
-        changed = [at for at, cells in columns.items() if cells[later] != cells[first[self._topics[later]]]]
-        differing = [header[at] for at in changed if at not in self._layout.scored]
-        counters = [header[at] for at in changed if str(columns[at][later]).isdecimal()]
-        if "filter" in differing and series.measure:  # As lm-evaluation-harness logs it.
-            problem += (
-                f". For a measure a filter, pass {option('measure', 'filter')} and {option('value', series.measure)}"
-            )
-        elif not differing:
-            seed = next((name for name in counters if not self._names.is_measure(name)), "NAME")
-            problem += (
-                ". Each row, such as a turn of a conversation, needs an id of its own in a column `topic`; if the rows "
-                f"are repeated samples, pass {option('seed', seed)}"
-            )
-        else:
-            role = next((role for role in ("system", "collection") if role not in self._at), "seed")
-            problem += (
-                f". The two rows differ in {listed(differing, 4)}; give the column that tells them apart its role "
-                f"(topic, system, measure, collection or seed), as in {option(role, differing[0])}"
-            )
-        return self._error(series, later, problem)
-
-    def _attributes(self) -> tuple[dict[str, Mapping[tuple[str, str], object]], dict[str, str]]:
-        keys = TopicRows(self._table.delimiter, self._naming.get("collection"), self._topics)
-        header = self._table.header
-        design = {self._at[role]: role for role in _DESIGN if role in self._at}
-        attributes: dict[str, Mapping[tuple[str, str], object]] = {}
-        for at in [*design, *self._layout.others()]:
-            column = self._held.columns[at]
-            if at in design or (at not in self._layout.scored and column.is_short() and header.count(header[at]) == 1):
-                if not (conflict := keys.conflict(column)):
-                    attributes[header[at]] = Deferred(keys.by_topic, column)
-                elif at in design:
-                    advice = f"if it is not the topics' {design[at]}, pass {option(design[at], '')}"
-                    raise self._held.error(f"column {quoted(header[at])}: {conflict[0]}; {advice}", conflict[1])
-        return attributes, {role: header[at] for at, role in design.items()}
-
-    def _column_notes(self) -> list[str]:
-        """They name no file, since files of one kind would each repeat them."""
-        header, notes = self._table.header, []
-        if design := [header[self._at[role]] for role in (*_NAMING[2:], *_DESIGN) if role in self._at]:
-            notes.append(f"The design comes from the column{'s' * (len(design) > 1)} {listed(design)}.")
-        used = {*self._at.values(), *self._layout.scored}
-        if unused := [name for at, name in enumerate(header) if name and at not in used]:
-            notes.append(f"{UNREAD}{listed(unused)}.")
-        return notes
+    return found
 
 
-def _pick(cells: list[Any], rows: Sequence[int]) -> list[Any]:
-    return cells if len(rows) == len(cells) else list(map(cells.__getitem__, rows))
+def _within(where: Mapping[str, object], header: Sequence[str]) -> dict[str, object]:
+    """Keeps the conditions on columns that this table has. The others are meant for other files."""
+    present = set(map(str.lower, header))
+    return {name: value for name, value in where.items() if present & {name.lower(), name.lower().partition(".")[0]}}
+
+
+# The scores
+
+
+def cut_scores(layout: Layout, names: MeasureNames, average_repeats: bool) -> dict[Log, dict[Series, ScoreColumn]]:
+    """Gives each source's columns of scores. A measure has one spelling, though sources differ in letter case."""
+    _check_marks(layout, names)
+    spellings = {name.lower(): name for name in reversed(names.asked)}
+    scores: dict[Log, dict[Series, ScoreColumn]] = {}
+    for log in layout.logs:
+        own = dict.fromkeys(series.measure for series in (*log.scored.values(), *(each.series for each in log.groups)))
+        # Within one source, names that differ only in case are different measures.
+        respelled = {name: spellings.setdefault(name.lower(), name) for name in own if not names.in_catalog(name)}
+        respelled = {name: spelling for name, spelling in respelled.items() if spelling not in own}
+        scores[log] = {}
+        for column, named in log.scored.items():
+            _check_cells(log, column)
+            for group in log.groups:
+                series = _series_of(group, named)
+                series = series.replace(measure=respelled.get(series.measure, series.measure))
+                cells = ScoreColumn(group.topics, picked(column.numbers(), group.rows))
+                scores[log][series] = _averaged(cells) if average_repeats else cells
+    return scores
+
+
+def _series_of(group: Group, named: Series) -> Series:
+    return group.series.replace(
+        system=named.system or group.series.system, measure=named.measure or group.series.measure
+    )
+
+
+def _check_marks(layout: Layout, names: MeasureNames) -> None:
+    """Refuses what may be thousands separators, in each measure and the weights, over all sources."""
+    alike: dict[Hashable, list[Column]] = {}
+    for log in layout.logs:
+        weights = log.roles.get("weight", [])
+        log.sheet.check_one_mark([*log.scored, *weights])
+        if not log.is_our_own:
+            for column, series in log.scored.items():
+                alike.setdefault(names.key(series.measure), []).append(column)
+            alike.setdefault(("weight",), []).extend(weights)
+    for columns in alike.values():
+        check_marks(columns)
+
+
+def _check_cells(log: Log, column: Column) -> None:
+    """Every cell that is read must be a number within the limit, or empty."""
+    faults, numbers = dict(column.faults()), column.numbers()
+    if hypot(*(filterfalse(isnan, numbers) if column.numeric < len(numbers) else numbers)) > MAX_SCORE:
+        for row, cell in enumerate(column.cells()):
+            if abs(numbers[row]) > MAX_SCORE:
+                faults[row] = f"the score {quoted(cell)} is infinite or beyond the limit of {MAX_SCORE:g}"
+    for group in log.groups if faults else ():
+        for row, topic in zip(group.rows, group.topics):
+            if row in faults:
+                series = _series_of(group, log.scored[column])
+                parts = {"system": series.system, "topic": topic, **series.as_dict()}
+                subject = ", ".join(f"{role} {quoted(name)}" for role, name in parts.items() if name)
+                raise log.sheet.error(f"{subject}: {faults[row]}", row)
+
+
+def _averaged(column: ScoreColumn) -> ScoreColumn:
+    """Gives each topic the mean of its filled cells."""
+    rows = rows_by_key(column.topics)
+    filled = (list(filterfalse(isnan, map(column.cells.__getitem__, each))) for each in rows.values())
+    return ScoreColumn(list(rows), array("d", (fsum(each) / len(each) if each else nan for each in filled)))
+
+
+# The reading
+
+
+def describe(layout: Layout, systems: Sequence[str], measures: Sequence[str], options: ReadingOptions) -> Reading:
+    """Says how the sources were read, given the systems and the labels of the measures that came of them."""
+    others = [pair for log in layout.logs for pair in _other_columns(log, layout)]
+    held = ({group.series.system for group in log.groups} for log in layout.logs)
+    return Reading(
+        rows=sum(log.sheet.rows for log in layout.logs),
+        selection=_selection(layout.logs, options),
+        roles=_columns_by_role(layout),
+        systems=systems,
+        measures=measures,
+        other_columns=_distinct(name for name, _ in others),
+        number_columns=_distinct(name for name, has_numbers in others if has_numbers),
+        unread_columns=_distinct(column.name for log in layout.logs for column in _unread(log)),
+        sources=[log.shown() for log in layout.logs],
+        arguments=list(_arguments(layout, systems, measures, options)),
+        used_roles=layout.used_roles,
+        shared_source=layout.is_wide or any(len(each) > 1 for each in held),
+        system_parts=layout.system_parts,
+    )
+
+
+def _unread(log: Log) -> list[Column]:
+    """Lists the named columns that have no role and hold no scores."""
+    first = log.sheet.columns[0]
+    columns = (column for column in log.free() if column not in log.scored and column not in log.described)
+    return [column for column in columns if column.name and not (column is first and is_index(column.name))]
+
+
+def _other_columns(log: Log, layout: Layout) -> Iterator[tuple[str, bool]]:
+    """Yields all but the topic, the system and the design as -m would name them, and whether they hold numbers."""
+    if "measure" in log.roles:
+        measures = [*(group.series.measure for group in log.groups), *log.unasked]
+        yield from ((name, True) for name in _distinct(measures) if not name.startswith(NOT_SCORES))
+    elif not layout.is_wide:
+        yield from ((series.measure or "score", True) for series in log.scored.values())
+    for column in _unread(log):
+        yield measure_name(log, column), column.kind in ("number", "verdict")
+
+
+def _selection(logs: Sequence[Log], options: ReadingOptions) -> str:
+    phrases = []
+    if paths := _distinct(log.sheet.path for log in logs):
+        phrases.append(f"under {listed(paths, 2, str)}")
+    if options.where:
+        phrases.append("where " + " and ".join(f"{name} is {value}" for name, value in options.where.items()))
+    if options.average_repeats:
+        phrases.append("with repeats averaged")
+    return " ".join(phrases)
+
+
+def _columns_by_role(layout: Layout) -> dict[str, list[str]]:
+    found = {
+        role: _distinct(" and ".join(name or "the index" for name in log.names_of(role)) for log in layout.logs)
+        for role in ("topic", "system", *_DESIGN)
+    }
+    return {**found, "system": ["columns"]} if layout.is_wide else found
+
+
+def _arguments(
+    layout: Layout, systems: Sequence[str], measures: Sequence[str], options: ReadingOptions
+) -> Iterator[tuple[str, ...]]:
+    """Yields the options that would say the same outright. What differs between the sources cannot be said."""
+    if options.encoding != "utf-8":
+        yield "--encoding", options.encoding
+    paths = _distinct(log.sheet.path for log in layout.logs)
+    if len(paths) == 1:
+        yield "--rows", paths[0]
+    for name, value in options.where.items():
+        yield "--where", f"{name}={value}"
+    if options.average_repeats:
+        yield ("--average-repeats",)
+    for role in ("topic", "system", "measure", "value", *_DESIGN):
+        found = {tuple(log.names_of(role)) for log in layout.logs if role in log.roles and log.sheet.table.named}
+        if role in options.columns and role in layout.used_roles:
+            yield "--column", f"{role}={as_record(options.columns[role])}"
+        elif len(found) == 1 and all(columns := found.pop()):
+            yield "--column", f"{role}={as_record(columns)}"
+    if layout.is_wide or options.systems:
+        yield "--systems", as_record(systems)
+    for measure in measures:
+        yield "-m", measure
+
+
+def _distinct(names: Iterable[str | None]) -> list[str]:
+    return list(dict.fromkeys(filter(None, names)))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from ..tables.source import Source
     from ..tables.table import Table
-    from .score_columns import MeasureNames
+    from .names import MeasureNames
 
 _KEYS_TO_SEE = 50
 
@@ -45,21 +45,21 @@ def printed(source: Source, is_measure: Callable[[str], bool]) -> Table | None:
     return None
 
 
-def of_mapping(data: Mapping[Any, Any], name: str, names: MeasureNames) -> Table:
-    """{topic: {measure: value}}, {measure: {topic: value}}, {system: {topic: value}} or {topic: value}."""
+def of_mapping(data: Mapping[Any, Any], name: str, names: MeasureNames) -> Table | Mapping[Any, Any]:
+    """Turns {measure: {topic: value}} and {system: {topic: value}} into tables. In any other mapping, keys are rows."""
     data = {key: _mapping(each) for key, each in data.items()} if not isinstance(data, objects.RepeatedKeys) else data
-    inner = [each for each in data.values() if isinstance(each, Mapping)]
-    is_deep = bool(inner) and not any(_is_cell(cell) for each in inner for cell in each.values())
-    if is_deep or (len(inner) < len(data) and not all(map(_is_cell, data.values()))):
-        raise InputError(
-            "there are no per-topic scores here: expected {topic: {measure: value}} or {measure: {topic: value}}; "
-            f"found the keys {listed(data)}",
-            name,
-        )
-    outer = _outer_role(data, inner, name, names) if inner else "topic"
+    if all(map(_is_cell, data.values())):
+        if not data or any(isinstance(cell, str) and cell and not is_value(cell) for cell in data.values()):
+            raise InputError(f"there are no per-topic scores here, only the keys {listed(data)}", name)
+        return data
+    is_flat = all(isinstance(each, Mapping) and all(map(_is_cell, each.values())) for each in data.values())
+    if not is_flat or not any(data.values()):
+        return data
+    inner: list[Any] = list(data.values())
+    outer = _outer_role(data, inner, name, names)
     if outer == "topic":
-        return objects.of_topics(name, data, "value")
-    rows = [(key, *pair) for key, each in data.items() if isinstance(each, Mapping) for pair in each.items()]
+        return data
+    rows = [(key, *pair) for key, each in data.items() for pair in each.items()]
     return objects.of_rows(name, rows).replace(header=[outer, "topic", "value"], named=True, unit="")
 
 

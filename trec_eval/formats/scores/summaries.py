@@ -4,15 +4,19 @@
 from __future__ import annotations
 
 import re
-from itertools import compress, takewhile
-from math import fsum, isfinite
+from itertools import compress, count, takewhile
+from math import exp, fsum, hypot, isfinite, isnan, sqrt
+from math import log as logarithm
 
-from ..tables.values import cell_number
+from ...errors import listed, quoted
+from .log import picked
+from .topic_scores import Topics, in_pairing_order
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Sequence
-    from typing import Any
+    from collections.abc import Callable, Collection, Sequence
+
+    from .log import Group, Log
 
 # TREC's gdeval and ndeval end with "amean"; the others are what people and pandas add.
 _WORD = (
@@ -27,6 +31,8 @@ _QUALIFIER = (
 _LABEL = re.compile(
     rf"[\W_]*(?:(?:{_QUALIFIER})[\W_]+)*(?:{_WORD})(?:[\W_]+(?:{_WORD}|{_QUALIFIER}))*[\W_]*", re.IGNORECASE
 )
+_MEAN = re.compile(r"\W*(?:all|a?mean|average|avg)\W*", re.IGNORECASE)
+_GEOMETRIC_FLOOR = 1e-5  # As in gm_map.
 _LONGEST_LABEL = 60
 _LIKE_A_MEASURE = re.compile(r".*(?:@|_at_)\d+|em|loss|bleu|rouge.?|\w+_(?:precision|recall)", re.IGNORECASE)
 _TOPICS_TO_SEE = 50
@@ -43,23 +49,120 @@ def labels_among(topics: Collection[str]) -> set[str]:
     return set(filter(is_label, topics)) if may_have_labels else set()
 
 
-def real_topics(labels: Collection[str], topics: Sequence[str], columns: Iterable[Sequence[Any]]) -> set[str]:
-    """Those labels that, in one system's rows, neither come last nor hold the mean of the others."""
-    is_labelled = list(map(labels.__contains__, topics))
-    end = len(topics) - len(list(takewhile(bool, reversed(is_labelled))))
-    inner, real = list(compress(range(end), is_labelled)), set[str]()
-    for cells in columns if inner else ():
-        numbers = [cell_number(cell) if isinstance(cell, str) else cell_number(str(cell)) for cell in cells]
-        others = [each for each, labelled in zip(numbers, is_labelled) if not labelled and isfinite(each)]
-        mean = fsum(each / len(others) for each in others)
-        real.update(topics[row] for row in inner if not _rounds_to(mean, numbers[row]))
+def leave_out(logs: Sequence[Log]) -> list[str]:
+    """Takes the summary rows out of each log's groups, and returns notes on the rows that are named like one.
+
+    A row is a summary only if it holds the statistic that it names, for every system. Otherwise it is a topic.
+    """
+    found = {log: _labels_in(log) for log in logs}
+    ours = [log for log in logs if found[log] and _is_as_we_wrote_it(log)]
+    real = {label for log in logs for group in log.groups for label in _real_topics(log, group, found[log])}
+    notes = []
+    for log, labels in found.items():
+        left_out = set()
+        if log not in ours:
+            left_out = {label for label in labels if label not in real or _is_printed_mean(log, label)}
+            _refuse_false_mean(log, labels, left_out)
+        if left_out:
+            log.groups = [kept for group in log.groups if (kept := _without(group, left_out)).rows]
+        if topics := sorted(labels - left_out):
+            notes.append(f"{log.title}: kept as topics, though named like summaries: {listed(topics)}.")
+        if left_out - ({"all", "amean"} if "measure" in log.roles else {"amean"}):
+            notes.append(left_out_note(log, left_out))
+    return notes
+
+
+def left_out_note(log: Log, labels: Collection[str]) -> str:
+    return f"{log.title}: left out as summaries, not topics: {listed(sorted(labels))}."
+
+
+def _labels_in(log: Log) -> set[str]:
+    listings = {id(group.topics): group.topics for group in log.groups}
+    return set().union(*map(labels_among, listings.values()))
+
+
+def _is_as_we_wrote_it(log: Log) -> bool:
+    """`Scores.to_csv` writes no summaries. It gives its own header, and each series in one piece and in order."""
+    in_one_piece = (isinstance(group.rows, range) and group.rows.step == 1 for group in log.groups)
+    in_order = (group.topics == in_pairing_order(group.topics) for group in log.groups)
+    return log.is_our_own and all(in_one_piece) and all(in_order)
+
+
+def _is_printed_mean(log: Log, label: str) -> bool:
+    """In `-q` output, `all` is always the summary. With these three columns, it is that output as JSON Lines."""
+    header = [column.name for column in log.sheet.columns]
+    is_json_lines = header == ["query_id", "measure", "value"] and not log.sheet.table.delimiter
+    return label == "all" and (is_json_lines or not log.sheet.table.named)
+
+
+def _without(group: Group, labels: Collection[str]) -> Group:
+    kept = [topic not in labels for topic in group.topics]
+    return group.replace(rows=list(compress(group.rows, kept)), topics=Topics(compress(group.topics, kept)))
+
+
+def _refuse_false_mean(log: Log, labels: Collection[str], left_out: Collection[str]) -> None:
+    """A last row that is called a mean and holds something else is neither a summary nor, most likely, a topic."""
+    for group in log.groups:
+        for row, topic in zip(reversed(group.rows), takewhile(labels.__contains__, reversed(group.topics))):
+            if topic not in left_out and _MEAN.fullmatch(topic) and topic in _real_topics(log, group, labels):
+                raise log.sheet.error(
+                    f"the last row is called {quoted(topic)}, but does not hold the mean of the others. If it is a "
+                    "summary, delete it; if it is a topic, move it up",
+                    row,
+                )
+
+
+def _real_topics(log: Log, group: Group, labels: Collection[str]) -> set[str]:
+    """Finds the labels in one group whose row does not hold the statistic that they name."""
+    if not labels:
+        return set()
+    is_labelled = list(map(labels.__contains__, group.topics))
+    places = [at for at in compress(count(), is_labelled) if not _is_printed_mean(log, group.topics[at])]
+    real = set()
+    for column in log.scored if places else ():
+        numbers = picked(column.numbers(), group.rows)
+        others = sorted(each for each, labelled in zip(numbers, is_labelled) if not labelled and isfinite(each))
+        for at in places if others else ():
+            named = _statistics(group.topics[at].lower(), others)
+            if not isnan(numbers[at]) and not any(_rounds_to(each, numbers[at]) for each in named):
+                real.add(group.topics[at])
     return real
 
 
-def _rounds_to(mean: float, printed: float) -> bool:
-    """To the digits printed, but at least two; the others may have been rounded to four."""
-    digits = max(len(f"{printed:.12f}".rstrip("0").partition(".")[2]), 2)
-    return abs(mean - printed) <= 0.5 * 10.0**-digits + 1e-4
+def _statistics(label: str, ordered: Sequence[float]) -> list[float]:
+    """Computes what a label may name. A spreadsheet's `Total` may be a sum or a mean."""
+    size = len(ordered)
+    mean = fsum(each / size for each in ordered)
+    spread = hypot(*(each - mean for each in ordered))
+    deviations = [spread / sqrt(size), spread / sqrt(max(size - 1, 1))]
+    if percent := re.search(r"([\d.]+) ?%", label):
+        return [_quantile(ordered, min(float(percent[1]) / 100, 1))]
+    by_stem: dict[str, list[float]] = {
+        "err": [each / sqrt(size) for each in deviations],
+        "std|sd|dev": deviations,
+        "var": [each * each for each in deviations],
+        "median": [_quantile(ordered, 0.5)],
+        "min": [ordered[0]],
+        "max": [ordered[-1]],
+        "count": [size],
+        "gmean|geometric": [exp(fsum(logarithm(max(each, _GEOMETRIC_FLOOR)) for each in ordered) / size)],
+        "total|sum|all": [mean, mean * size],
+    }
+    return next((values for stem, values in by_stem.items() if re.search(stem, label)), [mean])
+
+
+def _quantile(ordered: Sequence[float], share: float) -> float:
+    """Interpolates between neighbours, as pandas and spreadsheets do."""
+    below, fraction = divmod(share * (len(ordered) - 1), 1)
+    low, high = ordered[int(below)], ordered[min(int(below) + 1, len(ordered) - 1)]
+    return low + fraction * (high - low)
+
+
+def _rounds_to(exact: float, printed: float) -> bool:
+    """Compares to the digits printed, but to two decimals or half a percent at least. Scores may have only four."""
+    digits = len(f"{printed:.12f}".rstrip("0").partition(".")[2])
+    rounding = min(0.5 * 10.0**-digits, 0.005 * max(abs(printed), 1))
+    return abs(exact - printed) <= rounding + 1e-4 * max(abs(printed), 1)
 
 
 def measures_among(topics: Sequence[str], is_measure: Callable[[str], bool]) -> list[str]:

@@ -1,0 +1,154 @@
+# SPDX-License-Identifier: MIT
+"""One source of scores while its layout is worked out: its columns, the roles found so far, and its groups of rows."""
+
+from __future__ import annotations
+
+from array import array
+from collections import defaultdict, deque
+from functools import partial
+from itertools import count, repeat
+
+from ..._records import Record
+from ...errors import quoted
+from ..columns import plain
+from .names import KNOWN, is_known
+from .reading import ColumnReading, LayoutError, SourceReading
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Hashable, Iterable, Mapping, Sequence
+    from typing import Any, TypeVar
+
+    from ..tables.column import Column
+    from ..tables.sheet import Sheet
+
+    Key = TypeVar("Key", bound=Hashable)
+
+# The roles that tell one series of scores from another, and those that describe a topic.
+NAMING = ("system", "measure", "collection", "seed", "assessor")
+DESCRIBING = ("cluster", "weight", "slice")
+JOINER = "/"  # Between the cells of several columns that have one role.
+_SAMPLE_LENGTH = 24
+
+
+class Series(Record):
+    """Whose scores these are. All but `system` are "" where the source does not say."""
+
+    system: str = ""
+    measure: str = ""
+    collection: str = ""
+    seed: str = ""
+    assessor: str = ""
+
+
+class Group(Record):
+    """The rows of one source that agree in every naming column, with the topic of each."""
+
+    series: Series
+    rows: Sequence[int]
+    topics: list[str]
+
+
+class Log:
+    """A source of scores. `system` is the name of its system, unless it names its own."""
+
+    def __init__(self, sheet: Sheet, title: str, system: str) -> None:
+        self.sheet, self.system = sheet, system
+        self.seed = ""  # Its number among the sources that repeat one system.
+        self.title = title  # What notes call it, without a path.
+        self.is_named = False  # The user gave the name of its system.
+        self.roles: dict[str, list[Column]] = {}
+        self.given: set[str] = set()  # The roles that the user's word settled.
+        self.described: list[Column] = []  # The user says that these describe the topics.
+        self.scored: dict[Column, Series] = {}  # With the measure or system that each column's name gives.
+        self.groups: list[Group] = []
+        self.unasked: list[str] = []  # The measures in a long table that were passed over.
+        self.unchosen: list[str] = []  # The systems that were passed over.
+        self._labels: dict[Column, list[str]] = {}
+
+    @property
+    def is_our_own(self) -> bool:
+        """Whether it has the columns that `Scores.to_csv` and `to_json` write, whose every row is a score."""
+        header = [column.name for column in self.sheet.columns]
+        return header[:4] == ["name", "qid", "measure", "value"] or header[:3] == ["name", "qid", "value"]
+
+    def free(self) -> list[Column]:
+        """Lists the columns that have no role so far."""
+        taken = {column for columns in self.roles.values() for column in columns}
+        return [column for column in self.sheet.columns if column not in taken]
+
+    def proposed(self, role: str) -> list[Column]:
+        """Lists the free columns that have a known name for the role, best first."""
+        known = KNOWN[role]
+        found = [column for column in self.free() if is_known(column, known) and column.kind != "list"]
+        return sorted(found, key=lambda column: known.index(plain(column.name)))
+
+    def labels(self, column: Column) -> list[str]:
+        if column not in self._labels:
+            self._labels[column] = column.labels()
+        return self._labels[column]
+
+    def labels_of(self, role: str) -> list[str]:
+        """Gives each row's name in this role, which is "" if any of its parts is empty."""
+        may_be_floats = role == "topic" and not self.sheet.table.delimiter
+        parts = [column.ids() if may_be_floats else self.labels(column) for column in self.roles[role]]
+        if len(parts) == 1:
+            return parts[0]
+        return [JOINER.join(cells) if all(cells) else "" for cells in zip(*parts)]
+
+    def keys(self, roles: Iterable[str], *columns: Column) -> Iterable[Hashable]:
+        """Gives each row's cells in these roles and further columns, as one value."""
+        every = [*(column for role in roles for column in self.roles.get(role, ())), *columns]
+        if len(every) == 1:
+            return self.labels(every[0])
+        return zip(*map(self.labels, every)) if every else repeat((), self.sheet.rows)
+
+    def names_of(self, role: str) -> list[str]:
+        return [column.name for column in self.roles.get(role, ())]
+
+    def shown(self) -> SourceReading:
+        """Gives each column with its kind, its role and a sample value."""
+        roles = {column: "system" if series.system else "measure" for column, series in self.scored.items()}
+        roles.update((column, role) for role, columns in self.roles.items() for column in columns)
+        columns = [
+            ColumnReading(name=column.name, kind=column.kind, role=roles.get(column, ""), sample=_sample(column))
+            for column in self.sheet.columns
+        ]
+        return SourceReading(name=self.sheet.name, rows=self.sheet.rows, columns=columns)
+
+    def error(self, problem: str, row: int | None = None) -> LayoutError:
+        """Makes an error about the layout, which ends with the columns."""
+        placed, shown = self.sheet.error(problem, row), self.shown()
+        lines = shown.lines() if self.sheet.table.named else []
+        error = LayoutError(placed.message, placed.path, placed.line, lines=lines)
+        error.problem, error.sources = str(placed), [shown]
+        return error
+
+
+def _sample(column: Column) -> str:
+    if column.kind == "empty":
+        return ""
+    text = str(column.sample) if column.kind == "number" else quoted(column.sample)
+    return text if len(text) <= _SAMPLE_LENGTH else text[: _SAMPLE_LENGTH - 3] + "..."
+
+
+def rows_by_key(keys: Iterable[Key]) -> Mapping[Key, Sequence[int]]:
+    """Gathers the rows that have each key, inside built-ins. Rows at even steps become a range, for slicing."""
+    gathered: dict[Key, array[int]] = defaultdict(partial(array, "l"))
+    deque(map(array.append, map(gathered.__getitem__, keys), count()), maxlen=0)
+    return {key: _as_range(rows) for key, rows in gathered.items()}
+
+
+def _as_range(rows: array[int]) -> Sequence[int]:
+    evenly = range(rows[0], rows[-1] + 1, rows[1] - rows[0] if len(rows) > 1 else 1)
+    return evenly if len(evenly) == len(rows) and array("l", evenly) == rows else rows
+
+
+def picked(cells: Any, rows: Sequence[int]) -> Any:
+    """Gives these rows of a list or an array, as one of the same type."""
+    if len(rows) == len(cells):
+        return cells
+    if isinstance(rows, range):
+        return cells[rows.start : rows.stop : rows.step]
+    chosen = map(cells.__getitem__, rows)
+    return array(cells.typecode, chosen) if isinstance(cells, array) else list(chosen)
