@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 from support import qrels_text, run_text, triples
 
-from trec_eval import InputError, TrecEvalWarning, evaluate, read_qrels, read_run
+from trec_eval import Evaluator, InputError, TrecEvalWarning, evaluate, read_qrels, read_run
 from trec_eval.formats.rankings.reader import RunReader, ranking_options
 from trec_eval.formats.tables import source
 
@@ -405,3 +405,34 @@ def test_ids_may_be_a_subclass_of_text_from_any_row_on(plain_rows):
     found = scores(QRELS, rows)
     assert found == CLEAN
     assert set(map(type, found)) == {str}
+
+
+def test_the_plain_readers_take_the_options_that_their_errors_advise():
+    text = "frage,docno,wert\nsüß,a,2\n".encode("cp1252")
+    for reader, role in [(read_run, "score"), (read_qrels, "grade")]:
+        with pytest.raises(InputError, match="encoding="):
+            reader(io.BytesIO(text))
+        with pytest.raises(InputError, match="columns="):
+            reader(io.BytesIO(text), encoding="cp1252")
+        assert reader(io.BytesIO(text), encoding="cp1252", columns={"topic": "frage", role: "wert"}) == {
+            "süß": {"a": 2}
+        }
+        with pytest.raises(InputError, match="has no effect"):
+            reader({"1": {"a": 1}}, columns={role: "wert"})
+
+
+def test_the_c_style_call_takes_an_encoding(write, command):
+    qrels, run = write("q", "é 0 a 1\n".encode("utf-16")), write("r", "é Q0 a 1 2 x\n".encode("utf-16"))
+    assert "1.0000" in command("-m", "map", "--encoding", "utf-16", qrels, run).out
+
+
+def test_an_unrated_row_is_no_judgment_but_an_empty_grade_is_an_error():
+    rows = "oak,a,3\noak,b,\nelm\nfir,,\nash,c,0\n"
+    assert read_qrels(io.StringIO("query,docid,rating\n" + rows)) == {"oak": {"a": 3}, "ash": {"c": 0}}
+    with pytest.raises(InputError, match=r"line 3.*grade"):
+        read_qrels(io.StringIO("query,docid,grade\n" + rows))
+
+
+def test_a_filled_work_sheet_gives_back_ids_that_look_like_formulas():
+    diff = Evaluator({"-7": {"a": 1}, "z": {"a": 1}}, "P@1").diff({"-7": ["a"], "z": ["a"]}, {"-7": ["=b"], "z": ["a"]})
+    assert read_qrels(io.StringIO(diff.unjudged.to_csv().replace("=b,", "=b,1"))) == {"-7": {"=b": 1}}

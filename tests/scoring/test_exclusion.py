@@ -33,6 +33,12 @@ def test_a_relevant_one_still_counts_and_is_noted():
     assert "1 excluded document," in result.notes[0]
 
 
+@pytest.mark.parametrize("text", ["2 x\n", "2 0 x 1\n", "2 Q0 x 0\n", "2 4.5 x 2\n"])
+def test_pairs_and_qrels_of_any_round_in_any_encoding(text):
+    exclude = io.BytesIO(text.encode("utf-16"))
+    assert evaluate(QRELS, RUN, "RR", exclude=exclude, encoding="utf-16")["2"]["RR"] == 1
+
+
 def test_workers_exclude_too():
     with ProcessPoolExecutor(1) as pool:
         results = Evaluator(QRELS, "RR", exclude={"2": ["x"]}).evaluate_many({"a": RUN, "b": RUN}, executor=pool)
@@ -47,6 +53,11 @@ def test_workers_exclude_too():
         ({"q1": ["x"]}, "no topic in common.*'q1'.*'1'"),
         ({"1": [1.5]}, "document id in exclude"),
         (io.StringIO("1 x\n1 x y\n"), "line 2: expected every line to be `topic document`"),
+        (io.StringIO("1 x y z\n"), "line 1: expected every line"),
+        (io.StringIO("1 11 12 13\n"), "line 1: expected every line"),
+        (io.StringIO("1\tx\t1\t9.5\n"), "line 1: expected every line"),
+        (io.StringIO("1\t77\t1\t9\n"), "line 1: expected every line"),
+        (io.StringIO("1 x\n1 0 y 1\n"), "line 2: expected every line"),
     ],
 )
 def test_bad_input(exclude, message):

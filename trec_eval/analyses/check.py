@@ -11,7 +11,15 @@ from operator import itemgetter
 from .._records import Record
 from .._tasks import run_tasks
 from ..errors import InputError, counted, listed, quoted
-from ..formats.rankings.reader import Qrels, RunFindings, RunReader, read_qrels, require_chosen
+from ..formats.rankings.reader import (
+    Qrels,
+    RunFindings,
+    RunReader,
+    read_qrels,
+    require_chosen,
+    require_real_systems,
+    settle_order,
+)
 from ..formats.tables.source import is_file
 from ..measures.judgments import KINDS, load
 from ..numerics.differences import mean
@@ -26,6 +34,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..formats.options import ReadingOptions
+    from ..formats.rankings.retrieved import Retrieved
 
 TOP = 10
 _NEARLY_ALL = 0.9  # Under sparse qrels, sound runs too have no judged document in many topics.
@@ -80,6 +89,12 @@ class _Topic(Record):
     digest: bytes
 
 
+class _System(Record):
+    check: RunCheck
+    digest: bytes = b""  # Of its rankings. It is empty if they could not be read.
+    reached: float = 0.0  # The share of its judged topics that have a judged document at the top.
+
+
 def judged(qrels: Any, reading: ReadingOptions) -> Qrels:
     """Ordinary qrels or, failing that, the highest grades of qrels by subtopic, if they can be read again."""
     try:
@@ -101,55 +116,82 @@ def check(rules: Rules, runs: Mapping[str, Any], executor: Executor | None) -> t
     ]
     if any(is_stream(run) for _, run in members):
         executor = None  # An open file cannot travel to a worker.
+    read = list(run_tasks(_check_run, rules, members, executor, "runs"))
+    found = [each for systems, _ in read for each in systems]
+    if not any(each.check.errors for each in found):  # Else a run that could not be read may have had the systems.
+        require_chosen([findings for _, findings in read], rules.reading)
+    best = max(each.reached for each in found)
     first: dict[bytes, str] = {}
-    checks, used = [], set[str]()
-    found = list(run_tasks(_check_run, rules, members, executor, "runs"))
-    best = max(reached for *_, reached in found)
-    require_chosen([findings for _, _, findings, _ in found], rules.reading)
-    for each, digest, findings, reached in found:
-        if 0 < reached < 0.5 and best >= _NEARLY_ALL:
-            problem = f"has no judged document in the top {TOP} of {1 - reached:.0%} of its topics, unlike other runs"
+    checks = []
+    for system in found:
+        each = system.check
+        if 0 < system.reached < 0.5 and best >= _NEARLY_ALL:
+            share = f"{1 - system.reached:.0%} of its topics"
+            problem = f"has no judged document in the top {TOP} of {share}, unlike other runs"
             each = each.replace(warnings=(*each.warnings, f"{problem}; its topic ids may be mixed up"))
-        original = first.setdefault(digest, each.run)
-        if digest and original != each.run:
+        original = first.setdefault(system.digest, each.run)
+        if system.digest and original != each.run:
             each = each.replace(copy_of=original, warnings=(*each.warnings, f"has the same rankings as {original}"))
         checks.append(each)
-        used |= findings.used_roles
-    return checks, used
+    return checks, {role for _, findings in read for role in findings.used_roles}
 
 
-def _check_run(rules: Rules, named_run: tuple[str, Any]) -> tuple[RunCheck, bytes, RunFindings, float]:
-    """The last is the share of its judged topics that have a judged document at the top."""
+def _check_run(rules: Rules, named_run: tuple[str, Any]) -> tuple[list[_System], RunFindings]:
+    """Checks each system that a run holds."""
     name, run = named_run
     reader = RunReader(run, rules.reading, f"run {quoted(name)}", details=True)
     try:
-        topics = {} if isinstance(run, RunScores) else _read(reader, rules.qrels)
-        if isinstance(run, RunScores) or reader.findings().saved is not None:
+        systems = {} if isinstance(run, RunScores) else _read(reader, rules.qrels)
+        findings = reader.findings()
+        if isinstance(run, RunScores) or findings.saved is not None:
             raise InputError("this is a saved result, which holds scores but no rankings; give the run itself")
-        if not topics:
+        if not systems:
+            if findings.systems:
+                require_chosen([findings], rules.reading)
             raise InputError("the run is empty: it ranks no documents")
+        if len(systems) > 1:
+            depth = max(each.depth for topics in systems.values() for each in topics.values())
+            require_real_systems(findings, systems, depth, rules.reading)
     except InputError as error:
-        return RunCheck(run=name, errors=(str(error),)), b"", reader.findings(), 0
-    digest = sha256(b"".join(sorted(each.digest for each in topics.values()))).digest()
+        return [_System(check=RunCheck(run=name, errors=(str(error),)))], reader.findings()
+    names = {system: name if len(systems) == 1 else f"{name}/{system}" for system in systems}
+    return [_check_system(names[each], each, topics, reader, rules) for each, topics in systems.items()], findings
+
+
+def _check_system(name: str, system: str, topics: Mapping[str, _Topic], reader: RunReader, rules: Rules) -> _System:
+    try:
+        _, order_notes = settle_order(reader.findings(), system, rules.reading)
+    except InputError as error:
+        return _System(check=RunCheck(run=name, errors=(str(error),)))
+    summary = _summary(name, topics, reader, rules)
     reached = [each.judged > 0 for each in topics.values() if each.judged is not None]
-    return _summary(name, topics, reader, rules), digest, reader.findings(), mean(reached or [0])
+    return _System(
+        check=summary.replace(warnings=(*summary.warnings, *order_notes)),
+        digest=sha256(b"".join(sorted(each.digest for each in topics.values()))).digest(),
+        reached=mean(reached or [0]),
+    )
 
 
-def _read(reader: RunReader, qrels: Mapping[str, Mapping[str, float]]) -> dict[str, _Topic]:
-    topics = {}
-    for topic, retrieved in reader.topics():
-        if not retrieved.scores:
-            continue
-        ranking, values, grades = retrieved.best_first(), retrieved.scores, qrels.get(topic)
-        top = ranking[:TOP]
-        topics[topic] = _Topic(
-            depth=len(values),
-            ties=len(values) - len(set(values)),
-            contradicts=_contradicts(reader.ranks, values) if reader.ranks else None,
-            judged=None if grades is None else sum(grades.get(document, -1) >= 0 for document in top) / len(top),
-            digest=sha256("\0".join([topic, *ranking]).encode(errors="surrogatepass")).digest(),
-        )
-    return topics
+def _read(reader: RunReader, qrels: Mapping[str, Mapping[str, float]]) -> dict[str, dict[str, _Topic]]:
+    """Sums up each topic, by system."""
+    systems: dict[str, dict[str, _Topic]] = {}
+    for system, topics in reader.by_system():
+        for topic, retrieved in topics:
+            if retrieved.scores:
+                systems.setdefault(system, {})[topic] = _topic(topic, retrieved, reader.ranks, qrels.get(topic))
+    return systems
+
+
+def _topic(topic: str, retrieved: Retrieved, ranks: Sequence[Any], grades: Mapping[str, float] | None) -> _Topic:
+    ranking, scores = retrieved.best_first(), retrieved.scores
+    top = ranking[:TOP]
+    return _Topic(
+        depth=len(scores),
+        ties=len(scores) - len(set(scores)),
+        contradicts=_contradicts(ranks, scores) if ranks else None,
+        judged=None if grades is None else sum(grades.get(document, -1) >= 0 for document in top) / len(top),
+        digest=sha256("\0".join([topic, *ranking]).encode(errors="surrogatepass")).digest(),
+    )
 
 
 def _contradicts(cells: Sequence[Any], scores: list[float]) -> bool | None:

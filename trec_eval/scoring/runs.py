@@ -7,7 +7,7 @@ from collections import Counter
 
 from .._records import Record
 from ..errors import InputError, listed, quoted, warn
-from ..formats.rankings.reader import require_chosen, require_used, settle_order, several_systems
+from ..formats.rankings.reader import require_chosen, require_real_systems, require_used, settle_order, several_systems
 from ..formats.tables.source import short_name
 from ..measures.scorer import Scorer
 from .choice import directions
@@ -133,13 +133,10 @@ class RunScorer(Record):
             raise InputError("the run is empty: it ranks no documents", findings.name)
         if len(run.scores) == 1:
             return [self._finish(run, next(iter(run.scores)), name or names_for([findings.name])[0], scorer)]
-        # A column such as `name` may describe the documents. No value of it then has a ranking.
-        may_be_titles = "system" not in findings.used_roles and all(each.depth <= 1 for each in run.scores.values())
-        if must_be_one or (may_be_titles and self.reading.systems is None):
+        if must_be_one:
             raise several_systems(findings, run.scores)
+        require_real_systems(findings, run.scores, max(each.depth for each in run.scores.values()), self.reading)
         systems = [system for system in self.reading.systems or run.scores if system in run.scores]
-        if not {"", "None", "nan"}.isdisjoint(systems):
-            raise InputError(f"some rows name no system in the column {quoted(findings.system_column)}", findings.name)
         return [self._finish(run, system, system, scorer) for system in systems]
 
     def _finish(self, run: Read, system: str, name: str, scorer: Scorer) -> RunScores:

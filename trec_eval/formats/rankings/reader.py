@@ -22,7 +22,7 @@ from .retrieved import Retrieved
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
     from typing import Any
 
     from ..columns import Roles
@@ -338,6 +338,22 @@ def several_systems(findings: RunFindings, systems: Iterable[str]) -> InputError
         f"systems={first!r} (--systems), or compare them all; if it does not name systems, pass {option('system', '')}",
         findings.name,
     )
+
+
+def require_real_systems(findings: RunFindings, systems: Collection[str], depth: int, options: ReadingOptions) -> None:
+    """Refuses a column of several systems that the rows do not bear out. `depth` is that of the longest ranking."""
+    # A column such as `name` may describe the documents. None of its values then has a ranking of two.
+    if depth == 1 and options.systems is None and "system" not in findings.used_roles:
+        from ..columns import option
+
+        raise InputError(
+            f"the column {quoted(findings.system_column)} would give systems that rank one document a topic, such as "
+            f"{listed(systems, 3)}. If it names systems, pass {option('system', findings.system_column)}; if it does "
+            f"not name systems, pass {option('system', '')}",
+            findings.name,
+        )
+    if not {"", "None", "nan"}.isdisjoint(systems):
+        raise InputError(f"some rows name no system in the column {quoted(findings.system_column)}", findings.name)
 
 
 def require_chosen(runs: Sequence[RunFindings], options: ReadingOptions) -> None:
