@@ -13,7 +13,7 @@ from random import Random
 from trec_eval import Scores, agreement, compare_scores
 
 from . import designs
-from .populations import DATA, matrices, mean, rows, table
+from .populations import DATA, beir, matrices, mean, rows, table
 
 _POPULATIONS = 100
 _PREFIXES, _LOPSIDED = "--cluster-by-prefix", "lopsided"
@@ -37,15 +37,6 @@ def _verdict(result):
     return " ".join(str(result).split())
 
 
-@functools.cache
-def _beir():
-    """Each model's means on the 15 collections, in one order."""
-    models = {}
-    for row in rows("beir_means.csv.gz"):
-        models.setdefault(row["model"], {})[row["dataset"]] = float(row["ndcg@10"])
-    return [[means[name] for name in sorted(means)] for means in models.values()]
-
-
 def _over_collections(differences):
     """Each collection has two topics, whose mean difference is the one given."""
     joined = Scores.join({str(at): table([(each + 0.01, 0), (each - 0.01, 0)]) for at, each in enumerate(differences)})
@@ -53,7 +44,7 @@ def _over_collections(differences):
 
 
 def _centred_differences(random):
-    differences = [a - b for a, b in zip(*random.sample(_beir(), 2))]
+    differences = [a - b for a, b in zip(*random.sample(beir(), 2))]
     return [each - mean(differences) for each in differences]
 
 

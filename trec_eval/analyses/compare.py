@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 # Doubts are sought in the weakest findings: as many as hold so many differences, within these limits.
 _DIFFERENCES_EXAMINED = 200_000
-_FEWEST_EXAMINED, _MOST_EXAMINED = 5, 1000
+_FEWEST_EXAMINED, _MOST_EXAMINED = 20, 1000
 
 
 class Standing(Record):
