@@ -86,10 +86,7 @@ class Reading(Record):
         return Reading(
             rows=self.rows + other.rows,
             selection=self.selection if self.selection == other.selection else "",
-            roles={
-                role: _union(self.roles.get(role, ()), other.roles.get(role, ()))
-                for role in {**self.roles, **other.roles}
-            },
+            roles={role: _union(self.roles.get(role, ()), other.roles.get(role, ())) for role in roles},
             systems=_union(self.systems, other.systems),
             measures=_union(self.measures, other.measures),
             other_columns=_union(self.other_columns, other.other_columns),

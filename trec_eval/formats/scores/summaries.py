@@ -10,7 +10,7 @@ from math import log as logarithm
 
 from ...errors import listed, quoted
 from .log import picked
-from .topic_scores import Topics, in_pairing_order
+from .topic_scores import Topics
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ _LABEL = re.compile(
 )
 _MEAN = re.compile(r"\W*(?:all|a?mean|average|avg)\W*", re.IGNORECASE)
 _GEOMETRIC_FLOOR = 1e-5  # As in gm_map.
+_FEW_TOPICS = 5
 _LONGEST_LABEL = 60
 _LIKE_A_MEASURE = re.compile(r".*(?:@|_at_)\d+|em|loss|bleu|rouge.?|\w+_(?:precision|recall)", re.IGNORECASE)
 _TOPICS_TO_SEE = 50
@@ -55,13 +56,13 @@ def leave_out(logs: Sequence[Log]) -> list[str]:
     A row is a summary only if it holds the statistic that it names, for every system. Otherwise it is a topic.
     """
     found = {log: _labels_in(log) for log in logs}
-    ours = [log for log in logs if found[log] and _is_as_we_wrote_it(log)]
     real = {label for log in logs for group in log.groups for label in _real_topics(log, group, found[log])}
     notes = []
     for log, labels in found.items():
-        left_out = set()
-        if log not in ours:
-            left_out = {label for label in labels if label not in real or _is_printed_mean(log, label)}
+        left_out = {label for label in labels if label not in real or _is_printed_mean(log, label)}
+        if _is_as_we_wrote_it(log):
+            left_out = {label for label in left_out if _is_added_mean(log, label)}
+        else:
             _refuse_false_mean(log, labels, left_out)
         if left_out:
             log.groups = [kept for group in log.groups if (kept := _without(group, left_out)).rows]
@@ -82,10 +83,15 @@ def _labels_in(log: Log) -> set[str]:
 
 
 def _is_as_we_wrote_it(log: Log) -> bool:
-    """`Scores.to_csv` writes no summaries. It gives its own header, and each series in one piece and in order."""
-    in_one_piece = (isinstance(group.rows, range) and group.rows.step == 1 for group in log.groups)
-    in_order = (group.topics == in_pairing_order(group.topics) for group in log.groups)
-    return log.is_our_own and all(in_one_piece) and all(in_order)
+    """Says whether `Scores.to_csv` may have written this: it gives its own header, and each series in one piece."""
+    return log.is_our_own and all(isinstance(group.rows, range) and group.rows.step == 1 for group in log.groups)
+
+
+def _is_added_mean(log: Log, label: str) -> bool:
+    """We write no summaries, but others use our header. Among enough topics, none holds every mean by chance."""
+    scores = (picked(column.numbers(), group.rows) for column in log.scored for group in log.groups)
+    varies = (len(each) > _FEW_TOPICS and len(set(each)) > 1 for each in scores)
+    return bool(_MEAN.fullmatch(label)) and any(varies)
 
 
 def _is_printed_mean(log: Log, label: str) -> bool:
