@@ -37,12 +37,6 @@ class UnknownName(InputError, KeyError):
     """A failed look-up. It is also a KeyError, so that `in` and `get` work on results."""
 
 
-class IdleColumn(InputError):
-    """No input has the column that the user gave for `role`."""
-
-    role: str
-
-
 class TrecEvalWarning(UserWarning):
     """The result is right as defined, but may not be what was meant."""
 

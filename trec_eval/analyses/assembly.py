@@ -36,8 +36,7 @@ class Entry(Record):
 
     measure: Measure
     system: str
-    scores: Mapping[str, float]
-    topics: Iterable[str] = ()  # Those with an empty cell too, unless `scores` is a column.
+    scores: ScoreColumn
     collection: str = ""
     seed: str = ""
     source: str | None = None
@@ -51,8 +50,6 @@ def assemble(entries: Iterable[Entry], measures: Sequence[Measure] = (), **share
     last_topics: dict[str, Topics] = {}
     for entry in entries:
         key, column = entry.measure.identity, entry.scores
-        if not isinstance(column, ScoreColumn):
-            column = ScoreColumn.of(column, entry.topics)
         # The columns of a collection mostly list the same topics, and then one list serves them all.
         topics = last_topics.get(entry.collection)
         if column.topics is not topics and column.topics == topics:

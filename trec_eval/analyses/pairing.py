@@ -128,8 +128,7 @@ class _Pairing:
             subject = (f"seed {quoted(seed)} of " if seed else "") + quoted(self._panel.systems[at])
             raise InputError(
                 f"{subject} has no {whose}{self._measure.label} for topic "
-                f"{listed(topic for topic in topics if topic not in column)}{where}; "
-                'choose missing="zero" or "skip" (--missing) to go on'
+                f"{listed(topic for topic in topics if topic not in column)}{where}. {_advice_on_gaps(column, topics)}"
             )
         if self._missing == "skip":
             for _, _, column in short:
@@ -198,6 +197,17 @@ class _Pairing:
             self._notes.append(f"Run once, and so counted as deterministic: {listed(single, 8, str)}.")
         if double := [system for system, count in counts.items() if count == 2]:
             self._notes.append(f"Two seeds say little about their variance: {listed(double, 8, str)}.")
+
+
+def _advice_on_gaps(column: ScoreColumn, topics: Sequence[str]) -> str:
+    """Says what to do about empty cells. Filling or skipping them would hide ids that fail to match."""
+    from ..formats.scores.grouping import unlike_ids
+
+    if unlike := unlike_ids(list(column), topics):
+        return unlike
+    if 2 * len(column.topics) < len(topics):
+        return f"It has only {len(column.topics):,} of the {len(topics):,} topics; check that the ids match"
+    return 'Choose missing="zero" or "skip" (--missing) to go on'
 
 
 def _at(stratum: Stratum, positions: Sequence[int]) -> Stratum:

@@ -194,7 +194,7 @@ class Panel(Record):
     @property
     def data_notes(self) -> list[str]:
         """Those that matter even where direction does not."""
-        notes = [self.reading.line] if self.reading and self.reading.line else []
+        notes = list(self.reading.notes) if self.reading else []
         notes += self.remarks
         for part in self.parts:
             found = filter(None, [_unanswered_note(part), _depth_note(part, self.measures)])

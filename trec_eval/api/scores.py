@@ -212,7 +212,7 @@ class Scores(Result):
 
         if table is None and columns:
             raise InputError("columns names those of a table of topics, but there is none")
-        held = {} if table is None else read_attributes(table, columns=columns)
+        held = {} if table is None else read_attributes(table, columns=columns, encoding=encoding)
         if by is None and cluster is None and weight is None:
             known = {name.lower(): name for name in held}
             by, cluster, weight = map(known.get, ("slice", "cluster", "weight"))
