@@ -142,7 +142,7 @@ def test_the_rule_against_a_plain_one_on_scattered_lines(monkeypatch):
     for seed in range(400):
         rng = random.Random(seed)
         monkeypatch.setattr("trec_eval.formats.tables.source.BLOCK", rng.choice([30, 200, 30000]))
-        shapes = [rising, falling, falling, lambda n: [2.5] * n, lambda n: rng.sample(rising(n), n)]
+        shapes = [rising, falling, falling, lambda n: [2.5] * n, lambda n, rng=rng: rng.sample(rising(n), n)]
         rows = run(*(rng.choice(shapes)(rng.choice([1, 2, 3, 9, 10, 14])) for _ in range(rng.randint(1, 6))))
         cut = rng.randrange(len(rows))
         rows[cut:] = rng.choice([rows[cut:], rng.sample(rows[cut:], len(rows) - cut), sorted(rows[cut:], key=by_rank)])

@@ -270,7 +270,8 @@ class Evaluator:
 
         procedure = checked_procedure(test, correction, alpha, num_resamples, seed, all_pairs=True)
         named = named_runs(runs, "runs")
-        check_size(len(named))
+        if len(named) > 1:  # One run may hold several systems.
+            check_size(len(named))
         panel = self.score_table(named, measure, executor=executor).panel
         return AllPairsMatrix(compare(panel, None, procedure, "error", executor))
 
