@@ -29,10 +29,9 @@ def test_another_column_does_not_stand_in(table, options):
 
 def test_lone_columns_of_unnamed_files(table):
     files = [table("a", "grounded"), table("b", "fluency")]
-    assert Scores.read(files).systems == ("grounded", "fluency")
-    with pytest.raises(InputError, match="--column value=fluency"):
-        Scores.read(files, "grounded")
-    assert Scores.read(files, "grounded", columns={"value": "fluency"}).systems == ("a", "b")
+    with pytest.raises(InputError, match="--column value=grounded,fluency"):
+        Scores.read(files)
+    assert Scores.read(files, columns={"value": ["grounded", "fluency"]}).systems == ("a", "b")
 
 
 @pytest.mark.parametrize(("header", "row"), [("err", lambda at, x: x > 0.5), ("name,score", lambda at, x: f"ms,{x}")])
@@ -49,8 +48,11 @@ def test_one_direction_for_unlike_measures(table):
 
 
 def test_a_word_does_not_hide_a_column(table):
+    files = [table(name, "acc,correct", lambda at, x: f"{x},{'skipped' if at < 55 else x}") for name in "ab"]
+    with pytest.raises(InputError, match="which measures to check, among 'acc', 'correct'"):
+        gate(*files, better="higher")
     with pytest.raises(InputError, match="skipped"):
-        Scores.read(table("a", "acc,correct", lambda at, x: f"{x},{'skipped' if at < 55 else x}"))
+        gate(*files, better="higher", measures=["acc", "correct"])
 
 
 def test_passes_that_mean_nothing(table):
@@ -62,14 +64,15 @@ def test_passes_that_mean_nothing(table):
     old, new = table("a", "map"), table("b", "map")
     assert "spans all" in gate(old, new, 2).summary()
     assert "spans all" not in gate(old, new).summary()
-    assert "100 times" in gate(old, table("c", "map", lambda at, x: 100 * x)).summary()
+    fractions, percentages = table("c", "acc"), table("d", "acc", lambda at, x: 100 * x)
+    assert "100 times" in gate(fractions, percentages, better="higher").summary()
 
 
 def test_harness_samples():
     rows = [{"doc_id": at, "target": at, "filter": "a", "metrics": ["acc"], "acc": 1.0} for at in range(4)]
     assert Scores.read(rows).measures == ("acc",)
     rows += [{**row, "filter": "b"} for row in rows]
-    with pytest.raises(InputError, match=r"measure=filter.*value=acc"):
+    with pytest.raises(InputError, match="--where filter=a"):
         Scores.read(rows)
     assert Scores.read(rows, columns={"measure": "filter", "value": "acc"}).measures == ("a", "b")
 
@@ -83,13 +86,13 @@ def test_a_column_that_describes_each_request(table, column, role):
 
 
 def test_repeated_samples_get_a_hint():
-    with pytest.raises(InputError, match=r"id of its own.*--column seed=sample"):
+    with pytest.raises(InputError, match=r"--average-repeats.*id of its own"):
         Scores.read([{"id": "q", "sample": at, "acc": 0.5} for at in range(2)])
 
 
 def test_a_failing_slice_is_in_the_first_table(table, command):
     old = table("a", "map,kind", lambda at, x: f"{x},{'xy'[at % 2]}")
-    new = table("b", "map,kind", lambda at, x: f"{x + (0.3, -0.2)[at % 2] + at % 3 / 99},{'xy'[at % 2]}")
+    new = table("b", "map,kind", lambda at, x: f"{x + (0.07, -0.05)[at % 2] + at % 3 / 99},{'xy'[at % 2]}")
     words = ["gate", "--scores", old, new, "--margin", "0.02", "--by", "kind"]
     done = command(*words, "--brief")
     assert "map in y  regression" in done.out

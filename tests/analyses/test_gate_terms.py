@@ -53,8 +53,18 @@ def test_named_margins_choose_the_measures_and_the_verdict_names_the_rest(slower
     result = Scores.read(slower, better="higher").gate("old", "new", {"quality": 0.02})
     done = command("gate", "--scores", *slower, "--better", "higher", "--margin", "quality=0.02")
     assert (result.verdict, len(result.checks), done.status) == ("pass", 1, 0)
-    assert "not checked: wait." in result.summary()
+    assert result.summary().count("not checked: wait.") == 1
     assert "not checked: wait." in done.out
+
+
+def test_a_column_named_in_another_case_counts_as_checked(slower, command):
+    done = command("gate", "--scores", *slower, "--better", "higher", "--margin", "Quality=0.02")
+    assert (done.status, "not checked: wait." in done.out) == (0, True)
+
+
+def test_a_margin_for_a_column_that_was_not_read_is_refused(slower):
+    with pytest.raises(InputError, match=r"margin for the column 'wait'.*measures="):
+        Scores.read(slower, "quality", better="higher").gate("old", "new", {"quality": 0.02, "wait": 50})
 
 
 def test_a_text_column_counts_as_a_possible_measure(log):

@@ -7,7 +7,7 @@ from shlex import quote
 
 from .._checks import finite, positive
 from .._records import Record
-from ..errors import InputError, listed, quoted
+from ..errors import InputError, UnknownName, listed, quoted
 from ..measures.binary import floored_log
 from ..measures.spelling import look_up
 from ..scoring.choice import default_and_named
@@ -60,8 +60,8 @@ def settle_terms(
     if names[0] == names[1]:
         raise InputError(f"the gate needs two systems, but {quoted(names[0])} is both baseline and candidate")
     whole = panel.narrowed(names)
-    margins = _option("margin", margin, whole.measures, lambda name, value: positive(name, value, or_zero=True))
-    worsts = _option("worst score", worst, whole.measures, finite)
+    margins = _option("margin", margin, whole, lambda name, value: positive(name, value, or_zero=True))
+    worsts = _option("worst score", worst, whole, finite)
     panel = whole if whole.chosen else _on_told_measures(whole, margins, worsts)
     terms = Terms(
         baseline=names[0],
@@ -75,15 +75,27 @@ def settle_terms(
     return terms, panel
 
 
-def _option(noun: str, given: Any, measures: Sequence[Measure], checked: Callable[[str, Any], float]) -> _Option:
+def _option(noun: str, given: Any, panel: Panel, checked: Callable[[str, Any], float]) -> _Option:
     default, by_name = default_and_named(given)
     named: dict[Hashable, float] = {}
     for name, value in by_name.items():
-        measure = look_up(name, measures)
+        measure = _named_measure(panel, name, noun)
         if measure.identity in named:
             raise InputError(f"there are two {noun}s for {quoted(measure.label)}")
         named[measure.identity] = checked(f"the {noun} of {quoted(measure.label)}", value)
     return _Option(default=None if default is None else checked(f"the {noun}", default), named=named)
+
+
+def _named_measure(panel: Panel, name: object, noun: str) -> Measure:
+    try:
+        return look_up(name, panel.measures)
+    except UnknownName:
+        if panel.reading is None or name not in panel.reading.other_columns:
+            raise
+    raise InputError(
+        f"there is a {noun} for the column {quoted(name)}, which was not read as a measure; to check it, add it to "
+        "-m (measures= of Scores.read)"
+    )
 
 
 def _on_told_measures(panel: Panel, margins: _Option, worsts: _Option) -> Panel:
@@ -226,8 +238,11 @@ def _require_within_worst(panel: Panel, term: Term) -> None:
 
 def _unchecked(panel: Panel, checked: Sequence[Measure]) -> list[str]:
     """Names the stored measures and the columns of numbers that are not among the `checked`."""
-    columns = map(measure_named, panel.reading.number_columns if panel.reading else ())
-    labels = {measure.identity: measure.label for measure in [*columns, *panel.measures]}
+    columns = panel.reading.number_columns if panel.reading else ()
+    # -m finds a column in any letter case, and gives the measure the user's spelling.
+    respelled = {measure.label.lower() for measure in panel.measures if measure.label not in columns}
+    others = [measure_named(column) for column in columns if column.lower() not in respelled]
+    labels = {measure.identity: measure.label for measure in [*others, *panel.measures]}
     for measure in checked:
         del labels[measure.identity]
     return list(labels.values())

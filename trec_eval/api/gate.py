@@ -81,4 +81,4 @@ class GateResult(Result):
 
     def summary(self) -> str:
         """The verdict without the tables, and then the notes, a sentence to a line."""
-        return "\n".join(map(visible, [*self._view.verdict(), *self.notes]))
+        return "\n".join(map(visible, dict.fromkeys([*self._view.verdict(), *self.notes])))

@@ -80,6 +80,6 @@ def _two_systems(options: Namespace, scores: Scores) -> tuple[str, str]:
 def _has_typed_order(options: Namespace, scores: Scores) -> bool:
     """Whether the user put the systems in their order. That of rows, columns or the alphabet says nothing."""
     words, reading = options.scores or options.files[1:], scores.panel.reading
-    if is_given(options, "systems") or getattr(reading, "shared_source", False):
+    if is_given(options, "systems") or (reading and reading.shared_source):
         return False
     return len(words) >= len(scores.systems)
