@@ -11,18 +11,9 @@ from random import Random
 
 from trec_eval import InputError, Scores, ScoreTable, stats
 
-from .populations import matrices, mean, rows
+from .populations import beir, matrices, mean, rows
 
 _ALPHA = 0.05
-
-
-@functools.cache
-def _beir():
-    """Each model's means on 15 collections."""
-    models = {}
-    for row in rows("beir_means.csv.gz"):
-        models.setdefault(row["model"], {})[row["dataset"]] = float(row["ndcg@10"])
-    return [[means[name] for name in sorted(means)] for means in models.values()]
 
 
 @functools.cache
@@ -102,7 +93,7 @@ def successes(random, systems, topics, empty):
 @functools.cache
 def _components(position):
     """The variances of the systems, topics and residuals of a TREC matrix, or for None of the BEIR means."""
-    population = _beir() if position is None else matrices()[position]
+    population = beir() if position is None else matrices()[position]
     [by_system] = _levelled([list(map(mean, population))])
     by_topic = list(zip(*_levelled(population)))
     effects = by_system, list(map(mean, by_topic)), list(itertools.chain(*_levelled(by_topic)))
@@ -124,12 +115,12 @@ def reliability(random, systems, topics):
 
 
 def collections(random, systems, count):
-    drawn = _resampled(random, _levelled(random.sample(_beir(), systems)), count)
+    drawn = _resampled(random, _levelled(random.sample(beir(), systems)), count)
     return {"The systems differ": stats.generalizability(_nested(drawn)).f_test.pvalue <= _ALPHA}
 
 
 def reliability_over_collections(random, systems, count):
-    drawn = _resampled(random, random.choices(_beir(), k=systems), count)
+    drawn = _resampled(random, random.choices(beir(), k=systems), count)
     return _reliability_misses(stats.generalizability(_nested(drawn)).reliability(), None, count)
 
 

@@ -53,6 +53,14 @@ def test_the_printed_interval_of_a_mean_allows_for_skew():
     assert list(printed["skewed"]) == near(hall, 1e-7)
 
 
+@pytest.mark.parametrize(("measure", "unit", "clipped"), [("map", 1, True), ("map", 100, False), ("utility", 1, False)])
+def test_the_interval_of_a_mean_stays_in_the_range_of_the_measure(measure, unit, clipped):
+    columns = {"a": [unit * score for score in (0.1, 0.5, 0.9)], "b": [unit * score for score in (0.3, 0.2, 0.8)]}
+    reach = 4.30265273 * 0.4 / math.sqrt(3)
+    expected = (0, 1) if clipped else (unit * (0.5 - reach), unit * (0.5 + reach))
+    assert stats.mixed_model(ScoreTable(table_of(columns), measure)).mean_interval("a") == near(expected, 1e-7)
+
+
 def test_no_topic_variance():
     model = stats.mixed_model(table_of({"a": [1, 2, 3], "b": [6, 5, 4]}))
     contrast = model.contrast("b", "a")

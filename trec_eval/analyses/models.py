@@ -94,4 +94,5 @@ def _design(panel: Panel) -> Design:
         every = list(dict.fromkeys(chain(units(topics[0], "", first), *scores.values())))
     else:
         every = [unit for part, each in zip(panel.parts, topics) for unit in units(each, part.name, "")]
-    return Design(scores, every, "collection" if nested else "assessor" if assessed else None)
+    facet = "collection" if nested else "assessor" if assessed else None
+    return Design(scores, every, facet, measure.definition.bounds)

@@ -20,15 +20,17 @@ class Design:
     """`scores[system][unit]`, where a unit is (topic,), (topic, assessor) or (topic, collection).
 
     `units` lists them all, those without any score too. `facet` names their second part, if they have one.
+    `bounds` are the least and the most that the measure can score.
     """
 
     def __init__(
         self,
         scores: Mapping[str, Mapping[tuple[str, ...], float]],
         units: Sequence[tuple[str, ...]],
-        facet: str | None = None,
+        facet: str | None,
+        bounds: tuple[float, float],
     ) -> None:
-        self.scores, self.units = scores, units
+        self.scores, self.units, self.bounds = scores, units, bounds
         self.name = {None: CROSSED, "assessor": ASSESSORS, "collection": NESTED}[facet]
         self.facets = ["system", "topic", *filter(None, [facet])]
         self.levels = [list(scores), *(list(dict.fromkeys(level)) for level in zip(*units))]

@@ -21,7 +21,7 @@ from ..._records import Frozen, ReadOnlyDict, Record
 from ...errors import InputError, UnknownName, listed, quoted
 from ..differences import RELATIVE_TOLERANCE, largest, mean, norm
 from ..estimate import Estimate
-from ..one_mean import are_binary, proportion_interval, skew_of_mean, skewed_interval
+from ..one_mean import UNBOUNDED, are_binary, proportion_interval, skew_of_mean, skewed_interval
 from .linear import Equations, Layout, dot
 from .sphericity import greenhouse_geisser
 from .two_way import FTest, f_test
@@ -78,7 +78,7 @@ class _Scores:
         self.squares = fsum(value * value for values in self.centred for value in values.values())
         self.df = sum(map(len, columns)) - len(columns)
         self.tolerance = RELATIVE_TOLERANCE * max(largest(list(column.values())) for column in columns)
-        self.varies = [max(column.values()) - min(column.values()) > self.tolerance for column in columns]
+        self.ranges = [(min(column.values()), max(column.values())) for column in columns]
         self.noise = (self.df + len(columns)) * self.tolerance**2
 
 
@@ -138,6 +138,7 @@ class MixedFit(Frozen):
     criterion: float
     _scores: _Scores
     _fit: _Fit
+    _bounds: tuple[float, float]
 
     def __init__(self, design: Design) -> None:
         design.require_crossed("mixed_model")
@@ -161,7 +162,8 @@ class MixedFit(Frozen):
         variance = ReadOnlyDict(
             {"topic": 0.0 if rho == _NO_TOPIC_VARIANCE else residual * exp(rho), "residual": residual}
         )
-        vars(self).update(systems=systems, variance=variance, criterion=fit.criterion, _scores=scores, _fit=fit)
+        vars(self).update(systems=systems, variance=variance, criterion=fit.criterion)
+        vars(self).update(_scores=scores, _fit=fit, _bounds=design.bounds)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, MixedFit) and (self.variance, self.means) == (other.variance, other.means)
@@ -214,9 +216,12 @@ class MixedFit(Frozen):
         estimate, topics = Estimate(found.estimate, found.se, found.df), self.topics_by_system[at]
         if self._scores.binary[at]:
             return proportion_interval(estimate, topics, topics, level)
-        if not self._scores.varies[at]:
+        least, most = self._scores.ranges[at]
+        if most - least <= self._scores.tolerance:
             return None
-        return skewed_interval(estimate, skew_of_mean(self._influences[at], found.se), level)
+        in_range = self._bounds[0] <= least and most <= self._bounds[1]  # A file may hold percentages.
+        bounds = self._bounds if in_range else UNBOUNDED
+        return skewed_interval(estimate, skew_of_mean(self._influences[at], found.se), level, bounds)
 
     def contrast(self, a: str, b: str) -> Contrast:
         first, second = self._position(a), self._position(b)
