@@ -90,7 +90,7 @@ def words(result):
 def test_other_numbers_beside_the_score_are_left_out():
     rows = [{"system": name, "topic": q, "length": 7, "score": x} for name in SMALL for q, x in SMALL[name].items()]
     effects = stats.anova(rows)
-    assert (effects["system"].f, effects.notes[-1]) == (near(9), "Measures left out: length.")
+    assert (effects["system"].f, effects.notes[-1]) == (near(9), "Columns not read as scores: 'length'.")
 
 
 def test_surely_too_few_topics():
