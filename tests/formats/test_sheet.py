@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import math
+import pickle
 import random
 import tracemalloc
 
@@ -320,3 +321,20 @@ def test_frames_and_numpy_scalars():
 
 def test_the_fault_among_verdicts_is_the_odd_word():
     assert column_of(["pass", "fail", "error"]).fault == (2, "the score 'error' is not one of the verdicts pass/fail")
+
+
+@pytest.mark.parametrize("last_line", ["#tag", "# A heading"])
+def test_a_quoted_tsv_cell_may_end_in_a_line_like_a_comment(last_line):
+    text = f'id\tx\ta\tb\nq0\t0.5\t"one\ntwo"\t"x\ny"\nq1\t0.25\t"see\n{last_line}"\t"plain"\nq2\t1\tshort\ttwo words\n'
+    assert numbers(read(text), "x") == [0.5, 0.25, 1]
+
+
+@pytest.mark.parametrize(("words", "kind"), [(0, "number"), (14_000, "number"), (16_000, "text"), (30_000, "text")])
+def test_the_kind_of_a_large_column_is_that_of_most_cells(words, kind):
+    assert read({"id": range(30_000), "x": ["skipped"] * words + ["0.5"] * (30_000 - words)}).column("x").kind == kind
+
+
+def test_a_closed_sheet_can_be_pickled():
+    sheet = read(lines([{"id": at, "text": "x" * 5000} for at in range(300)]))
+    sheet.close()
+    assert pickle.loads(pickle.dumps(sheet.column("id"))).labels()[-1] == "299"

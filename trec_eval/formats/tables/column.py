@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 _SHORT = 100  # Characters in a cell, on average.
 _SLACK = 1 << 20  # So that a small table is held whole.
 _LIST_SIZE = 1000  # What a list is taken to cost, in characters.
+_GLIMPSE_STEP = 499
+_ENOUGH_GLIMPSES = 50
 _JOINT = "\0"
 _EMPTY_AT_ONCE = 10_000
 
@@ -61,7 +63,6 @@ class _Reading(Record):
     blank: int
     numeric: int
     like_numbers: int = 0
-    has_verdicts: bool = False
 
     @property
     def is_mostly_numbers(self) -> bool:
@@ -77,6 +78,7 @@ class Column:
         self.is_long = False
         self.sample: Any = None  # The first filled cell.
         self._parts: list[Any] = []  # Joined text, an array, a list, or a count of empty cells.
+        self._glimpses: list[Any] = []  # Cells from all over the column.
         self._types: set[type] = set()
         self._slack = _SLACK
         self._rows = self._size = self._absent = 0
@@ -92,6 +94,7 @@ class Column:
         if self.is_long:
             self._absent += _count_absent(cells)
             return
+        self._glimpses += cells[::_GLIMPSE_STEP]
         self._parts.append(self._packed(cells, types))
         if self._size > _SHORT * self._rows + self._slack:
             self._let_go()
@@ -99,11 +102,11 @@ class Column:
     def _let_go(self) -> None:
         """Stops holding the cells, unless they are numbers with long text among them, which must be reported."""
         has_plain_cells = not all(map(is_container, self._types))
-        if has_plain_cells and self._cell_by_cell().is_mostly_numbers:
+        if has_plain_cells and self._cell_by_cell(self._batches()).is_mostly_numbers:
             self._slack = 2 * self._size
         else:
             self._absent = sum(map(_count_absent, self._batches()))
-            self.is_long, self._parts = True, []
+            self.is_long, self._parts, self._glimpses = True, [], []
 
     def pad(self, rows: int) -> None:
         """Adds empty cells, up to this many rows."""
@@ -172,7 +175,7 @@ class Column:
 
     # As numbers.
 
-    @property
+    @cached_property
     def kind(self) -> str:
         """One of "empty", "list", "verdict", "text", and "number" where half of the cells are numbers or like them."""
         if self.sample is None:
@@ -181,8 +184,13 @@ class Column:
             return "list"
         if self.is_long:
             return "text"
-        if self._reading.has_verdicts:
+        if self._verdicts is not None:
             return "verdict"
+        # Where cells from all over a large column agree, the others need not be read to know what most are.
+        glance = self._cell_by_cell([self._glimpses[:: len(self._glimpses) // (2 * _ENOUGH_GLIMPSES) + 1]])
+        seen = len(glance.numbers) - glance.blank
+        if seen >= _ENOUGH_GLIMPSES and glance.numeric + glance.like_numbers in (0, seen):
+            return "number" if glance.is_mostly_numbers else "text"
         return "number" if self._reading.is_mostly_numbers else "text"
 
     @property
@@ -224,9 +232,7 @@ class Column:
 
     @cached_property
     def _reading(self) -> _Reading:
-        if self._types == {bool}:
-            return self._as_verdicts() or self._cell_by_cell()
-        return self._all_at_once() or self._as_verdicts() or self._cell_by_cell()
+        return self._verdicts or self._all_at_once() or self._cell_by_cell(self._batches())
 
     def _all_at_once(self) -> _Reading | None:
         """Reads the usual column, of plain numbers and blanks, inside built-ins. Gives None for any other."""
@@ -248,9 +254,12 @@ class Column:
             numbers.fromlist(batch)
         return _Reading(numbers=numbers, blank=blank, numeric=len(numbers) - blank)
 
-    def _as_verdicts(self) -> _Reading | None:
+    @cached_property
+    def _verdicts(self) -> _Reading | None:
         """Reads a column whose filled cells are all of one set of verdict words. Gives None for any other."""
         if self.is_long or not self._types <= {str, bool}:
+            return None
+        if not any(_word(self.sample) in each for each in _VERDICTS):
             return None
         spellings: set[Any] = set()
         for cells in self._batches():
@@ -266,12 +275,12 @@ class Column:
         worth = {cell: verdicts[words[cell]] if cell in words else math.nan for cell in spellings}
         numbers = array("d", map(worth.__getitem__, self._raw()))
         blank = sum(map(math.isnan, numbers))
-        return _Reading(numbers=numbers, blank=blank, numeric=len(numbers) - blank, has_verdicts=True)
+        return _Reading(numbers=numbers, blank=blank, numeric=len(numbers) - blank)
 
-    def _cell_by_cell(self) -> _Reading:
+    def _cell_by_cell(self, batches: Iterable[Sequence[Any]]) -> _Reading:
         numbers = array("d")
         blank = numeric = like_numbers = 0
-        for cells in self._batches():
+        for cells in batches:
             labels = cells if self._selection.table.delimiter else as_labels(cells)
             worth = dict.fromkeys(labels, math.nan)
             candidates = list(filter(_WORTH_A_LOOK.match, worth))

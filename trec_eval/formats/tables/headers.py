@@ -23,13 +23,15 @@ def table(source: Source, roles: Roles, *, lone_cells: bool = False) -> Table | 
     # A spreadsheet may head its row numbers with "#".
     numbered = [(number, line) for number, line in source.comments.items() if line[1:2] in ("\t", ";", ",")]
     head = sorted(head + numbered[:1])
+    # A line that starts with "#" may also be the rest of a quoted cell.
+    lines = sorted({*head, *((number, line) for number, line in source.comments.items() if '"' in line)})
     nearest, best = None, (False, 0)
-    for index, (_, line) in enumerate(head):
+    for index, (number, line) in enumerate(head):
         for delimiter in filter(line.replace("\t", "\t ").__contains__, DELIMITERS):
             cells = delimited.cells(line, delimiter)
             if len(cells) < 2 or (best[0] and any(map(is_value, cells))) or not _may_be_header(cells, roles):
                 continue
-            rows = delimited.sample((text + "\n" for _, text in head[index + 1 :]), delimiter, _ROWS_TO_FIT)
+            rows = delimited.sample((text + "\n" for at, text in lines if at > number), delimiter, _ROWS_TO_FIT)
             fitting = sum(len(delimited.trimmed(row)) <= len(cells) <= len(row) for row in rows)
             has_names = roles.keys <= roles.among(cells).keys()
             above_values = bool(rows) and any(is_value(cell.strip()) for cell in rows[0])

@@ -6,7 +6,6 @@ from __future__ import annotations
 import json
 import re
 from contextlib import suppress
-from itertools import chain
 
 from ...errors import InputError, quoted
 from . import objects
@@ -116,10 +115,10 @@ def _records(source: Source) -> Iterator[Records]:
         # One call for the block is several times faster than one for each line.
         text = "[" + block[:-1].replace("\n", ",\n") + "]"
         try:
-            records = json.loads(text) if is_plain else []
-            # The hook that finds repeated keys doubles the time. It is needless if the records hold every key.
-            is_plain = is_plain and _holds_every_key(records, text)
-            records = records if is_plain else json.loads(text, object_pairs_hook=_object)
+            # The hook that finds repeated keys doubles the time, so it is used only once counting has failed.
+            counted = _without_repeated_keys(text, len(numbers)) if is_plain else None
+            is_plain = counted is not None
+            records = counted or json.loads(text, object_pairs_hook=_object)
         except (ValueError, TypeError, RecursionError):
             records = []
         if len(records) == len(numbers) and set(map(type, records)) == {dict}:
@@ -128,22 +127,21 @@ def _records(source: Source) -> Iterator[Records]:
             yield [_record(source, *pair) for pair in filled], [number for number, _ in filled]
 
 
-def _holds_every_key(records: list[Any], text: str) -> bool:
-    """Counts the keys of the objects, level by level, against the places in the text where a key could end."""
-    found = sum(map(len, records))
-    if text.count(":") == found:
-        return True
-    if (" :" in text or "\t" in text) and re.search(r'"[ \t]+:', text):
-        return False
-    expected = text.count('":')
-    dicts = records
-    lists: list[Any] = []
-    while found < expected and (dicts or lists):
-        members = list(chain(chain.from_iterable(map(dict.values, dicts)), chain.from_iterable(lists)))
-        dicts = [member for member in members if type(member) is dict]
-        lists = [member for member in members if type(member) is list]
-        found += sum(map(len, dicts))
-    return found == expected
+def _without_repeated_keys(text: str, lines: int) -> list[Any] | None:
+    """Parses a list of records if that loses no key, which is shown by counting them. Otherwise gives None."""
+    nested: list[dict[str, Any]] = []
+
+    def noted(found: dict[str, Any]) -> dict[str, Any]:
+        nested.append(found)
+        return found
+
+    is_flat = text.count("{") == lines
+    records: list[Any] = json.loads(text, object_hook=None if is_flat else noted)
+    keys = sum(map(len, records if is_flat else nested))
+    if text.count(":") == keys:
+        return records
+    has_spaced_keys = (" :" in text or "\t" in text) and re.search(r'"[ \t]+:', text)
+    return records if not has_spaced_keys and text.count('":') == keys else None
 
 
 def _record(source: Source, number: int, line: str) -> dict[str, Any]:

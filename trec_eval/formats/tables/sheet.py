@@ -29,7 +29,7 @@ class Sheet:
     """
 
     def __init__(self, table: Table, where: Mapping[str, object] | None = None, path: str | None = None) -> None:
-        self.name, self.path = table.name, path
+        self.table, self.name, self.path = table, table.name, path
         self.rows = 0
         self._selection = selection = Selection(table, where or {})
         columns: dict[Field, Column] = {}
@@ -42,8 +42,7 @@ class Sheet:
             self.rows += len(lines)
         self.columns = self._finished(columns)
         if not any(column.is_long for column in self.columns):
-            selection.table = table.replace(batches=lambda: iter(()))  # Lets go of a parsed document.
-        self.table = selection.table
+            self.close()
 
     @classmethod
     def read(cls, found: Table | Mapping[Any, Any], name: str, options: ReadingOptions) -> Sheet:
@@ -52,6 +51,10 @@ class Sheet:
             return cls(found, options.where)
         path, table = documents.find_rows(found, name, options.rows, lambda sample: cls(sample)._cells_of_numbers())
         return cls(table, options.where, path)
+
+    def close(self) -> None:
+        """Lets go of the source, which may be a whole parsed document. Long columns cannot be read after this."""
+        self.table = self._selection.table = self.table.replace(batches=tuple)
 
     def _cells_of_numbers(self) -> int:
         """Counts them in the columns that rows share. Members of an object that share none are not rows."""

@@ -82,7 +82,7 @@ class Source:
         # An open text file has been decoded already, and is recorded as UTF-8.
         self.encoding = "utf-8" if hasattr(source, "encoding") else encoding
         self.longest_line = MAX_LOG_LINE if is_log else MAX_LINE
-        self.comments: dict[int, str] = {}  # By line: those met so far that have no space after the "#".
+        self.comments: dict[int, str] = {}  # By line: those met so far that may be more than a remark.
         self._start = b""
         self._path, self._file = source, None
         stream = source
@@ -212,7 +212,7 @@ class Source:
         for at, line in enumerate(lines):
             if is_comment(line):
                 lines[at] = ""
-                if line[1:2] != " ":
+                if line[1:2] != " " or '"' in line:
                     self.comments[first + at] = line
         return "\n".join(lines)
 
