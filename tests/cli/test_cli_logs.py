@@ -120,7 +120,7 @@ def test_human_scores_need_not_have_the_column_of_where(two_logs, table, compare
     assert row["baseline_score"] == near(1.3)
 
 
-@pytest.mark.parametrize("option", ["--rows samples", "--average-repeats", "--column seed=epoch"])
+@pytest.mark.parametrize("option", ["--rows samples", "--where k=5", "--column seed=epoch"])
 def test_an_option_that_these_files_cannot_use_is_refused(option, two_logs, refusal):
     two_logs("qid,acc", lambda _, at, score: [f"{at},{score}"])
     assert option.split()[0] in refusal(f"--scores old.csv new.csv {option}")
@@ -154,11 +154,11 @@ def test_advice_on_epochs(two_logs, means, refusal):
     assert means("--scores old.csv new.csv --column seed=epoch") == near(MEANS)
 
 
-def test_advice_on_tasks(two_logs, means, refusal):
+def test_advice_on_tasks(two_logs, compared, refusal):
     two_logs("doc_id,task,acc", lambda _, at, score: [f"{at % 2},task {at // 2},{score}"])
     assert "--column collection=task" in refusal("--scores old.csv new.csv")
-    rows = means("--scores old.csv new.csv --column collection=task --where task='task 1'")
-    assert rows == near({"old": 0.35, "new": 0.6})
+    by_group = {row["group"]: row["diff"] for row in compared("--scores old.csv new.csv --column collection=task")}
+    assert by_group == near({None: 0.2, "task 0": 0.15, "task 1": 0.25})
 
 
 def test_advice_on_repeats_that_nothing_tells_apart(two_logs, compared, refusal):
@@ -180,9 +180,12 @@ def test_advice_on_ids_that_pair_different_questions(table, compared, refusal):
 
 
 def test_advice_on_two_columns_that_could_be_the_system(table, means, refusal):
-    table("s.csv", "model,method,qid,acc", [f"{name}-7b,{name},{topic},{score}" for name, topic, score in SCORES])
-    assert "--column system=" in refusal("--scores s.csv")
-    assert means("--scores s.csv --column system=method") == near(MEANS)
+    rows = [f"{run},{name},{topic},{score + run / 10}" for name, topic, score in SCORES for run in (0, 1)]
+    table("s.csv", "run,method,qid,acc", rows)
+    error = refusal("--scores s.csv")
+    assert "--column system=" in error
+    assert "--column seed=" in error
+    assert means("--scores s.csv --column system=method --column seed=run") == near({"old": 0.35, "new": 0.55})
 
 
 def test_advice_on_datasets_of_unequal_size(two_logs, compared, refusal):
@@ -213,8 +216,8 @@ def test_check_shows_each_column_and_the_options(two_logs, command):
     result = command("check", "--scores", "old.csv", "new.csv")
     lines = [line.split() for line in result.out.splitlines()]
     assert (result.status, result.err) == (0, "")
-    assert ["id", "text", "topic", "q0"] in lines
-    assert ["answer", "text", "not", "used", "old", "reply"] in lines
+    assert ["id", "text", "topic", "'q0'"] in lines
+    assert ["answer", "text", "not", "used", "'old", "reply'"] in lines
     assert lines.count(["acc", "number", "measure", "0.1"]) == 1
     checked = check_scores(["old.csv", "new.csv"])
     assert tuple(lines[-1]) == checked.arguments

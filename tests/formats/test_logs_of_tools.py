@@ -9,6 +9,7 @@ import hashlib
 import io
 import json
 import shlex
+import zipfile
 from collections import namedtuple
 
 import pytest
@@ -215,7 +216,7 @@ def inspect_frame(system, scores):
 
 
 def openai_evals(system, scores):
-    run = digest(system)
+    run = system  # A `run_id` that is constant in its file names the system.
     lines = [{"spec": {"completion_fns": [system], "eval_name": "quiz.dev.v0", "run_id": run}}]
     lines.append({"final_report": {"accuracy": 0.5, "boostrap_std": 0.1}, "run_id": run})
     for at, score in as_finished(system, scores):
@@ -464,8 +465,6 @@ def test_partial_credit_and_no_answer_in_an_inspect_log(write, compared):
 
 
 def test_an_inspect_archive_must_be_converted(tmp_path, command):
-    import zipfile
-
     with zipfile.ZipFile(tmp_path / "quiz.eval", "w") as archive:
         archive.writestr("header.json", "{}")
     result = command("check", "--scores", tmp_path / "quiz.eval")

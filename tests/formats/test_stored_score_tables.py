@@ -88,7 +88,7 @@ def topics_named_like_summaries():
 
 def last_topic_at_the_mean():
     return Scores(
-        {"old": {"map": {"a": 0.25, "b": 0.75, "mean": 0.5}}, "new": {"map": {"a": 0, "b": 0.5, "mean": 0.25}}}
+        {"old": {"map": {"a": 0.25, "b": 0.75, "mean": 0.5}}, "new": {"map": {"a": 0, "b": 0.25, "mean": 0.125}}}
     )
 
 
@@ -141,7 +141,7 @@ def test_a_stored_table_opens_whole(make):
     opened, original = Scores.read(STORED / f"{make.__name__}.csv"), make()
     assert (opened.systems, opened.measures) == (original.systems, original.measures)
     assert cells(opened) == cells(original)
-    if len(original.systems) > 1:
+    if make not in (one_system, assessors):  # Only the models take assessors.
         assert comparisons(opened) == comparisons(original)
 
 

@@ -140,7 +140,14 @@ def check_scores(sources: Source, measures: Measures | None = None, **options: A
         problem = InputError(error.problem, error.path, error.line)
         return ScoresCheck(ScoresCheckReport(sources=error.sources, error=str(problem)))
     reading = scores.panel.reading or Reading()
-    words = [word for option in reading.arguments for word in option]
+    words = [word for option in reading.arguments for word in _as_words(*option)]
     notes = [note for note in scores.notes if note != reading.line]
     result = ScoresCheck(ScoresCheckReport(sources=reading.sources, line=reading.line, arguments=words, remarks=notes))
     return result.with_hint("These options say the same outright:", shlex.join(words)) if words else result
+
+
+def _as_words(flag: str, value: str | None = None) -> list[str]:
+    """Joins a value that starts with a dash to its flag, since it would otherwise be taken for another flag."""
+    if value is None:
+        return [flag]
+    return [f"{flag}={value}"] if value.startswith("-") else [flag, value]

@@ -183,11 +183,12 @@ class Inputs:
 
     def _human_scores(self, human: Systems, scores: Scores, workers: Workers) -> Scores:
         # These files are read last, so they must have any role of --column that the others lacked.
-        shared_roles = scores.panel.reading.used_roles if scores.panel.reading else ()
+        shared_roles = list(scores.panel.reading.used_roles) if scores.panel.reading else []
         paths = human.every_path()
         if self.qrels is not None:
             evaluator = scoring.evaluator(self.options, paths[0], scores.measures, shared_roles=shared_roles)
             return evaluator.scores(as_sources(self.systems.paths), executor=workers.reading(self.systems.every_path()))
+        shared_roles += ["rows", "where"]  # People's scores often come in a plain table, beside a tool's logs.
         found = self._read_scores(as_sources(human.paths) if human.any_named else paths, shared_roles=shared_roles)
         one_each = len(paths) == len(found.systems) == len(scores.systems) == len(self.systems.every_path())
         names_differ = not human.any_named and set(found.systems).isdisjoint(scores.systems)
