@@ -42,8 +42,9 @@ def test_every_way_to_give_clusters(attach):
 
 def test_a_column_that_gives_the_design_is_no_measure():
     scores = Scores.read(log(traffic=[1, 1, 1, 5]))
-    assert "traffic" in scores.measures
-    assert scores.with_topics(weight="traffic").measures == ("map",)
+    assert scores.measures == ("map",)
+    asked = Scores.read(log(traffic=[1, 1, 1, 5]), ["map", "traffic"])
+    assert asked.with_topics(weight="traffic").measures == ("map",)
     assert estimate(scores.with_topics(weight="traffic"))[0] == near(52 / 8)
 
 

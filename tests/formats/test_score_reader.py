@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import pickle
+import statistics
 
 import pytest
 
@@ -17,7 +18,7 @@ TABLES = {
     "no topic column": "x,y\n0.5,0.125\n0.25,0\n1,0.75\n",
     "pandas index": WIDE.replace("topic", ""),
     "row numbers and ids": ",question_id,x,y\n0,1,0.5,0.125\n1,2,0.25,0\n2,3,1,0.75\n",
-    "gdeval": "runid,topic,map,err@20\n" + "".join(f"{n},{t},{s},0\n" for n, t, s in CELLS) + "x,amean,0.6,0\n",
+    "gdeval": "runid,topic,map,err@20\n" + "".join(f"{n},{t},{s},0\n" for n, t, s in CELLS) + "x,amean,0.58333,0\n",
     "tabs": WIDE.replace(",", "\t"),
     "spaces": WIDE.replace(",", "  "),
     "semicolons": "Scores, final;;\n;;\n" + WIDE.replace(",", ";").replace(".", ","),
@@ -109,11 +110,11 @@ def test_a_gate_reads_printed_measures_and_leaves_out_the_counts(files, command,
         ('{"ndcg@10": 0.4, "map": 0.3, "time": 9}', "means, not per-topic scores.*'ndcg@10', 'map'"),
         ('{"faithfulness": 0.4, "context_recall": 0.3}', "means, not per-topic"),
         (",x,y\nMAP,0.5,0.1\nP@5,0.4,0.3\n", "means, not per-topic"),
-        ('{"task_name": "T", "scores": {"test": [{"ndcg_at_10": 0.4}]}}', "no per-topic scores"),
+        ('{"task_name": "T", "scores": {"test": [{"ndcg_at_10": 0.4}]}}', "needs per-topic scores"),
         ('{"mine": {"a": 0.1, "b": 0.2}}', "cannot tell whether 'mine' is a topic, a measure or a system"),
         ('{"1": {"map": 0.1}, "1": {"map": 0.2}}', "a second score"),
-        ("doc_id,filter,acc\n0,strict,1\n0,loose,0\n", "line 3.*--column measure=filter"),
-        ("qid,cluster,system,score\n1,a,x,1\n1,b,y,0\n", "line 3.*two values, 'a' and 'b'.*--column cluster="),
+        ("doc_id,filter,acc\n0,strict,1\n0,loose,0\n", "line 3.*--where filter=strict"),
+        ("qid,cluster,system,score\n1,a,x,1\n1,b,y,0\n2,a,x,1\n", "line 3.*two values, 'a' and 'b'.*--column cluster="),
         ('{"1": {"a": 1, "b": 1}}', "one measure is needed"),
     ],
 )
@@ -152,11 +153,11 @@ def harness_log(values, **more):
 
 def test_a_ragas_log_has_a_measure_in_each_column_of_numbers(write):
     header = "user_input,retrieved_contexts,response,faithfulness,answer_relevancy\n"
-    paths = [write(f"{n}.csv", header + f'Who?,"[\'a, b\']","One\n# two",{n},0.5\nWhy?,[],No,1,\n') for n in (0, 1)]
+    paths = [write(f"{n}.csv", header + f'Who?,"[\'a, b\']","One\n# two",{n},0.{n}\nWhy?,[],No,1,\n') for n in (0, 1)]
     scores = Scores.read(paths)
     assert list(scores.measures) == ["faithfulness", "answer_relevancy"]
     assert held(scores)["faithfulness"] == {"0": {"Who?": 0, "Why?": 1}, "1": {"Who?": 1, "Why?": 1}}
-    assert "not read as scores: 'retrieved_contexts', 'response'" in scores.notes[0]
+    assert "not read as scores: 'retrieved_contexts', 'response'" in " ".join(scores.notes)
 
 
 def test_logs_of_one_model_are_named_after_their_files(write):
@@ -216,11 +217,50 @@ def test_an_entry_of_columns_that_has_no_effect_is_refused():
         from_text(WIDE, columns={"grade": "x"})
 
 
-@pytest.mark.parametrize("label", ["Avg.", "all", "Grand Total", "Std. Dev.", "75%", "macro avg", "Mean (n=3)", "MAX:"])
-def test_a_last_row_named_like_a_summary_is_one(label):
-    scores = from_text(f"{WIDE}{label},9,9\n")
+X, Y = (list(each.values()) for each in CLEAN.values())
+STATISTICS = {
+    "Avg.": statistics.mean,
+    "all": statistics.mean,
+    "macro avg": statistics.mean,
+    "Mean (n=3)": statistics.mean,
+    "Grand Total": sum,
+    "Std. Dev.": statistics.stdev,
+    "variance": statistics.pvariance,
+    "median": statistics.median,
+    "75%": lambda values: statistics.quantiles(values, method="inclusive")[2],
+    "MAX:": max,
+    "count": len,
+}
+
+
+@pytest.mark.parametrize("label", STATISTICS)
+def test_a_row_that_holds_the_statistic_it_names_is_a_summary(label):
+    scores = from_text(f"{WIDE}{label},{STATISTICS[label](X):.4f},{STATISTICS[label](Y):.4f}\n")
     assert scores.table() == CLEAN
-    assert f"left out as summaries, not topics: {label!r}" in scores.notes[0]
+    assert f"left out as summaries, not topics: {label!r}" in " ".join(scores.notes)
+
+
+@pytest.mark.parametrize("label", ["max", "total", "variance", "75%"])
+def test_a_last_row_that_holds_something_else_is_a_topic(label):
+    scores = from_text(f"{WIDE}{label},1,0.3\n")
+    assert scores.table()["y"][label] == 0.3
+    assert f"named like summaries: {label!r}" in " ".join(scores.notes)
+
+
+@pytest.mark.parametrize("label", ["all", "Mean", "average"])
+def test_a_last_mean_that_is_none_is_refused(label):
+    with pytest.raises(InputError, match=r"line 5.*does not hold the mean"):
+        from_text(f"{WIDE}{label},0.5833,0.9\n")
+
+
+def test_a_row_is_a_summary_for_all_systems_or_for_none(write):
+    paths = [write(f"{name}.csv", f"query,acc\ntea,1\nlamp,0\nmax,{last}\n") for name, last in (("a", 1), ("b", 0))]
+    assert ScoreTable.read(paths)["a"] == {"tea": 1, "lamp": 0, "max": 1}
+
+
+def test_means_added_to_a_table_with_our_header_are_left_out():
+    rows = [*enumerate([0, 1, 0, 1, 1, 0]), ("mean", 0.5)]
+    assert len(from_text("name,qid,value\n" + "".join(f"x,{topic},{each}\n" for topic, each in rows)).topics) == 6
 
 
 @pytest.mark.parametrize("label", ["max payne", "sum_1", "all saints", "standard"])
@@ -247,7 +287,7 @@ def test_other_columns_describe_topics_even_after_pickling():
     rows = "".join(f"{name},{at},{'ab'[at % 2]},{name},{at * at % 7}\n" for name in "xy" for at in range(8))
     scores = pickle.loads(pickle.dumps(from_text("system,qid,kind,answer,score\n" + rows, better="higher")))
     assert scores.with_topics(by="kind").compare("x")["y", "x", "score", "b"].mean_diff == 0
-    with pytest.raises(InputError, match="no column 'answer'"):
+    with pytest.raises(InputError, match="column 'answer': topic '0' has two values"):
         scores.with_topics(by="answer")
 
 
@@ -289,17 +329,12 @@ def test_a_list_of_results_is_a_list_of_sources():
     assert [each["2"] for each in ScoreTable.read(results).values()] == [1, 0.5]
 
 
-def test_files_with_the_same_columns_for_the_same_topics_are_one_system_each(write):
-    scores = Scores.read([write("old.csv", WIDE), write("new.csv", WIDE)])
+def test_two_sources_are_never_pooled_into_one_wide_table(write):
+    old = write("old.csv", WIDE)
+    scores = Scores.read([old, write("new.csv", WIDE)])
     assert held(scores) == {measure: {"old": each, "new": each} for measure, each in CLEAN.items()}
-    assert sum("its columns for measures: 'x', 'y'" in note for note in scores.notes) == 1
-
-
-def test_wide_files_with_other_topics_are_merged_and_with_one_shared_system_refused(write):
-    first = write("a.csv", WIDE)
-    assert len(Scores.read([first, write("b.csv", "topic,x,y\n4,0,1\n")]).topics) == 4
-    with pytest.raises(InputError, match="'x' has a second"):
-        Scores.read([first, write("c.csv", WIDE.replace("y", "z"))])
+    with pytest.raises(InputError, match="share less than half of their topics"):
+        Scores.read([old, write("more.csv", "topic,x,y\n4,0,1\n")])
 
 
 @pytest.mark.parametrize("name", ["id", "doc_id", "session_id"])
@@ -310,3 +345,182 @@ def test_a_second_column_of_ids_is_no_system(name):
 def test_scores_as_text_count_beside_typed_numbers():
     rows = [{"system": "a", "topic": 0, "score": "1", "quality": "0.5", "length": 3}]
     assert Scores.read(rows).measures == ("score", "quality", "length")
+
+
+def two(write, old, new):
+    return [write("old.csv", old), write("new.csv", new)]
+
+
+def test_the_line_says_how_the_sources_were_read(write):
+    scores = Scores.read(two(write, "id,acc,note\na,1,x\nb,0,y\n", "id,acc,note\na,0,x\nb,0,y\n"))
+    assert scores.notes[0] == "Read 4 rows: topics by id; systems old, new; measure acc."
+    reading = scores.panel.reading
+    assert (reading.other_columns, reading.number_columns) == (["acc", "note"], ["acc"])
+    assert reading.arguments == [("--column", "topic=id"), ("-m", "acc")]
+    shown = [(each.name, each.kind, each.role, each.sample) for each in reading.sources[0].columns]
+    assert shown == [("id", "text", "topic", "'a'"), ("acc", "number", "measure", "1"), ("note", "text", "", "'x'")]
+
+
+def test_a_rows_own_id_is_passed_over_but_a_query_id_is_not(write):
+    old, new = "{},id,acc\np,1,1\nq,2,0\n", "{},id,acc\nr,2,1\ns,1,0\n"
+    paths = two(write, old.format("sample_id"), new.format("sample_id"))
+    assert ScoreTable.read(paths) == {"old": {"1": 1, "2": 0}, "new": {"1": 0, "2": 1}}
+    with pytest.raises(InputError, match="less than half of their topics in 'query_id'") as refusal:
+        Scores.read(two(write, old.format("query_id"), new.format("query_id")))
+    assert "--missing" not in str(refusal.value)
+
+
+def test_a_rows_own_id_is_passed_over_within_one_source():
+    text = "model,sample_id,id,acc\na,p,1,1\na,q,2,0\nb,r,1,0\nb,s,2,0\n"
+    assert from_text(text).table() == {"a": {"1": 1, "2": 0}, "b": {"1": 0, "2": 0}}
+
+
+def test_a_constant_id_is_passed_over():
+    assert from_text("case_id,turn_id,acc\n7,a,1\n7,b,0\n").topics == ("a", "b")
+
+
+@pytest.mark.parametrize("other", ["CAFÉ", "cafe\u0301", "ca fé"])
+def test_ids_that_are_nearly_alike_are_said_to_be(other, write):
+    with pytest.raises(InputError, match="differ only in letter case, spaces or Unicode form"):
+        Scores.read(two(write, "id,acc\ncafé 1,1\ncafé 2,0\n", f"id,acc\n{other} 1,1\n{other} 2,0\n"))
+
+
+def test_paired_rows_must_hold_the_same_question(write):
+    paths = two(write, "id,question,acc\n1,who,1\n2,why,0\n", "id,question,acc\n1,why,1\n2,who,0\n")
+    with pytest.raises(InputError, match=r"new.csv, line 2.*another 'question' in old.*--column topic=question"):
+        Scores.read(paths)
+    assert ScoreTable.read(paths, columns={"topic": "question"})["new"] == {"why": 1, "who": 0}
+    assert ScoreTable.read(paths, columns={"topic": "id"})["new"] == {"1": 1, "2": 0}
+
+
+def test_a_question_that_was_not_logged_is_no_other_question(write):
+    paths = two(write, "id,question,acc\n1,,1\n2,why,0\n", "id,question,acc\n1,who,1\n2,,0\n")
+    assert Scores.read(paths).topics == ("1", "2")
+
+
+def test_a_name_that_is_new_in_each_row_is_no_system(write):
+    paths = two(write, "name,input,acc\nt0,who,1\nt1,why,0\n", "name,input,acc\nt0,why,1\nt1,who,0\n")
+    assert ScoreTable.read(paths) == {"old": {"who": 1, "why": 0}, "new": {"why": 1, "who": 0}}
+
+
+def test_a_constant_system_column_names_its_source_unless_another_has_that_name(write):
+    text = "model,qid,acc\n{0},1,1\n{0},2,0\n"
+    assert Scores.read(two(write, text.format("a"), text.format("b"))).systems == ("a", "b")
+    assert Scores.read(two(write, text.format("a"), text.format("a"))).systems == ("old", "new")
+
+
+def repeated(column):
+    """Each of two systems has each of two topics twice, and `column` tells the two rows apart."""
+    rows = (f"{s},{t},{k},{(at + t + k) / 8}\n" for at, s in enumerate("ab") for t in (1, 2) for k in (1, 3))
+    return f"method,qid,{column},ndcg\n" + "".join(rows)
+
+
+def test_two_columns_that_could_be_the_system_are_asked_about():
+    with pytest.raises(InputError, match="--column system=run,method"):
+        from_text(repeated("run"))
+    scores = from_text(repeated("run"), columns={"system": ["method", "run"]})
+    assert scores.table()["b/3"] == {"1": 5 / 8, "2": 6 / 8}
+    assert scores.panel.reading.system_parts["b/3"] == {"method": "b", "run": "3"}
+
+
+@pytest.mark.parametrize(
+    ("column", "offered", "withheld"),
+    [
+        ("k", ["--where k=1", "system=method,k", "topic=qid,k"], ["seed=", "collection=", "--average"]),
+        ("epoch", ["--where epoch=1", "seed=epoch"], ["system=", "topic=", "collection="]),
+        ("task", ["collection=task", "topic=qid,task"], ["seed="]),
+    ],
+)
+def test_advice_on_rows_that_repeat_a_topic(column, offered, withheld):
+    with pytest.raises(InputError) as refusal:
+        from_text(repeated(column))
+    assert [each for each in offered + withheld if each in str(refusal.value)] == offered
+
+
+def test_the_advice_on_repeats_leads_to_the_right_scores():
+    assert from_text(repeated("k"), where={"k": 3}).table()["a"] == {"1": 4 / 8, "2": 5 / 8}
+    assert from_text(repeated("k"), columns={"topic": ["qid", "k"]}).table()["a"]["2/3"] == 5 / 8
+    text = "qid,acc\n1,1\n1,0\n1,\n2,1\n"
+    with pytest.raises(InputError, match="--average-repeats"):
+        from_text(text)
+    assert from_text(text, average_repeats=True).table() == {"<file>": {"1": 0.5, "2": 1}}
+
+
+def test_sources_that_each_hold_the_same_systems_keep_them_apart(write):
+    scores = Scores.read(two(write, repeated("k"), repeated("k")), columns={"system": "method"}, where={"k": 1})
+    assert scores.systems == ("old/a", "old/b", "new/a", "new/b")
+
+
+def test_datasets_are_collections_only_if_they_are_equally_large():
+    text = "dataset,qid,x,y\na,1,1,0\na,2,0,0\nb,3,1,1\nb,4,0,1\n"
+    assert from_text(text).topics == ("a/1", "a/2", "b/3", "b/4")
+    with pytest.raises(InputError, match="2 in 'a', 3 in 'b'"):
+        from_text(text + "b,5,0,0\n")
+    assert len(from_text(text + "b,5,0,0\n", columns={"collection": "dataset"}).split()) == 2
+    assert from_text(text + "b,5,0,0\n", columns={"collection": ""}).topics == tuple("12345")
+
+
+def test_a_column_that_is_equal_for_all_systems_describes_the_topic(write):
+    paths = two(write, "qid,words,map,acc,error\n1,7,1,1,\n2,9,0,0,\n", "qid,words,map,acc,error\n2,9,0,1,\n1,7,1,1,\n")
+    assert Scores.read(paths).measures == ("map", "acc")
+    assert Scores.read(paths, "words").measures == ("words",)
+
+
+def test_measures_match_in_any_letter_case_but_only_between_sources(write):
+    paths = two(write, "qid,Tone\n1,1\n2,0\n", "qid,TONE\n1,0\n2,0\n")
+    assert held(Scores.read(paths, "tone")) == {"tone": {"old": {"1": 1, "2": 0}, "new": {"1": 0, "2": 0}}}
+    assert Scores.read(paths).measures == ("Tone",)
+    assert from_text("system,qid,em,EM\na,1,0,1\na,2,0,1\n").measures == ("em", "EM")
+
+
+def test_lone_columns_of_different_names_are_one_measure_only_by_the_users_word(write):
+    paths = two(write, "qid,bm25\n1,1\n2,0\n", "qid,dense\n1,0\n2,0\n")
+    with pytest.raises(InputError, match="--column value=bm25,dense"):
+        Scores.read(paths)
+    assert ScoreTable.read(paths, columns={"value": ["bm25", "dense"]})["new"] == {"1": 0, "2": 0}
+
+
+@pytest.mark.parametrize("spelling", ["tone", "scores.tone", "scores.tone.value"])
+def test_nested_fields_count_under_scores_or_by_name(spelling):
+    rows = [{"id": at, "scores": {"tone": {"value": at, "steps": 4}}, "usage": {"tokens": 9}} for at in (0, 1)]
+    assert Scores.read(rows).measures == ("scores.tone.value",)
+    assert held(Scores.read({"x": rows}, spelling)) == {spelling: {"x": {"0": 0, "1": 1}}}
+    assert Scores.read(rows, "usage.tokens").measures == ("usage.tokens",)
+
+
+def test_systems_names_columns_or_chooses_among_systems():
+    assert from_text("topic,x,map,n\n1,0.5,1,3\n2,0,0,4\n", systems=["map", "x"]).systems == ("map", "x")
+    assert from_text(TABLES["long"], "AP", systems="y").table() == {"y": CLEAN["y"]}
+    with pytest.raises(InputError, match="no system 'z'; the sources hold 'x', 'y'"):
+        from_text(TABLES["long"], systems="z")
+
+
+def test_a_column_that_describes_the_topics_is_no_system():
+    assert from_text("qid,passage,x,y\n1,4,1,0\n2,4,0,0\n", attributes="passage").systems == ("x", "y")
+
+
+def test_a_role_that_may_be_meant_for_other_files_is_reported_and_not_refused():
+    scores = from_text(WIDE, columns={"topic": "topic", "collection": "set"}, shared_roles=["collection"])
+    assert scores.panel.reading.used_roles == {"topic"}
+
+
+def test_a_catalog_measure_keeps_to_its_range_unless_all_are_percentages():
+    assert from_text("topic,x,y\n1,50,12.5\n2,0,100\n", "map").table()["y"] == {"1": 12.5, "2": 100}
+    for cells in ("1,50,0.5\n2,25,1\n", "1,-0.5,0.5\n2,0,1\n", "1,150,50\n2,0,10\n"):
+        with pytest.raises(InputError, match="'map' has the range 0 to 1, but 'x'"):
+            from_text(f"topic,x,y\n{cells}", "map")
+
+
+def test_a_thousands_separator_is_seen_across_sources_and_in_weights(write):
+    with pytest.raises(InputError, match=r"new.csv.*thousands"):
+        Scores.read(two(write, "qid;ms\n1;980\n2;870\n", "qid;ms\n1;1.548\n2;1.200\n"))
+    topics = write("topics.csv", "qid;traffic\n1;934\n2;2.587\n3;1.667\n")
+    with pytest.raises(InputError, match=r"topics.csv.*thousands"):
+        from_text(WIDE).with_topics(topics, weight="traffic")
+    assert from_text(WIDE).with_topics(topics, cluster="traffic").systems == ("x", "y")
+
+
+def test_a_logged_perplexity_is_a_log_likelihood():
+    rows = [{"doc_id": at, "metrics": ["perplexity"], "perplexity": -2.5 - at} for at in (0, 1)]
+    for asked in (None, "perplexity", "log_likelihood"):
+        assert Scores.read(rows, asked).measures == ("log_likelihood",)

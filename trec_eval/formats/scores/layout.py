@@ -215,7 +215,7 @@ def _find_topics(logs: Sequence[Log], names: MeasureNames) -> None:
 
 def _proposed_topics(log: Log, names: MeasureNames) -> list[Column]:
     """Lists the known names, then any other `..._id`, but none that is constant; failing those, a first column."""
-    known = [column for column in log.proposed("topic") if column.kind != "empty"]
+    known = log.proposed("topic")
     if known and is_known(known[0], SURE_TOPICS):
         return known[:1]
     free = [column for column in log.free() if not is_known(column, KNOWN["system"])]
@@ -264,7 +264,7 @@ def _find_system(log: Log, names: MeasureNames, options: ReadingOptions, is_lone
     if not _is_open(log, "system"):
         return
     named = {*log.described, *(column_named(log, name) for name in options.systems or ())}
-    proposed = [column for column in log.proposed("system") if column not in named and column.kind != "empty"]
+    proposed = [column for column in log.proposed("system") if column not in named]
     proposed = [column for column in proposed if not names.is_asked(column.name)]
     if "topic" not in log.roles:
         found = [column for column in proposed if column.kind == "text" or _is_whole(column)]
@@ -290,8 +290,8 @@ def _borne_out_systems(log: Log, proposed: Sequence[Column], is_lone: bool) -> l
         )
     constant = [column for column in proposed if sizes[column] == 1]
     found = repeating or [column for column in recurring if plain(column.name) == "system"] or constant
-    doubtful = [column for column in recurring if column.kind == "text"]
-    if is_lone and doubtful and not found:
+    doubtful = [column for column in recurring if is_lone and not found and column.kind == "text"]
+    if doubtful:
         name = doubtful[0].name
         raise log.error(
             f"no topic has a second {quoted(name)}; if that column only describes each row, pass {option('system', '')}"

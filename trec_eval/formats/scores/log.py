@@ -11,6 +11,8 @@ from itertools import count, repeat
 from ..._records import Record
 from ...errors import quoted
 from ..columns import plain
+from ..tables.objects import is_sequence
+from ..tables.values import is_numeric
 from .names import KNOWN, is_known
 from .reading import ColumnReading, LayoutError, SourceReading
 
@@ -29,6 +31,7 @@ NAMING = ("system", "measure", "collection", "seed", "assessor")
 DESCRIBING = ("cluster", "weight", "slice")
 JOINER = "/"  # Between the cells of several columns that have one role.
 _SAMPLE_LENGTH = 24
+_ROWS_TO_SEE = 10_000
 
 
 class Series(Record):
@@ -80,12 +83,16 @@ class Log:
     def proposed(self, role: str) -> list[Column]:
         """Lists the free columns that have a known name for the role, best first."""
         known = KNOWN[role]
-        found = [column for column in self.free() if is_known(column, known) and column.kind != "list"]
+        found = [column for column in self.free() if is_known(column, known) and _has_names(column)]
         return sorted(found, key=lambda column: known.index(plain(column.name)))
 
     def labels(self, column: Column) -> list[str]:
         if column not in self._labels:
-            self._labels[column] = column.labels()
+            labels = column.labels()
+            head = labels[:_ROWS_TO_SEE]
+            if len(set(head)) < len(head):  # A long table has few names, so one string serves for each.
+                labels = list(map(dict[str, str]().setdefault, labels, labels))
+            self._labels[column] = labels
         return self._labels[column]
 
     def labels_of(self, role: str) -> list[str]:
@@ -110,10 +117,7 @@ class Log:
         """Gives each column with its kind, its role and a sample value."""
         roles = {column: "system" if series.system else "measure" for column, series in self.scored.items()}
         roles.update((column, role) for role, columns in self.roles.items() for column in columns)
-        columns = [
-            ColumnReading(name=column.name, kind=column.kind, role=roles.get(column, ""), sample=_sample(column))
-            for column in self.sheet.columns
-        ]
+        columns = [_shown(column, roles.get(column, ""), column in self.scored) for column in self.sheet.columns]
         return SourceReading(name=self.sheet.name, rows=self.sheet.rows, columns=columns)
 
     def error(self, problem: str, row: int | None = None) -> LayoutError:
@@ -125,11 +129,20 @@ class Log:
         return error
 
 
-def _sample(column: Column) -> str:
-    if column.kind == "empty":
-        return ""
-    text = str(column.sample) if column.kind == "number" else quoted(column.sample)
-    return text if len(text) <= _SAMPLE_LENGTH else text[: _SAMPLE_LENGTH - 3] + "..."
+def _has_names(column: Column) -> bool:
+    """Says whether a column is filled, and not with lists, so that it can have a role."""
+    return column.sample is not None and not is_sequence(column.sample)
+
+
+def _shown(column: Column, role: str, is_scored: bool) -> ColumnReading:
+    """Describes a column. One that only names rows goes by its first cell, and is never parsed as numbers."""
+    if role in ("topic", *NAMING) and not is_scored and _has_names(column):
+        kind = "number" if is_numeric(str(column.sample)) else "text"
+    else:
+        kind = column.kind
+    text = "" if kind == "empty" else str(column.sample) if kind == "number" else quoted(column.sample)
+    sample = text if len(text) <= _SAMPLE_LENGTH else text[: _SAMPLE_LENGTH - 3] + "..."
+    return ColumnReading(name=column.name, kind=kind, role=role, sample=sample)
 
 
 def rows_by_key(keys: Iterable[Key]) -> Mapping[Key, Sequence[int]]:
