@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from array import array
 from itertools import repeat
 from math import copysign, frexp, fsum, inf, ldexp, sqrt
 from operator import mul, sub
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 # Values this close, relative to the largest score, are equal: 0.3 - 0.2 and 0.4 - 0.3 differ as floats.
 RELATIVE_TOLERANCE = 1e-12
+# Results keep their differences. An array takes a quarter of the memory of a list, but is slower to loop over.
+_PACKED_FROM = 20_000
 
 
 def largest(values: Sequence[float]) -> float:
@@ -37,7 +40,7 @@ class Differences:
     __slots__ = ("mean", "n", "scale", "sd", "tolerance", "values")
 
     def __init__(self, values: list[float], scale: float) -> None:
-        self.values = values
+        self.values: Sequence[float] = values if len(values) < _PACKED_FROM else array("d", values)
         self.n = n = len(values)
         self.scale = scale = scale if scale > 1e-280 else 1e-280
         self.tolerance = tolerance = RELATIVE_TOLERANCE * scale
