@@ -45,7 +45,7 @@ def small(write):
         for t in range(7):
             ids = [str(t), "x", "c", "b", "a"]
             ids = ids[t * shift % 5 :] + ids[: t * shift % 5]
-            lines += [f"{t} Q0 {each} {5 - at} {5 - at} {name}\n" for at, each in enumerate(ids)]
+            lines += [f"{t} Q0 {each} {2 * at % 5 + 1} {5 - at} {name}\n" for at, each in enumerate(ids)]
         paths.append(write(f"{name}.run", "".join(lines)))
     return paths
 
