@@ -147,7 +147,7 @@ def _require_ordered_baseline(panel: Panel) -> None:
             raise InputError(
                 f"the scores of the baseline, {quoted(baseline)}, contradict the order that its file states on "
                 f"{counted(topics, 'topic')}{panel.where(part)}, so a worse run could pass. Mend the file, or say "
-                "which order is right with --order (order= of Evaluator)"
+                "which order is right with --order (order= of Evaluator); a saved baseline must then be saved again"
             )
 
 
