@@ -57,7 +57,9 @@ def test_repeats_have_no_single_result(files):
 
 def test_a_named_source_holds_one_system(write):
     with pytest.raises(InputError, match="several systems"):
-        Scores.read({"one": write("wide.csv", "topic,a,b\n1,0.1,0.2\n2,0.3,0.5\n")})
+        Scores.read({"one": write("long.csv", "system,topic,score\na,1,0.1\nb,1,0.2\na,2,0.3\nb,2,0.5\n")})
+    log = Scores.read({"one": write("log.csv", "topic,a,b\n1,0.1,0.2\n2,0.3,0.5\n")})
+    assert (log.systems, log.measures) == (("one",), ("a", "b"))
 
 
 def test_pilot_power_uses_the_differences_of_all_pairs():

@@ -113,7 +113,7 @@ def test_a_gate_reads_printed_measures_and_leaves_out_the_counts(files, command,
         ('{"task_name": "T", "scores": {"test": [{"ndcg_at_10": 0.4}]}}', "needs per-topic scores"),
         ('{"mine": {"a": 0.1, "b": 0.2}}', "cannot tell whether 'mine' is a topic, a measure or a system"),
         ('{"1": {"map": 0.1}, "1": {"map": 0.2}}', "a second score"),
-        ("doc_id,filter,acc\n0,strict,1\n0,loose,0\n", "line 3.*--where filter=strict"),
+        ("doc_id,filter,acc\n0,strict,1\n0,loose,0\n1,strict,1\n1,loose,1\n", "line 3.*--where filter=strict"),
         ("qid,cluster,system,score\n1,a,x,1\n1,b,y,0\n2,a,x,1\n", "line 3.*two values, 'a' and 'b'.*--column cluster="),
         ('{"1": {"a": 1, "b": 1}}', "one measure is needed"),
     ],
@@ -524,3 +524,42 @@ def test_a_logged_perplexity_is_a_log_likelihood():
     rows = [{"doc_id": at, "metrics": ["perplexity"], "perplexity": -2.5 - at} for at in (0, 1)]
     for asked in (None, "perplexity", "log_likelihood"):
         assert Scores.read(rows, asked).measures == ("log_likelihood",)
+
+
+@pytest.mark.parametrize("header", ["id,prompt,acc", ",prompt,acc", "id,inputs.question,acc"])
+def test_the_same_texts_in_another_order_show_that_row_numbers_mispair(header, write):
+    paths = two(write, f"{header}\n0,who,1\n1,why,0\n", f"{header}\n0,why,0\n1,who,1\n")
+    with pytest.raises(InputError, match=f"--column topic={header.split(',')[1]}"):
+        Scores.read(paths)
+
+
+def test_answers_may_differ_between_paired_rows(write):
+    paths = two(write, "id,answer,acc\n0,oak,1\n1,elm,0\n", "id,answer,acc\n0,elm,0\n1,fir,1\n")
+    assert Scores.read(paths).topics == ("0", "1")
+
+
+def test_pairing_by_the_question_is_offered_only_if_the_questions_are_shared(write):
+    paths = two(write, "qid,query,acc\n0,oak,1\n1,elm,0\n", "qid,query,acc\n0,oak tree,0\n1,elm tree,1\n")
+    with pytest.raises(InputError, match="--column topic=qid") as refusal:
+        Scores.read(paths)
+    assert "topic=query" not in str(refusal.value)
+
+
+def test_the_ids_of_requests_in_a_long_table_are_no_systems():
+    rows = (f"{t},{s}{t},{s},{m},1\n" for s in "ab" for t in (1, 2) for m in ("map", "mrr"))
+    assert from_text("qid,run_id,method,metric,value\n" + "".join(rows)).systems == ("a", "b")
+
+
+def test_documents_must_be_read_at_the_same_rows(write):
+    def document(dev, test):
+        return json.dumps({name: [{"id": at, "acc": 1} for at in range(size)] for name, size in zip("ab", (dev, test))})
+
+    paths = [write("old.json", document(4, 3)), write("new.json", document(3, 4))]
+    with pytest.raises(InputError, match="--rows"):
+        Scores.read(paths)
+    assert len(Scores.read(paths, rows="a").topics) == 4
+
+
+def test_measures_with_their_topics_may_lie_inside_a_document():
+    scores = from_text(json.dumps({"name": "bm25", "scores": {"map": CLEAN["x"], "mrr": CLEAN["y"]}}))
+    assert held(scores) == {"map": {"<file>": CLEAN["x"]}, "mrr": {"<file>": CLEAN["y"]}}

@@ -120,13 +120,8 @@ def _attributes(table: Table, roles: Roles) -> Attributes:
         if column.name and position not in (at["topic"], at.get("collection")):
             values = _by_topic(sheet, column.name, zip(range(sheet.rows), keys, column.cells()))
             attributes[column.name] = Deferred(dict, values, columns=[column])
-    _close(sheet)
+    sheet.close()
     return attributes
-
-
-def _close(sheet: Sheet) -> None:
-    """Parts a sheet from its source, so that scores which keep its short columns can be pickled."""
-    sheet.table = sheet.table.replace(batches=tuple)
 
 
 def _by_topic(
@@ -158,7 +153,7 @@ def beside_scores(logs: Sequence[Log]) -> tuple[Attributes, dict[str, str]]:
             found[design[role]] = log.roles[role], f"; if it is not the topics' {role}, pass {option(role, '')}"
         for name, (columns, advice) in found.items():
             held.setdefault(name, []).append((log.sheet, log.groups, columns, advice))
-        _close(log.sheet)
+        log.sheet.close()
     attributes: Attributes = {
         name: Deferred(_merged, name, sources, columns=[columns[0] for _, _, columns, _ in sources])
         for name, sources in held.items()

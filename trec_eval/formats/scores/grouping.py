@@ -10,11 +10,11 @@ from math import isnan
 from operator import ne
 from shlex import quote
 
-from ...errors import InputError, listed, quoted
+from ...errors import listed, quoted
 from ..columns import option, plain
 from . import summaries
 from .log import JOINER, NAMING, Group, Series, picked, rows_by_key
-from .names import COLLECTIONS, KNOWN, QUESTIONS, REPEATS, SURE_TOPICS, is_id, is_known
+from .names import COLLECTIONS, KNOWN, REPEATS, SURE_TOPICS, is_id, is_known, is_question
 from .topic_scores import Topics
 
 TYPE_CHECKING = False
@@ -240,16 +240,32 @@ def _tell_apart(log: Log, group: Group, columns: Sequence[Column]) -> bool:
 
 def _check_questions(logs: Sequence[Log]) -> None:
     """Rows that are paired must not differ in a column that holds the question, unless the user named the topic."""
-    for name in QUESTIONS:
+    holders: dict[str, list[tuple[Log, Column]]] = {}
+    for log in logs:
+        for column in _question_columns(log) if log.groups and "topic" not in log.given else ():
+            holders.setdefault(plain(column.name), []).append((log, column))
+    for columns in holders.values():
+        digests = {log: column.digests() for log, column in columns}
         seen: dict[str, dict[str, int]] = {}
-        holders = [(log, column) for log in logs for column in log.free() if is_known(column, [name])]
-        holders = [(log, column) for log, column in holders if "topic" not in log.given and column not in log.scored]
-        for log, column in holders:
-            digests = column.digests()
+        for log, column in columns:
             for group in log.groups:
-                row = _first_other_question(seen.setdefault(group.series.collection, {}), group, digests)
-                if row is not None:
-                    raise _other_question(log, column, group, row, holders[0][0])
+                place = _first_other_question(seen.setdefault(group.series.collection, {}), group, digests[log])
+                if place is not None:
+                    _refuse_other_question(log, column, group, place, digests)
+                    break
+
+
+def _question_columns(log: Log) -> list[Column]:
+    """Lists those that are named like the question. Failing those, any short text may show that row numbers mispair."""
+    free = [column for column in log.free() if column not in log.scored]
+    named = [column for column in free if is_question(column)]
+    topic = log.roles.get("topic", [])
+    are_row_numbers = any(str(column.sample).isdecimal() and not is_known(column, SURE_TOPICS) for column in topic)
+    if named or not are_row_numbers:
+        return named
+    return [
+        column for column in free if (not column.is_long or plain(column.name) == "prompt") and column.kind == "text"
+    ]
 
 
 def _first_other_question(seen: dict[str, int], group: Group, digests: array[int]) -> int | None:
@@ -266,19 +282,22 @@ def _first_other_question(seen: dict[str, int], group: Group, digests: array[int
     return next(compress(places, map(ne, map(seen.setdefault, topics, own), own)), None)
 
 
-def _other_question(log: Log, column: Column, group: Group, place: int, first_log: Log) -> InputError:
+def _refuse_other_question(log: Log, column: Column, group: Group, place: int, digests: dict[Log, array[int]]) -> None:
+    """Any other text than the question's counts only if both systems have the same distinct cells in another order."""
+    first_log = next(iter(digests))
+    earlier, own = set(picked(digests[first_log], first_log.groups[0].rows)), set(picked(digests[log], group.rows))
+    if not is_question(column) and not (own == earlier and len(own) == len(group.rows)):
+        return
     where = "an earlier row" if log is first_log else first_log.title
-    problem = (
-        f"topic {quoted(group.topics[place])} has another {quoted(column.name)} in {where}, so these rows do not pair"
-    )
+    problem = f"topic {quoted(group.topics[place])} has another {quoted(column.name)} in {where}"
     if log.seed and log.system == first_log.system and log is not first_log:
-        advice = (
-            "Files of different questions are no repeats: name them with {collection} in the path, or use Scores.join"
-        )
-    else:
+        advice = "Such files are no repeats: put {collection} in their path, or use Scores.join"
+    elif 2 * len(own & earlier) >= len(own) and group is not first_log.groups[0]:
         advice = f"To pair rows by that column, pass {option('topic', column.name)}"
+    else:
+        advice = "They seem to be different questions"
     belong = option("topic", log.names_of("topic"))
-    return log.error(f"{problem}. {advice}; if the rows do belong together, pass {belong}", group.rows[place])
+    raise log.error(f"{problem}. {advice}; if the rows do belong together, pass {belong}", group.rows[place])
 
 
 def _check_sharing(logs: Sequence[Log]) -> None:

@@ -44,6 +44,7 @@ class Layout(Record):
 
 def find_layout(logs: Sequence[Log], names: MeasureNames, options: ReadingOptions, *, is_lone: bool) -> Layout:
     """Gives every column its role. `is_lone` says that there is one source, and no saved result beside it."""
+    _check_paths(logs)
     used_roles: set[str] = set()
     for log in logs:
         used_roles |= _take_users_word(log, options)
@@ -77,6 +78,17 @@ def find_layout(logs: Sequence[Log], names: MeasureNames, options: ReadingOption
         respelled=respelled,
         notes=notes,
     )
+
+
+def _check_paths(logs: Sequence[Log]) -> None:
+    """Documents that hold several sets of rows must be read at the same one."""
+    paths = {log.sheet.path: log for log in logs if log.sheet.path}
+    for log in logs:
+        for path in paths.keys() & log.paths - {log.sheet.path}:
+            raise log.error(
+                f"most of its numbers are under {quoted(log.sheet.path)}, but those of {paths[path].title} are under "
+                f"{quoted(path)}; choose the rows with rows= (--rows)"
+            )
 
 
 # The user's word
@@ -233,8 +245,9 @@ def _proposed_topics(log: Log, names: MeasureNames) -> list[Column]:
 
 
 def _may_hold_ids(column: Column) -> bool:
-    is_usable = column.kind == "text" or (column.kind == "number" and _is_whole(column))
-    return column.origin == "top" and is_id(column.name) and is_usable
+    if column.origin != "top" or not is_id(column.name):
+        return False
+    return column.kind == "text" or (column.kind == "number" and _is_whole(column))
 
 
 def _is_constant(log: Log, column: Column) -> bool:
@@ -251,7 +264,7 @@ def _are_shared(topics: Mapping[Log, Column]) -> bool:
     listings = []
     for log, column in topics.items():
         named = log.roles.get("system") or (log.proposed("system") if len(topics) == 1 else [])
-        recurring = [each for each in named if len(set(log.labels(each))) < log.sheet.rows]
+        recurring = [each for each in named if _varies_within(log, column, [], each)]
         listings += grouping.split_by(log.keys([], *recurring), log.labels(column))
     return grouping.first_stranger(listings) is None
 
@@ -278,7 +291,11 @@ def _find_system(log: Log, names: MeasureNames, options: ReadingOptions, is_lone
 
 def _borne_out_systems(log: Log, proposed: Sequence[Column], is_lone: bool) -> list[Column]:
     sizes = {column: len(set(log.labels(column))) for column in proposed}
-    recurring = [column for column in proposed if 1 < sizes[column] < log.sheet.rows]
+    # A column none of whose values has two topics holds the ids of requests, though a long table repeats them.
+    topic = log.roles["topic"]
+    spanning = [each for each in proposed if any(_varies_within(log, part, [], each) for part in topic)]
+    spanning += [each for each in proposed if plain(each.name) == "system" and each not in spanning]
+    recurring = [column for column in spanning if sizes[column] > 1]
     repeating = [column for column in recurring if _varies_within(log, column, ["topic", *NAMING])]
     rivals = [column for column in repeating[1:] if _varies_within(log, column, [], repeating[0])]
     rivals += [column for column in repeating[1:] if sizes[column] != sizes[repeating[0]] and column not in rivals]

@@ -60,6 +60,7 @@ class Log:
         self.seed = ""  # Its number among the sources that repeat one system.
         self.title = title  # What notes call it, without a path.
         self.is_named = False  # The user gave the name of its system.
+        self.paths: frozenset[str] = frozenset()  # The places in its document that could have held the rows.
         self.roles: dict[str, list[Column]] = {}
         self.given: set[str] = set()  # The roles that the user's word settled.
         self.described: list[Column] = []  # The user says that these describe the topics.

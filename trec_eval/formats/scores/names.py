@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 KNOWN = known_names("scores")
 SURE_TOPICS = ("queryid", "qid", "topicid", "topic", "questionid")
 LOG_TOPICS = ("userinput", "input", "docid")
-QUESTIONS = ("question", "query", "userinput", "input", "dochash")
+_QUESTIONS = ("question", "query", "userinput", "input", "dochash")
 REPEATS = ("epoch", "fold", "repeat", "repetition", "repetitionnumber", "trial")
 COLLECTIONS = ("task", "subject", "subset", "dataset")
 
@@ -85,3 +85,8 @@ class MeasureNames:
 def is_known(column: Column, names: Sequence[str]) -> bool:
     """Says whether a column has one of these known names. Of nested fields, only those of a search hit may."""
     return (column.origin == "top" or column.path[0] == "_source") and plain(column.name) in names
+
+
+def is_question(column: Column) -> bool:
+    """Says whether a column holds the question, by a known name or as a nested `question`."""
+    return is_known(column, _QUESTIONS) or column.name.endswith(".question")

@@ -64,9 +64,16 @@ def open_source(source: Any, system: str, names: MeasureNames, options: ReadingO
             if "where" in options.shared_roles:
                 options = options.replace(where=_within(options.where, found.header))
         sheet = Sheet.read(found, name, options)
+        places = score_sources.places_in(found) if isinstance(found, Mapping) else {}
+        if sheet.table.has_keys and sheet.path in places:
+            # What looked like rows inside a document may be {measure: {topic: value}}.
+            inner = score_sources.by_measure(places[sheet.path], name, names)
+            sheet = sheet if inner is None else Sheet(inner, options.where, sheet.path)
     if not sheet.rows:
         raise sheet.error(NO_SCORES)
-    return Log(sheet, short_name(name) if is_file(source) else "Scores", system)
+    log = Log(sheet, short_name(name) if is_file(source) else "Scores", system)
+    log.paths = frozenset(places)
+    return log
 
 
 def _name_of_object(system: str) -> str:
@@ -142,6 +149,9 @@ def _check_marks(layout: Layout, names: MeasureNames) -> None:
 def _check_cells(log: Log, column: Column) -> None:
     """Every cell that is read must be a number within the limit, or empty."""
     faults, numbers = dict(column.faults()), column.numbers()
+    odd = column.fault if faults else None
+    if odd and any(odd[0] in group.rows for group in log.groups):
+        faults = dict([odd])  # Among verdicts, this is the word that spoils them.
     if hypot(*(filterfalse(isnan, numbers) if column.numeric < len(numbers) else numbers)) > MAX_SCORE:
         for row, cell in enumerate(column.cells()):
             if abs(numbers[row]) > MAX_SCORE:
@@ -189,7 +199,8 @@ def describe(layout: Layout, systems: Sequence[str], measures: Sequence[str], op
 def _unread(log: Log) -> list[Column]:
     """Lists the named columns that have no role and hold no scores."""
     first = log.sheet.columns[0]
-    columns = (column for column in log.free() if column not in log.scored and column not in log.described)
+    columns = [column for column in log.free() if column not in log.scored and column not in log.described]
+    columns = [column for column in columns if not (log.is_our_own and column.name == "notes")]
     return [column for column in columns if column.name and not (column is first and is_index(column.name))]
 
 

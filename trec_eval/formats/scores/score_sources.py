@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .names import MeasureNames
 
 _KEYS_TO_SEE = 50
+_LEVELS_TO_SEE = 4
 
 
 def printed(source: Source, is_measure: Callable[[str], bool]) -> Table | None:
@@ -57,8 +58,27 @@ def of_mapping(data: Mapping[Any, Any], name: str, names: MeasureNames) -> Table
         return data
     inner: list[Any] = list(data.values())
     outer = _outer_role(data, inner, name, names)
-    if outer == "topic":
-        return data
+    return data if outer == "topic" else _long_table(data, outer, name)
+
+
+def by_measure(data: Any, name: str, names: MeasureNames) -> Table | None:
+    """Turns {measure: {topic: value}} into a table, if every key is named like a measure."""
+    is_flat = (isinstance(each, Mapping) and all(map(_is_cell, each.values())) for each in data.values())
+    return _long_table(data, "measure", name) if all(map(names.is_measure, map(str, data))) and all(is_flat) else None
+
+
+def places_in(document: Mapping[Any, Any], above: str = "", depth: int = 0) -> dict[str, Any]:
+    """Finds the lists and objects in the upper levels of a document, by their dotted paths."""
+    places = {}
+    for key, value in document.items() if len(document) <= _KEYS_TO_SEE and depth < _LEVELS_TO_SEE else ():
+        if isinstance(value, (Mapping, list)) and value:
+            places[f"{above}{key}"] = value
+        if isinstance(value, Mapping):
+            places.update(places_in(value, f"{above}{key}.", depth + 1))
+    return places
+
+
+def _long_table(data: Mapping[Any, Any], outer: str, name: str) -> Table:
     rows = [(key, *pair) for key, each in data.items() for pair in each.items()]
     return objects.of_rows(name, rows).replace(header=[outer, "topic", "value"], named=True, unit="")
 

@@ -88,7 +88,9 @@ def _is_as_we_wrote_it(log: Log) -> bool:
 
 
 def _is_added_mean(log: Log, label: str) -> bool:
-    """We write no summaries, but others use our header. Among enough topics, none holds every mean by chance."""
+    """Others' tables begin as ours do, but lack our notes. Among enough topics, none holds every mean by chance."""
+    if log.sheet.columns[-1].name == "notes":
+        return False
     scores = (picked(column.numbers(), group.rows) for column in log.scored for group in log.groups)
     varies = (len(each) > _FEW_TOPICS and len(set(each)) > 1 for each in scores)
     return bool(_MEAN.fullmatch(label)) and any(varies)
