@@ -15,7 +15,7 @@ from functools import cached_property
 from itertools import chain
 
 from ..._records import Record
-from ...errors import quoted
+from ...errors import InputError, quoted
 from . import values
 from .delimited import DECIMAL_COMMA, unguarded
 from .values import as_labels, is_absent, is_container
@@ -142,6 +142,10 @@ class Column:
     def _raw(self) -> Iterator[Any]:
         return chain.from_iterable(self._batches())
 
+    def error(self, message: str, row: int | None = None) -> InputError:
+        """An error that names the source, this column, and the line or row."""
+        return self._selection.error(f"column {quoted(self.name)}: {message}", row)
+
     # As labels.
 
     def _label_batches(self) -> Iterator[Sequence[str]]:
@@ -158,7 +162,7 @@ class Column:
             for row, cell in enumerate(self._raw()):
                 if not (_is_blank(cell) or isinstance(cell, str) or values.is_integer(cell)):
                     problem = f"the id {quoted(cell)} must be text or an integer, not {type(cell).__name__}"
-                    raise self._selection.error(f"column {quoted(self.name)}: {problem}", row)
+                    raise self.error(problem, row)
         return self.labels()
 
     def digests(self) -> array[int]:
@@ -192,11 +196,6 @@ class Column:
         if seen >= _ENOUGH_GLIMPSES and glance.numeric + glance.like_numbers in (0, seen):
             return "number" if glance.is_mostly_numbers else "text"
         return "number" if self._reading.is_mostly_numbers else "text"
-
-    @property
-    def is_typed_text(self) -> bool:
-        """Whether a source that can tell numbers from text gives only text here."""
-        return not self._selection.table.delimiter and self._types == {str}
 
     @property
     def filled(self) -> int:
@@ -327,9 +326,9 @@ def check_marks(columns: Sequence[Column]) -> None:
     labels = (label for column in columns for batch in column._label_batches() for label in batch)
     if suspects and (whole := next(filter(_HUNDREDS.fullmatch, labels), None)):
         column, row, cell = suspects[0]
-        raise column._selection.error(
-            f"column {quoted(column.name)}: {quoted(cell)} may have a thousands separator, since other numbers are "
-            f"like {quoted(whole)}; save the numbers without separators, or give them all decimals",
+        raise column.error(
+            f"{quoted(cell)} may have a thousands separator, since other numbers are like {quoted(whole)}; save the "
+            "numbers without separators, or give them all decimals",
             row,
         )
 

@@ -166,7 +166,9 @@ def of_members(name: str, data: Mapping[Any, Any], keys: str, unnamed: str) -> T
     rows = []
     for number, (key, member) in enumerate(data.items(), 1):
         if isinstance(member, Mapping):
-            rows.append({keys: key, **_named(name, member, number)})
+            row = {keys: key, **_named(name, member, number)}
+            row[keys] = key  # It stays first, and wins over a field of its name.
+            rows.append(row)
         else:
             rows.append({keys: key} if member is None else {keys: key, unnamed: member})
     return of_rows(name, rows).replace(has_keys=True)
