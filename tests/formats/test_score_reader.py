@@ -563,3 +563,17 @@ def test_documents_must_be_read_at_the_same_rows(write):
 def test_measures_with_their_topics_may_lie_inside_a_document():
     scores = from_text(json.dumps({"name": "bm25", "scores": {"map": CLEAN["x"], "mrr": CLEAN["y"]}}))
     assert held(scores) == {"map": {"<file>": CLEAN["x"]}, "mrr": {"<file>": CLEAN["y"]}}
+
+
+def test_a_column_that_chose_the_rows_holds_no_scores():
+    assert from_text("k,qid,x,y\n5,1,1,0\n5,2,0,0\n9,1,1,1\n9,2,0,1\n", where={"k": 5}).systems == ("x", "y")
+
+
+def test_scores_are_not_offered_to_tell_an_accidental_repeat_apart():
+    with pytest.raises(InputError, match=r"line 5.*--average-repeats"):
+        from_text("qid,x,y\n1,1,0\n2,0,1\n3,1,1\n1,0,0\n4,1,1\n")
+
+
+def test_the_only_field_of_an_object_named_like_the_topic_is_the_topic():
+    sources = {name: [{"trace_id": name + q, "request": {"ask": q}, "acc": 1} for q in ("who", "why")] for name in "ab"}
+    assert Scores.read(sources).topics == ("who", "why")

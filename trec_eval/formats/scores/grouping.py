@@ -33,9 +33,10 @@ _EMPTY = hash("")  # The digest of an empty cell.
 
 def group_rows(logs: Sequence[Log], names: MeasureNames, options: ReadingOptions, *, is_wide: bool) -> list[str]:
     """Fills in the `groups` of each log, and returns notes on what it found."""
-    notes = []
+    notes, last_topics = [], list[str]()
     for log in logs:
-        notes += _sort_rows(log, names)
+        notes += _sort_rows(log, names, last_topics)
+        last_topics = log.groups[-1].topics if log.groups else last_topics
     notes += summaries.leave_out(logs)
     for log in logs:
         _refuse_means(log, names)
@@ -50,9 +51,11 @@ def group_rows(logs: Sequence[Log], names: MeasureNames, options: ReadingOptions
     return notes
 
 
-def _sort_rows(log: Log, names: MeasureNames) -> list[str]:
+def _sort_rows(log: Log, names: MeasureNames, last_topics: list[str]) -> list[str]:
     """Groups the rows of the wanted measures. Returns a note if it left out rows that summarise others."""
     size = log.sheet.rows
+    for column in () if log.sheet.table.delimiter else log.roles.get("topic", ()):
+        column.ids()  # Refuses floats.
     topics = log.labels_of("topic") if "topic" in log.roles else list(map(str, range(1, size + 1)))
     naming = {role: log.labels_of(role) for role in NAMING if role in log.roles}
     if "" in naming.get("seed", ()):
@@ -72,8 +75,8 @@ def _sort_rows(log: Log, names: MeasureNames) -> list[str]:
             rows, own = list(compress(rows, kept)), list(compress(own, kept))
         if rows:
             # Groups mostly list the same topics, and then one list serves them all.
-            shared = log.groups[-1].topics if log.groups and log.groups[-1].topics == own else Topics(own)
-            log.groups.append(Group(series=series, rows=rows, topics=shared))
+            last_topics = last_topics if last_topics == own else Topics(own)
+            log.groups.append(Group(series=series, rows=rows, topics=last_topics))
     return [summaries.left_out_note(log, labels)] if labels else []
 
 
@@ -211,14 +214,17 @@ def _advice_on_repeats(log: Log, group: Group, names: MeasureNames) -> str:
 
 def _telling_apart(log: Log, group: Group, names: MeasureNames) -> Sequence[Column]:
     """Finds the fewest columns with few values that leave no topic twice. Scores do not count."""
-    most_values = 2 * max(Counter(group.topics).values())
+    times = Counter(group.topics)
+    most_values = 2 * max(times.values())
+    is_usual = 2 * sum(each > 1 for each in times.values()) >= len(times)
     few = []
     for column in log.free():
         is_score = names.is_measure(column.name) or is_known(column, KNOWN["value"]) or column.origin == "named"
+        # Where a few topics are there twice by accident, any scores might tell their rows apart.
+        is_score = is_score or (column in log.scored and not is_usual)
         if not is_score and column.kind in ("number", "text") and not column.is_long:
             cells = picked(log.labels(column), group.rows)
             values = len(set(cells))
-            # With one topic repeated by accident, any score would tell its two rows apart.
             if 1 < values <= most_values and values < len(cells) and all(map(float.is_integer, _finite(column))):
                 few.append(column)
     few.sort(key=lambda column: plain(column.name) not in (*REPEATS, *COLLECTIONS))

@@ -70,10 +70,13 @@ def find_layout(logs: Sequence[Log], names: MeasureNames, options: ReadingOption
         notes.append(
             f"The column perplexity holds log-likelihoods, where higher is better; it is {_LOG_LIKELIHOOD} here."
         )
+    system_parts = grouping.system_parts(logs)
+    for log in logs:
+        log.forget_labels()
     return Layout(
         logs=logs,
         is_wide=is_wide,
-        system_parts=grouping.system_parts(logs),
+        system_parts=system_parts,
         used_roles=frozenset(used_roles),
         respelled=respelled,
         notes=notes,
@@ -101,6 +104,7 @@ def _take_users_word(log: Log, options: ReadingOptions) -> set[str]:
         return set()
     used = set()
     log.described = [column for name in options.attributes if (column := column_named(log, name))]
+    log.selecting = [column for name in options.where if (column := column_named(log, str(name)))]
     for entry, wanted in options.columns.items():
         role = "value" if entry == "score" else entry
         found = [column for name in wanted if (column := column_named(log, name))]
@@ -235,13 +239,20 @@ def _proposed_topics(log: Log, names: MeasureNames) -> list[Column]:
     ids = [
         column for column in free if column not in known and _may_hold_ids(column) and not names.is_asked(column.name)
     ]
-    varying = [column for column in [*keys, *known, *ids] if not _is_constant(log, column)]
+    varying = [column for column in [*keys, *known, *_lone_fields(free), *ids] if not _is_constant(log, column)]
     first = log.sheet.columns[0]
     # Row numbers cannot pair the rows of a long table, and its first column may well be the system's.
     is_long = "measure" in log.roles or any(column.kind == "text" for column in log.proposed("system"))
     if not varying and not is_long and first in free and (is_index(first.name) or first.kind == "text"):
         varying = [] if _is_constant(log, first) else [first]
     return varying or [*keys, *known][:1]
+
+
+def _lone_fields(columns: Sequence[Column]) -> list[Column]:
+    """Finds the field of an object that has only one and is named like the topic, as in `request.question`."""
+    nested = [column for column in columns if column.origin == "nested" and plain(column.path[0]) in KNOWN["topic"]]
+    sizes = Counter(column.path[0] for column in nested)
+    return [column for column in nested if sizes[column.path[0]] == 1 and column.kind == "text"]
 
 
 def _may_hold_ids(column: Column) -> bool:
@@ -294,7 +305,8 @@ def _borne_out_systems(log: Log, proposed: Sequence[Column], is_lone: bool) -> l
     # A column none of whose values has two topics holds the ids of requests, though a long table repeats them.
     topic = log.roles["topic"]
     spanning = [each for each in proposed if any(_varies_within(log, part, [], each) for part in topic)]
-    spanning += [each for each in proposed if plain(each.name) == "system" and each not in spanning]
+    has_one_topic = all(_is_constant(log, part) for part in topic)
+    spanning = [each for each in proposed if each in spanning or has_one_topic or plain(each.name) == "system"]
     recurring = [column for column in spanning if sizes[column] > 1]
     repeating = [column for column in recurring if _varies_within(log, column, ["topic", *NAMING])]
     rivals = [column for column in repeating[1:] if _varies_within(log, column, [], repeating[0])]
@@ -409,7 +421,7 @@ def _find_measures(logs: Sequence[Log], names: MeasureNames) -> None:
 
 def _possible_scores(log: Log) -> list[Column]:
     """Lists the free columns that count without being asked for by name, should they hold numbers."""
-    free = [column for column in log.free() if column not in log.described and column.name not in NOT_SCORES]
+    free = [column for column in log.unexplained() if column.name not in NOT_SCORES]
     if listed_names := _listed_metrics(log):
         return [column for column in free if column.name in listed_names]
     placed = (column for column in free if column.origin in ("top", "named") or score_name(column))

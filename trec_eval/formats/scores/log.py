@@ -64,6 +64,7 @@ class Log:
         self.roles: dict[str, list[Column]] = {}
         self.given: set[str] = set()  # The roles that the user's word settled.
         self.described: list[Column] = []  # The user says that these describe the topics.
+        self.selecting: list[Column] = []  # The user chose the rows by these.
         self.scored: dict[Column, Series] = {}  # With the measure or system that each column's name gives.
         self.groups: list[Group] = []
         self.unasked: list[str] = []  # The measures in a long table that were passed over.
@@ -80,6 +81,10 @@ class Log:
         """Lists the columns that have no role so far."""
         taken = {column for columns in self.roles.values() for column in columns}
         return [column for column in self.sheet.columns if column not in taken]
+
+    def unexplained(self) -> list[Column]:
+        """Lists the free columns that the user has not named for another purpose."""
+        return [column for column in self.free() if column not in self.described and column not in self.selecting]
 
     def proposed(self, role: str) -> list[Column]:
         """Lists the free columns that have a known name for the role, best first."""
@@ -98,11 +103,13 @@ class Log:
 
     def labels_of(self, role: str) -> list[str]:
         """Gives each row's name in this role, which is "" if any of its parts is empty."""
-        may_be_floats = role == "topic" and not self.sheet.table.delimiter
-        parts = [column.ids() if may_be_floats else self.labels(column) for column in self.roles[role]]
+        parts = list(map(self.labels, self.roles[role]))
         if len(parts) == 1:
             return parts[0]
         return [JOINER.join(cells) if all(cells) else "" for cells in zip(*parts)]
+
+    def forget_labels(self) -> None:
+        self._labels.clear()
 
     def keys(self, roles: Iterable[str], *columns: Column) -> Iterable[Hashable]:
         """Gives each row's cells in these roles and further columns, as one value."""

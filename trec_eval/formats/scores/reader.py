@@ -9,6 +9,7 @@ from contextlib import nullcontext
 from itertools import filterfalse
 from math import fsum, hypot, isnan, nan
 
+from ..._checks import several
 from ..._records import Record
 from ...errors import InputError, listed, quoted
 from ..columns import Roles, as_record
@@ -199,7 +200,7 @@ def describe(layout: Layout, systems: Sequence[str], measures: Sequence[str], op
 def _unread(log: Log) -> list[Column]:
     """Lists the named columns that have no role and hold no scores."""
     first = log.sheet.columns[0]
-    columns = [column for column in log.free() if column not in log.scored and column not in log.described]
+    columns = [column for column in log.unexplained() if column not in log.scored]
     columns = [column for column in columns if not (log.is_our_own and column.name == "notes")]
     return [column for column in columns if column.name and not (column is first and is_index(column.name))]
 
@@ -220,7 +221,8 @@ def _selection(logs: Sequence[Log], options: ReadingOptions) -> str:
     if paths := _distinct(log.sheet.path for log in logs):
         phrases.append(f"under {listed(paths, 2, str)}")
     if options.where:
-        phrases.append("where " + " and ".join(f"{name} is {value}" for name, value in options.where.items()))
+        conditions = (f"{name} is {' or '.join(map(str, several(each)))}" for name, each in options.where.items())
+        phrases.append(f"where {' and '.join(conditions)}")
     if options.average_repeats:
         phrases.append("with repeats averaged")
     return " ".join(phrases)
@@ -243,8 +245,8 @@ def _arguments(
     paths = _distinct(log.sheet.path for log in layout.logs)
     if len(paths) == 1:
         yield "--rows", paths[0]
-    for name, value in options.where.items():
-        yield "--where", f"{name}={value}"
+    for name, values in options.where.items():
+        yield from (("--where", f"{name}={value}") for value in several(values))
     if options.average_repeats:
         yield ("--average-repeats",)
     for role in ("topic", "system", "measure", "value", *_DESIGN):
