@@ -37,10 +37,12 @@ def test_each_system_gets_its_own_scores_whatever_the_order_of_rows(monkeypatch)
         assert means([io.StringIO(text_of(rows))]) == {"knn": 0.5, "bm25": 0.25, "splade": 1}, seed
 
 
+@pytest.mark.filterwarnings("ignore:.*t is infinite")
 def test_systems_chooses_and_orders_them(write):
     path = write("all.csv", text_of(rows_of()))
     assert Evaluator(QRELS, "RR").scores(path).systems == ("knn", "bm25", "splade")
     assert list(means(path, systems=["splade", "knn"]).items()) == [("splade", 1), ("knn", 0.5)]
+    assert means(path, systems="bm25") == {"bm25": 0.25}
     assert len(Evaluator(QRELS, "RR").compare_all(path).to_csv().splitlines()) > 3
     with pytest.raises(InputError, match=r"names 'nope', which no run holds; found 'knn', 'bm25', 'splade'"):
         means(path, systems=["knn", "nope"])

@@ -60,7 +60,7 @@ class RunScorer(Record):
 
         `observe` sees what was retrieved for each judged topic, and `RunScores.observed` keeps what it returns.
         """
-        return [each for (each,) in self._score(runs, measures, executor, observe, {name for name, _ in runs})]
+        return [systems[""] for systems in self._score(runs, measures, executor, observe, {name for name, _ in runs})]
 
     def score_systems(
         self,
@@ -74,16 +74,16 @@ class RunScorer(Record):
         Where a run holds several, each has the name in its column, after the run's name if another run has it too.
         """
         held = self._score(runs, measures, executor, None, set(single))
-        pairs = [
-            [(name, each.name if len(systems) > 1 else name) for each in systems]
+        named = {(name, system) for (name, _), systems in zip(runs, held) for system in systems}
+        uses = Counter(system or name for name, system in named)
+
+        def own_name(name: str, system: str) -> str:
+            return f"{name}/{system}" if system and uses[system] > 1 else system or name
+
+        return [
+            [(own_name(name, system), each) for system, each in systems.items()]
             for (name, _), systems in zip(runs, held)
         ]
-        runs_with = Counter(system for _, system in {pair for each in pairs for pair in each})
-
-        def distinct(name: str, system: str) -> str:
-            return f"{name}/{system}" if runs_with[system] > 1 and system != name else system
-
-        return [[(distinct(*pair), each) for pair, each in zip(own, systems)] for own, systems in zip(pairs, held)]
 
     def _score(
         self,
@@ -92,7 +92,8 @@ class RunScorer(Record):
         executor: Executor | None,
         observe: Observer | None,
         single: Container[str | None],
-    ) -> list[list[RunScores]]:
+    ) -> list[dict[str, RunScores]]:
+        """Gives the scores of each run by system. The key is "" for a system that goes by the run's name."""
         from .tasks import NO_RANKINGS, Job, read_all
 
         job = Job(scorer=self.scorer(measures), reading=self.reading, observe=observe)
@@ -104,7 +105,7 @@ class RunScorer(Record):
         return [
             self._systems(read[at], name, job.scorer, name in single)
             if at in read
-            else [self._reuse(run, name or run.name, measures)]
+            else {"": self._reuse(run, name or run.name, measures)}
             for at, (name, run) in enumerate(runs)
         ]
 
@@ -123,21 +124,21 @@ class RunScorer(Record):
             raise
         return kept.replace(directions={**kept.directions, **directions(self.better, measures)})
 
-    def _systems(self, run: Read, name: str | None, scorer: Scorer, must_be_one: bool) -> list[RunScores]:
+    def _systems(self, run: Read, name: str | None, scorer: Scorer, must_be_one: bool) -> dict[str, RunScores]:
         findings = run.findings
         if findings.saved is not None:
             from .storage import restore
 
-            return [self._reuse(restore(findings.saved, findings.name), findings.name, scorer.measures)]
+            return {"": self._reuse(restore(findings.saved, findings.name), findings.name, scorer.measures)}
         if not any(each.rows or each.unjudged for each in run.scores.values()):
             raise InputError("the run is empty: it ranks no documents", findings.name)
-        if len(run.scores) == 1:
-            return [self._finish(run, next(iter(run.scores)), name or names_for([findings.name])[0], scorer)]
+        if len(run.scores) == 1 and (must_be_one or len(findings.systems) < 2):
+            return {"": self._finish(run, next(iter(run.scores)), name or names_for([findings.name])[0], scorer)}
         if must_be_one:
             raise several_systems(findings, run.scores)
         require_real_systems(findings, run.scores, max(each.depth for each in run.scores.values()), self.reading)
         systems = [system for system in self.reading.systems or run.scores if system in run.scores]
-        return [self._finish(run, system, system, scorer) for system in systems]
+        return {system: self._finish(run, system, system, scorer) for system in systems}
 
     def _finish(self, run: Read, system: str, name: str, scorer: Scorer) -> RunScores:
         """Applies the rules for order and for topics to one system of a run."""

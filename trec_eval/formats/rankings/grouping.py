@@ -95,14 +95,14 @@ class Grouping:
 
         A topic that comes back later is yielded again, whole: the later one replaces the earlier.
         """
-        seen: set[tuple[str, str]] = set()
+        seen_by_system: dict[str, set[str]] = defaultdict(set)
         system = topic = ""
         documents: list[str] = []
         numbers: list[Any] = []
         ranks: list[Any] = []
         batches = self._checked_batches()
         for batches_done, rows in enumerate(batches):
-            stop = 0
+            seen, stop = seen_by_system[rows.system], 0
             for next_topic, size in _stretches(rows.topics):
                 start, stop = stop, stop + size
                 if next_topic == topic and rows.system == system:
@@ -114,11 +114,11 @@ class Grouping:
                     yield system, topic, documents, numbers, ranks
                 # A result that kept its own copy of each id would fragment memory, and slow later runs.
                 # Slicing makes plain text of a subclass, such as NumPy's.
-                key = system, topic = rows.system, intern(next_topic[:])
-                if key in seen:
+                system, topic = rows.system, intern(next_topic[:])
+                if topic in seen:
                     yield from self._scattered_groups(batches_done, chain([rows], batches))
                     return
-                seen.add(key)
+                seen.add(topic)
                 documents = rows.documents[start:stop]  # type: ignore[assignment]
                 numbers = rows.values[start:stop]  # type: ignore[assignment]
                 ranks = rows.ranks[start:stop]  # type: ignore[assignment]

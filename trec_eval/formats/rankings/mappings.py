@@ -122,17 +122,29 @@ def _retrieved(role: str, check: OrderCheck | None, topic: str, held: Any) -> Re
     if not ids:
         return NOTHING
     if numbers is None:
-        numbers, role = list(range(len(ids), 0, -1)), "score"
+        numbers, role, check = list(range(len(ids), 0, -1)), "score", None
+        if (in_rank_order := _plain_ids(ids, numbers)) is not None:
+            return in_rank_order
     elif role == "rank":
         raise InputError(f"order='rank' (--order rank) needs ranks, and topic {quoted(topic)} has only scores")
     grouping = _grouping(topic, ids, numbers, role)
-    _, _, documents, scores, _ = next(grouping.groups())
+    [(_, _, documents, scores, _)] = grouping.groups()
     distinct = set(documents)
     if len(distinct) < len(documents):
         raise grouping.ranked_twice("", topic)
     if check and not hasattr(held, "items"):  # A mapping states no order.
         check.add(topic, scores, ())
     return Retrieved(documents, scores, distinct)
+
+
+def _plain_ids(ids: list[Any], scores: list[float]) -> Retrieved | None:
+    """Takes a list of ids as it stands, or gives None if one needs converting or comes twice."""
+    try:
+        documents = values.identifiers(ids)
+    except TypeError:
+        return None
+    distinct = set(documents)
+    return Retrieved(documents, scores, distinct) if len(distinct) == len(documents) else None
 
 
 def _grades(role: str, topic: str, held: Any) -> dict[str, Any]:

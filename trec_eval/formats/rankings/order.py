@@ -8,7 +8,7 @@ documents that ranks and scores put in the same order clears a topic, so a sound
 from __future__ import annotations
 
 from math import isnan
-from operator import itemgetter
+from operator import gt, itemgetter
 
 from ..._records import Record
 from ...errors import counted, quoted
@@ -53,7 +53,7 @@ class OrderCheck:
         self.rows[topic] = len(scores)
         if self.doubts:
             self.doubts.pop(topic, None)
-        if scores[0] > scores[-1] and (not ranks or _rise_as_ranks_do(ranks[0], ranks[-1])):
+        if _ends_agree(scores, ranks):
             return
         doubt = _doubt(scores, _stated_ranks(ranks), self.role)
         if doubt:
@@ -97,12 +97,19 @@ class OrderCheck:
         return f"the scores rise {along}, which reverses the order", [*by_rank, "distance", "score"]
 
 
-def _rise_as_ranks_do(first: Any, last: Any) -> bool:
-    """Whether the cells of a topic's first and last row rise from the first rank. Swapped columns would not."""
+def _ends_agree(scores: list[float], ranks: Sequence[Any]) -> bool:
+    """Whether a topic's first and last row are enough to clear it."""
+    fall = scores[0] - scores[-1]
+    if not ranks:
+        return fall > 0
     try:
-        return first in ("1", "0", 1, 0) and int(last) > 1
+        first, last = float(ranks[0]), float(ranks[-1])
     except (TypeError, ValueError, OverflowError):
         return False
+    if fall * (last - first) > 0:
+        # Swapped columns agree too. They would have whole scores, and ranks that do not rise from the first rank.
+        return not scores[0].is_integer() or (first in (0, 1) and last > 1 and last.is_integer())
+    return False
 
 
 def _stated_ranks(cells: Sequence[Any]) -> list[float]:
@@ -116,9 +123,9 @@ def _stated_ranks(cells: Sequence[Any]) -> list[float]:
 
 def _doubt(scores: list[float], ranks: list[float], role: str) -> Doubt | None:
     """Applies the whole rule to one topic. Higher `scores` are better, whatever the `role` of their column."""
-    size, are_equal = len(scores), min(scores) == max(scores)
+    size = len(scores)
     if role == "rank":
-        return Doubt(kind="equal", rows=size, has_ranks=False) if are_equal and size > 1 else None
+        return Doubt(kind="equal", rows=size, has_ranks=False) if size > 1 and min(scores) == max(scores) else None
     if size < _FEWEST_DOCUMENTS:
         return None
     if role == "distance" and _are_swapped([-score for score in scores], ranks):
@@ -127,19 +134,19 @@ def _doubt(scores: list[float], ranks: list[float], role: str) -> Doubt | None:
         return Doubt(kind="swapped", rows=size, has_ranks=True)
     if not _never_fall(scores, ranks):
         return None
-    return Doubt(kind="equal" if are_equal else "rising", rows=size, has_ranks=bool(ranks))
+    return Doubt(kind="equal" if min(scores) == max(scores) else "rising", rows=size, has_ranks=bool(ranks))
 
 
 def _never_fall(scores: list[float], ranks: list[float]) -> bool:
     # Among equal ranks the lower score comes first, so the order of their rows decides nothing.
     stated = list(map(itemgetter(1), sorted(zip(ranks, scores)))) if ranks else scores
-    return stated == sorted(stated)
+    return not any(map(gt, stated, stated[1:]))
 
 
 def _are_swapped(scores: list[float], ranks: list[float]) -> bool:
     """Whether the scores are really ranks: they count from 0 or 1, and the column of ranks falls as they rise."""
-    lowest = min(scores)
-    if not ranks or lowest not in (0, 1):
+    lowest = min(scores) if ranks else None
+    if lowest is None or lowest not in (0, 1):
         return False
     count = [lowest + step for step in range(len(scores))]
     if sorted(scores) != count:

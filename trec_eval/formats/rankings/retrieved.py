@@ -75,16 +75,18 @@ class Retrieved:
         size = len(self.scores)
         if len(grades) > size // 2 > _MANY_DOCUMENTS:  # With deep pools, one sort is quicker.
             return [(rank, grades[each]) for rank, each in enumerate(self.best_first(), 1) if each in grades]
-        score_of = self.index if isinstance(self.index, dict) else self._scores_of(self.index.intersection(grades))
+        index = self.index
+        if len(grades) > _FEW_SEARCHES and isinstance(index, set):
+            index = self._scores_of(index.intersection(grades))
         hits = []
         ascending: list[float] = []
         ties: _Ties | None = None
         for document, grade in grades.items():
-            if document in score_of:
+            if document in index:
                 if not ascending:
                     ascending = self.scores[::-1]
                     ascending.sort()
-                score = score_of[document]
+                score = index[document] if isinstance(index, dict) else self.scores[self.documents.index(document)]
                 end = bisect_right(ascending, score)
                 rank = size + 1 - end
                 if end > 1 and ascending[end - 2] == score:
