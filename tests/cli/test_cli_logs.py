@@ -203,6 +203,19 @@ def test_advice_on_whole_numbers_that_may_be_ids(table, means, refusal):
     assert means("--scores s.csv --column topic=no") == near(MEANS)
 
 
+def test_advice_on_one_log_whose_columns_are_the_systems(table, means, refusal):
+    table("s.csv", "input,old,new", [f"Why {at}?,{a},{b}" for at, (a, b) in enumerate(zip(OLD, NEW))])
+    assert "--systems A,B" in refusal("--scores s.csv")
+    assert means("--scores s.csv --systems old,new") == near(MEANS)
+
+
+def test_advice_on_row_numbers_that_pair_different_prompts(table, compared, refusal):
+    table("old.csv", "id,prompt,acc", [f"{at},Why {at}?,{OLD[at]}" for at in range(4)])
+    table("new.csv", "id,prompt,acc", [f"{3 - at},Why {at}?,{NEW[at]}" for at in range(4)])
+    assert "--column topic=prompt" in refusal("--scores old.csv new.csv")
+    assert compared("--scores old.csv new.csv --column topic=prompt")[0]["wins"] == 4
+
+
 @pytest.mark.parametrize("new_id", ["Q{}", "other {}"])
 def test_missing_is_not_advised_where_the_topics_are_not_shared(new_id, two_logs, refusal):
     two_logs("qid,acc", lambda system, at, score: [f"{new_id.format(at) if system == 'new' else f'q{at}'},{score}"])
@@ -225,13 +238,18 @@ def test_check_shows_each_column_and_the_options(two_logs, command):
     assert (bool(checked), checked.error) == (True, None)
 
 
+def test_check_says_what_a_saved_result_holds(files, command):
+    command("-m", "map", "--save", "saved.json", files.qrels, files.baseline)
+    assert "saved scores of 'saved' on 'map'" in command("check", "--scores", "saved.json").out
+
+
 def test_check_shows_the_columns_beside_an_error(two_logs, command):
     two_logs("qid,k,acc", lambda _, at, score: [f"q{at},5,{score}", f"q{at},10,1"])
     result = command("check", "--scores", "old.csv", "new.csv", "--format", "json")
     report = json.loads(result.out)
     assert (result.status, report["arguments"]) == (2, [])
     assert "--where k=5" in report["error"]
-    assert "old.csv" in report["error"]
+    assert report["error"].count("old.csv") == 1
     assert {row["column"] for row in report["rows"]} == {"qid", "k", "acc"}
     assert not check_scores(["old.csv", "new.csv"])
     assert check_scores(["old.csv", "new.csv"], where={"k": 5})

@@ -7,7 +7,7 @@ import shlex
 
 from .._checks import whole
 from ..analyses.check import Rules, check, judged
-from ..errors import InputError
+from ..errors import listed
 from ..formats.rankings.reader import ranking_options, require_used
 from ..formats.scores.reading import LayoutError, Reading
 from ..reports.check import CheckReport, ScoresCheckReport
@@ -137,12 +137,12 @@ def check_scores(sources: Source, measures: Measures | None = None, **options: A
     try:
         scores = Scores.read(sources, measures, **options)
     except LayoutError as error:
-        problem = InputError(error.problem, error.path, error.line)
-        return ScoresCheck(ScoresCheckReport(sources=error.sources, error=str(problem)))
+        return ScoresCheck(ScoresCheckReport(sources=error.sources, error=error.problem))
     reading = scores.panel.reading or Reading()
     words = [word for option in reading.arguments for word in _as_words(*option)]
     notes = [note for note in scores.notes if note != reading.line]
-    result = ScoresCheck(ScoresCheckReport(sources=reading.sources, line=reading.line, arguments=words, remarks=notes))
+    line = reading.line or f"Read the saved scores of {listed(scores.systems)} on {listed(scores.measures)}."
+    result = ScoresCheck(ScoresCheckReport(sources=reading.sources, line=line, arguments=words, remarks=notes))
     return result.with_hint("These options say the same outright:", shlex.join(words)) if words else result
 
 

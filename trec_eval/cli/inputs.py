@@ -110,14 +110,26 @@ class Inputs:
     def scores(self, workers: Workers) -> Scores:
         options = self.options
         scores = self._joined(workers) if self.collections else self._read(SLOT, workers)
-        if self.qrels and len(scores.systems) < 2:  # Only now is it known whether a run file holds several.
-            raise InputError(f"{self._usage}; the only system is {listed(scores.systems)}")
+        self._require_several_systems(scores)
         scores = design.with_topics(design.with_collection_weights(scores, options), options)
         if not (options.measures or self.qrels or self._every_stored):
             scores = _usual_of_many(scores, self._usual)
         if self._human:
             scores = scores.with_human(self._human_scores(self._human, scores, workers))
         return scores
+
+    def _require_several_systems(self, scores: Scores) -> None:
+        """Refuses a lone system. Only the reading shows whether one file holds several."""
+        if len(scores.systems) > 1:
+            return
+        found = f"the only system is {listed(scores.systems)}"
+        if self.qrels:
+            raise InputError(f"{self._usage}; {found}")
+        raise InputError(
+            f"{self.options.command} needs two systems, but {found}, scored by {listed(scores.measures)}. Give a file "
+            "for each system; or name the columns that are systems with --systems A,B, or the column that names them "
+            "with --column system=NAME"
+        )
 
     def _joined(self, workers: Workers) -> Scores:
         names = self.collections
