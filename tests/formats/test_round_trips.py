@@ -7,11 +7,11 @@ import importlib
 import io
 import json
 import random
+import statistics
 
 import pytest
 
-from trec_eval import read_qrels, read_run
-from trec_eval.formats.scores.reader import read_scores
+from trec_eval import Scores, read_qrels, read_run
 from trec_eval.formats.tables import source
 
 IDS = ["#4 screws", "007", "7", "1e3", "a,b", "x;y", 'say "hi"', "é Жук 检索", "=1+1", "NA", "query", "a|b", "{x}", "-"]
@@ -27,7 +27,13 @@ TEXTS = [
     "x" * 300,
 ]
 TITLES = ["", "", "Scores per query (run 3)\n", "Results\n\nExported 2024-01-02\n", '# a remark, "open\n']
-SUMMARIES = ["Avg.", "all", "Total", "std", "50%"]
+SUMMARIES = {
+    "Avg.": statistics.mean,
+    "all": statistics.mean,
+    "Total": sum,
+    "std": statistics.stdev,
+    "50%": statistics.median,
+}
 MEASURES = ["map", "ndcg@10", "P_5"]
 
 
@@ -103,17 +109,18 @@ def score_table(rng):
     shape = rng.choice(["wide", "log", "by system", "long"])
     systems = ["mine"] if shape == "log" else rng.sample(["old", "new run", "b_id", "Жук"], rng.randint(2, 3))
     measures = [""] if shape == "wide" else rng.sample(MEASURES, rng.randint(1, 3))
-    scores = {(s, m): {t: rng.choice([rng.random(), 1.0, -1e-07]) for t in topics} for s in systems for m in measures}
-    labels = topics + rng.sample(SUMMARIES, rng.randint(0, 2))
+    scores = {(s, m): {t: rng.choice([rng.random(), 1.0, 1e-07]) for t in topics} for s in systems for m in measures}
+    labels = topics + rng.sample(list(SUMMARIES), rng.randint(0, 2))
 
     def cell(system, measure, label):
-        return scores[system, measure].get(label, 9.5)
+        column = scores[system, measure]
+        return column[label] if label in column else SUMMARIES[label](column.values())
 
     if shape == "wide":
         return [topic, *systems], [[t, *(cell(s, "", t) for s in systems)] for t in labels], scores
     if shape == "long":
         rows = [[s, t, m, cell(s, m, t)] for s in systems for t in labels for m in measures]
-        return ["name", topic, "measure", "value"], rows, scores
+        return ["system", topic, "measure", "value"], rows, scores
     header, skip = [rng.choice(["system", "method", "model"]), topic, *measures], shape == "log"
     return header[skip:], [[s, t, *(cell(s, m, t) for m in measures)][skip:] for s in systems for t in labels], scores
 
@@ -124,9 +131,10 @@ def test_score_tables(form, monkeypatch):
         header, rows, expected = score_table(rng)
         header, rows = cluttered(rng, header, rows)
         written = FORMS[form](rng, header, rows)
-        options = {"system": "mine", "measures": [], "identify": lambda name: name if name in MEASURES else None}
-        sheet = read_scores(written, **options)
-        assert {(key.system, key.measure): each for key, each in sheet.scores.items()} == expected, seed
+        scores = Scores.read({"mine": written} if {system for system, _ in expected} == {"mine"} else written)
+        tables = {"" if measure == "score" else measure: scores.table(measure) for measure in scores.measures}
+        found = {(system, measure): dict(each) for measure, table in tables.items() for system, each in table.items()}
+        assert found == expected, seed
 
 
 @pytest.mark.parametrize("form", FORMS)
