@@ -15,6 +15,8 @@ from collections import namedtuple
 import pytest
 from support import near
 
+from trec_eval import Scores
+
 QUESTIONS = [
     f'What is "{word}", and why?' for word in ["oak", "elm", "ash", "fir", "yew", "box", "bay", "fig", "lime", "pine"]
 ]
@@ -430,6 +432,15 @@ def test_the_options_that_check_prints_give_the_same_comparison(log, names_measu
     pasted = shlex.split(checked.out.partition("outright:")[2])
     assert "-m" in pasted
     assert compared(*files, *pasted, "--missing", "skip") == compared(*files, *options, "--missing", "skip")
+
+
+@pytest.mark.parametrize("log", [log for log in LOGS if log.suffix == "csv"], ids=lambda log: log.writer.__name__)
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_a_frame_gives_its_means(library, log, written):
+    frames = map(pytest.importorskip(library).read_csv, written(log))
+    scores = Scores.read(dict(zip(log.scores, frames)), log.measure)
+    [row] = json.loads(scores.compare("old").to_json())["rows"]
+    assert_is_right(row, log.scores)
 
 
 def test_one_promptfoo_file_holds_a_system_for_each_provider_and_prompt(write, compared):

@@ -38,6 +38,11 @@ def seeds(shift=0):
     return Scores({"old": {"map": values(shift)}, "new": repeats})
 
 
+def seeds_that_differ_between_systems():
+    by_system = {"old": (11, 12), "new": (13, 14)}
+    return Scores({name: Repeats({seed: {"map": values(seed)} for seed in each}) for name, each in by_system.items()})
+
+
 def seeds_on_collections():
     return Scores.join({"web": seeds(), "news": seeds(2)})
 
@@ -112,6 +117,7 @@ SAMPLES = [
     plain,
     collections,
     seeds,
+    seeds_that_differ_between_systems,
     seeds_on_collections,
     clusters,
     weights,
