@@ -212,14 +212,18 @@ class Scores(Result):
 
         if table is None and columns:
             raise InputError("columns names those of a table of topics, but there is none")
-        held = {} if table is None else read_attributes(table, columns=columns, encoding=encoding)
+        used: set[str] = set()
+        held = {} if table is None else read_attributes(table, columns=columns, used_columns=used, encoding=encoding)
         if by is None and cluster is None and weight is None:
             known = {name.lower(): name for name in held}
             by, cluster, weight = map(known.get, ("slice", "cluster", "weight"))
             if not (by or cluster or weight):
                 found = f"; the table's columns are {listed(held)}" if held else ""
                 raise InputError(f"say what the topics have: by, cluster or weight (--by, --cluster, --weight){found}")
-        return Scores(designed(self.panel, held, by=by, cluster=cluster, weight=weight))
+        panel = designed(self.panel, held, by=by, cluster=cluster, weight=weight)
+        if panel.reading:
+            panel = panel.replace(reading=panel.reading.replace(used_roles=panel.reading.used_roles | used))
+        return Scores(panel)
 
     def with_human(self, human_scores: Scores | ScoreTable) -> Scores:
         """Correct these model-labelled scores by human ones, on a random sample of the topics (see `draw_topics`).
