@@ -577,3 +577,8 @@ def test_scores_are_not_offered_to_tell_an_accidental_repeat_apart():
 def test_the_only_field_of_an_object_named_like_the_topic_is_the_topic():
     sources = {name: [{"trace_id": name + q, "request": {"ask": q}, "acc": 1} for q in ("who", "why")] for name in "ab"}
     assert Scores.read(sources).topics == ("who", "why")
+
+
+def test_systems_need_not_share_their_seeds():
+    rows = (f"{model},{seed},{topic},1\n" for model, seed in ("a1", "a2", "b3", "b4") for topic in (1, 2))
+    assert from_text("model,seed,qid,acc\n" + "".join(rows)).systems == ("a", "b")

@@ -179,5 +179,6 @@ def with_human(panel: Panel, human: Panel) -> Panel:
         judged[measure.identity] = in_pairing_order(drawn)
     sample = sample.narrowed(panel.systems, panel.measures).replace(topics=judged)
     changed = panel.replace(parts=[part.replace(human=sample)], directions={**human.directions, **panel.directions})
-    remarks = [*(human.reading.notes if human.reading else ()), *human.remarks]
+    how_read = human.reading.replace(systems=panel.systems).notes if human.reading else []
+    remarks = [*how_read, *human.remarks]
     return changed.noting(*(f"Human scores: {remark}" for remark in remarks)).checked()

@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from functools import cached_property
 from itertools import repeat
 
+from ..._records import Record
 from ...errors import InputError, quoted
 from ..columns import Roles, option
 from ..tables import delimited, finding, headers, objects
@@ -15,7 +16,7 @@ from ..tables.column import check_marks
 from ..tables.sheet import Sheet
 from ..tables.source import Source, is_file
 from ..tables.values import number
-from .log import DESCRIBING, picked
+from .log import DESCRIBING, JOINER, picked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ def read_attributes(
         found = (
             _text(data, roles) if isinstance(data, Source) and not data.is_json() else finding.find(data, roles, name)
         )
-        table = objects.of_topics(name, found, "text") if isinstance(found, Mapping) else found
+        table = objects.of_members(name, found, "query_id", "text") if isinstance(found, Mapping) else found
         attributes = _attributes(table, roles) if table and table.header else {}
     if not attributes:
         raise InputError("expected a row for each topic, with its id and at least one more column", name)
@@ -118,21 +119,19 @@ def _attributes(table: Table, roles: Roles) -> Attributes:
         if column.name in attributes:
             raise sheet.error(f"two columns are named {quoted(column.name)}")
         if column.name and position not in (at["topic"], at.get("collection")):
-            values = _by_topic(sheet, column.name, zip(range(sheet.rows), keys, column.cells()))
+            values = _by_topic(column, zip(range(sheet.rows), keys, column.cells()))
             attributes[column.name] = Deferred(dict, values, columns=[column])
     sheet.close()
     return attributes
 
 
-def _by_topic(
-    sheet: Sheet, name: str, rows: Iterable[tuple[int, tuple[str, str], object]], advice: str = ""
-) -> ByTopic:
+def _by_topic(column: Column, rows: Iterable[tuple[int, tuple[str, str], object]], advice: str = "") -> ByTopic:
     """Gathers the filled cells of (row, key, cell), and refuses a topic that has two values."""
     values: ByTopic = {}
     for row, key, cell in rows:
         if cell is not None and _differ(earlier := values.setdefault(key, cell), cell):
             problem = f"topic {quoted(key[1])} has two values, {quoted(earlier)} and {quoted(cell)}"
-            raise sheet.error(f"column {quoted(name)}: {problem}{advice}", row)
+            raise column.error(problem + advice, row)
     return values
 
 
@@ -140,9 +139,27 @@ def _differ(one: object, other: object) -> bool:
     return one is not other and str(one) != str(other) and number(one) != number(other)
 
 
+class _Piece(Record):
+    """One source's share of an attribute. `advice` ends the error for a topic that has two values."""
+
+    columns: Sequence[Column]
+    groups: Sequence[Group]
+    advice: str
+
+    def by_topic(self) -> ByTopic:
+        first, *more = self.columns
+        cells = list(map(JOINER.join, zip(*(each.labels() for each in self.columns)))) if more else first.cells()
+        rows = (
+            (row, (group.series.collection, topic), cell)
+            for group in self.groups
+            for row, topic, cell in zip(group.rows, group.topics, picked(cells, group.rows))
+        )
+        return _by_topic(first, rows, self.advice)
+
+
 def beside_scores(logs: Sequence[Log]) -> tuple[Attributes, dict[str, str]]:
     """Gives the short columns of score files that may describe topics, and the name of each that gives the design."""
-    held: dict[str, list[tuple[Sheet, Sequence[Group], Sequence[Column], str]]] = {}
+    held: dict[str, list[_Piece]] = {}
     design = {}
     for log in logs:
         parts = log.roles["topic"] if len(log.roles.get("topic", ())) > 1 else []
@@ -152,25 +169,18 @@ def beside_scores(logs: Sequence[Log]) -> tuple[Attributes, dict[str, str]]:
             design[role] = ",".join(log.names_of(role))
             found[design[role]] = log.roles[role], f"; if it is not the topics' {role}, pass {option(role, '')}"
         for name, (columns, advice) in found.items():
-            held.setdefault(name, []).append((log.sheet, log.groups, columns, advice))
+            held.setdefault(name, []).append(_Piece(columns=columns, groups=log.groups, advice=advice))
         log.sheet.close()
     attributes: Attributes = {
-        name: Deferred(_merged, name, sources, columns=[columns[0] for _, _, columns, _ in sources])
-        for name, sources in held.items()
+        name: Deferred(_merged, pieces, columns=[piece.columns[0] for piece in pieces]) for name, pieces in held.items()
     }
     return attributes, design
 
 
-def _merged(name: str, sources: Sequence[tuple[Sheet, Sequence[Group], Sequence[Column], str]]) -> ByTopic:
+def _merged(pieces: Sequence[_Piece]) -> ByTopic:
     merged: ByTopic = {}
-    for sheet, groups, columns, advice in sources:
-        cells = columns[0].cells() if len(columns) == 1 else list(map("/".join, zip(*(c.labels() for c in columns))))
-        rows = (
-            (row, (group.series.collection, topic), cell)
-            for group in groups
-            for row, topic, cell in zip(group.rows, group.topics, picked(cells, group.rows))
-        )
-        for key, value in _by_topic(sheet, name, rows, advice).items():
+    for piece in pieces:
+        for key, value in piece.by_topic().items():
             if _differ(merged.setdefault(key, value), value):
-                raise InputError(f"topic {quoted(key[1])} has another {quoted(name)} in an earlier file", sheet.name)
+                raise piece.columns[0].error(f"topic {quoted(key[1])} has another value in an earlier file")
     return merged

@@ -308,7 +308,8 @@ def _borne_out_systems(log: Log, proposed: Sequence[Column], is_lone: bool) -> l
     has_one_topic = all(_is_constant(log, part) for part in topic)
     spanning = [each for each in proposed if each in spanning or has_one_topic or plain(each.name) == "system"]
     recurring = [column for column in spanning if sizes[column] > 1]
-    repeating = [column for column in recurring if _varies_within(log, column, ["topic", *NAMING])]
+    # Systems need not share their seeds or assessors.
+    repeating = [column for column in recurring if _varies_within(log, column, ["topic", "measure", "collection"])]
     rivals = [column for column in repeating[1:] if _varies_within(log, column, [], repeating[0])]
     rivals += [column for column in repeating[1:] if sizes[column] != sizes[repeating[0]] and column not in rivals]
     if rivals:
@@ -323,7 +324,8 @@ def _borne_out_systems(log: Log, proposed: Sequence[Column], is_lone: bool) -> l
     if doubtful:
         name = doubtful[0].name
         raise log.error(
-            f"no topic has a second {quoted(name)}; if that column only describes each row, pass {option('system', '')}"
+            f"no topic has a second {quoted(name)}; if that column only describes each row, pass "
+            f"{option('system', '')}, and if it does name the systems, {option('system', name)}"
         )
     return found
 
