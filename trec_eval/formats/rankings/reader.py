@@ -234,7 +234,8 @@ class RunReader(_Reader):
         if headerless.BARE in at and order is None:
             yield "", self._ranks_or_scores(grouping, found)
         else:
-            for system, groups in groupby(grouping.groups(), itemgetter(0)):
+            stretches = groupby(grouping.groups(), itemgetter(0)) if "system" in at else [("", grouping.groups())]
+            for system, groups in stretches:
                 check = None if order == "score" else self._orders.setdefault(system, OrderCheck(role))
                 yield system, self._topics(groups, grouping, check)
 
