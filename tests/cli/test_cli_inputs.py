@@ -235,6 +235,7 @@ def test_a_column_may_be_meant_for_the_topics_alone(files, rows, refusal, write)
     expected = rows(f"{words} --topics plain.csv --cluster talk")
     assert rows(f"{words} --topics odd.csv --cluster talk --column topic=turn") == expected
     assert "no effect" in refusal(f"{words} --column topic=turn")
+    assert "no effect" in refusal(f"{words} --topics plain.csv --cluster talk --column topic=turn")
     assert "no effect" in refusal(f"{words} --topics plain.csv --cluster talk --column score=sim")
 
 

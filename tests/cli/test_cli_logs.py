@@ -113,6 +113,16 @@ def test_the_encoding_reaches_the_scores_the_topics_and_the_human_scores(two_log
     assert compared(f"{words} --human human.csv")[0]["baseline_score"] == near(1.3)
 
 
+def test_a_column_may_be_meant_for_the_scores_or_for_the_topics(two_logs, table, compared, refusal):
+    two_logs("no,acc", lambda _, at, score: [f"q{at},{score}"])
+    table("plain.csv", "qid,weight", [f"q{at},{at}" for at in range(4)])
+    table("odd.csv", "turn,weight", [f"q{at},{at}" for at in range(4)])
+    words = "--scores old.csv new.csv --weight weight"
+    assert compared(f"{words} --topics plain.csv --column topic=no")[0]["baseline_score"] == near(2.3 / 6)
+    assert compared(f"{words} --topics odd.csv --column topic=turn")[0]["baseline_score"] == near(2.3 / 6)
+    assert "no effect" in refusal(f"{words} --topics plain.csv --column topic=turn")
+
+
 def test_human_scores_need_not_have_the_column_of_where(two_logs, table, compared):
     two_logs("qid,filter,acc", lambda _, at, score: [f"q{at},strict,{score}", f"q{at},loose,1"])
     table("human.csv", "system,qid,acc", [f"{name},{topic},{x + 1}" for name, topic, x in SCORES if topic != "q3"])

@@ -39,8 +39,12 @@ def seeds(shift=0):
 
 
 def seeds_that_differ_between_systems():
-    by_system = {"old": (11, 12), "new": (13, 14)}
-    return Scores({name: Repeats({seed: {"map": values(seed)} for seed in each}) for name, each in by_system.items()})
+    rows = [
+        {"system": system, "seed": seed, "qid": topic, "map": value}
+        for system, seed in [("old", 11), ("old", 12), ("new", 13), ("new", 14)]
+        for topic, value in values(seed).items()
+    ]
+    return Scores.read(rows)
 
 
 def seeds_on_collections():

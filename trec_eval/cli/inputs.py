@@ -115,7 +115,10 @@ class Inputs:
         if not (options.measures or self.qrels or self._every_stored):
             scores = _usual_of_many(scores, self._usual)
         if self._human:
-            scores = scores.with_human(self._human_scores(self._human, scores, workers))
+            return scores.with_human(self._human_scores(self._human, scores, workers))
+        for role, name in scoring.columns(options).items():
+            if role in self._roles_for_other_files() and role not in _used_roles(scores):
+                raise InputError(f"--column {role}={name} has no effect: neither --topics nor another file can use it")
         return scores
 
     def _require_several_systems(self, scores: Scores) -> None:
@@ -195,7 +198,7 @@ class Inputs:
 
     def _human_scores(self, human: Systems, scores: Scores, workers: Workers) -> Scores:
         # These files are read last, so they must have any role of --column that the others lacked.
-        shared_roles = list(scores.panel.reading.used_roles) if scores.panel.reading else []
+        shared_roles = _used_roles(scores)
         paths = human.every_path()
         if self.qrels is not None:
             evaluator = scoring.evaluator(self.options, paths[0], scores.measures, shared_roles=shared_roles)
@@ -214,6 +217,11 @@ def table(options: Namespace, workers: Workers) -> ScoreTable:
     """For a subcommand that takes one measure."""
     one_measure(options)
     return Inputs(options, RUNS, ["map"]).scores(workers).table()
+
+
+def _used_roles(scores: Scores) -> list[str]:
+    """Lists the roles of --column that had an effect on the files behind these scores."""
+    return list(scores.panel.reading.used_roles) if scores.panel.reading else []
 
 
 def _on_collection(shared: tuple[Inputs, Workers], name: str) -> Scores:
