@@ -5,6 +5,7 @@ A population draws (scores with their design, the same topics as bare pairs), at
 
 import functools
 import warnings
+from itertools import permutations
 from random import Random
 
 from trec_eval import Repeats, Scores, ScoreTable, compare_scores
@@ -13,12 +14,13 @@ from .populations import mean, rows, table, tilted
 
 _POPULATIONS = 20
 _MARGIN = 0.02
+_MORE_FOR_NEW_COLLECTIONS = 5  # Their rate is near the limit that we accept, so it must be known more exactly.
 
 
-def paired(random, name, group, value="score"):
+def paired(random, name, group, value="score", chosen=None):
     """{group: [(a, b), ...]} for two random systems of a file."""
     systems = sorted({row["system"] for row in rows(name)})
-    chosen, cells = random.sample(systems, 2), {}
+    chosen, cells = chosen or random.sample(systems, 2), {}
     for row in rows(name):
         if row["system"] in chosen:
             scores = tuple(float(row[each]) for each in value.split())
@@ -57,18 +59,27 @@ def collections(random, target, name):
     return lambda: _joined(_resampled(random, groups, weights))
 
 
+@functools.cache
+def _eleven_collections(target):
+    """Five collections of one pair of systems beside six of another, in every way, moved to average the target."""
+    six = paired(None, "collections/unequal.csv.gz", "collection", chosen=("tasb", "colberter"))
+    populations = []
+    for pair in permutations(("bm25", "bm25_rm3", "splade"), 2):
+        five = paired(None, "collections/three_systems.csv.gz", "collection", chosen=pair)
+        groups = [*five.values(), *six.values()]
+        shift = target - mean([mean([a - b for a, b in pairs]) for pairs in groups])
+        populations.append([[(a + shift, b) for a, b in pairs] for pairs in groups])
+    return populations
+
+
 def new_collections(random, target, count):
-    """Collections are drawn from eleven real ones, whose mean differences are moved to average the target."""
-    files = ("collections/three_systems.csv.gz", "collections/unequal.csv.gz")
-    groups = [pairs for name in files for pairs in paired(random, name, "collection").values()]
-    shift = target - mean([mean([a - b for a, b in pairs]) for pairs in groups])
-    groups = [[(a + shift, b) for a, b in pairs] for pairs in groups]
-    return lambda: _joined(
-        {
-            str(at): random.choices(pairs, k=min(len(pairs), 200))
-            for at, pairs in enumerate(random.choices(groups, k=count))
-        }
-    )
+    """Each trial picks its population, since the few that there are differ so much that a fixed choice would sway."""
+
+    def draw():
+        groups = random.choices(random.choice(_eleven_collections(target)), k=count)
+        return _joined({str(at): random.choices(pairs, k=min(len(pairs), 200)) for at, pairs in enumerate(groups)})
+
+    return draw
 
 
 def conversations(random, target):
@@ -199,13 +210,13 @@ def error_rates(pool, scale):
     trials = int(4000 * scale)
     cells = {
         setting: [
-            pool.submit(_rates, setting, each, trials)
+            pool.submit(_rates, setting, each, trials * (_MORE_FOR_NEW_COLLECTIONS if claims is _unseen else 1))
             for each in (0, -_MARGIN)
             if not each or claims in (_overall, _any_slice)
         ]
         for setting, (_, _, claims) in SETTINGS.items()
     }
-    yield f"Plain t-test / the design's, in {trials:,} trials a cell.\n"
+    yield f"Plain t-test / the design's, in {trials:,} trials a cell, and more for new collections.\n"
     yield f"| Design | False positives | False passes at a margin of {_MARGIN} |\n|:--|--:|--:|"
     for setting, futures in cells.items():
         yield f"| {setting} | {' | '.join([*(future.result() for future in futures), ''][:2])} |"
