@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 from support import qrels_text, run_text
 
-from trec_eval.api.demo import collection
 from trec_eval.cli import main
+from trec_eval.demo import collection
 
 
 @pytest.fixture

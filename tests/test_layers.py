@@ -10,7 +10,8 @@ from support import ROOT
 import trec_eval
 
 # A row imports only from itself and the rows above it.
-ROWS = ["", "render", "formats", "measures", "numerics", "scoring", "analyses", "reports", "api stats", "cli compat"]
+DOORS = "evaluator scores score_table stats demo read_rankings name_runs_front"
+ROWS = ["", "render", "formats", "measures", "numerics", "scoring", "engine", "questions", DOORS, "cli compat"]
 FRONTS = ("cli", "compat")
 # These only hand out the names of the rows above, on first use.
 FACADES = {"__init__": trec_eval, "stats": trec_eval.stats}
@@ -46,7 +47,7 @@ def resolved(parts, trees):
 
 def top(module):
     name = module.split(".")[0]
-    return {"__init__": "api", "__main__": "cli"}.get(name, "" if name == "errors" or name[0] == "_" else name)
+    return {"__init__": "stats", "__main__": "cli"}.get(name, "" if name == "errors" or name[0] == "_" else name)
 
 
 def row(module):
@@ -126,16 +127,16 @@ def test_the_package_keeps_the_rule(rule):
 @pytest.mark.parametrize(
     ("rule", "sources"),
     [
-        (circle, {"api.a": "def f():\n from .b import B", "api.b": "if TYPE_CHECKING:\n from . import a"}),
-        (against_the_layers, {"numerics.models.a": "from ...analyses.b import B", "analyses.b": ""}),
+        (circle, {"questions.a": "def f():\n from .b import B", "questions.b": "if TYPE_CHECKING:\n from . import a"}),
+        (against_the_layers, {"numerics.models.a": "from ...engine.b import B", "engine.b": ""}),
         (against_the_layers, {"errors": "from . import Scores", "__init__": ""}),
-        (private_uses, {"api.a": "from .b import _B", "api.b": "_B = 1"}),
-        (private_uses, {"api.a": "def f(b):\n return b._rows()"}),
-        (private_uses, {"api.a": "def f(b):\n b._rows = []"}),
-        (behind_the_api, {"cli.a": "from ..api.scores import Scores", "api.scores": ""}),
+        (private_uses, {"questions.a": "from .b import _B", "questions.b": "_B = 1"}),
+        (private_uses, {"questions.a": "def f(b):\n return b._rows()"}),
+        (private_uses, {"questions.a": "def f(b):\n b._rows = []"}),
+        (behind_the_api, {"cli.a": "from ..questions.scores import Scores", "questions.scores": ""}),
         (behind_the_api, {"compat.a": "from .. import exports", "__init__": ""}),
         (behind_the_api, {"cli.a": "from .. import _checks", "_checks": "", "__init__": ""}),
-        (absolute_imports, {"api.a": "import trec_eval.errors"}),
+        (absolute_imports, {"questions.a": "import trec_eval.errors"}),
     ],
 )
 def test_each_rule_finds_a_breach(rule, sources):

@@ -20,6 +20,7 @@ else:
 
 
 _FIELDS: dict[type, dict[str, None]] = {}
+_REQUIRED: dict[type, set[str]] = {}
 
 
 class Frozen:
@@ -34,18 +35,21 @@ class Frozen:
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 class Record(Frozen):
-    """Annotated names are the fields, given by keyword; class attributes are their defaults."""
+    """A read-only value. Its annotated names are its fields, given by keyword, and class attributes are defaults."""
 
     def __init_subclass__(cls) -> None:
         inherited = (name for base in reversed(cls.__mro__[1:]) for name in _FIELDS.get(base, ()))
         # Python 3.9 would give a class without annotations those of its base.
         own = cls.__annotations__ if sys.version_info >= (3, 10) else vars(cls).get("__annotations__", ())
         _FIELDS[cls] = dict.fromkeys([*inherited, *own])
+        _REQUIRED[cls] = {name for name in _FIELDS[cls] if not hasattr(cls, name)}
 
     def __init__(self, **fields: Any) -> None:
-        known = _FIELDS[type(self)]
-        if not fields.keys() <= known.keys():
-            raise TypeError(f"{type(self).__name__} has no field {min(fields.keys() - known.keys())!r}")
+        cls, given = type(self), fields.keys()
+        if not given <= _FIELDS[cls].keys():
+            raise TypeError(f"{cls.__name__} has no field {min(given - _FIELDS[cls].keys())!r}")
+        if not given >= _REQUIRED[cls]:
+            raise TypeError(f"{cls.__name__} needs the field {min(_REQUIRED[cls] - given)!r}")
         vars(self).update(fields)
 
     def as_dict(self) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from math import inf
 
 from support import AWKWARD_NAMES
 
-from trec_eval.api.result import Result
+from trec_eval.questions.result import ReportResult as Result
 from trec_eval.render.document import HIGHER, LOWER, Cell, Document, Table, difference, interval, pvalue, score
 from trec_eval.render.plots import HeatMap, Interval, Intervals, Scatter, TopicBars
 from trec_eval.render.report import Report

@@ -12,7 +12,7 @@ import pytest
 from specimens import KEY, NOTE, Specimen, plots, result_of, small_table
 
 from trec_eval import InputError
-from trec_eval.api.result import Result
+from trec_eval.questions.result import ReportResult as Result
 from trec_eval.render.document import Document, Table, difference, interval, number, pvalue, score
 
 RESULT = result_of(small_table(), small_table().replace(title="Second"), drawn=plots())

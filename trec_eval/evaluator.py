@@ -1,0 +1,386 @@
+# SPDX-License-Identifier: MIT
+"""Judgments prepared once, for any number of runs."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from ._checks import positive, whole
+from .errors import InputError, quoted, warn
+from .formats.rankings.reader import RunReader, ranking_options
+from .measures.judgments import default_measures, read_judgments
+from .measures.scorer import Options, Scorer
+from .measures.spelling import select
+from .scoring import choice
+from .scoring.naming import Repeats, named_pair, named_runs, repeats_of, scored, with_baseline
+from .scoring.provenance import Provenance
+from .scoring.runs import RunScorer, require_own_levels
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+    from concurrent.futures import Executor
+    from typing import Any
+
+    from .engine.panel import Panel
+    from .measures import spelling
+    from .questions.argument_types import (
+        Better,
+        File,
+        Margin,
+        Measure,
+        Measures,
+        Qrels,
+        Run,
+        Runs,
+        Source,
+        System,
+        Worst,
+    )
+    from .questions.compare.results_table import AllPairsMatrix, MultiComparisonTable
+    from .questions.diff import RunDiff
+    from .questions.eval_result import EvalResult
+    from .questions.gate.result import GateResult
+    from .score_table import ScoreTable
+    from .scores import Scores
+
+
+class Evaluator:
+    """How good are these runs, by these judgments? It prepares `qrels` once, then scores and compares runs.
+
+    Qrels and runs are paths, open files, "-", nested dicts, rows or data frames.
+
+    measures: names and functions; None means the group "official".
+    relevance_level: the lowest grade that counts as relevant; 1 by default.
+    complete_set_average: a judged topic that a run does not answer scores zero with a warning (None), scores zero
+        quietly (True), or is left out (False).
+    judged_docs_only: remove unjudged documents from each ranking.
+    max_docs_per_topic: keep only the top of each ranking.
+    num_docs_in_coll: the size of the collection, which `utility` may need.
+    ignore_identical_ids: remove a document whose id is its topic's, as BEIR does.
+    better: "higher", "lower" or {measure: one of those}, for your own measures.
+    columns: {role: name}, for tables whose columns have names that are not known.
+    order: what ranks a run's documents: "score", "rank" or "distance" (lowest score first).
+    strict_order: if a run's scores mostly contradict its ranks or the order of its rows, raise (True), or
+        warn and go by the scores.
+    fractional_grades: allow grades such as 2.5. Measures that use a relevance level then need one given.
+    exclude: {topic: documents to remove from every ranking}, or a file of that in JSON or as `topic document` lines.
+    qrels_format: the C tool's -R: "qrels", "qrels_jg", "prefs" or "qrels_prefs". By default the measures decide what
+        kind of judgments `qrels` holds, so a diversity measure reads its second column as the subtopic.
+    encoding: that of the text files, such as "utf-16" or "cp1252".
+    systems: which to read, of the systems that a run's table names in a column. By default, all.
+    shared_roles: the roles in `columns` that may be meant for other files, and so need have no effect here.
+
+    Raises `InputError`, with the file and line, for input that cannot be read without a guess.
+
+    >>> evaluator = Evaluator({"q1": {"a": 1, "b": 0}}, ["P@1", "map"])
+    >>> evaluator.evaluate({"q1": {"a": 0.2, "b": 0.9}}).aggregate()
+    {'P_1': 0.0, 'map': 0.5}
+    """
+
+    def __init__(
+        self,
+        qrels: Qrels,
+        measures: Measures | None = None,
+        relevance_level: float | None = None,
+        complete_set_average: bool | None = None,
+        judged_docs_only: bool = False,
+        max_docs_per_topic: int | None = None,
+        num_docs_in_coll: int = 0,
+        *,
+        ignore_identical_ids: bool = False,
+        better: Better = None,
+        columns: Mapping[str, str] | None = None,
+        order: str | None = None,
+        strict_order: bool = True,
+        fractional_grades: bool = False,
+        exclude: Mapping[Any, Iterable[Any]] | File | None = None,
+        qrels_format: str | None = None,
+        encoding: str = "utf-8",
+        systems: Iterable[str] | str | None = None,
+        shared_roles: Iterable[str] = (),
+    ) -> None:
+        if complete_set_average not in (None, True, False):
+            raise InputError(f"complete_set_average must be None, True or False; got {quoted(complete_set_average)}")
+        options = Options(
+            relevance_level=_checked_level(relevance_level, fractional_grades),
+            judged_docs_only=bool(judged_docs_only),
+            max_docs_per_topic=None
+            if max_docs_per_topic is None
+            else whole("max_docs_per_topic", max_docs_per_topic, 1),
+            num_docs_in_coll=whole("num_docs_in_coll", num_docs_in_coll, 0),
+            ignore_identical_ids=bool(ignore_identical_ids),
+            skip_missing=complete_set_average is not None and not complete_set_average,
+        )
+        self._measures = select(default_measures(qrels_format) if measures is None else measures)
+        choice.check_better(better, self._measures)
+        lacks_level = fractional_grades and relevance_level is None
+        if lacks_level:
+            require_own_levels(self._measures)
+        reading = ranking_options(
+            columns=columns,
+            order=order,
+            strict_order=strict_order,
+            fractional_grades=fractional_grades,
+            encoding=encoding,
+            systems=systems,
+            shared_roles=shared_roles,
+        )
+        judgments, findings = read_judgments(qrels, self._measures, qrels_format, reading)
+        notes = list(findings.notes)
+        excluded = {}
+        if exclude is not None:
+            from .scoring.exclusion import Exclusion
+
+            exclusion = Exclusion(exclude, judgments, reading.encoding)
+            excluded, options = exclusion.documents, options.replace(exclude=exclusion.digest)
+            notes += exclusion.notes
+        self.scorer = RunScorer(
+            judgments=judgments,
+            provenance=Provenance(options, judgments),
+            excluded=excluded,
+            reading=reading,
+            notes=notes,
+            used_roles=set(findings.used_roles),
+            better=better,
+            expect_all_topics=complete_set_average is None,
+            lacks_level=lacks_level,
+        )
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        """The judged topics, in order."""
+        return tuple(sorted(self.scorer.judgments.qrels))
+
+    def evaluate(self, run: Run, *, executor: Executor | None = None) -> EvalResult:
+        """Score one run. It may also be a result, saved or not, from the same judgments and options.
+
+        A large file is split over the workers of the `executor`, if there is one.
+        """
+        from .questions.eval_result import EvalResult
+
+        return EvalResult(self.scorer.score([(None, _single(run))], self._measures, executor)[0])
+
+    def evaluate_many(self, runs: Runs, *, executor: Executor | None = None) -> dict[str, EvalResult]:
+        """Score {name: run}, or a list of paths under the files' names, on the `executor` if there is one.
+
+        A run that holds several systems gives a result for each, under the name in its column of systems.
+        """
+        from .questions.eval_result import EvalResult
+
+        named = [(name, _single(run)) for name, run in named_runs(runs, "runs").items()]
+        held = self.scorer.score_systems(named, self._measures, executor)
+        return {name: EvalResult(each) for systems in held for name, each in systems}
+
+    def score_topics(self, run: Run) -> dict[str, tuple[Any, ...]]:
+        """Bare values, for a tight loop: {topic: a value for each measure}, less `runid` and `num_q`.
+
+        It has the judged topics that the run names, even with no documents. No rule for unanswered topics applies,
+        so a mean of these values may flatter the run; `evaluate` is the safe way.
+
+        >>> Evaluator({"q1": {"a": 1}, "q2": {"a": 1}}, ["RR", "P@1"]).score_topics({"q1": ["b", "a"]})
+        {'q1': (0.5, 0.0)}
+        """
+        reader = RunReader(run, self.scorer.reading)
+        rows = self._own_scorer.score(reader.topics(), keep_empty=True).rows
+        findings = reader.findings()
+        self.scorer.require_used([findings])
+        for note in findings.notes:  # Bare values have no place for them.
+            warn(note)
+        return rows
+
+    @cached_property
+    def _own_scorer(self) -> Scorer:
+        return self.scorer.scorer(self._measures)
+
+    def _chosen(self, measures: Measures | None) -> list[spelling.Measure]:
+        return (
+            choice.defaults(self._measures) if measures is None else choice.comparable(select(measures, self._measures))
+        )
+
+    def _panel(
+        self,
+        runs: Mapping[str, Any],
+        measures: Sequence[spelling.Measure],
+        executor: Executor | None,
+        single: Iterable[str] = (),
+    ) -> Panel:
+        """Scores runs into a panel. Those named in `single` must hold one system each."""
+        from .engine.assembly import from_runs
+        from .formats.scores.reading import Reading
+
+        flat = [(name, seed, run) for name, system in runs.items() for seed, run in repeats_of(system).items()]
+        held = self.scorer.score_systems([(name, scored(run)) for name, _, run in flat], measures, executor, single)
+        members = [(name, seed, each) for (_, seed, _), systems in zip(flat, held) for name, each in systems]
+        return from_runs(members, measures).replace(reading=Reading(used_roles=frozenset(self.scorer.used_roles)))
+
+    def scores(self, runs: Runs, measures: Measures | None = None, *, executor: Executor | None = None) -> Scores:
+        """Every run's scores, ready for a design and for any comparison.
+
+        `runs` is {name: run or Repeats}, or a list of paths. `measures` are by default the evaluator's, less the
+        counts and labels that came with a group. A table with a column of systems may hold several.
+
+        >>> evaluator = Evaluator({"q1": {"a": 1}, "q2": {"a": 1}}, ["RR", "P@1"])
+        >>> evaluator.scores({"old": {"q1": ["b", "a"], "q2": ["a"]}, "new": {"q1": ["a"], "q2": ["a"]}}).measures
+        ('RR', 'P@1')
+        """
+        from .scores import Scores
+
+        return Scores(self._panel(named_runs(runs, "runs"), self._chosen(measures), executor))
+
+    def score_table(
+        self, runs: Runs, measure: Measure | None = None, *, executor: Executor | None = None
+    ) -> ScoreTable:
+        """As `scores`, on one measure: by default the only one, or else map."""
+        from .score_table import ScoreTable
+
+        chosen = choice.only(self._chosen(measure), named=measure is not None)
+        return ScoreTable(self._panel(named_runs(runs, "runs"), [chosen], executor))
+
+    def compare_against_baseline(
+        self,
+        baseline: System,
+        candidates: Runs,
+        measures: Measures | None = None,
+        test: str = "paired_t",
+        correction: str = "holm",
+        alpha: float = 0.05,
+        num_resamples: int | str = 10000,
+        seed: int | None = None,
+        *,
+        family: str = "all",
+        alternative: str = "two-sided",
+        executor: Executor | None = None,
+    ) -> MultiComparisonTable:
+        """Which candidates differ from the baseline? It is `scores`, and then `Scores.compare` with one baseline."""
+        from .engine.procedure import checked_procedure
+        from .questions.compare.results_table import MultiComparisonTable
+        from .questions.compare.rule import compare
+
+        procedure = checked_procedure(test, correction, alpha, num_resamples, seed, alternative, family)
+        runs = with_baseline(baseline, candidates)
+        panel = self._panel(runs, self._chosen(measures), executor, single=list(runs)[:1])
+        return MultiComparisonTable(compare(panel, panel.systems[:1], procedure, "error", executor))
+
+    def compare_all(
+        self,
+        runs: Runs,
+        measure: Measure | None = None,
+        test: str = "paired_t",
+        correction: str = "holm",
+        alpha: float = 0.05,
+        num_resamples: int | str = 10000,
+        seed: int | None = None,
+        *,
+        executor: Executor | None = None,
+    ) -> AllPairsMatrix:
+        """Which runs differ from each other? It is `score_table`, and then `ScoreTable.compare_all`."""
+        from .engine.family import check_size
+        from .engine.procedure import checked_procedure
+        from .questions.compare.results_table import AllPairsMatrix
+        from .questions.compare.rule import compare
+
+        procedure = checked_procedure(test, correction, alpha, num_resamples, seed, all_pairs=True)
+        named = named_runs(runs, "runs")
+        if len(named) > 1:  # One run may hold several systems.
+            check_size(len(named))
+        panel = self.score_table(named, measure, executor=executor).panel
+        return AllPairsMatrix(compare(panel, None, procedure, "error", executor))
+
+    def gate(
+        self,
+        baseline: System,
+        candidate: System,
+        margin: Margin,
+        measures: Measures | None = None,
+        test: str = "paired_t",
+        correction: str = "holm",
+        alpha: float = 0.05,
+        num_resamples: int | str = 10000,
+        seed: int | None = 0,
+        *,
+        pass_unchanged: bool = False,
+        worst: Worst = None,
+    ) -> GateResult:
+        """Is the candidate shown to lose less than `margin` on every measure? It is `scores`, then `Scores.gate`."""
+        from .engine.procedure import checked_procedure
+        from .questions.gate.result import GateResult
+        from .questions.gate.rule import gate
+
+        procedure = checked_procedure(test, correction, alpha, num_resamples, seed)
+        runs = named_pair(baseline, candidate)
+        panel = self._panel(runs, self._chosen(measures), None, single=runs)
+        old, new = panel.systems
+        return GateResult(gate(panel, old, new, margin, procedure, "error", pass_unchanged, worst))
+
+    def diff(
+        self,
+        baseline: Run,
+        candidate: Run,
+        measure: Measure | None = None,
+        *,
+        topics: Iterable[str | int] | str | int | None = None,
+        depth: int = 10,
+        most: int | None = None,
+        queries: Source | None = None,
+        max_grade: float | None = None,
+        alpha: float = 0.05,
+        names: Sequence[str] | None = None,
+        executor: Executor | None = None,
+    ) -> RunDiff:
+        """Why did the candidate lose a topic, and could unjudged documents change the verdict?
+
+        measure: by default the evaluator's only one, or else ndcg@10. P@k and nDCG@k also give `unjudged`.
+        topics: the ids to show. By default, the `most` (5) that lost most and as many that gained most.
+        depth: how many ranks of each ranking to show.
+        queries: {topic: text}, or a table with a column of topics and one such as `text` or `query`.
+        max_grade: the highest grade that an unjudged document could get; by default that of the qrels.
+        alpha: the significance level of the paired t-test over all topics.
+        names: what to call the baseline and the candidate; by default their files' names.
+        executor: reads the two runs at once.
+
+        Raises `InputError` for a topic that the qrels lack, and for a result in place of a run.
+
+        >>> topic = Evaluator({"q": {"a": 1}}, "RR").diff({"q": ["a", "b"]}, {"q": ["b", "a"]}).topics["q"]
+        >>> topic.diff, [(each.document, each.grade, each.other_rank) for each in topic.candidate]
+        (-0.5, [('b', None, 2), ('a', 1, 1)])
+        """
+        from .questions.diff import run_diff
+
+        if measure is None and len(self._measures) > 1:
+            measure = "ndcg@10"
+        chosen, runs = choice.only(self._chosen(measure), named=True), named_pair(baseline, candidate)
+        return run_diff(self.scorer, runs, chosen, topics, depth, most, queries, max_grade, alpha, names, executor)
+
+
+def _single(run: Any) -> Any:
+    if isinstance(run, Repeats):
+        raise InputError("Repeats are several runs, so they have no single result; pass them to scores()")
+    return scored(run)
+
+
+def _checked_level(level: float | None, fractional_grades: bool) -> float:
+    if level is None or not fractional_grades:
+        return whole("relevance_level", 1 if level is None else level, 0)
+    level = positive("relevance_level", level, or_zero=True)
+    return int(level) if level.is_integer() else level
+
+
+def evaluate(
+    qrels: Qrels,
+    run: Run,
+    measures: Measures | None = None,
+    relevance_level: float | None = None,
+    complete_set_average: bool | None = None,
+    judged_docs_only: bool = False,
+    max_docs_per_topic: int | None = None,
+    num_docs_in_coll: int = 0,
+    **options: Any,
+) -> EvalResult:
+    """How good is one run? The arguments, keywords and errors are those of `Evaluator`.
+
+    >>> evaluate({"q1": {"a": 1}}, {"q1": ["b", "a"]}, "RR").aggregate()
+    {'recip_rank': 0.5}
+    """
+    settings = relevance_level, complete_set_average, judged_docs_only, max_docs_per_topic, num_docs_in_coll
+    return Evaluator(qrels, measures, *settings, **options).evaluate(run)

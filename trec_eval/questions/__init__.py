@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""Has one place for each question: its rule, its public result and its words."""

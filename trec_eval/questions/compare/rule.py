@@ -1,0 +1,256 @@
+# SPDX-License-Identifier: MIT
+"""Systems against baselines, or against each other, on several measures: overall, and by collection or slice."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from heapq import nlargest
+from math import fsum
+
+from ..._records import Record
+from ...engine.doubts import Doubts, examine
+from ...engine.family import Hypotheses, check_size, decide
+from ...engine.pair import Comparison, Membership
+from ...engine.pairing import groups_of, line_up
+from ...errors import InputError, listed, quoted
+from ...numerics.differences import RELATIVE_TOLERANCE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping, Sequence
+    from concurrent.futures import Executor
+
+    from ...engine.family import Outcomes
+    from ...engine.panel import Panel
+    from ...engine.procedure import Procedure
+    from ...measures.spelling import Measure
+    from ...numerics.heterogeneity import Heterogeneity
+
+# Doubts are sought in the weakest findings: as many as hold so many differences, within these limits.
+_DIFFERENCES_EXAMINED = 200_000
+_FEWEST_EXAMINED, _MOST_EXAMINED = 20, 1000
+
+
+class Standing(Record):
+    """One system among all, on one measure."""
+
+    system: int
+    rank: int  # Equal means share one.
+    gains: Sequence[int]  # Of each system on this one.
+    best: int  # Of the ranks that it may truly have (Mogstad et al., 2024).
+    worst: int
+
+
+class Findings(Record):
+    """One measure's part of three families: overall, within each collection or slice, and on new collections."""
+
+    measure: Measure
+    overall: Outcomes
+    groups: Mapping[str, Outcomes]
+    unseen: Outcomes | None
+    independent_groups: bool  # No topic or cluster is in two of them.
+
+    @property
+    def claims_unseen(self) -> bool:
+        """Whether the collections are enough for a claim about new ones."""
+        return self.unseen is not None and self.unseen.sample.backs_claims
+
+    def pairs(self, outcomes: Outcomes | None = None) -> Iterator[tuple[int, int]]:
+        """The tested (a, b). Of all pairs, a is the one that is better overall."""
+        outcomes = outcomes or self.overall
+        present, baselines = outcomes.sample.present, outcomes.hypotheses.baselines
+        if baselines is not None:
+            return ((a, b) for b in present if b < baselines for a in present if a >= baselines)
+        order = [at for at in dict.fromkeys([*self.order, *present]) if at in outcomes.sample.means]
+        return ((a, b) for rank, a in enumerate(order) for b in order[rank + 1 :])
+
+    @cached_property
+    def order(self) -> list[int]:
+        """The systems that have an overall mean, best first."""
+        sample = self.overall.sample
+        return sorted(sample.present, key=lambda at: -sample.sign * sample.means[at])
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """After all pairs, best first."""
+        ranks, standings = shared_ranks(self.overall.sample.means, self.overall.sample.sign), []
+        for at in self.order:
+            gains = self.overall.gains_on(at)
+            best, worst = 1 + gains.count(1), len(ranks) - gains.count(-1)
+            standings.append(Standing(system=at, rank=ranks[at], gains=gains, best=best, worst=worst))
+        return standings
+
+    def heterogeneity(self, a: int, b: int) -> tuple[Heterogeneity | None, list[str]]:
+        """Whether the difference varies between the groups, and those that have no variance to go by."""
+        from ...numerics.heterogeneity import heterogeneity
+
+        having = {name: each.sample for name, each in self.groups.items() if {a, b} <= each.sample.means.keys()}
+        # Seeds are shared between collections, so only the topics' variance makes those differ by chance.
+        estimates = {name: sample.strata[0].estimate(a, b) for name, sample in having.items()}
+        usable = [each for each in estimates.values() if each.standard_error]
+        flat = [name for name, each in estimates.items() if not each.standard_error]
+        defined = len(usable) > 1 and self.independent_groups and not (flat and self.unseen)
+        return heterogeneity(usable) if defined else None, flat
+
+    def variance_shares(self, a: int, b: int) -> dict[str, float | None]:
+        """Of each collection in the topics' variance of the overall difference."""
+        errors = {each.name: each.estimate(a, b).standard_error * each.weight for each in self.overall.sample.strata}
+        unit = max(errors.values())
+        total = unit and fsum((error / unit) ** 2 for error in errors.values())
+        return {name: (error / unit) ** 2 / total if unit else None for name, error in errors.items()}
+
+
+def shared_ranks(means: Mapping[int, float], sign: int) -> dict[int, int]:
+    tolerance = RELATIVE_TOLERANCE * max(map(abs, means.values()), default=0.0)
+    ranks: dict[int, int] = {}
+    leader = -1
+    for place, at in enumerate(sorted(means, key=lambda at: -sign * means[at]), 1):
+        if not ranks or abs(means[at] - means[leader]) > tolerance:
+            leader, ranks[at] = at, place
+        ranks[at] = ranks[leader]
+    return ranks
+
+
+class Comparisons(Record):
+    systems: Sequence[str]  # The baselines come first.
+    baselines: int | None  # How many; None for all pairs.
+    findings: Sequence[Findings]
+    grouping: str  # "collection", "slice" or "".
+    procedure: Procedure
+    notes: Sequence[str]
+
+    @cached_property
+    def groups(self) -> list[str]:
+        return list(dict.fromkeys(name for each in self.findings for name in each.groups))
+
+    @cached_property
+    def _comparisons(self) -> dict[tuple[int, int, int], Comparison]:
+        return {}
+
+    def __getstate__(self) -> dict[str, object]:
+        return self.as_dict()  # The cache goes by the identity of objects, which a copy does not keep.
+
+    def comparison(self, outcomes: Outcomes, a: int, b: int) -> Comparison:
+        """Of a tested pair. A two-sided one may be asked for either way round."""
+        key, test = (id(outcomes), a, b), self.procedure.test
+        if key not in self._comparisons:
+            outcome = outcomes.get(a, b) or (outcomes.get(b, a) if test.alternative == "two-sided" else None)
+            if outcome is None:
+                raise InputError(f"{quoted(self.systems[a])} was not tested against {quoted(self.systems[b])} there")
+            family = Membership(procedure=self.procedure, size=outcomes.family_size, adjusted=outcome.adjusted)
+            made = Comparison(
+                sample=outcomes.sample, a=a, b=b, test=test, pvalue=outcome.raw, family=family, notes=self.notes
+            )
+            if self.baselines is None:  # All pairs may be millions.
+                return made
+            self._comparisons[key] = made
+        return self._comparisons[key]
+
+    def interval(self, outcomes: Outcomes, a: int, b: int, level: float) -> tuple[float, float]:
+        """For a - b: one that holds for all pairs at once if the correction has such, and else the pair's own."""
+        reach, outcome = self.procedure.correction.reach, outcomes.get(a, b)
+        if reach is None or outcome is None:
+            return self.comparison(outcomes, a, b).interval(level)
+        key = id(outcomes), level
+        if key not in self._reaches:
+            self._reaches[key] = reach(list(map(outcomes.sample.column, outcomes.sample.present)), 1 - level)
+        return outcome.difference - self._reaches[key], outcome.difference + self._reaches[key]
+
+    @cached_property
+    def _reaches(self) -> dict[tuple[int, float], float]:
+        return {}
+
+    def doubts(self, findings: Sequence[Findings]) -> Doubts:
+        """Examine the significant comparisons, overall and in groups. Of very many, the weakest stand for all."""
+        affordable = _DIFFERENCES_EXAMINED // max(each.overall.sample.size for each in findings)
+        most = min(max(affordable, _FEWEST_EXAMINED), _MOST_EXAMINED)
+        significant = (
+            (raw, outcomes, a, b)
+            for each in findings
+            for outcomes in (each.overall, *each.groups.values())
+            for a, b, _, raw, _, direction in outcomes.listed(each.pairs(outcomes))
+            if direction
+        )
+        weakest = nlargest(most + 1, significant, key=lambda found: found[0])
+        examined = [self.comparison(outcomes, a, b) for _, outcomes, a, b in weakest[:most]]
+        return examine(examined, complete=len(weakest) <= most)
+
+    def require_ranks(self) -> None:
+        if self.baselines is not None:
+            raise InputError("ranks need all pairs; compare without a baseline")
+        if not self.procedure.correction.familywise:
+            raise InputError(
+                f"ranks need a correction that controls the chance of any false finding, such as holm; "
+                f"{self.procedure.correction_name} does not"
+            )
+
+
+def compare(
+    panel: Panel, baselines: Sequence[object] | None, procedure: Procedure, missing: str, executor: Executor | None
+) -> Comparisons:
+    """Every other system against each of the baselines, or all pairs if those are None."""
+    count = None
+    if baselines is None:
+        check_size(len(panel.systems))
+    else:
+        first = list(dict.fromkeys(map(panel.system, baselines)))
+        count = len(first)
+        if not first:
+            raise InputError("baselines is empty: name one, or give None for all pairs")
+        if count == len(panel.systems):
+            raise InputError(f"there is no candidate to compare with {listed(first)}")
+        panel = panel.replace(systems=list(dict.fromkeys([*first, *panel.systems])))
+    samples = [line_up(panel, measure, missing) for measure in panel.measures]
+    procedure.require_valid_for(panel.comparable_design)
+    grouped = [groups_of(panel, sample) for sample in samples]
+    several = len(panel.parts) > 1
+
+    families = (
+        samples,
+        [each for groups, _ in grouped for each in groups],
+        [each.of_strata() for each in samples if several],
+    )
+    overall, within, unseen = (
+        decide([Hypotheses(sample=sample, baselines=count) for sample in family], procedure, executor)
+        for family in families
+    )
+    if not any(each.family_size for each in overall + within):
+        raise InputError("no two systems that are to be compared have a collection in common")
+    remaining, independent = iter(within), _are_independent(panel)
+    findings = [
+        Findings(
+            measure=measure,
+            overall=overall[at],
+            groups={str(sample.group): next(remaining) for sample in grouped[at][0]},
+            unseen=unseen[at] if several else None,
+            independent_groups=independent,
+        )
+        for at, measure in enumerate(panel.measures)
+    ]
+    notes = [*panel.notes, *(note for sample in samples for note in sample.notes)]
+    notes += [note for _, each in grouped for note in each]
+    notes += [note for family in (overall, within, unseen) if family for note in family[0].notes]
+    if not independent:
+        notes.append("Slices share topics or clusters, so whether the gain differs between them is not tested.")
+    if procedure.test.alternative != "two-sided" and (lower := [each.measure for each in samples if each.sign < 0]):
+        notes.append(
+            f'"greater" tests for better and "less" for worse, and lower is better on {listed(lower, 8, str)}.'
+        )
+    return Comparisons(
+        systems=panel.systems,
+        baselines=count,
+        findings=findings,
+        grouping="collection" if several else "slice" if within else "",
+        procedure=procedure,
+        notes=list(dict.fromkeys(notes)),
+    )
+
+
+def _are_independent(panel: Panel) -> bool:
+    slices, clusters = panel.parts[0].slices, panel.parts[0].clusters
+    homes: dict[str, str] = {}
+    return all(
+        homes.setdefault(clusters[topic] if clusters else topic, name) == name
+        for topic, names in (slices or {}).items()
+        for name in names
+    )

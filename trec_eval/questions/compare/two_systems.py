@@ -1,0 +1,225 @@
+# SPDX-License-Identifier: MIT
+"""Two systems on one measure."""
+
+from __future__ import annotations
+
+from ..._checks import one_of, positive, probability, whole
+from ...engine.pair import compare_alone
+from ...engine.sample import Sample, Stratum
+from ...errors import InputError
+from ...formats.scores.topic_scores import pair
+from ...numerics.paired import checked_test
+from ..result import ReportResult as Result
+from .two_systems_words import ComparisonReport
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from typing import Any
+
+    from ...engine.pair import Comparison
+
+
+class ComparisonResult(Result):
+    """Does system a differ from system b on one measure? Differences are a - b.
+
+    It comes from `compare_scores`, from `EvalResult.compare`, or by indexing a table of comparisons. `name_a`,
+    `name_b` and `measure` (None for bare scores) say what was compared. `pvalue` is not corrected for other
+    comparisons. `adjusted_pvalue` has the correction of the table that this came from, and otherwise equals `pvalue`.
+    `test_name`, `alternative`, `num_resamples` and `seed` repeat the test. The last two are None where nothing is
+    drawn.
+
+    >>> result = compare_scores([0.5, 0.7, 0.4, 0.9], [0.4, 0.4, 0.3, 0.6])
+    >>> round(result.mean_diff, 4), result.wins, result.significant()
+    (0.2, 4, True)
+    """
+
+    name_a: str
+    name_b: str
+    measure: str | None
+    pvalue: float
+    adjusted_pvalue: float
+    test_name: str
+    alternative: str
+    num_resamples: int | None
+    seed: int | None
+    _comparison: Comparison
+
+    def __init__(self, comparison: Comparison) -> None:
+        super().__init__(ComparisonReport(comparison=comparison))
+        (name_a, name_b), test = comparison.names, comparison.test
+        vars(self).update(
+            name_a=name_a,
+            name_b=name_b,
+            measure=comparison.sample.measure,
+            pvalue=comparison.pvalue,
+            adjusted_pvalue=comparison.adjusted,
+            test_name=test.name,
+            alternative=test.alternative,
+            num_resamples=test.resamples or None,
+            seed=test.seed if test.resamples else None,
+            _comparison=comparison,
+        )
+
+    @property
+    def n(self) -> int:
+        """The number of topics."""
+        return self._comparison.sample.size
+
+    @property
+    def mean_a(self) -> float:
+        """The mean of a, as the design estimates it."""
+        return self._comparison.sample.means[self._comparison.a]
+
+    @property
+    def mean_b(self) -> float:
+        """The mean of b, as the design estimates it."""
+        return self._comparison.sample.means[self._comparison.b]
+
+    @property
+    def mean_diff(self) -> float:
+        """The mean of a - b, as the design estimates it."""
+        return self._comparison.estimate.mean
+
+    @property
+    def standard_error(self) -> float:
+        """That of `mean_diff`."""
+        return self._comparison.estimate.standard_error
+
+    @property
+    def df(self) -> float:
+        """The degrees of freedom of `standard_error`. Under a design they may be fractional."""
+        return self._comparison.estimate.df
+
+    @property
+    def sd_diff(self) -> float:
+        """The standard deviation of the topics' differences, whatever the design."""
+        return self._comparison.differences.sd
+
+    @property
+    def statistic(self) -> float:
+        """t; for the permutation test, the mean difference."""
+        return self._comparison.statistic
+
+    @property
+    def effect_size(self) -> float:
+        """Cohen's dz: the mean of the topics' differences over their standard deviation."""
+        return self._comparison.differences.effect_size
+
+    @property
+    def wins(self) -> int:
+        """The topics on which a is better, which is lower if the measure says so."""
+        return self._comparison.tally[0]
+
+    @property
+    def ties(self) -> int:
+        """The topics on which the scores are equal."""
+        return self._comparison.tally[1]
+
+    @property
+    def losses(self) -> int:
+        """The topics on which a is worse."""
+        return self._comparison.tally[2]
+
+    @property
+    def skewness(self) -> float | None:
+        """Of the differences (G1). None below three topics, or if they are all equal."""
+        return self._comparison.differences.skewness()
+
+    @property
+    def kurtosis(self) -> float | None:
+        """Excess kurtosis of the differences (G2). None below four topics, or if they are all equal."""
+        return self._comparison.differences.kurtosis()
+
+    @property
+    def seed_variance(self) -> tuple[float, float]:
+        """Of a and of b: the variance between seeds that topics do not explain. It is 0 for a single run."""
+        each, noises = self._comparison, self._comparison.sample.seed_noise
+        first, second = (noises[at].variance if at in noises else 0.0 for at in (each.a, each.b))
+        return first, second
+
+    @property
+    def slope(self) -> float | None:
+        """With a human sample, the weight from 0 to 1 that the model's scores got. Otherwise None."""
+        fit = self._comparison.assisted
+        return fit.slope if fit else None
+
+    @property
+    def equivalent_topics(self) -> float | None:
+        """With a human sample, how many human-judged topics alone would be as precise. Otherwise None."""
+        fit = self._comparison.assisted
+        return fit.equivalent_topics if fit else None
+
+    def significant(self, alpha: float | None = None) -> bool:
+        """Whether `adjusted_pvalue` is at most `alpha`, which by default is that of the table, or else 0.05."""
+        return self._comparison.significant(None if alpha is None else probability("alpha", alpha))
+
+    def confidence_interval(self, level: float = 0.95) -> tuple[float, float]:
+        """For the mean difference: bootstrap-t after the bootstrap, else t. One-sided if the test was."""
+        return self._comparison.interval(probability("level", level))
+
+    def worst_topics(self, k: int = 5) -> list[tuple[str, float]]:
+        """(topic, difference) for up to `k` topics on which a lost, the largest loss first."""
+        each = self._comparison
+        return [(each.sample.topics[at], each.differences.values[at]) for at in each.worst(whole("k", k, 0))]
+
+    def equivalence_pvalue(self, margin: float, *, method: str = "guarded") -> float:
+        """A small value shows that the true difference lies within `margin` of zero.
+
+        The "guarded" `method` allows for rare losses that the topics do not show. "t" gives the textbook's two
+        one-sided t-tests, which claim equivalence too often when few topics differ.
+
+        >>> same = compare_scores([0, 1] * 25, [0, 1] * 25)
+        >>> round(same.equivalence_pvalue(0.01), 2), same.equivalence_pvalue(0.01, method="t")
+        (0.24, 0.0)
+        """
+        guarded = one_of("method", method, ("guarded", "t")) == "guarded"
+        return self._comparison.equivalence_pvalue(positive("margin", margin), guarded=guarded)
+
+    def minimum_detectable_difference(self, power: float = 0.8, alpha: float = 0.05) -> float:
+        """The smallest true difference that a t-test on this many topics, this noisy, finds with `power`.
+
+        Raises `InputError` under a design, since it holds for independent, equal topics only.
+        """
+        from ...numerics.planning import minimum_detectable_difference
+
+        if not self._comparison.sample.is_plain:
+            raise InputError("power is for independent, equal topics; with this design, read the confidence interval")
+        return minimum_detectable_difference(self.n, self.sd_diff, power, alpha, alternative=self.alternative)
+
+
+class NewCollections(ComparisonResult):
+    """A comparison whose topics are whole collections: would a differ from b on others like them?
+
+    The p-value is the larger of the t-test's and Hall's, which allows for skew, and the interval spans both. Below ten
+    collections these numbers are not reliable, and `significant` is always False.
+    """
+
+    def prediction_interval(self, level: float = 0.95) -> tuple[float, float]:
+        """For the difference that one more such collection would show."""
+        return self._comparison.prediction_interval(probability("level", level))
+
+
+def compare_scores(
+    a: Mapping[Any, float] | Iterable[float],
+    b: Mapping[Any, float] | Iterable[float],
+    test: str = "paired_t",
+    num_resamples: int | str = 10000,
+    seed: int | None = None,
+    *,
+    alternative: str = "two-sided",
+    better: str = "higher",
+) -> ComparisonResult:
+    """Do two lists of per-topic scores differ? Mappings are paired by key, and sequences by position.
+
+    `better` is "higher" or "lower". The other arguments are those of `Scores.compare`. Raises `InputError` if the
+    topics differ, if there are fewer than two, or if a score is not a finite number.
+
+    >>> round(compare_scores([0.5, 0.7, 0.4, 0.9], [0.4, 0.4, 0.3, 0.6]).pvalue, 4)
+    0.0405
+    """
+    paired_test = checked_test(test, num_resamples, seed, alternative)
+    sign = 1 if one_of("better", better, ("higher", "lower")) == "higher" else -1
+    topics, first, second = pair(a, b)
+    stratum = Stratum(topics=topics, columns={0: first, 1: second})
+    return ComparisonResult(compare_alone(Sample(measure=None, sign=sign, systems="ab", strata=[stratum]), paired_test))

@@ -1,0 +1,248 @@
+# SPDX-License-Identifier: MIT
+"""What a gate was told to check. It guesses nothing: where it was told too little, it says what to add."""
+
+from __future__ import annotations
+
+from shlex import quote
+
+from ..._checks import finite, positive
+from ..._records import Record
+from ...engine.assembly import measure_named
+from ...errors import InputError, UnknownName, listed, quoted
+from ...measures.binary import floored_log
+from ...measures.spelling import look_up
+from ...scoring.choice import default_and_named
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Hashable, Sequence
+    from typing import Any
+
+    from ...engine.panel import Panel
+    from ...measures.spelling import Measure
+
+_MOST_LINES = 30
+_IN_PYTHON = "In Python, better= is an argument of Scores.read, Scores or Evaluator, and margin= and worst= of gate."
+_WORST = "the worst that is possible, such as a timeout, and not merely the worst seen"
+
+
+class Term(Record):
+    """What the gate was told about one measure."""
+
+    measure: Measure
+    sign: int  # 1 if higher is better, and -1 if lower is.
+    margin: float
+    worst: float  # The worst possible score.
+
+
+class Terms(Record):
+    """What the gate was told, complete and checked against the scores."""
+
+    baseline: str
+    candidate: str
+    measures: Sequence[Term]
+    unchecked: Sequence[str]  # The columns of numbers that the gate leaves alone.
+    pass_unchanged: bool
+
+
+class _Option(Record):
+    """A number for each measure that is named, by its identity, and perhaps one that serves the others."""
+
+    default: float | None
+    named: dict[Hashable, float]
+
+
+def settle_terms(
+    panel: Panel, baseline: object, candidate: object, *, margin: Any, worst: Any, pass_unchanged: bool
+) -> tuple[Terms, Panel]:
+    """Returns the terms, and the panel narrowed to their two systems and their measures."""
+    names = [panel.system(baseline), panel.system(candidate)]
+    if names[0] == names[1]:
+        raise InputError(f"the gate needs two systems, but {quoted(names[0])} is both baseline and candidate")
+    whole = panel.narrowed(names)
+    margins = _option("margin", margin, whole, lambda name, value: positive(name, value, or_zero=True))
+    worsts = _option("worst score", worst, whole, finite)
+    panel = whole if whole.chosen else _on_told_measures(whole, margins, worsts)
+    terms = Terms(
+        baseline=names[0],
+        candidate=names[1],
+        measures=_complete_terms(panel, margins, worsts),
+        unchecked=_unchecked(whole, panel.measures),
+        pass_unchanged=pass_unchanged,
+    )
+    for term in terms.measures:
+        _require_within_worst(panel, term)
+    return terms, panel
+
+
+def _option(noun: str, given: Any, panel: Panel, checked: Callable[[str, Any], float]) -> _Option:
+    default, by_name = default_and_named(given)
+    named: dict[Hashable, float] = {}
+    for name, value in by_name.items():
+        measure = _named_measure(panel, name, noun)
+        if measure.identity in named:
+            raise InputError(f"there are two {noun}s for {quoted(measure.label)}")
+        named[measure.identity] = checked(f"the {noun} of {quoted(measure.label)}", value)
+    return _Option(default=None if default is None else checked(f"the {noun}", default), named=named)
+
+
+def _named_measure(panel: Panel, name: object, noun: str) -> Measure:
+    try:
+        return look_up(name, panel.measures)
+    except UnknownName:
+        if panel.reading is None or name not in panel.reading.other_columns:
+            raise
+    raise InputError(
+        f"there is a {noun} for the column {quoted(name)}, which was not read as a measure; to check it, add it to "
+        "-m (measures= of Scores.read)"
+    )
+
+
+def _on_told_measures(panel: Panel, margins: _Option, worsts: _Option) -> Panel:
+    """Narrows stored scores, whose measures nobody chose, to those that the options name."""
+    if margins.named and margins.default is not None:
+        raise InputError(
+            "a plain margin beside named ones does not say which other measures to check; choose them all with -m "
+            f"(measures= of Scores.read), among {listed(each.label for each in panel.measures)}"
+        )
+    if margins.named:
+        # One that has a direction or a worst score was meant to be checked. It stays, and its margin is asked for.
+        named = {*margins.named, *worsts.named, *panel.directed_by_name}
+        return panel.narrowed(measures=[each for each in panel.measures if each.identity in named])
+    _require_evident_measures(panel)
+    # A new measure has nothing to be compared with yet. One that the candidate has lost stays, as an error.
+    baseline = panel.systems[0]
+    had = [each for each in panel.measures if any(system == baseline for _, system, _, _ in panel.cells(each))]
+    return panel.keeping(had, ", since the baseline lacks them") if had else panel
+
+
+def _require_evident_measures(panel: Panel) -> None:
+    """Any column may hold the score that matters, even one that could not be read as numbers."""
+    if panel.reading is None:
+        return
+    columns = panel.reading.other_columns
+    if len(columns) <= 1:  # The measures themselves then say whether there is a choice.
+        columns = [measure.label for measure in panel.measures]
+    measures = list(map(measure_named, columns))
+    if len(measures) == 1 or all(measure.name for measure in measures):
+        return
+    numbers = {*panel.reading.number_columns, *(measure.label for measure in panel.measures)}
+    lines = []
+    for column, measure in sorted(zip(columns, measures), key=lambda pair: pair[0] not in numbers):
+        remark = "" if column in numbers else "  # not read as numbers"
+        lines.append(_to_fill_in(column, margin=True, better=not measure.name, worst=False) + remark)
+    raise _refusal(
+        f"the gate must be told which measures to check, among {listed(columns)}. Fill in the line of each that "
+        "matters, where LOSS is the largest loss in its mean that you accept",
+        lines,
+    )
+
+
+def _complete_terms(panel: Panel, margins: _Option, worsts: _Option) -> list[Term]:
+    """Makes a term for each measure, or refuses once with all that is lacking."""
+    terms, lines = [], []
+    no_margin, no_sign, no_worst = [], [], []
+    for measure in panel.measures:
+        margin, sign = margins.named.get(measure.identity, margins.default), panel.direction(measure)
+        worst = _worst_score(panel, measure, worsts)
+        if margin is not None and sign and worst is not None:
+            terms.append(Term(measure=measure, sign=sign, margin=margin, worst=worst))
+            continue
+        if margin is None:
+            no_margin.append(measure.label)
+        if not sign:
+            no_sign.append(measure.label)
+        if worst is None:
+            no_worst.append(measure.label)
+        lines.append(_to_fill_in(measure.label, margin=margin is None, better=not sign, worst=worst is None))
+    if not lines:
+        return terms
+    problems = []
+    if no_margin:
+        problems.append(f"there is no margin for {listed(no_margin)} (-m chooses the measures)")
+    if no_sign:
+        problems.append(f"the gate must know whether higher or lower is better on {listed(no_sign)}")
+    if no_worst:
+        problems.append(f"a mean cannot be bounded without the worst score of {listed(no_worst)}: {_WORST}")
+    raise _refusal(f"{'; '.join(problems)}. Fill in and add", lines)
+
+
+def _to_fill_in(name: str, *, margin: bool, better: bool, worst: bool) -> str:
+    options = []
+    if margin:
+        options.append(f"--margin {quote(f'{name}=LOSS')}")
+    if better:
+        options.append(f"--better {quote(f'{name}=')}higher|lower")
+    if worst:
+        options.append(f"--worst {quote(f'{name}=SCORE')}")
+    elif better:
+        options.append(f"(and if lower, --worst {quote(f'{name}=SCORE')})")
+    return " ".join(options)
+
+
+def _refusal(problem: str, lines: Sequence[str]) -> InputError:
+    shown = list(lines[:_MOST_LINES])
+    if len(lines) > _MOST_LINES:
+        shown.append(f"and likewise for {len(lines) - _MOST_LINES:,} more")
+    return InputError(f"{problem}:", lines=[*shown, _IN_PYTHON])
+
+
+def _worst_score(panel: Panel, measure: Measure, worsts: _Option) -> float | None:
+    """The user's word decides. As with `better`, a plain value serves catalog measures only if there are no others."""
+    if measure.identity in worsts.named:
+        return worsts.named[measure.identity]
+    known = _catalog_worst(panel, measure)
+    if worsts.default is not None and (known is None or _are_all_known(panel)):
+        return worsts.default
+    if known is None and panel.direction(measure) >= 0 and not _has_negative_score(panel, measure):
+        return 0.0
+    return known
+
+
+def _are_all_known(panel: Panel) -> bool:
+    return all(_catalog_worst(panel, measure) is not None for measure in panel.measures)
+
+
+def _catalog_worst(panel: Panel, measure: Measure) -> float | None:
+    definition = measure.definition
+    if not measure.name:
+        return None
+    if definition.summary == "geometric":
+        return floored_log(0.0)
+    if definition.lower_is_better:
+        return 1.0 if definition.summary == "mean" else None  # A share has a top, and a count has none.
+    return None if _has_negative_score(panel, measure) else 0.0
+
+
+def _has_negative_score(panel: Panel, measure: Measure) -> bool:
+    return any(score < 0 for score, _ in _extremes(panel, measure, min))
+
+
+def _extremes(panel: Panel, measure: Measure, extreme: Callable[[Any], float]) -> list[tuple[float, str]]:
+    """The least or greatest score of each column, human ones included, with its system."""
+    both = panel.replace(parts=[*panel.parts, *(part.human for part in panel.parts if part.human)])
+    return [(extreme(column.values()), system) for _, system, _, column in both.cells(measure) if column]
+
+
+def _require_within_worst(panel: Panel, term: Term) -> None:
+    extreme = min if term.sign > 0 else max
+    score, system = extreme(_extremes(panel, term.measure, extreme), default=(term.worst, ""))
+    if term.sign * score < term.sign * term.worst:
+        label = term.measure.label
+        raise InputError(
+            f"{quoted(system)} scores {score:.15g} on {quoted(label)}, where {'higher' if term.sign > 0 else 'lower'} "
+            f"is better, so {term.worst:.15g} is not the worst score. Give {_WORST}: "
+            f"--worst {quote(f'{label}=SCORE')} (worst= in Python)"
+        )
+
+
+def _unchecked(panel: Panel, checked: Sequence[Measure]) -> list[str]:
+    """Names the stored measures and the columns of numbers that are not among the `checked`."""
+    columns = panel.reading.number_columns if panel.reading else ()
+    # -m finds a column in any letter case, and gives the measure the user's spelling.
+    respelled = {measure.label.lower() for measure in panel.measures if measure.label not in columns}
+    others = [measure_named(column) for column in columns if column.lower() not in respelled]
+    labels = {measure.identity: measure.label for measure in [*others, *panel.measures]}
+    for measure in checked:
+        del labels[measure.identity]
+    return list(labels.values())

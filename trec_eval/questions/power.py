@@ -1,0 +1,140 @@
+# SPDX-License-Identifier: MIT
+"""Asks how many topics an experiment needs, given a standard deviation or pilot scores."""
+
+from __future__ import annotations
+
+from math import sqrt
+
+from .._checks import finite, several, whole
+from .._records import ReadOnlyDict
+from ..errors import InputError
+from ..numerics import planning
+from ..numerics.tukey import pooled_error
+from ..render.document import Cell, Document, Table, count, decimal, number, percent, score
+from .result import Result
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+    from typing import Any
+
+    from ..engine.sample import Sample
+    from ..render.report import Style
+    from .subject import Subject
+
+_USUAL_DELTAS = (0.01, 0.02, 0.05, 0.1)
+
+
+class PowerPlan(Result):
+    """How many topics would find each true difference? It comes from `stats.power_plan` and `Scores.power`.
+
+    `topics_needed` maps each true difference to the fewest topics that find it with `power`. If `topics` is
+    known, `power_now` maps each to the power that so many give, and `minimum_detectable_difference` is the
+    smallest that they find; otherwise these are empty and None. `sd`, `alpha` and `alternative` are as used.
+    """
+
+    sd: float
+    topics: int | None
+    power: float
+    alpha: float
+    alternative: str
+    topics_needed: Mapping[Any, int]
+    power_now: Mapping[Any, float]
+    minimum_detectable_difference: float | None
+    _pilot: Subject | None = None
+
+    def _document(self, style: Style) -> Document:
+        header, verdict = ["true difference", "topics needed"], []
+        if self.minimum_detectable_difference is not None:
+            header.append(f"power with {self.topics:,}")
+            verdict.append(
+                f"With {self.topics:,} topics, the smallest difference found with {percent(self.power)} power "
+                f"is {decimal(self.minimum_detectable_difference)}."
+            )
+        rows: list[list[Cell | str]] = [
+            [score(delta), count(needed), *map(number, now)] for delta, needed, *now in map(dict.values, self._rows())
+        ]
+        table = Table(title="Power", header=header, rows=rows, caption=self._method() + ".")
+        return Document(title="Power", tables=[table], verdict=verdict)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        now = self.power_now
+        return [
+            {"delta": delta, "topics_needed": needed, **({"power_now": now[delta]} if now else {})}
+            for delta, needed in self.topics_needed.items()
+        ]
+
+    def _method(self) -> str:
+        origin = f", from pilot scores of {self._pilot.described}" if self._pilot else ""
+        return (
+            f"Topic counts for {percent(self.power)} power were computed from the noncentral t distribution (paired "
+            f"t-test, {self.alternative}, alpha = {self.alpha:g}, standard deviation of differences "
+            f"{decimal(self.sd)}){origin}"
+        )
+
+    def _notes(self) -> Sequence[str]:
+        return self._pilot.notes if self._pilot else ()
+
+    def _settings(self) -> dict[str, Any]:
+        settings = {name: getattr(self, name) for name in ("sd", "topics", "power", "alpha", "alternative")}
+        if self.topics is not None:
+            settings["minimum_detectable_difference"] = self.minimum_detectable_difference
+        return {**settings, **(self._pilot.settings() if self._pilot else {})}
+
+
+def power_plan(
+    sd: float,
+    deltas: float | Iterable[float] | None = None,
+    *,
+    topics: int | None = None,
+    power: float = 0.8,
+    alpha: float = 0.05,
+    alternative: str = "two-sided",
+) -> PowerPlan:
+    """How many topics does a paired t-test need to find each of these true differences?
+
+    `sd` is the standard deviation of per-topic differences; `Scores.power` takes it from pilot scores.
+    `deltas` defaults to 0.01, 0.02, 0.05 and 0.1, negated if `alternative` is "less" rather than "two-sided" or
+    "greater". With `topics`, the plan also says what so many can find.
+
+    Raises InputError unless `power` is above `alpha`, and for a difference that a billion topics would not find.
+
+    >>> power_plan(0.15, [0.05, 0.1]).topics_needed
+    {0.05: 73, 0.1: 20}
+    """
+    if deltas is None:
+        deltas = [-delta if alternative == "less" else delta for delta in _USUAL_DELTAS]
+    chosen = [finite("delta", delta) for delta in several(deltas)]
+    if not chosen:
+        raise InputError("deltas is empty; give a true difference to detect, or None for the usual ones")
+    needed: dict[Any, int] = {
+        delta: planning.topics_needed(delta, sd, power, alpha, alternative=alternative) for delta in chosen
+    }
+    now: dict[Any, float] = {}
+    smallest = None
+    if topics is not None:
+        topics = whole("topics", topics, 2, planning.MAX_TOPICS)
+        now = {delta: planning.power(topics, delta, sd, alpha, alternative=alternative) for delta in chosen}
+        smallest = planning.minimum_detectable_difference(topics, sd, power, alpha, alternative=alternative)
+    return PowerPlan(
+        sd=float(sd),
+        topics=topics,
+        power=float(power),
+        alpha=float(alpha),
+        alternative=alternative,
+        topics_needed=ReadOnlyDict(needed),
+        power_now=ReadOnlyDict(now),
+        minimum_detectable_difference=smallest,
+    )
+
+
+def plan_from_pilot(
+    pilot: Subject, sample: Sample, deltas: Iterable[float] | None, topics: int | None, **options: Any
+) -> PowerPlan:
+    """Plans with the root mean square, over all pairs of systems, of the standard deviation of their differences."""
+    sd = pooled_error(list(map(sample.column, sample.present)))[0] * sqrt(2 * sample.size)
+    if not sd:
+        raise InputError(
+            "the pilot systems differ by the same amount on every topic, so they give no standard deviation"
+        )
+    return power_plan(sd, deltas, topics=sample.size if topics is None else topics, **options).replace(_pilot=pilot)

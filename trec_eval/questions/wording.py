@@ -1,0 +1,132 @@
+# SPDX-License-Identifier: MIT
+"""How a procedure and a design are put into words and settings."""
+
+from __future__ import annotations
+
+from ..errors import counted, listed
+from ..numerics.one_mean import FEWEST_COLLECTIONS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    from ..engine.procedure import Procedure
+    from ..engine.sample import Sample
+    from ..numerics.paired import PairedTest
+    from .compare.rule import Findings
+
+
+def sentence(*clauses: str) -> str:
+    text = "; ".join(dict.fromkeys(clauses))
+    return text[0].upper() + text[1:] + "."
+
+
+def some(names: Iterable[object], most: int = 8) -> str:
+    return listed(names, most, str)
+
+
+def span(counts: Iterable[int]) -> str:
+    ordered = sorted(set(counts))
+    return f"{ordered[0]:,}" + (f" to {ordered[-1]:,}" if len(ordered) > 1 else "")
+
+
+def phrase_for_test(test: PairedTest) -> str:
+    sides = "two-sided" if test.alternative == "two-sided" else f"one-sided ({test.alternative})"
+    drawn = f" ({test.resamples:,} resamples, seed {test.seed})" if test.resamples else ""
+    return f"{sides} {test.method.title}{drawn}"
+
+
+def settings_of_test(test: PairedTest) -> dict[str, Any]:
+    drawn = {"resamples": test.resamples, "seed": test.seed} if test.resamples else {}
+    return {"test": test.name, "alternative": test.alternative, **({"resamples": "exact"} if test.is_exact else drawn)}
+
+
+def procedure_phrase(procedure: Procedure, size: int, others: str = "") -> str:
+    """`others` counts the tests of a second family."""
+    correction, test = procedure.correction, phrase_for_test(procedure.test)
+    title, scope = correction.title, counted(size, "comparison")
+    if correction.draws:
+        title += f" ({procedure.resamples:,} resamples, seed {procedure.seed})"
+    if procedure.family == "per_measure":
+        scope += " per measure"
+    if others:
+        scope += f" overall and, separately, {others}"
+    if correction.pooled:
+        return f"{title} over {scope}, blocked by topic; raw p-values by a {test}; alpha = {procedure.alpha:g}"
+    return f"{test}; {title} over {scope}; alpha = {procedure.alpha:g}"
+
+
+def procedure_settings(procedure: Procedure, size: int) -> dict[str, Any]:
+    return {
+        **settings_of_test(procedure.test),
+        **({"resamples": procedure.resamples, "seed": procedure.seed} if procedure.resamples else {}),
+        "correction": procedure.correction_name,
+        "family": procedure.family,
+        "family_size": size,
+        "alpha": procedure.alpha,
+    }
+
+
+def when_significant(procedure: Procedure) -> str:
+    return "significant after correction" if procedure.correction.corrects else "significant, without correction"
+
+
+def too_few_collections(count: int) -> str:
+    return f"No claim is made about new collections: that takes {FEWEST_COLLECTIONS} or more, and there are {count}."
+
+
+def topics_phrase(samples: Sequence[Sample]) -> str:
+    strata = len(samples[0].strata)
+    unit = "collections" if samples[0].of_collections else "topics"
+    return f"{span(sample.size for sample in samples)} {unit}" + (f" in {strata:,} collections" if strata > 1 else "")
+
+
+def design_phrases(samples: Sequence[Sample]) -> list[str]:
+    """How the design entered the test, and then how the scores came about."""
+    sample, phrases = samples[0], []
+    strata = sample.strata
+    if sample.of_collections:
+        phrases.append("one mean for each collection, with Hall's correction for skew")
+    if len(strata) > 1:
+        weights = ", ".join(f"{stratum.name} {stratum.weight:.3g}" for stratum in strata)
+        equal = len({stratum.weight for stratum in strata}) == 1
+        phrases.append(f"stratified by collection, with {'equal weights' if equal else 'the weights ' + weights}")
+    if any(stratum.weights is not None for stratum in strata):
+        phrases.append("weighted topics")
+    if any(stratum.is_grouped for stratum in strata):
+        units = sum(stratum.units for stratum in strata)
+        over = counted(units, "cluster") if any(stratum.clusters for stratum in strata) else "topics"
+        phrases.append(f"jackknife over {over}, with Bell-McCaffrey degrees of freedom")
+    if noises := sample.seed_noise:
+        phrases.append(f"means over {span(each.seeds for each in noises.values())} seeds, whose variance is included")
+    if len(strata) > 1 or noises:
+        phrases.append("Satterthwaite's degrees of freedom")
+    if human := strata[0].human:
+        phrases.append(f"model-labelled scores corrected by regression on {len(human.topics):,} human-judged topics")
+    return list(dict.fromkeys([*phrases, *(phrase for each in samples for phrase in each.conditions)]))
+
+
+def conditions_setting(samples: Iterable[Sample]) -> dict[str, str]:
+    return {"conditions": "; ".join(design_phrases(list(samples)))}
+
+
+def family_phrases(findings: Sequence[Findings], others: str = "") -> list[str]:
+    first, samples = findings[0].overall, [each.overall.sample for each in findings]
+    procedure = procedure_phrase(first.procedure, first.family_size, others)
+    return [procedure, topics_phrase(samples), *design_phrases(samples)]
+
+
+def by_model(sample: Sample) -> str:
+    """To follow a claim about single topics, which a human sample does not correct."""
+    return ", by the model's labels" if sample.strata[0].human else ""
+
+
+def heading(sample: Sample) -> str:
+    """A measure, as a table or a plot names it."""
+    return (sample.measure or "score") + (" (lower is better)" if sample.sign < 0 else "")
+
+
+def unit_of(sample: Sample) -> str | None:
+    """Measures with the same one can share an axis: all that lie within 1 do, and any other stands alone."""
+    return "" if all(abs(mean) <= 1 for mean in sample.means.values()) else sample.measure

@@ -1,2 +1,0 @@
-# SPDX-License-Identifier: MIT
-"""One module a question: its record as a document and a verdict in words."""

@@ -1,0 +1,374 @@
+# SPDX-License-Identifier: MIT
+"""Scores that carry their design. Every comparison starts from these."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ._checks import probability, several, whole
+from ._records import Record
+from .engine import assembly
+from .engine.panel import Panel
+from .engine.procedure import checked_procedure
+from .errors import InputError, listed, quoted
+from .formats.tables.values import identifier
+from .questions.result import ReportResult as Result
+from .questions.scores_words import PanelReport
+from .score_table import ScoreTable, on_one_measure
+from .scoring import choice
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from concurrent.futures import Executor
+    from typing import Any
+
+    from .questions.argument_types import Better, ByTopic, Margin, Measure, Measures, Source, Worst
+    from .questions.compare.results_table import ResultsTable
+    from .questions.gate.result import GateResult
+
+
+class Mean(Record):
+    """A system's mean as its design estimates it, with the ends of its confidence interval."""
+
+    value: float
+    standard_error: float
+    df: float
+    low: float | None
+    high: float | None
+
+
+def _some(name: str, given: object) -> list[Any]:
+    if items := several(given):
+        return items
+    raise InputError(f"{name} is empty: name one, or give None for all")
+
+
+class Scores(Result):
+    """Scores by system, measure and topic, with the design of the experiment that gave them.
+
+    Make them from {system: {measure: {topic: value}}}, by `Scores.read`, or by `Evaluator.scores`. A system may be
+    `Repeats`, and a value may be None for an empty cell. `better` is "higher", "lower" or {measure: one of those}, for
+    measures outside the catalog. `join`, `with_topics` and `with_human` attach a design, which every analysis then
+    obeys or refuses. Raises `InputError` if a value is not a finite number.
+
+    >>> scores = Scores({"old": {"ms": {1: 90, 2: 80, 3: 99}}, "new": {"ms": {1: 70, 2: 65, 3: 81}}}, better="lower")
+    >>> scores.compare("old")["new", "old", "ms"].wins
+    3
+    """
+
+    panel: Panel
+
+    def __init__(self, mapping: Mapping[Any, Any] | Panel, *, better: Better = None) -> None:
+        panel = mapping.panel if isinstance(mapping, (Scores, ScoreTable)) else mapping
+        panel = assembly.directed(panel if isinstance(panel, Panel) else assembly.from_memory(panel), better)
+        super().__init__(PanelReport(panel=panel))
+        vars(self)["panel"] = panel
+
+    @staticmethod
+    def read(
+        sources: Source,
+        measures: Measures | None = None,
+        *,
+        columns: Mapping[str, str | Sequence[str]] | None = None,
+        better: Better = None,
+        rows: str | None = None,
+        where: Mapping[str, object] | None = None,
+        systems: str | Iterable[str] | None = None,
+        average_repeats: bool = False,
+        encoding: str = "utf-8",
+        attributes: str | Iterable[str] = (),
+        shared_roles: Iterable[str] = (),
+    ) -> Scores:
+        """Read per-topic scores from a path, a frame, rows or a result; from a list of those; or from {name: source}.
+
+        measures: the columns to read as scores. By default, they are the columns of numbers.
+        columns: {role: a column's name, or a list of names}, where the known names do not serve. Columns named
+            collection, seed, cluster, weight and slice give the design.
+        better: "higher", "lower" or {measure: one of those}, for measures outside the catalog.
+        rows: the dotted path to the rows in a JSON document. By default, the rows with the most numbers are read.
+        where: {column: value}. Only the rows that have these values are read.
+        systems: the columns that are systems, or the systems to keep of those that a column names.
+        average_repeats: rows that repeat a topic are averaged. By default, they are an error.
+        encoding: the encoding of the files.
+        attributes: columns that describe the topics, for `with_topics`. They are never read as systems or measures.
+        shared_roles: roles in `columns` that may be meant for other files, so that these sources may lack them.
+
+        Raises `InputError`, with the file and line, for anything that cannot be read without a guess.
+
+        >>> rows = [{"system": s, "qid": q, "map": v} for s, q, v in [("a", 1, 0.2), ("a", 2, 0.4), ("b", 1, 0.3)]]
+        >>> scores = Scores.read(rows)
+        >>> scores.systems, scores.measures, scores.topics
+        (('a', 'b'), ('map',), ('1', '2'))
+        """
+        from .engine.score_files import read_panel
+        from .formats.options import reading_options
+
+        options = reading_options(
+            columns=columns,
+            rows=rows,
+            where=where,
+            systems=systems,
+            average_repeats=average_repeats,
+            encoding=encoding,
+            attributes=attributes,
+            shared_roles=shared_roles,
+        )
+        return Scores(read_panel(sources, measures, options), better=better)
+
+    @staticmethod
+    def join(collections: Mapping[str, Scores | ScoreTable], *, weights: Mapping[str, float] | None = None) -> Scores:
+        """Put the scores of several collections side by side. Their topic ids need not differ.
+
+        The average counts each collection equally, or by its entry in `weights`, where the default is 1. Raises
+        `InputError` for a weight that is not positive, or for scores whose design cannot span collections.
+
+        >>> web = ScoreTable({"old": {1: 0.2, 2: 0.4}, "new": {1: 0.3, 2: 0.6}})
+        >>> news = ScoreTable({"old": {1: 0.5, 2: 0.5, 3: 0.1}, "new": {1: 0.5, 2: 0.6, 3: 0.15}})
+        >>> round(Scores.join({"web": web, "news": news}).compare("old")["new", "old", "score"].mean_diff, 4)
+        0.1
+        """
+        given = collections.items() if isinstance(collections, Mapping) else ()
+        if not given or not all(isinstance(each, (Scores, ScoreTable)) for _, each in given):
+            raise InputError(f"join takes {{collection: Scores}}; got {quoted(collections)}")
+        return Scores(assembly.join({identifier(name, "collection"): each.panel for name, each in given}, weights))
+
+    @property
+    def systems(self) -> tuple[str, ...]:
+        """In the order given."""
+        return tuple(self.panel.systems)
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        """As they were spelled."""
+        return tuple(measure.label for measure in self.panel.measures)
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        """Of several collections, they are written collection/topic."""
+        return self.panel.topics
+
+    @property
+    def collections(self) -> tuple[str, ...]:
+        """Empty unless there are several."""
+        return tuple(part.name for part in self.panel.parts if len(self.panel.parts) > 1)
+
+    @property
+    def slices(self) -> tuple[str, ...]:
+        """Empty unless `with_topics` or a column gave some."""
+        return tuple(sorted(set().union(*(self.panel.parts[0].slices or {}).values())))
+
+    def select(self, systems: str | Iterable[str] | None = None, measures: Measures | None = None) -> Scores:
+        """Only these systems and measures, in this order, with the design kept and a note on measures left out.
+
+        Raises `InputError` for an unknown name.
+
+        >>> from trec_eval import demo_scores
+        >>> demo_scores().select(["pruned", "baseline"], "map").systems
+        ('pruned', 'baseline')
+        """
+        panel = self.panel
+        if systems is not None:
+            panel = panel.narrowed(list(dict.fromkeys(map(panel.system, _some("systems", systems)))))
+        if measures is not None:
+            panel = panel.keeping(choice.among(_some("measures", measures), panel.measures)).replace(chosen=True)
+        return Scores(panel)
+
+    def split(self) -> dict[str, Scores]:
+        """{collection: its scores}, which `join` puts together again, with the same weights."""
+        return {name: Scores(panel) for name, panel in assembly.split(self.panel).items()}
+
+    def table(self, measure: Measure | None = None) -> ScoreTable:
+        """One measure, for the models, power and audit: by default the only one, or else map."""
+        return ScoreTable(on_one_measure(self.panel, measure))
+
+    def with_topics(
+        self,
+        table: Source | None = None,
+        *,
+        by: ByTopic = None,
+        cluster: ByTopic = None,
+        weight: ByTopic = None,
+        columns: Mapping[str, str] | None = None,
+        encoding: str = "utf-8",
+    ) -> Scores:
+        """Say how the topics are related.
+
+        `by` gives slices, which are each tested too; a list of names gives overlapping tags. `cluster` gives groups
+        of topics that are not independent, such as the turns of a conversation. `weight` says how much each counts.
+        Each is a mapping from topic, a function of the topic id, or the name of a column of `table` or of the score
+        files. With none of them, the columns of `table` named slice, cluster and weight serve. `columns` names the
+        table's topic or collection column, as in `read`.
+
+        Raises `InputError` for a topic without a value, a negative weight, or designs that cannot be combined.
+
+        >>> from trec_eval import demo_scores
+        >>> conversations = demo_scores().with_topics(cluster=lambda topic: topic[-1])
+        >>> round(conversations.compare("baseline")["pruned", "baseline", "map"].df, 6)
+        9.0
+        """
+        from .engine.designs import designed
+        from .formats.scores.attributes import read_attributes
+
+        if table is None and columns:
+            raise InputError("columns names those of a table of topics, but there is none")
+        used: set[str] = set()
+        held = {} if table is None else read_attributes(table, columns=columns, used_columns=used, encoding=encoding)
+        if by is None and cluster is None and weight is None:
+            known = {name.lower(): name for name in held}
+            by, cluster, weight = map(known.get, ("slice", "cluster", "weight"))
+            if not (by or cluster or weight):
+                found = f"; the table's columns are {listed(held)}" if held else ""
+                raise InputError(f"say what the topics have: by, cluster or weight (--by, --cluster, --weight){found}")
+        panel = designed(self.panel, held, by=by, cluster=cluster, weight=weight)
+        if panel.reading:
+            panel = panel.replace(reading=panel.reading.replace(used_roles=panel.reading.used_roles | used))
+        return Scores(panel)
+
+    def with_human(self, human_scores: Scores | ScoreTable) -> Scores:
+        """Correct these model-labelled scores by human ones, on a random sample of the topics (see `draw_topics`).
+
+        Means, intervals and tests are then about the human scores on all topics. A topic with only empty human cells
+        is not in the sample. Raises `InputError` if the human scores lack a system or a measure, have a topic that
+        these lack, or if there is another design.
+
+        >>> model = Scores({"new": {"score": dict(enumerate([0.9, 0.5, 0.8, 0.7, 1.0, 0.6]))}})
+        >>> human = Scores({"new": {"score": {0: 0.7, 1: 0.3, 2: 0.6}}})
+        >>> round(model.with_human(human).mean("new").value, 4)
+        0.55
+        """
+        from .engine.designs import with_human
+
+        if not isinstance(human_scores, (Scores, ScoreTable)):
+            raise InputError(f"human_scores must be Scores, as from Evaluator.scores; got {quoted(human_scores)}")
+        return Scores(with_human(self.panel, human_scores.panel))
+
+    def draw_topics(self, count: int, seed: int = 0) -> list[str]:
+        """A random sample of the topics, for people to judge. A larger `count` with the same `seed` extends it.
+
+        >>> from trec_eval import demo_scores
+        >>> demo_scores().draw_topics(20)[:5] == demo_scores().draw_topics(5)
+        True
+        """
+        from random import Random
+
+        topics, uniform = self.topics, Random(whole("seed", seed, 0)).random
+        return sorted(topics, key=lambda _: uniform())[: whole("count", count, 1, len(topics))]
+
+    def mean(self, system: str, measure: Measure | None = None, *, level: float = 0.95, missing: str = "error") -> Mean:
+        """Estimates one system's mean under the design, with its interval at `level`.
+
+        The interval is Clopper and Pearson's for scores of 0 or 1, and otherwise Hall's. Other scores that do not vary
+        get no interval, so `low` and `high` are None.
+
+        >>> from trec_eval import demo_scores
+        >>> round(demo_scores().mean("baseline", "map").value, 4)
+        0.418
+        """
+        from .engine.pairing import line_up
+
+        panel = on_one_measure(self.panel, measure).narrowed([self.panel.system(system)])
+        sample = line_up(panel, panel.measures[0], missing)
+        if not sample.present:
+            raise InputError(f"{quoted(system)} lacks a collection, so it has no average")
+        estimate = sample.estimate(0)
+        low, high = sample.mean_interval(0, probability("level", level)) or (None, None)
+        return Mean(value=estimate.mean, standard_error=estimate.standard_error, df=estimate.df, low=low, high=high)
+
+    @staticmethod
+    def check_options(systems: int | None = None, *, all_pairs: bool = False, **options: Any) -> bool:
+        """Before long scoring, raise the `InputError` that `compare` would for these options and so many systems.
+
+        `options` are test, correction, alpha, num_resamples, seed, family and alternative. Returns whether they
+        make use of `num_resamples`.
+
+        >>> Scores.check_options(test="bootstrap"), Scores.check_options(100, all_pairs=True, correction="tukey")
+        (True, False)
+        """
+        from .engine.family import check_size
+
+        procedure = checked_procedure(**options, all_pairs=all_pairs)
+        if all_pairs and systems is not None:
+            check_size(systems)
+        return bool(procedure.resamples) or procedure.test.is_exact
+
+    def compare(
+        self,
+        baselines: str | Iterable[str] | None = None,
+        *,
+        test: str = "paired_t",
+        correction: str = "holm",
+        alpha: float = 0.05,
+        num_resamples: int | str = 10000,
+        seed: int | None = None,
+        family: str = "all",
+        alternative: str = "two-sided",
+        missing: str = "error",
+        executor: Executor | None = None,
+    ) -> ResultsTable:
+        """Which systems really differ? Test every other system against each of `baselines`, or all pairs if None.
+
+        test: "paired_t", "permutation" or "bootstrap". Scores with a design take only the first.
+        correction: one of `adjust_pvalues`' methods, or for all pairs "tukey" or "randomized_tukey".
+        alpha: significant means that the adjusted p-value is at most this.
+        num_resamples, seed: for what draws; "exact" enumerates the permutation test. None draws a seed.
+        family: correct over "all" comparisons, or "per_measure".
+        alternative: "two-sided", "greater" (the candidate is better) or "less" (it is worse).
+        missing: an empty cell is an "error", scores "zero", or has its topic left out ("skip").
+        executor: spreads the tests over its workers, with the same results.
+
+        Raises `InputError` for an unknown name or option, and for fewer than two topics.
+
+        >>> from trec_eval import demo_scores
+        >>> table = demo_scores().compare(["baseline", "tweaked"])
+        >>> table.family_size, table["reranked", "tweaked", "ndcg@10"].significant()
+        (8, True)
+        """
+        from .questions.compare.results_table import ResultsTable
+        from .questions.compare.rule import compare
+
+        procedure = checked_procedure(
+            test, correction, alpha, num_resamples, seed, alternative, family, all_pairs=baselines is None
+        )
+        return ResultsTable(
+            compare(self.panel, None if baselines is None else several(baselines), procedure, missing, executor)
+        )
+
+    def gate(
+        self,
+        baseline: str,
+        candidate: str,
+        margin: Margin,
+        *,
+        worst: Worst = None,
+        pass_unchanged: bool = False,
+        test: str = "paired_t",
+        correction: str = "holm",
+        alpha: float = 0.05,
+        num_resamples: int | str = 10000,
+        seed: int | None = 0,
+        missing: str = "error",
+    ) -> GateResult:
+        """Is the candidate shown to lose less than `margin` against the baseline, on every measure?
+
+        `margin` is the largest acceptable loss, in the measure's units. `worst` is the worst possible score, such as a
+        timeout. It is needed unless the catalog knows it, or higher is better and no score is negative. Each of the
+        two is a number or {measure: number}, where the key None serves the other measures. Of score files that were
+        read without `measures`, the gate checks those that `margin` names.
+
+        A candidate that is truly worse by the margin passes about `alpha` of the time at most. Identical scores are
+        inconclusive unless the topics are many, and `pass_unchanged` lets them through. The other arguments are those
+        of `compare`.
+
+        Raises `InputError` if the measures, a direction or a worst score were not given, if a score is beyond the
+        worst, if the baseline lacks a topic or its order is in doubt, and for missing="skip".
+
+        >>> from trec_eval import demo_scores
+        >>> demo_scores().gate("baseline", "reranked", {"map": 0.01, "ndcg@10": 0.02}).verdict
+        'pass'
+        """
+        from .questions.gate.result import GateResult
+        from .questions.gate.rule import gate
+
+        procedure = checked_procedure(test, correction, alpha, num_resamples, seed)
+        return GateResult(gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged, worst))
