@@ -14,16 +14,17 @@ __version__ = "0.2.0"
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import stats as stats
-    from ._progress import report_progress as report_progress
+    from ._tasks import report_progress as report_progress
     from .demo import demo_scores as demo_scores
     from .demo import write_demo as write_demo
     from .errors import InputError as InputError
     from .errors import TrecEvalWarning as TrecEvalWarning
     from .evaluator import Evaluator as Evaluator
     from .evaluator import evaluate as evaluate
+    from .evaluator import read_qrels as read_qrels
+    from .evaluator import read_run as read_run
     from .measures.custom import JudgedRanking as JudgedRanking
     from .measures.spelling import Measure as Measure
-    from .name_runs_front import name_runs as name_runs
     from .questions.agree import Agreement as Agreement
     from .questions.agree import agreement as agreement
     from .questions.audit import Audit as Audit
@@ -44,16 +45,15 @@ if TYPE_CHECKING:
     from .questions.gate.result import GateResult as GateResult
     from .questions.pvalues import adjust_pvalues as adjust_pvalues
     from .questions.result import Result as Result
-    from .read_rankings import read_qrels as read_qrels
-    from .read_rankings import read_run as read_run
-    from .score_table import ScoreTable as ScoreTable
     from .scores import Scores as Scores
+    from .scores import ScoreTable as ScoreTable
     from .scoring.naming import Repeats as Repeats
+    from .scoring.naming import name_runs as name_runs
 else:
     __all__, __getattr__, __dir__ = exports(
         globals(),
         {
-            "_progress": "report_progress",
+            "_tasks": "report_progress",
             "questions.agree": "Agreement agreement",
             "questions.audit": "Audit",
             "questions.check": "RunChecks ScoresCheck check_runs check_scores",
@@ -61,20 +61,17 @@ else:
             "demo": "demo_scores write_demo",
             "questions.diff": "RunDiff UnjudgedBounds",
             "questions.eval_result": "EvalResult",
-            "evaluator": "Evaluator evaluate",
-            "name_runs_front": "name_runs",
+            "evaluator": "Evaluator evaluate read_qrels read_run",
             "questions.gate.result": "GateResult",
-            "read_rankings": "read_qrels read_run",
             "questions.catalog_help": "explain_measures parse_measures",
             "questions.pvalues": "adjust_pvalues",
             "questions.result": "Result",
             "questions.compare.results_table": "AllPairsMatrix MultiComparisonTable ResultsTable",
-            "score_table": "ScoreTable",
-            "scores": "Scores",
+            "scores": "Scores ScoreTable",
             "errors": "InputError TrecEvalWarning",
             "measures.custom": "JudgedRanking",
             "measures.spelling": "Measure",
-            "scoring.naming": "Repeats",
+            "scoring.naming": "Repeats name_runs",
             "stats": "stats",
         },
     )

@@ -7,13 +7,19 @@ from functools import cached_property
 
 from ._checks import positive, whole
 from .errors import InputError, quoted, warn
-from .formats.rankings.reader import RunReader, ranking_options
+from .formats.rankings.runs_and_qrels import (
+    RunReader,
+    ranking_options,
+    read_topics_of_qrels,
+    require_chosen,
+    require_used,
+)
 from .measures.judgments import default_measures, read_judgments
 from .measures.scorer import Options, Scorer
 from .measures.spelling import select
 from .scoring import choice
 from .scoring.naming import Repeats, named_pair, named_runs, repeats_of, scored, with_baseline
-from .scoring.provenance import Provenance
+from .scoring.run_scores import Provenance
 from .scoring.runs import RunScorer, require_own_levels
 
 TYPE_CHECKING = False
@@ -23,6 +29,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .engine.panel import Panel
+    from .formats.options import ReadingOptions
+    from .formats.rankings.runs_and_qrels import Findings
     from .measures import spelling
     from .questions.argument_types import (
         Better,
@@ -41,8 +49,7 @@ if TYPE_CHECKING:
     from .questions.diff import RunDiff
     from .questions.eval_result import EvalResult
     from .questions.gate.result import GateResult
-    from .score_table import ScoreTable
-    from .scores import Scores
+    from .scores import Scores, ScoreTable
 
 
 class Evaluator:
@@ -232,7 +239,7 @@ class Evaluator:
         self, runs: Runs, measure: Measure | None = None, *, executor: Executor | None = None
     ) -> ScoreTable:
         """As `scores`, on one measure: by default the only one, or else map."""
-        from .score_table import ScoreTable
+        from .scores import ScoreTable
 
         chosen = choice.only(self._chosen(measure), named=measure is not None)
         return ScoreTable(self._panel(named_runs(runs, "runs"), [chosen], executor))
@@ -384,3 +391,54 @@ def evaluate(
     """
     settings = relevance_level, complete_set_average, judged_docs_only, max_docs_per_topic, num_docs_in_coll
     return Evaluator(qrels, measures, *settings, **options).evaluate(run)
+
+
+def read_run(
+    run: Run,
+    *,
+    order: str | None = None,
+    strict_order: bool = True,
+    columns: Mapping[str, str] | None = None,
+    systems: str | None = None,
+    encoding: str = "utf-8",
+) -> dict[str, dict[str, float]]:
+    """What does this run hold? {topic: {document: score}}, with higher scores first in the ranking.
+
+    It reads every form that `Evaluator` does, which needs no such step. Each keyword means what it does there.
+
+    >>> read_run([("q1", "a", 0.5)])
+    {'q1': {'a': 0.5}}
+    """
+    options = ranking_options(
+        order=order, strict_order=strict_order, columns=columns, systems=systems, encoding=encoding
+    )
+    reader = RunReader(run, options)
+    topics = {topic: retrieved.as_dict() for topic, retrieved in reader.topics()}
+    findings = reader.findings()
+    if findings.saved is not None:
+        raise InputError("this is a saved result, which EvalResult.read opens", reader.name)
+    require_chosen([findings], options)
+    _report(findings, options)
+    return topics
+
+
+def read_qrels(
+    qrels: Qrels, *, fractional_grades: bool = False, columns: Mapping[str, str] | None = None, encoding: str = "utf-8"
+) -> dict[str, dict[str, float]]:
+    """What do these qrels hold? {topic: {document: grade}}.
+
+    It reads every form that `Evaluator` does, which needs no such step. Each keyword means what it does there.
+
+    >>> read_qrels([("q1", "a", 2)])
+    {'q1': {'a': 2}}
+    """
+    options = ranking_options(fractional_grades=fractional_grades, columns=columns, encoding=encoding)
+    read = read_topics_of_qrels(qrels, options)
+    _report(read.findings, options)
+    return read.topics
+
+
+def _report(findings: Findings, options: ReadingOptions) -> None:
+    require_used(options, findings.used_roles)
+    for note in findings.notes:  # A dict has no place for them.
+        warn(note)

@@ -5,6 +5,7 @@ from ._lazy import exports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from .numerics.distributions import incomplete_beta as incomplete_beta
     from .numerics.planning import minimum_detectable_difference as minimum_detectable_difference
     from .numerics.planning import power as power
     from .numerics.planning import topics_needed as topics_needed
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from .numerics.simulation.nulls import GeneralizedNormal as GeneralizedNormal
     from .numerics.simulation.nulls import Null as Null
     from .numerics.simulation.nulls import TukeyGH as TukeyGH
-    from .numerics.special import incomplete_beta as incomplete_beta
     from .questions.models import Anova as Anova
     from .questions.models import Generalizability as Generalizability
     from .questions.models import MixedModel as MixedModel
@@ -43,6 +43,6 @@ else:
             "questions.pvalues": "adjust_pvalues",
             "numerics.planning": "minimum_detectable_difference power topics_needed",
             "numerics.simulation.nulls": "AsymmetricNormal BetaBinomial Empirical GeneralizedNormal Null TukeyGH",
-            "numerics.special": "incomplete_beta",
+            "numerics.distributions": "incomplete_beta",
         },
     )

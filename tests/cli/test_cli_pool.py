@@ -12,8 +12,8 @@ import pytest
 from support import ROOT, python
 
 from trec_eval import InputError
-from trec_eval.cli import pool
-from trec_eval.cli.pool import Workers, allowed_cores
+from trec_eval.cli import workers as pool
+from trec_eval.cli.workers import Workers, allowed_cores
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 METHODS = [each for each in ("fork", "spawn") if each in multiprocessing.get_all_start_methods()]
@@ -59,7 +59,7 @@ def test_at_most_eight_unless_asked(monkeypatch):
 
 
 def test_a_small_job_loads_nothing_for_workers(files):
-    code = "import sys, trec_eval.cli as c; c.pool = __import__('trec_eval.cli.pool').cli.pool"
+    code = "import sys, trec_eval.cli as c; c.pool = __import__('trec_eval.cli.workers').cli.workers"
     code += "; c.pool._WORTH_STARTING = 60; c.main(); print(*sys.modules)"  # However busy this machine is.
     loaded = set(python("-S", "-c", code, "compare", files.qrels, *files.runs).stdout.split())
     assert "trec_eval.cli.compare" in loaded

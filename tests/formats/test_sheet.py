@@ -12,8 +12,8 @@ import tracemalloc
 import pytest
 
 from trec_eval import InputError
-from trec_eval.formats.columns import Roles
 from trec_eval.formats.options import ReadingOptions
+from trec_eval.formats.roles import Roles
 from trec_eval.formats.tables import finding
 from trec_eval.formats.tables.column import check_marks
 from trec_eval.formats.tables.sheet import Sheet

@@ -14,7 +14,7 @@ import pytest
 from support import qrels_text, run_text, triples
 
 from trec_eval import Evaluator, InputError, TrecEvalWarning, evaluate, read_qrels, read_run
-from trec_eval.formats.rankings.reader import RunReader, ranking_options
+from trec_eval.formats.rankings.runs_and_qrels import RunReader, ranking_options
 from trec_eval.formats.tables import source
 
 QRELS = {"1": {"10": 1, "20": 0, "30": 2}, "2": {"40": 1}}

@@ -6,7 +6,7 @@ import pytest
 from specimens import KEY, leaderboard, paper_table, result_of, small_table, wide_table
 
 from trec_eval.render.document import Cell, Table, score
-from trec_eval.render.layout import split_to_fit, transposed
+from trec_eval.render.fitting import split_to_fit, transposed
 
 
 def test_text_has_grouped_headings_and_aligned_digits():

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from .. import Agreement
     from .options import Parser
-    from .pool import Workers
+    from .workers import Workers
 
 USAGE = ["QRELS OTHER_QRELS [RUN RUN...]"]
 _FOR_QRELS = ("level", "column", "fractional_grades", "encoding")

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from .. import RunChecks, ScoresCheck
     from .options import Parser
-    from .pool import Workers
+    from .workers import Workers
 
 USAGE = ["QRELS RUN...", "--scores FILE..."]
 

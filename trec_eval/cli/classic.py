@@ -9,7 +9,7 @@ from .. import Evaluator, __version__, parse_measures
 from ..errors import InputError, counted, listed, quoted, suggestion, warn
 from . import terminal
 from .names import SUBCOMMANDS
-from .pool import Workers
+from .workers import Workers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

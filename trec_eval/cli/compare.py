@@ -7,7 +7,7 @@ from .. import Result
 from . import design, inputs, procedure
 from .options import Parser, given
 from .pointer import with_pointer
-from .pool import Workers
+from .workers import Workers
 
 USAGE = ["QRELS BASELINE RUN...", "--scores FILE..."]
 EPILOG = f"The default measures are map and ndcg@10, or those of --scores. {inputs.NAMING}"

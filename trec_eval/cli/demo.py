@@ -6,7 +6,7 @@ from argparse import Namespace
 from .. import Result, demo_scores, write_demo
 from . import procedure, scoring, terminal
 from .options import Parser, given
-from .pool import Workers
+from .workers import Workers
 
 USAGE = [""]
 _OVER_COLLECTIONS = (

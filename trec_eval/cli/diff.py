@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from .. import RunDiff
     from .options import Parser
-    from .pool import Workers
+    from .workers import Workers
 
 USAGE = ["QRELS BASELINE RUN"]
 

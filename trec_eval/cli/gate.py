@@ -8,7 +8,7 @@ from ..errors import InputError, listed
 from . import design, inputs, procedure
 from .options import ByName, Parser, given, is_given, named, number, one_or_each
 from .pointer import with_pointer
-from .pool import Workers
+from .workers import Workers
 
 USAGE = ["QRELS BASELINE RUN --margin LOSS", "--scores FILE... --margin MEASURE=LOSS"]
 EPILOG = (

@@ -10,8 +10,8 @@ from .. import Scores, ScoreTable, parse_measures
 from ..errors import InputError, listed, quoted, warn
 from . import design, output, saved, score_files, scoring, terminal
 from .options import ByName, Parser, given, is_given, named, one_measure, one_or_each, refuse
-from .pool import Workers, is_stream
 from .sources import SLOT, Systems, as_sources, collections_of, filled, readings
+from .workers import Workers, is_stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

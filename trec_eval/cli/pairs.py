@@ -6,7 +6,7 @@ from argparse import Namespace
 from .. import Result
 from . import design, inputs, procedure
 from .options import Parser, given
-from .pool import Workers
+from .workers import Workers
 
 USAGE = [inputs.RUNS, "--scores FILE..."]
 EPILOG = f"The default measure is map, or the only one of --scores. {inputs.NAMING}"

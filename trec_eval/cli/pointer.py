@@ -4,8 +4,8 @@
 from __future__ import annotations
 
 from . import scoring
-from .pool import is_stream
 from .saved import saved_result
+from .workers import is_stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

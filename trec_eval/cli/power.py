@@ -7,7 +7,7 @@ from .. import Result, stats
 from ..errors import InputError
 from . import inputs, procedure, score_files, scoring
 from .options import Parser, given, refuse
-from .pool import Workers
+from .workers import Workers
 
 USAGE = [inputs.RUNS, "--scores FILE...", "--sd SD"]
 

@@ -7,7 +7,7 @@ import sys
 
 from .. import Scores
 from ..errors import InputError
-from .pool import is_stream
+from .workers import is_stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

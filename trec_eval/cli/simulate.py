@@ -9,7 +9,7 @@ from .. import Result, stats
 from ..errors import InputError
 from . import procedure
 from .options import Parser, given, refuse
-from .pool import Workers
+from .workers import Workers
 
 USAGE = [""]
 

@@ -14,7 +14,7 @@ from .. import report_progress
 from . import output, terminal
 from .names import SUBCOMMANDS
 from .options import InputFile, Parser
-from .pool import Workers
+from .workers import Workers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from itertools import chain
 from .._checks import positive
 from .._records import Record
 from ..errors import InputError, counted, listed, quoted
-from ..formats.scores.topic_scores import ScoreColumn, Topics, by_topic, checked_scores, filled_cells, in_pairing_order
+from ..formats.scores.score_column import ScoreColumn, Topics, by_topic, checked_scores, filled_cells, in_pairing_order
 from ..formats.tables.values import identifier
 from ..measures.spelling import Measure, recognised, spelled
 from ..scoring import choice
@@ -161,8 +161,7 @@ def from_runs(
     runs: Sequence[tuple[str, str, RunScores]], measures: Sequence[Measure], others: Iterable[Entry] = ()
 ) -> Panel:
     """From each system's name, seed and scores. Where topics are skipped, it is those that no run answers."""
-    from ..scoring.provenance import describe
-    from ..scoring.run_scores import without_functions
+    from ..scoring.run_scores import describe, without_functions
 
     first, measures = runs[0][2], without_functions(measures)
     for name, _, run in runs:

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from .pair import Comparison
+    from .comparison import Comparison
     from .sample import Sample
 
 SEPARATORS = "_-#:./|@"

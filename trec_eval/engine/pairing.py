@@ -8,7 +8,7 @@ from math import fsum, isnan
 
 from .._checks import one_of
 from ..errors import InputError, listed, quoted
-from ..formats.scores.topic_scores import ScoreColumn
+from ..formats.scores.score_column import ScoreColumn
 from ..measures.binary import floored_log
 from ..numerics.differences import mean
 from .sample import Sample, Stratum
@@ -201,7 +201,7 @@ class _Pairing:
 
 def _advice_on_gaps(column: ScoreColumn, topics: Sequence[str]) -> str:
     """Says what to do about empty cells. Filling or skipping them would hide ids that fail to match."""
-    from ..formats.scores.grouping import unlike_ids
+    from ..formats.scores.series import unlike_ids
 
     if unlike := unlike_ids(list(column), topics):
         return unlike

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from .._records import Record
 from ..errors import InputError, UnknownName, counted, listed, quoted
-from ..formats.scores.topic_scores import in_pairing_order
+from ..formats.scores.score_column import in_pairing_order
 from ..scoring.choice import bearing_on, catalog_direction
 
 TYPE_CHECKING = False
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 
     from ..formats.scores.reading import Reading
-    from ..formats.scores.topic_scores import ScoreColumn
+    from ..formats.scores.score_column import ScoreColumn
     from ..measures.spelling import Measure
 
     # A system's scores by seed. One that ran once has the seed "".

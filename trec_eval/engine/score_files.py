@@ -8,14 +8,14 @@ from math import inf
 
 from .._checks import several
 from ..errors import InputError, listed, quoted
-from ..formats.columns import check_roles, idle_column
 from ..formats.options import ReadingOptions
-from ..formats.scores import reader
+from ..formats.roles import check_roles, idle_column
+from ..formats.scores import opening as reader
 from ..formats.scores.attributes import beside_scores
 from ..formats.scores.layout import find_layout
 from ..formats.scores.log import Log
 from ..formats.scores.names import MeasureNames
-from ..formats.scores.score_sources import is_one_source
+from ..formats.scores.unheaded import is_one_source
 from ..formats.tables.source import is_file
 from ..measures.catalog import GROUPS
 from ..measures.spelling import parse, spelled
@@ -24,7 +24,7 @@ from ..scoring.naming import named_runs, repeats_of, scored
 from ..scoring.run_scores import RunScores
 from ..scoring.storage import restore
 from .assembly import Entry, assemble, from_runs, measure_named
-from .designs import designed
+from .attaching import designed
 from .panel import UNNAMED
 
 TYPE_CHECKING = False
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
     from ..formats.scores.layout import Layout
     from ..formats.scores.log import Series
-    from ..formats.scores.topic_scores import ScoreColumn
+    from ..formats.scores.score_column import ScoreColumn
     from ..measures.spelling import Measure
     from .panel import Panel
 

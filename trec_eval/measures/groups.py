@@ -7,7 +7,7 @@ from . import binary
 from .judgments import Judgments
 from .labelled import LabelledJudgments
 from .ranking import Ranking
-from .summary import summarize
+from .scorer import summarize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

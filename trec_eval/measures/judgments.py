@@ -9,7 +9,7 @@ from itertools import compress
 from .._checks import one_of
 from .._records import Record
 from ..errors import InputError, quoted
-from ..formats.rankings.reader import read_qrels
+from ..formats.rankings.runs_and_qrels import read_qrels
 from .ranking import Pool
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     from ..formats.options import ReadingOptions
-    from ..formats.rankings.reader import Findings
+    from ..formats.rankings.runs_and_qrels import Findings
     from .spelling import Measure
 
     Kept = TypeVar("Kept")

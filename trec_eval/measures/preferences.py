@@ -15,7 +15,7 @@ from math import fsum
 from ..errors import InputError, listed, quoted
 from .binary import ratio
 from .labelled import LabelledJudgments
-from .summary import summarize
+from .scorer import summarize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

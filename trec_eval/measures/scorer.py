@@ -4,7 +4,9 @@
 from __future__ import annotations
 
 import sys
-from functools import partial
+from functools import partial, reduce
+from math import exp
+from operator import add
 
 from .._records import Record
 from ..errors import InputError, quoted
@@ -191,3 +193,12 @@ def _formula(measure: Measure) -> tuple[Callable[..., Any], Callable[..., Any] |
     else:
         function = formula
     return partial(function, **dict(measure.settings)) if measure.settings else function, make
+
+
+def summarize(summary: str, values: Sequence[float]) -> float:
+    if not values:
+        raise InputError("there are no topics to aggregate")
+    total: float = reduce(add, values)  # Left to right, as in C; `sum` is not, since Python 3.12.
+    if summary == "sum":
+        return total
+    return exp(total / len(values)) if summary == "geometric" else total / len(values)

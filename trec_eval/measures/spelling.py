@@ -10,7 +10,7 @@ from .._records import Record
 from ..errors import InputError, UnknownName, listed, quoted, suggestion
 from . import parameters
 from .catalog import CATALOG, GROUPS, ORDINARY_GROUPS, UNBOUNDED, Definition
-from .summary import summarize
+from .scorer import summarize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

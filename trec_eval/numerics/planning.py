@@ -7,8 +7,7 @@ from math import sqrt
 
 from .._checks import finite, one_of, positive, probability, whole
 from ..errors import InputError
-from .distributions import ALTERNATIVES, noncentral_t_cdf, t_critical
-from .special import solve_positive
+from .distributions import ALTERNATIVES, noncentral_t_cdf, solve_positive, t_critical
 
 MAX_TOPICS = 10**9
 

@@ -9,9 +9,8 @@ from math import sqrt
 from operator import sub
 
 from .._records import Record
-from .distributions import normal_cdf
+from .distributions import incomplete_beta, normal_cdf
 from .resampling.exact import sign_flip_pvalue
-from .special import incomplete_beta
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

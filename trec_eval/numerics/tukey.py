@@ -9,12 +9,11 @@ from itertools import accumulate, chain
 from math import exp, expm1, fsum, inf, log, log1p, pi, sqrt
 from random import Random
 
-from .._progress import resample_batches
+from .._tasks import resample_batches
 from .differences import RELATIVE_TOLERANCE, largest
-from .distributions import log_sd_weight, normal_cdf
+from .distributions import log_sd_weight, normal_cdf, solve_positive
 from .resampling.draws import indices
 from .resampling.lattice import integers, units_per_score
-from .special import solve_positive
 from .squares import sums_of_squares
 
 TYPE_CHECKING = False

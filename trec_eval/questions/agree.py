@@ -9,7 +9,7 @@ from .._checks import positive, probability
 from ..engine.procedure import checked_procedure
 from ..errors import InputError, counted, listed
 from ..evaluator import Evaluator
-from ..formats.rankings.reader import ranking_options, read_qrels, require_used
+from ..formats.rankings.runs_and_qrels import ranking_options, read_qrels, require_used
 from ..formats.tables.source import is_file
 from ..measures.spelling import select
 from ..scoring import choice

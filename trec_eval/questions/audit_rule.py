@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from ..engine.sample import Sample
-    from .subject import Subject
+    from .wording import Subject
 
 # Budgets, in differences, that keep an audit to seconds.
 _EXAMINED, _REWEIGHTED, _SIMULATED = 1_000_000, 100_000, 1_500_000

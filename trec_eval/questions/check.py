@@ -7,7 +7,7 @@ import shlex
 
 from .._checks import whole
 from ..errors import listed
-from ..formats.rankings.reader import ranking_options, require_used
+from ..formats.rankings.runs_and_qrels import ranking_options, require_used
 from ..formats.scores.reading import LayoutError, Reading
 from ..scores import Scores
 from ..scoring.naming import named_runs

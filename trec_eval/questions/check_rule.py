@@ -11,7 +11,7 @@ from operator import itemgetter
 from .._records import Record
 from .._tasks import run_tasks
 from ..errors import InputError, counted, listed, quoted
-from ..formats.rankings.reader import (
+from ..formats.rankings.runs_and_qrels import (
     Qrels,
     RunFindings,
     RunReader,

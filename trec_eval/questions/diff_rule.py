@@ -12,14 +12,14 @@ from .._records import Record
 from ..engine.assembly import from_runs
 from ..engine.procedure import Procedure, checked_procedure
 from ..errors import InputError, listed, quoted, suggestion
-from ..formats.columns import plain
-from ..formats.rankings.reader import column_names
+from ..formats.rankings.runs_and_qrels import column_names
+from ..formats.roles import plain
 from ..formats.scores.attributes import read_attributes
 from ..formats.tables.values import identifier
 from ..numerics.differences import RELATIVE_TOLERANCE, largest, mean
-from ..scoring.heads import UNANSWERED, head_of
 from ..scoring.naming import Repeats, scored
 from .compare.rule import compare
+from .diff_tops import UNANSWERED, head_of
 from .unjudged import Unjudged, has_bounds, is_judged
 
 TYPE_CHECKING = False
@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 
     from ..engine.family import Outcome
     from ..measures.spelling import Measure
-    from ..scoring.heads import Head
     from ..scoring.runs import RunScorer
+    from .diff_tops import Head
 
 # So far down the other ranking, any document is found. Whole rankings of a large run would take gigabytes.
 _FOLLOWED = 100

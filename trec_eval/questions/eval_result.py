@@ -144,7 +144,7 @@ class EvalResult(Mapping[str, MeasureValues], Result):
         0.5
         """
         from ..engine.assembly import from_runs
-        from ..engine.pair import compare_alone
+        from ..engine.comparison import compare_alone
         from ..engine.pairing import line_up
         from ..numerics.paired import checked_test
         from .compare.two_systems import ComparisonResult
@@ -200,7 +200,7 @@ class EvalResult(Mapping[str, MeasureValues], Result):
 
     def to_dataframe(self, format: str = "wide", backend: str | None = None) -> Any:  # type: ignore[override]
         """The "wide" format has query_id and a column a measure; "tidy" has query_id, measure and value."""
-        from ..render.frames import data_frame
+        from ..render.data import data_frame
 
         columns = {key: list(column) for key, column in zip(self.scored.keys, zip(*self.scored.counted.values()))}
         if one_of("format", format, ("wide", "tidy")) == "wide":

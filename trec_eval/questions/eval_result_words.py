@@ -7,7 +7,7 @@ from ..errors import listed
 from ..render.document import Cell, Document, Table, count, score
 from ..render.report import Report
 from ..scoring.choice import bearing_on
-from ..scoring.provenance import describe
+from ..scoring.run_scores import describe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from ..engine.panel import Panel
 from ..engine.score_files import read_panel
 from ..errors import UnknownName, listed, quoted
 from ..numerics.models.two_way import Effect
-from ..score_table import ScoreTable
+from ..scores import ScoreTable
 from .models_rule import fit
 from .models_words import ModelsReport
 from .result import ReportResult as Result

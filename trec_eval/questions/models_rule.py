@@ -9,11 +9,11 @@ from .._checks import one_of, probability
 from .._records import Record
 from ..engine.panel import ASSESSORS, COLLECTIONS
 from ..errors import InputError, listed, quoted
-from ..numerics.models.design import CROSSED, NESTED, Design
+from ..numerics.models.facets import CROSSED, NESTED, Design
 from ..numerics.models.reliability import Components, components
 from ..numerics.models.reml import MAX_SMALLER_SIDE, MixedFit
 from ..numerics.models.two_way import Effect, effects
-from .subject import Subject
+from .wording import Subject
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from ..errors import counted
-from ..numerics.models.design import ASSESSORS, CROSSED, NESTED
+from ..numerics.models.facets import ASSESSORS, CROSSED, NESTED
 from ..numerics.models.reliability import FEWEST
 from ..numerics.models.reml import MAX_SMALLER_SIDE
 from ..numerics.models.two_way import FTest

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from ..engine.sample import Sample
     from ..render.report import Style
-    from .subject import Subject
+    from .wording import Subject
 
 _USUAL_DELTAS = (0.01, 0.02, 0.05, 0.1)
 

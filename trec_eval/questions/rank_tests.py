@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from .._checks import one_of
-from ..formats.scores.topic_scores import pair
+from ..formats.scores.score_column import pair
 from ..numerics.differences import Differences
 from ..numerics.distributions import ALTERNATIVES
 from ..numerics.rank_tests import signed_rank, signs

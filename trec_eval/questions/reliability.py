@@ -6,7 +6,7 @@ from __future__ import annotations
 from math import fsum
 
 from ..errors import counted
-from ..numerics.models.design import ASSESSORS, CROSSED, NESTED
+from ..numerics.models.facets import ASSESSORS, CROSSED, NESTED
 from ..render.document import Cell, Document, Table, count, decimal, number, percent
 from ..render.report import Report, Style
 

@@ -174,7 +174,7 @@ class Result(Record):
 
         Raises `ImportError` if it is not.
         """
-        from ..render.frames import column_names, data_frame
+        from ..render.data import column_names, data_frame
 
         rows = self._rows()
         names = column_names(rows) or self._columns()
@@ -221,7 +221,7 @@ class Result(Record):
     def to_html(self, *, brief: bool = False) -> str:
         """One page, with plots, that needs no script or network. `brief` keeps the first table and the first plot."""
         from ..render import html
-        from ..render.styling import with_digits
+        from ..render.fitting import with_digits
 
         appendix = [] if brief else [with_digits(table, self._style) for table in self._appendix()]
         return html.page(self._styled_document(brief), self._plots()[: 1 if brief else None], appendix, self.methods())
@@ -288,7 +288,7 @@ class Result(Record):
         write_text(path, self.render(self.format_of(path, format), brief=brief, plot=plot))
 
     def _styled_document(self, brief: bool = False) -> Document:
-        from ..render.styling import styled
+        from ..render.fitting import styled
 
         document = self._document(self._style)
         document = document.replace(tables=document.tables[:1]) if brief else document.replace(hint=self._style.hint)
@@ -322,7 +322,7 @@ def _checked_label(label: object) -> object:
 
 
 def _refuse_idle_options(result: Result, style: Style) -> None:
-    from ..render.styling import has_scores
+    from ..render.fitting import has_scores
 
     tables = result._document(style).tables
     if (style.digits is not None or style.percent) and not any(map(has_scores, tables)):

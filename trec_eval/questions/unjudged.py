@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from ..engine.procedure import Procedure
     from ..measures.spelling import Measure
-    from ..scoring.heads import Head
+    from .diff_tops import Head
 
     Grades = Mapping[str, float]
 

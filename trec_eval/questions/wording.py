@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from .._records import Record
 from ..errors import counted, listed
 from ..numerics.one_mean import FEWEST_COLLECTIONS
 
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
+    from ..engine.comparison import Comparison
+    from ..engine.doubts import Doubts
     from ..engine.procedure import Procedure
     from ..engine.sample import Sample
     from ..numerics.paired import PairedTest
@@ -130,3 +133,54 @@ def heading(sample: Sample) -> str:
 def unit_of(sample: Sample) -> str | None:
     """Measures with the same one can share an axis: all that lie within 1 do, and any other stands alone."""
     return "" if all(abs(mean) <= 1 for mean in sample.means.values()) else sample.measure
+
+
+_MOST_NAMED = 3
+
+
+def shared_prefixes(separator: str, undone: str) -> str:
+    """Say that clusters would undo something, such as "this pass", and how to give them."""
+    typed = f"'{separator}'" if separator in "#|" else separator
+    return (
+        f'Topic ids share prefixes up to their last "{separator}", and clustering by them would undo {undone}. If such '
+        f"topics are related, as the items of one query are, add --cluster-by-prefix {typed} (in Python, "
+        "with_topics(cluster=...))."
+    )
+
+
+def cautions(doubts: Doubts) -> list[str]:
+    sentences = []
+    if doubts.separator:
+        sentences.append(shared_prefixes(doubts.separator, _findings(doubts.related, doubts.complete)))
+    if doubts.lopsided:
+        sentences.append(
+            f"Most topics tie, so a few lopsided differences carry {_findings(doubts.lopsided, doubts.complete)}. "
+            "A rare large difference the other way is not ruled out; more topics would help."
+        )
+    return sentences
+
+
+def _findings(findings: Sequence[Comparison], complete: bool) -> str:
+    number = ("" if complete else "at least ") + counted(len(findings), "finding")
+    return f"{number}: {some(map(_label, findings), _MOST_NAMED)}"
+
+
+def _label(finding: Comparison) -> str:
+    sample = finding.sample
+    place = "" if sample.group is None else f" in {sample.group}"
+    measure = f" ({sample.measure})" if sample.measure else ""
+    return " against ".join(finding.names) + place + measure
+
+
+class Subject(Record):
+    measure: str
+    conditions: tuple[str, ...] = ()  # Phrases, such as "relevance level 2".
+    notes: tuple[str, ...] = ()  # Whole sentences.
+    lower_is_better: bool = False
+
+    @property
+    def described(self) -> str:
+        return f"{self.measure} ({'; '.join(self.conditions)})" if self.conditions else self.measure
+
+    def settings(self) -> dict[str, str]:
+        return {"measure": self.measure, "conditions": "; ".join(self.conditions)}

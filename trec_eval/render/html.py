@@ -8,8 +8,8 @@ the page is turned or split, and on a screen too narrow for it each row becomes 
 from __future__ import annotations
 
 from .document import Cell, Document, Table, as_cell
+from .fitting import ems, full_header, label_columns, spans, split_to_fit, turned_to_fit, widened
 from .html_style import CARD_WIDTHS, STYLE
-from .layout import ems, full_header, label_columns, spans, split_to_fit, turned_to_fit, widened
 from .svg import escape
 
 TYPE_CHECKING = False

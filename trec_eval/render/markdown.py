@@ -7,7 +7,7 @@ import re
 
 from ..errors import visible
 from .document import Cell, Document, Table
-from .layout import full_header
+from .fitting import full_header
 
 # Inline syntax anywhere; emoji codes; and what would open a list or a heading at the start.
 _SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$]|:(?=\S+:)|^[-+#=]")

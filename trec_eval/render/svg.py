@@ -9,7 +9,7 @@ import re
 from contextlib import contextmanager
 
 from ..errors import visible
-from .layout import ems
+from .fitting import ems
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

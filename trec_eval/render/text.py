@@ -8,7 +8,7 @@ from textwrap import wrap
 
 from ..errors import visible
 from .document import Cell, Document, Table, as_cell
-from .layout import spans, turned_to_fit, widened
+from .fitting import spans, turned_to_fit, widened
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from collections.abc import Container, Hashable, Iterable, Sequence
     from typing import Any
 
+    from ..questions.argument_types import File
+
 
 class Repeats(Frozen):
     """One system, run several times: with different training seeds, say, or sampled from a model.
@@ -129,3 +131,14 @@ def named_pair(baseline: Any, candidate: Any) -> dict[str, Any]:
     if is_file(baseline) and has_name(candidate):
         return dict(zip(names_for([baseline, candidate]), (baseline, candidate)))
     return with_baseline(baseline, [candidate] if has_name(candidate) else {"candidate": candidate})
+
+
+def name_runs(paths: Sequence[File]) -> dict[str, File]:
+    """{name: path}, as a list of runs or score files would be named. A file that is given twice is kept once.
+
+    Names are those of the files without their suffixes, with as many folders as it takes to tell them apart.
+
+    >>> list(name_runs(["old/bm25.run", "new/bm25.run", "splade.run.gz", "./splade.run.gz"]))
+    ['old/bm25', 'new/bm25', 'splade']
+    """
+    return named_runs(paths, "paths")

@@ -7,13 +7,18 @@ from collections import Counter
 
 from .._records import Record
 from ..errors import InputError, listed, quoted, warn
-from ..formats.rankings.reader import require_chosen, require_real_systems, require_used, settle_order, several_systems
+from ..formats.rankings.runs_and_qrels import (
+    require_chosen,
+    require_real_systems,
+    require_used,
+    settle_order,
+    several_systems,
+)
 from ..formats.tables.source import short_name
 from ..measures.scorer import Scorer
 from .choice import directions
 from .naming import names_for
-from .provenance import Provenance
-from .run_scores import RunScores, without_functions
+from .run_scores import Provenance, RunScores, without_functions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +27,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..formats.options import ReadingOptions
-    from ..formats.rankings.reader import RunFindings
+    from ..formats.rankings.runs_and_qrels import RunFindings
     from ..measures.judgments import Judgments
     from ..measures.spelling import Measure
     from .tasks import Observer, Read

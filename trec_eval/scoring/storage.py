@@ -12,8 +12,7 @@ from ..measures.scorer import Options
 from ..measures.spelling import Measure, recognised
 from .choice import SIGNS, WORDS
 from .naming import names_for
-from .provenance import Provenance
-from .run_scores import RunScores
+from .run_scores import Provenance, RunScores
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from __future__ import annotations
 from .._records import Record
 from .._tasks import run_tasks
 from ..errors import InputError, quoted
-from ..formats.rankings.reader import RunReader
+from ..formats.rankings.runs_and_qrels import RunReader
 from ..measures.scorer import joined
 
 TYPE_CHECKING = False
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..formats.options import ReadingOptions
-    from ..formats.rankings.reader import RunFindings, Topics
     from ..formats.rankings.retrieved import Retrieved
+    from ..formats.rankings.runs_and_qrels import RunFindings, Topics
     from ..measures.scorer import ScoredTopics, Scorer
 
     Observer = Callable[[str, Retrieved], Any]

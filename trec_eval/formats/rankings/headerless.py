@@ -4,8 +4,8 @@
 from __future__ import annotations
 
 from ...errors import counted, quoted
+from ..tables.batches import Table
 from ..tables.source import short_name
-from ..tables.table import Table
 from ..tables.values import SWAPPED, is_number, is_numeric, number
 from . import whitespace
 

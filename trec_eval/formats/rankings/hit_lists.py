@@ -6,17 +6,17 @@ from __future__ import annotations
 from itertools import repeat
 
 from ...errors import listed, quoted
-from ..columns import option, plain
+from ..roles import option, plain
+from ..tables.batches import Table
 from ..tables.objects import fields, is_sequence
-from ..tables.table import Table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping
     from typing import Any
 
-    from ..columns import Roles
-    from ..tables.table import Batch
+    from ..roles import Roles
+    from ..tables.batches import Batch
 
     # The cells that a topic's hits share, the topic first; the hits; and their line.
     HitLists = Iterator[tuple[list[Any], Any, int]]

@@ -10,12 +10,12 @@ from operator import setitem
 
 from ..._records import Record
 from ...errors import InputError, quoted
-from ..columns import Roles
+from ..roles import Roles
 from ..tables import delimited, finding, objects, values
+from ..tables.batches import Table
 from ..tables.source import Source, display_name, is_file
-from ..tables.table import Table
 from . import headerless, whitespace
-from .reader import Findings, column_names
+from .runs_and_qrels import Findings, column_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from operator import itemgetter
 from ...errors import InputError, listed, quoted
 from ..tables import values
 from ..tables.objects import RepeatedKeys
-from .grouping import GRADES, Grouping, Rows
+from .by_topic import GRADES, Grouping, Rows
 from .retrieved import NOTHING, Retrieved
 
 TYPE_CHECKING = False

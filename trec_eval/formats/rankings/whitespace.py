@@ -9,7 +9,7 @@ at every (width + 1)th place. Any other block is split line by line.
 
 from __future__ import annotations
 
-from ..tables.table import Stretches, across, strided, wrong_width
+from ..tables.batches import Stretches, across, strided, wrong_width
 from ..tables.values import is_number
 
 TYPE_CHECKING = False
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
+    from ..tables.batches import Batch
     from ..tables.source import Source
-    from ..tables.table import Batch
 
 _MARK, _FEW_LINES = " \0 ", 32
 _TAB_TO_SPACE, _PRINTABLE = bytes.maketrans(b"\t", b" "), bytes(range(33, 256))

@@ -10,7 +10,7 @@ from itertools import repeat
 
 from ..._records import Record
 from ...errors import InputError, quoted
-from ..columns import Roles, option
+from ..roles import Roles, option
 from ..tables import delimited, finding, headers, objects
 from ..tables.column import check_marks
 from ..tables.sheet import Sheet
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
+    from ..tables.batches import Table
     from ..tables.column import Column
-    from ..tables.table import Table
     from .log import Group, Log
 
     ByTopic = dict[tuple[str, str], object]  # By collection ("" for all) and topic.

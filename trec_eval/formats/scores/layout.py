@@ -13,8 +13,8 @@ from operator import ne
 
 from ..._records import Record
 from ...errors import listed, quoted
-from ..columns import option, plain
-from . import grouping
+from ..roles import option, plain
+from . import series as grouping
 from .log import DESCRIBING, NAMING, Series
 from .names import KNOWN, LOG_TOPICS, NOT_SCORES, SURE_TOPICS, is_id, is_index, is_known, score_name
 

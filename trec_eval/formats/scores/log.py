@@ -10,7 +10,7 @@ from itertools import count, repeat
 
 from ..._records import Record
 from ...errors import quoted
-from ..columns import plain
+from ..roles import plain
 from ..tables.objects import is_sequence
 from ..tables.values import is_numeric
 from .names import KNOWN, is_known

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import re
 
-from ..columns import known_names, plain
+from ..roles import known_names, plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

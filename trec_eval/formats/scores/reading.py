@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from ..._records import Record
 from ...errors import InputError, counted, listed
-from ..columns import plain
+from ..roles import plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

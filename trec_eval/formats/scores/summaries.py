@@ -10,7 +10,7 @@ from math import log as logarithm
 
 from ...errors import listed, quoted
 from .log import picked
-from .topic_scores import Topics
+from .score_column import Topics
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

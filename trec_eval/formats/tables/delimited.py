@@ -11,8 +11,8 @@ from functools import partial
 from itertools import accumulate, islice
 
 from ...errors import InputError, quoted
+from .batches import Table, strided, wrong_width
 from .source import MAX_LOG_LINE, is_comment
-from .table import Table, strided, wrong_width
 from .values import is_numeric
 
 TYPE_CHECKING = False
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
+    from .batches import Batch
     from .source import Source
-    from .table import Batch
 
 # A number whose comma cannot part thousands.
 DECIMAL_COMMA = re.compile(r"[-+]?(?:0?,\d+|\d+,(?:\d\d?|\d{4,}))(?:[eE][-+]?\d+)?")

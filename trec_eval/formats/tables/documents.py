@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Container, Iterator
     from typing import Any
 
-    from .table import Table
+    from .batches import Table
 
 KEYS = "(key)"  # The name of the column that an object's keys become.
 _SAMPLE_ROWS = 100

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping
 
 from ...errors import InputError, quoted
 from . import objects
+from .batches import Table
 from .source import Source
-from .table import Table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..columns import Roles
+    from ..roles import Roles
 
 # A dict with more keys than this is not searched for the names of columns.
 _MOST_COLUMNS = 200

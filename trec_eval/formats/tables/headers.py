@@ -8,9 +8,9 @@ from .values import is_numeric, is_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..columns import Roles
+    from ..roles import Roles
+    from .batches import Table
     from .source import Source
-    from .table import Table
 
 DELIMITERS = "\t;,| "
 _ROWS_TO_FIT = 3

@@ -8,14 +8,14 @@ from functools import partial
 from itertools import chain, repeat
 
 from ...errors import InputError, listed, quoted
-from .table import Table, across
+from .batches import Table, across
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
-    from .table import Batch
+    from .batches import Batch
 
     Records = Iterable[tuple[list[dict[Any, Any]], Sequence[int]]]
 

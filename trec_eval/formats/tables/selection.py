@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
     from typing import Any
 
-    from .table import Table
+    from .batches import Table
 
     Cells = dict[Field, Sequence[Any]]
 

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..options import ReadingOptions
+    from .batches import Table
     from .nesting import Field
-    from .table import Table
 
 
 class Sheet:

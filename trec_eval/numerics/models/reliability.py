@@ -12,7 +12,7 @@ from ...errors import InputError
 from ..differences import RELATIVE_TOLERANCE, Differences, largest, mean
 from ..one_mean import FEWEST_COLLECTIONS, with_skew
 from ..squares import sums_of_squares
-from .design import ASSESSORS, CROSSED, NESTED
+from .facets import ASSESSORS, CROSSED, NESTED
 from .jackknife import SignalToNoise, signal_to_noise
 from .sphericity import huynh_feldt
 from .two_way import FTest, TwoWay, f_test, in_rows
@@ -21,7 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from .design import Design
+    from .facets import Design
 
 # With fewer, the test of the systems errs too often on real scores.
 FEWEST = {"assessor": 5, "collection": FEWEST_COLLECTIONS}

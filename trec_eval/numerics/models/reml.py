@@ -30,7 +30,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
-    from .design import Design
+    from .facets import Design
 
 MAX_SMALLER_SIDE = 500
 _NO_TOPIC_VARIANCE = -60.0  # A rho at which exp(rho) vanishes beside 1.

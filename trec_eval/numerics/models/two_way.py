@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from .design import Design
+    from .facets import Design
 
 
 class Effect(Record):

@@ -22,7 +22,7 @@ from random import Random
 from struct import Struct
 from zlib import adler32
 
-from ..._progress import resample_batches
+from ..._tasks import resample_batches
 from ..differences import largest
 from .draws import BYTE_VALUES, block_counts, small_indices
 

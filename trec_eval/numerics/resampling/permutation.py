@@ -13,7 +13,7 @@ from __future__ import annotations
 from itertools import compress
 from random import Random
 
-from ..._progress import resample_batches
+from ..._tasks import resample_batches
 from .bitsums import Sums, count_bits
 from .lattice import integers, units_per_score
 

@@ -14,9 +14,9 @@ from operator import mul
 from ..._checks import finite, positive, several
 from ..._records import Frozen
 from ...errors import InputError, quoted
-from ...formats.scores.topic_scores import checked_scores
+from ...formats.scores.score_column import checked_scores
 from ..differences import RELATIVE_TOLERANCE, largest
-from ..special import solve
+from ..distributions import solve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -14,9 +14,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from ...engine.comparison import Comparison
     from ...engine.family import Outcome, Outcomes
-    from ...engine.pair import Comparison
-    from ...numerics.heterogeneity import Heterogeneity
+    from ...numerics.designs import Heterogeneity
     from ...render.plots import Intervals, Plot
     from .rule import Comparisons, Findings
 

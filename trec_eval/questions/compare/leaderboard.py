@@ -7,8 +7,7 @@ from itertools import groupby
 
 from ...render.document import Cell, Document, Table, count, percent, score
 from ...render.report import Report, Style
-from ..doubts_words import cautions
-from ..wording import conditions_setting, family_phrases, heading, procedure_settings, sentence, some, span
+from ..wording import cautions, conditions_setting, family_phrases, heading, procedure_settings, sentence, some, span
 from .two_systems_words import mean_interval_cell
 
 TYPE_CHECKING = False

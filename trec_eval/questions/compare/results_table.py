@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ..._checks import probability
 from ..._records import ReadOnlyDict, Record
-from ...engine.pair import largest_loss
+from ...engine.comparison import largest_loss
 from ...errors import InputError, UnknownName, listed, quoted
 from ...measures.spelling import look_up
 from ...scoring.choice import one_among
@@ -134,7 +134,7 @@ class ResultsTable(Result):
 
     def to_dataframe(self, backend: str | None = None) -> Any:
         """The rows of `to_dict` as a "pandas" or "polars" frame; by default, the first of these that is installed."""
-        from ...render.frames import data_frame
+        from ...render.data import data_frame
 
         rows = self.to_dict()
         return data_frame({name: [row[name] for row in rows] for name in rows[0]}, backend)
@@ -282,7 +282,7 @@ class AllPairsMatrix(ResultsTable):
 
     def to_dataframe(self, backend: str | None = None) -> Any:
         """The square of adjusted p-values, as a "pandas" or "polars" frame."""
-        from ...render.frames import data_frame
+        from ...render.data import data_frame
 
         square = self.pvalues_adjusted
         label = unused("system", square)

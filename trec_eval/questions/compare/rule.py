@@ -8,9 +8,9 @@ from heapq import nlargest
 from math import fsum
 
 from ..._records import Record
+from ...engine.comparison import Comparison, Membership
 from ...engine.doubts import Doubts, examine
 from ...engine.family import Hypotheses, check_size, decide
-from ...engine.pair import Comparison, Membership
 from ...engine.pairing import groups_of, line_up
 from ...errors import InputError, listed, quoted
 from ...numerics.differences import RELATIVE_TOLERANCE
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ...engine.panel import Panel
     from ...engine.procedure import Procedure
     from ...measures.spelling import Measure
-    from ...numerics.heterogeneity import Heterogeneity
+    from ...numerics.designs import Heterogeneity
 
 # Doubts are sought in the weakest findings: as many as hold so many differences, within these limits.
 _DIFFERENCES_EXAMINED = 200_000
@@ -82,7 +82,7 @@ class Findings(Record):
 
     def heterogeneity(self, a: int, b: int) -> tuple[Heterogeneity | None, list[str]]:
         """Whether the difference varies between the groups, and those that have no variance to go by."""
-        from ...numerics.heterogeneity import heterogeneity
+        from ...numerics.designs import heterogeneity
 
         having = {name: each.sample for name, each in self.groups.items() if {a, b} <= each.sample.means.keys()}
         # Seeds are shared between collections, so only the topics' variance makes those differ by chance.

@@ -4,10 +4,10 @@
 from __future__ import annotations
 
 from ..._checks import one_of, positive, probability, whole
-from ...engine.pair import compare_alone
+from ...engine.comparison import compare_alone
 from ...engine.sample import Sample, Stratum
 from ...errors import InputError
-from ...formats.scores.topic_scores import pair
+from ...formats.scores.score_column import pair
 from ...numerics.paired import checked_test
 from ..result import ReportResult as Result
 from .two_systems_words import ComparisonReport
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
     from typing import Any
 
-    from ...engine.pair import Comparison
+    from ...engine.comparison import Comparison
 
 
 class ComparisonResult(Result):

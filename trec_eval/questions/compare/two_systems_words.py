@@ -7,15 +7,14 @@ from ...engine.doubts import examine
 from ...render.document import Cell, Document, Table, count, difference, interval, number, percent, pvalue, score
 from ...render.report import Report, Style
 from .. import wording
-from ..doubts_words import cautions
-from ..wording import by_model, design_phrases, heading, phrase_for_test, unit_of
+from ..wording import by_model, cautions, design_phrases, heading, phrase_for_test, unit_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from ...engine.pair import Comparison
+    from ...engine.comparison import Comparison
     from ...render.plots import Interval, Plot
 
 MOST_PLOTS = 8

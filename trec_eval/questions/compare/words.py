@@ -7,9 +7,9 @@ from functools import cached_property
 
 from ...render.document import HIGHER, LOWER, MARKERS, Cell, Document, Table, interval, number, percent, pvalue, score
 from ...render.report import Report, Style
-from ..doubts_words import cautions
 from ..wording import (
     by_model,
+    cautions,
     conditions_setting,
     family_phrases,
     heading,
@@ -39,8 +39,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
+    from ...engine.comparison import Comparison
     from ...engine.family import Outcome, Outcomes
-    from ...engine.pair import Comparison
     from ...render.plots import Plot
     from .leaderboard import LeaderboardReport
     from .rule import Comparisons, Findings

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from ..._records import ReadOnlyDict, Record
-from ...engine.pair import largest_loss
+from ...engine.comparison import largest_loss
 from ...errors import visible
 from ..compare.two_systems import ComparisonResult
 from ..result import ReportResult as Result

@@ -7,9 +7,9 @@ from functools import partial
 from math import inf
 
 from ..._records import Record
+from ...engine.comparison import Comparison
 from ...engine.doubts import Prefixes
 from ...engine.family import Hypotheses, decide
-from ...engine.pair import Comparison
 from ...engine.pairing import groups_of, line_up
 from ...engine.procedure import checked_procedure
 from ...errors import InputError, counted, listed, quoted

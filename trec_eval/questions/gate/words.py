@@ -11,13 +11,13 @@ from ...numerics.guard import MOST_TOPICS
 from ...render.document import Cell, Document, Table, count, decimal, difference, percent, pvalue, score
 from ...render.report import Report, Style
 from ..compare.two_systems_words import design_tables, interval_plots, topic_plots, worst_topics
-from ..doubts_words import shared_prefixes
 from ..wording import (
     conditions_setting,
     design_phrases,
     heading,
     procedure_phrase,
     procedure_settings,
+    shared_prefixes,
     some,
     topics_phrase,
 )
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from ...engine.pair import Comparison
+    from ...engine.comparison import Comparison
     from ...render.plots import Plot
     from .rule import Check, Gate
 

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterable, Sequence
 
-    from .tables.table import Table
+    from .tables.batches import Table
 
 # Best name first: PyTerrier's frames have `docno` beside an internal `docid`, and `qid` beside `query`.
 _TOPIC = "query_id qid topic_id topic query"

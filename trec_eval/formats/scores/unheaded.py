@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
+    from ..tables.batches import Table
     from ..tables.source import Source
-    from ..tables.table import Table
     from .names import MeasureNames
 
 _KEYS_TO_SEE = 50

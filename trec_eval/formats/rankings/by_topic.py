@@ -13,7 +13,7 @@ from sys import intern
 
 from ...errors import InputError, quoted
 from ..tables import values
-from ..tables.table import Stretches, stretches
+from ..tables.batches import Stretches, stretches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,18 +12,19 @@ from math import fsum, hypot, isnan, nan
 from ..._checks import several
 from ..._records import Record
 from ...errors import InputError, listed, quoted
-from ..columns import Roles, as_record
+from ..roles import Roles, as_record
 from ..tables import finding
 from ..tables.column import check_marks
 from ..tables.sheet import Sheet
 from ..tables.source import Source, is_file, short_name
-from . import saved, score_sources
-from .grouping import NO_SCORES
+from . import saved
+from . import unheaded as score_sources
 from .layout import measure_name
 from .log import DESCRIBING, Log, Series, picked, rows_by_key
 from .names import NOT_SCORES, is_index
 from .reading import Reading
-from .topic_scores import MAX_SCORE, ScoreColumn
+from .score_column import MAX_SCORE, ScoreColumn
+from .series import NO_SCORES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,8 +32,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..options import ReadingOptions
+    from ..tables.batches import Table
     from ..tables.column import Column
-    from ..tables.table import Table
     from .layout import Layout
     from .log import Group
     from .names import MeasureNames

@@ -6,9 +6,9 @@ from __future__ import annotations
 from math import isfinite
 
 from ..errors import InputError, listed, quoted
-from ..formats.columns import plain
+from ..formats.roles import plain
 from ..formats.scores.attributes import Deferred, check_as_weights, columns_behind
-from ..formats.scores.topic_scores import in_pairing_order
+from ..formats.scores.score_column import in_pairing_order
 from ..formats.tables.values import number
 
 TYPE_CHECKING = False

@@ -12,11 +12,11 @@ from ..._checks import one_of
 from ..._records import Record
 from ...errors import InputError, listed, quoted
 from ..options import reading_options
+from ..tables.batches import Table
 from ..tables.source import Source, display_name, is_file, short_name
-from ..tables.table import Table
 from ..tables.values import SWAPPED, number
 from . import headerless
-from .grouping import Grouping, Rows
+from .by_topic import Grouping, Rows
 from .order import ORDERS, BareColumn, OrderCheck
 from .retrieved import Retrieved
 
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
     from typing import Any
 
-    from ..columns import Roles
     from ..options import ReadingOptions
+    from ..roles import Roles
 
     Topics = Iterable[tuple[str, Retrieved]]
     Positions = dict[str, int]  # Of the columns, by role.
@@ -38,7 +38,7 @@ def ranking_options(**given: Any) -> ReadingOptions:
     if options.order is not None:
         one_of("order", options.order, ORDERS)
     if options.columns:
-        from ..columns import checked_columns
+        from ..roles import checked_columns
 
         checked_columns(column_names(options), ["run", "qrels"])
     return options
@@ -109,7 +109,7 @@ class _Reader:
 
     def _with_names(self, data: object) -> Table | Mapping[Any, Any] | None:
         """Finds a table or a mapping of topics. Text without a header gives None."""
-        from ..columns import Roles
+        from ..roles import Roles
         from ..tables import finding
         from . import hit_lists, mappings
 
@@ -264,7 +264,7 @@ class RunReader(_Reader):
             raise table.error(column.ambiguity())
 
     def _require_values(self, table: Table, at: Positions, roles: Roles) -> None:
-        from ..columns import names_grades
+        from ..roles import names_grades
 
         if self._options.order == "rank":
             roles.require(table, at, "rank")
@@ -324,14 +324,14 @@ def settle_order(findings: RunFindings, system: str, options: ReadingOptions) ->
 def require_used(options: ReadingOptions, used_roles: Iterable[str]) -> None:
     """Refuses an entry of the option `columns` that no source had, unless it may be meant for other files."""
     if options.columns:
-        from .. import columns
+        from .. import roles as columns
 
         columns.require_used(column_names(options), {*used_roles, *options.shared_roles})
 
 
 def several_systems(findings: RunFindings, systems: Iterable[str]) -> InputError:
     """Makes the error for a run that holds several systems where one is needed."""
-    from ..columns import option
+    from ..roles import option
 
     first = next(iter(systems))
     return InputError(
@@ -345,7 +345,7 @@ def require_real_systems(findings: RunFindings, systems: Collection[str], depth:
     """Refuses a column of several systems that the rows do not bear out. `depth` is that of the longest ranking."""
     # A column such as `name` may describe the documents. None of its values then has a ranking of two.
     if depth == 1 and options.systems is None and "system" not in findings.used_roles:
-        from ..columns import option
+        from ..roles import option
 
         raise InputError(
             f"the column {quoted(findings.system_column)} would give systems that rank one document a topic, such as "
@@ -427,7 +427,7 @@ class _QrelsReader(_Reader):
         return grouping.grades(lambda: _why_two_grades(table, at))
 
     def _require_values(self, table: Table, at: Positions, roles: Roles) -> None:
-        from ..columns import names_grades
+        from ..roles import names_grades
 
         names = [name.lower() for name in table.header]
         if "rank" in names and not names_grades(names) and not roles.given("grade"):
