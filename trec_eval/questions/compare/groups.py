@@ -8,7 +8,7 @@ from math import isfinite
 from ..._records import Record
 from ...render.document import MARKERS, Cell, Table, count, decimal, difference, interval, p_clause, percent, pvalue
 from ..wording import heading, some, when_significant
-from .two_systems_words import MOST_PLOTS, first_of, interval_row
+from .exhibits import MOST_PLOTS, first_of, interval_row
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

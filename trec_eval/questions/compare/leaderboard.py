@@ -8,7 +8,7 @@ from itertools import groupby
 from ...render.document import Cell, Document, Table, count, percent, score
 from ...render.report import Report, Style
 from ..wording import cautions, conditions_setting, family_phrases, heading, procedure_settings, sentence, some, span
-from .two_systems_words import mean_interval_cell
+from .exhibits import mean_interval_cell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -13,6 +13,7 @@ from ...measures.spelling import look_up
 from ...scoring.choice import one_among
 from ...scoring.naming import unused
 from ..result import ReportResult as Result
+from .rule import compare
 from .two_systems import ComparisonResult, NewCollections
 from .words import ComparisonsReport, MatrixReport
 
@@ -288,3 +289,13 @@ class AllPairsMatrix(ResultsTable):
         label = unused("system", square)
         columns: dict[str, list[Any]] = {name: list(row.values()) for name, row in square.items()}
         return data_frame({label: list(square), **columns}, backend, index=label)
+
+
+def compare_systems(panel: Any, baselines: Any, procedure: Any, missing: str, executor: Any) -> ResultsTable:
+    """Tests every other system against each of the baselines, or all pairs if those are None."""
+    return ResultsTable(compare(panel, baselines, procedure, missing, executor))
+
+
+def seen_as(kind: Any, table: ResultsTable) -> Any:
+    """Gives the same findings as one of the two special cases."""
+    return kind(table._result)

@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...formats.scores.score_column import pair
 from ...numerics.paired import checked_test
 from ..result import ReportResult as Result
-from .two_systems_words import ComparisonReport
+from .exhibits import ComparisonReport
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -223,3 +223,8 @@ def compare_scores(
     topics, first, second = pair(a, b)
     stratum = Stratum(topics=topics, columns={0: first, 1: second})
     return ComparisonResult(compare_alone(Sample(measure=None, sign=sign, systems="ab", strata=[stratum]), paired_test))
+
+
+def comparison_result(comparison: Comparison) -> ComparisonResult:
+    """Makes the public result of a tested pair."""
+    return ComparisonResult(comparison)

@@ -23,7 +23,7 @@ from ..wording import (
 from . import groups
 from .groups import Tested, marked
 from .paper_table import paper_table
-from .two_systems_words import (
+from .exhibits import (
     degrees,
     design_tables,
     details,
