@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: MIT
-"""Measures by themselves: what a spelling stands for, and what that means."""
+"""Says which measures a spelling stands for, and what they mean."""
 
 from __future__ import annotations
 
+import re
 from textwrap import fill
 
 from ..errors import InputError
@@ -14,9 +15,14 @@ from ..measures.spelling import Measure, parse, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from .argument_types import Measures
+
+_WIDTH = 90
+_TERMS = {
+    "subtopics": "A document's novelty is the sum, over the subtopics that it covers, of (1 - alpha)^(documents above "
+    "it that cover the same).",
+    "preferences": "A preference is met if the preferred document is retrieved, and is ahead of the other.",
+}
 
 
 def parse_measures(measures: Measures) -> list[Measure]:
@@ -42,50 +48,45 @@ def explain_measures(*spellings: str) -> str:
         Source: NIST trec_eval.
     <BLANKLINE>
     """
-    return explain(spellings) if spellings else all_names()
+    if not spellings:
+        return _paragraph(" ".join([*GROUPS, *WHOLE_CATALOG]), indent="  ")
+    names = dict.fromkeys(measure.name for spelling in spellings for measure in _parse_at_any_cutoff(spelling))
+    return "\n".join(_entry(WHOLE_CATALOG[name]) for name in names)
 
 
-_WIDTH = 90
-_TERMS = {
-    "subtopics": "A document's novelty is the sum, over the subtopics that it covers, of (1 - alpha)^(documents above "
-    "it that cover the same).",
-    "preferences": "A preference is met if the preferred document is retrieved, and is ahead of the other.",
-}
-
-
-def all_names() -> str:
-    return fill(" ".join([*GROUPS, *WHOLE_CATALOG]), _WIDTH, initial_indent="  ", subsequent_indent="  ") + "\n"
-
-
-def explain(spellings: Iterable[str]) -> str:
-    names = dict.fromkeys(name for spelling in spellings for name in _names(spelling))
-    return "\n".join(_explained(WHOLE_CATALOG[name]) for name in names)
-
-
-def _names(spelling: str) -> list[str]:
+def _parse_at_any_cutoff(spelling: str) -> list[Measure]:
+    """Parses a spelling that may lack its cutoff, on which the meaning does not depend."""
     try:
-        return [measure.name for measure in parse(spelling)]
-    except InputError as error:
-        if "needs a cutoff" not in error.message:
-            raise
-        return _names(spelling + "@1")
+        return parse(spelling)
+    except InputError as as_typed:
+        try:
+            return parse(f"{spelling}@1")
+        except InputError:
+            raise as_typed from None
 
 
-def _explained(definition: Definition) -> str:
+def _entry(definition: Definition) -> str:
+    """Words a measure's definition, with its parameters, other names and source."""
     lines = [definition.about]
-    if " R" in f" {definition.about}".replace(" RR", "").replace(" RBP", "").replace(" Rprec", ""):
+    if re.search(r"(^| )R\b", definition.about):
         lines.append("R is the number of relevant documents of the topic.")
     if definition.needs != "qrels":
         lines.append(f"Needs {KINDS[definition.needs].title}. {_TERMS.get(definition.needs, '')}")
     if definition.parameter is not None:
         values = (value[0] if definition.name == "rbp" else value for value in definition.defaults)
         defaults = ", ".join(str(value) for value in values if value not in (None, ()))
-        lines.append(f"Takes {definition.parameter.expects}." + (defaults and f" Default: {defaults}."))
+        lines.append(_with_default(f"Takes {definition.parameter.expects}.", defaults))
     for name in definition.settings.split():
-        default = SETTINGS[name].default
-        lines.append(f"Option ({name}=...): {SETTINGS[name].expects}." + (f" Default: {default}." if default else ""))
+        lines.append(_with_default(f"Option ({name}=...): {SETTINGS[name].expects}.", SETTINGS[name].default))
     if definition.aliases:
         lines.append(f"Also written: {', '.join(definition.aliases.split())}.")
     lines.append(f"Source: {definition.source}.")
-    body = (fill(line, _WIDTH, initial_indent="    ", subsequent_indent="    ") for line in lines)
-    return "\n".join([definition.name, *body]) + "\n"
+    return definition.name + "\n" + "".join(_paragraph(line, indent="    ") for line in lines)
+
+
+def _with_default(sentence: str, default: object) -> str:
+    return f"{sentence} Default: {default}." if default else sentence
+
+
+def _paragraph(text: str, indent: str) -> str:
+    return fill(text, _WIDTH, initial_indent=indent, subsequent_indent=indent) + "\n"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The scores of one run."""
+"""Says how well one run did: as a mapping, as a table, and in the lines of NIST's C program."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ from collections.abc import Mapping
 
 from .._checks import one_of
 from .._records import ReadOnlyDict
-from ..errors import InputError, UnknownName, quoted
+from ..errors import InputError, UnknownName, listed, quoted
 from ..measures.spelling import look_up
+from ..render.document import Cell, Document, Table, count, score
 from ..scoring import choice
 from ..scoring.naming import names_for
-from .eval_result_words import RunReport
-from .result import ReportResult as Result
+from ..scoring.run_scores import describe
+from .result import Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,13 +22,14 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..measures.spelling import Measure
+    from ..render.report import Style
     from ..scoring.run_scores import RunScores
     from . import argument_types as types
     from .compare.two_systems import ComparisonResult
 
 
 class MeasureValues(ReadOnlyDict["Any"]):
-    """{measure: value}, in which any spelling of a measure finds it."""
+    """Maps each measure to its value, and finds it under any spelling."""
 
     measures: Sequence[Measure] = ()
     in_force: tuple[float, bool] | None = None
@@ -63,8 +65,7 @@ class EvalResult(Mapping[str, MeasureValues], Result):
     scored: RunScores
 
     def __init__(self, scored: RunScores) -> None:
-        super().__init__(RunReport(run=scored))
-        vars(self)["scored"] = scored
+        super().__init__(scored=scored)
 
     @property
     def name(self) -> str:
@@ -78,25 +79,25 @@ class EvalResult(Mapping[str, MeasureValues], Result):
 
     @property
     def measures(self) -> tuple[str, ...]:
-        """Those that can be compared, as they were spelled."""
+        """The measures that can be compared, as they were spelled."""
         return tuple(measure.label for measure in choice.defaults(self.scored.measures))
 
     @property
     def missing_topics(self) -> tuple[str, ...]:
-        """Judged, but not answered."""
+        """The topics that are judged, but that the run does not answer."""
         return self.scored.missing_topics
 
     @property
     def unjudged_topics(self) -> tuple[str, ...]:
-        """Answered, but not judged."""
+        """The topics that the run answers, but that are not judged."""
         return self.scored.unjudged_topics
 
     @property
     def input_notes(self) -> tuple[str, ...]:
-        """Those of the `notes` that are about how the qrels and the run were read."""
+        """The `notes` that are about how the qrels and the run were read."""
         return tuple(self.scored.notes)
 
-    def _lookup_table(self, pairs: Iterable[tuple[str, Any]]) -> MeasureValues:
+    def _by_measure(self, pairs: Iterable[tuple[str, Any]]) -> MeasureValues:
         values = MeasureValues(pairs)
         values.measures, values.in_force = self.scored.measures, self.scored.in_force
         return values
@@ -105,7 +106,7 @@ class EvalResult(Mapping[str, MeasureValues], Result):
         row = self.scored.counted.get(str(topic))
         if row is None:
             raise UnknownName(f"topic {quoted(topic)} is not in the result")
-        return self._lookup_table(zip(self.scored.keys, row))
+        return self._by_measure(zip(self.scored.keys, row))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.scored.counted)
@@ -114,13 +115,13 @@ class EvalResult(Mapping[str, MeasureValues], Result):
         return len(self.scored.counted)
 
     def per_query(self) -> dict[str, MeasureValues]:
-        """{topic: {measure: value}}. For gm_map and gm_bpref, a topic holds a logarithm."""
+        """Give {topic: {measure: value}}. For gm_map and gm_bpref, a topic holds a logarithm."""
         keys = self.scored.keys
-        return {topic: self._lookup_table(zip(keys, row)) for topic, row in self.scored.counted.items()}
+        return {topic: self._by_measure(zip(keys, row)) for topic, row in self.scored.counted.items()}
 
     def aggregate(self) -> MeasureValues:
-        """{measure: value} over all topics: the mean, but the sum of counts and the geometric mean of gm_*."""
-        return self._lookup_table((measure.key, value) for measure, value in self.scored.aggregate())
+        """Give {measure: value} over all topics: the mean, but the sum of counts and the geometric mean of gm_*."""
+        return self._by_measure((measure.key, value) for measure, value in self.scored.aggregate())
 
     def compare(
         self,
@@ -151,10 +152,8 @@ class EvalResult(Mapping[str, MeasureValues], Result):
 
         if not isinstance(other, EvalResult):
             raise InputError(f"other must be an EvalResult, from Evaluator.evaluate; got {quoted(other)}")
-        paired_test, chosen = (
-            checked_test(test, num_resamples, seed, alternative),
-            choice.one_among(measure, self.scored.measures),
-        )
+        paired_test = checked_test(test, num_resamples, seed, alternative)
+        chosen = choice.one_among(measure, self.scored.measures)
         runs = zip(names_for([self, other]), (self, other))
         panel = from_runs([(name, "", each.scored.restricted([chosen])) for name, each in runs], [chosen])
         return ComparisonResult(compare_alone(line_up(panel, chosen, "error"), paired_test, panel.notes))
@@ -170,7 +169,7 @@ class EvalResult(Mapping[str, MeasureValues], Result):
         """Open what `save` wrote, in this or any earlier release. Raises `InputError` for any other file."""
         from ..scoring.storage import read
 
-        return EvalResult(read(path))
+        return EvalResult(scored=read(path))
 
     def to_trec(self, *, per_topic: bool = False, summary: bool = True, z_scores: types.File | None = None) -> str:
         """The lines that NIST's trec_eval prints: measure, topic or "all", and value.
@@ -182,14 +181,15 @@ class EvalResult(Mapping[str, MeasureValues], Result):
         >>> evaluate({"q1": {"a": 1}}, {"q1": ["b", "a"]}, "MRR").to_trec().split()
         ['recip_rank', 'all', '0.5000']
         """
-        from .trec_lines import trec_lines
-
-        run = self.scored
-        if z_scores is not None:
+        run, are_z_scores = self.scored, z_scores is not None
+        if are_z_scores:
             from ..scoring.z_scores import standardized
 
             run = standardized(run, z_scores)
-        return trec_lines(run, per_topic=per_topic, summary=summary, are_z_scores=z_scores is not None)
+        lines = _topic_lines(run, are_z_scores) if per_topic else []
+        if summary:
+            lines += _summary_lines(run, are_z_scores)
+        return "".join(lines)
 
     def to_numpy(self, measure: types.Measure | None = None) -> Any:
         """One measure's values, in the order of the topics. It needs NumPy."""
@@ -199,7 +199,7 @@ class EvalResult(Mapping[str, MeasureValues], Result):
         return import_module("numpy").array([column[topic] for topic in self], dtype=float)
 
     def to_dataframe(self, format: str = "wide", backend: str | None = None) -> Any:  # type: ignore[override]
-        """The "wide" format has query_id and a column a measure; "tidy" has query_id, measure and value."""
+        """Make a data frame: "wide" has query_id and a column a measure; "tidy" has query_id, measure and value."""
         from ..render.data import data_frame
 
         columns = {key: list(column) for key, column in zip(self.scored.keys, zip(*self.scored.counted.values()))}
@@ -212,3 +212,73 @@ class EvalResult(Mapping[str, MeasureValues], Result):
             "value": [float(value) for row in zip(*map(columns.__getitem__, numeric)) for value in row],
         }
         return data_frame(tidy, backend)
+
+    def _conditions(self) -> list[str]:
+        """Words the options that changed these scores."""
+        run = self.scored
+        options = run.provenance.options.replace(skip_missing=len(run.counted) < len(run.rows))
+        return choice.bearing_on(run.measures, describe(options))
+
+    def _document(self, style: Style) -> Document:
+        rows: list[list[Cell | str]] = [[measure.label, _cell(value)] for measure, value in self.scored.aggregate()]
+        caption = "; ".join([f"{len(self):,} topics", *self._conditions()]) + "."
+        return Document(title=self.name, tables=[Table(header=["measure", self.name], rows=rows, caption=caption)])
+
+    def _rows(self) -> list[dict[str, Any]]:
+        keys = self.scored.keys
+        return [{"query_id": topic, **dict(zip(keys, row))} for topic, row in self.scored.counted.items()]
+
+    def _method(self) -> str:
+        return "; ".join([f"Effectiveness was measured on {len(self):,} topics", *self._conditions()])
+
+    def _notes(self) -> Sequence[str]:
+        run, missing = self.scored, self.missing_topics
+        if not missing:
+            return self.input_notes
+        fate = "are left out" if run.provenance.options.skip_missing else "score as empty rankings"
+        unanswered = f"{len(missing):,} of {len(run.rows):,} topics are unanswered"
+        return [*self.input_notes, f"{unanswered}, and {fate}: {listed(missing, 3, str)}."]
+
+
+def _cell(value: str | float) -> Cell | str:
+    if isinstance(value, str):
+        return value
+    return count(value) if isinstance(value, int) else score(value)
+
+
+def _in_c_order(run: RunScores) -> list[Measure]:
+    return sorted(run.measures, key=lambda measure: measure.order)
+
+
+def _topic_lines(run: RunScores, are_z_scores: bool) -> list[str]:
+    """Makes the C program's lines for each topic. One template serves all topics, since there may be millions."""
+    first_row = next(iter(run.counted.values()))
+    template = ""
+    for measure in _in_c_order(run):
+        if measure.definition.summary not in ("run", "geometric"):
+            at = run.keys.index(measure.key)
+            template += _line_template(measure, first_row[at], at + 1, are_z_scores)
+    return [template.format(topic, *row) for topic, row in run.counted.items()]
+
+
+def _summary_lines(run: RunScores, are_z_scores: bool) -> list[str]:
+    """Makes the C program's lines for the topic "all"."""
+    values = {"runid": run.run_id, **{measure.key: value for measure, value in run.aggregate()}}
+    shown = [(measure, values[measure.key]) for measure in _in_c_order(run) if measure.key in values]
+    return [_line_template(measure, value, 1, are_z_scores).format("all", value) for measure, value in shown]
+
+
+def _line_template(measure: Measure, example: object, field: int, are_z_scores: bool) -> str:
+    """Makes a line for `str.format`, which takes the topic as field 0 and a value like `example` as `field`."""
+    name = f"{measure.key:<22}".replace("{", "{{").replace("}", "}}")
+    kind = measure.definition.summary
+    is_count = isinstance(example, int) and kind in ("sum", "run")
+    if isinstance(example, str):
+        value = f"'{{{field}}}'" if kind == "text" else f"{{{field}}}"
+    elif is_count and not are_z_scores:
+        value = f"{{{field}}}"
+    else:
+        value = f"{{{field}:6.4f}}"
+        if are_z_scores:
+            name = "Z" + name
+    return f"{name}\t{{0}}\t{value}\n"
