@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Run independent tasks, here or on the user's executor, with results in task order."""
+"""Runs independent tasks, here or on the user's executor, and tells a caller how far they have come."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     Shared = TypeVar("Shared")
     Task = TypeVar("Task")
     Outcome = TypeVar("Outcome")
-
     Step = TypeVar("Step")
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Judgments prepared once, for any number of runs."""
+"""The front door for runs: it prepares judgments once, and scores any number of runs by them."""
 
 from __future__ import annotations
 
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from typing import Any
 
-    from .engine.panel import Panel
     from .formats.options import ReadingOptions
     from .formats.rankings.runs_and_qrels import Findings
     from .measures import spelling
@@ -43,7 +42,6 @@ if TYPE_CHECKING:
         Runs,
         Source,
         System,
-        Worst,
     )
     from .questions.compare.results_table import AllPairsMatrix, MultiComparisonTable
     from .questions.diff import RunDiff
@@ -109,12 +107,12 @@ class Evaluator:
     ) -> None:
         if complete_set_average not in (None, True, False):
             raise InputError(f"complete_set_average must be None, True or False; got {quoted(complete_set_average)}")
+        if max_docs_per_topic is not None:
+            max_docs_per_topic = whole("max_docs_per_topic", max_docs_per_topic, 1)
         options = Options(
             relevance_level=_checked_level(relevance_level, fractional_grades),
             judged_docs_only=bool(judged_docs_only),
-            max_docs_per_topic=None
-            if max_docs_per_topic is None
-            else whole("max_docs_per_topic", max_docs_per_topic, 1),
+            max_docs_per_topic=max_docs_per_topic,
             num_docs_in_coll=whole("num_docs_in_coll", num_docs_in_coll, 0),
             ignore_identical_ids=bool(ignore_identical_ids),
             skip_missing=complete_set_average is not None and not complete_set_average,
@@ -180,7 +178,7 @@ class Evaluator:
         return {name: EvalResult(each) for systems in held for name, each in systems}
 
     def score_topics(self, run: Run) -> dict[str, tuple[Any, ...]]:
-        """Bare values, for a tight loop: {topic: a value for each measure}, less `runid` and `num_q`.
+        """Gives bare values, for a tight loop: {topic: a value for each measure}, less `runid` and `num_q`.
 
         It has the judged topics that the run names, even with no documents. No rule for unanswered topics applies,
         so a mean of these values may flatter the run; `evaluate` is the safe way.
@@ -201,28 +199,30 @@ class Evaluator:
         return self.scorer.scorer(self._measures)
 
     def _chosen(self, measures: Measures | None) -> list[spelling.Measure]:
-        return (
-            choice.defaults(self._measures) if measures is None else choice.comparable(select(measures, self._measures))
-        )
+        if measures is None:
+            return choice.defaults(self._measures)
+        return choice.comparable(select(measures, self._measures))
 
-    def _panel(
+    def _scores(
         self,
         runs: Mapping[str, Any],
         measures: Sequence[spelling.Measure],
         executor: Executor | None,
         single: Iterable[str] = (),
-    ) -> Panel:
-        """Scores runs into a panel. Those named in `single` must hold one system each."""
+    ) -> Scores:
+        """Scores the runs. Those named in `single` must hold one system each."""
         from .engine.assembly import from_runs
         from .formats.scores.reading import Reading
+        from .scores import Scores
 
         flat = [(name, seed, run) for name, system in runs.items() for seed, run in repeats_of(system).items()]
         held = self.scorer.score_systems([(name, scored(run)) for name, _, run in flat], measures, executor, single)
         members = [(name, seed, each) for (_, seed, _), systems in zip(flat, held) for name, each in systems]
-        return from_runs(members, measures).replace(reading=Reading(used_roles=frozenset(self.scorer.used_roles)))
+        reading = Reading(used_roles=frozenset(self.scorer.used_roles))
+        return Scores(from_runs(members, measures).replace(reading=reading))
 
     def scores(self, runs: Runs, measures: Measures | None = None, *, executor: Executor | None = None) -> Scores:
-        """Every run's scores, ready for a design and for any comparison.
+        """Scores every run, ready for a design and for any comparison.
 
         `runs` is {name: run or Repeats}, or a list of paths. `measures` are by default the evaluator's, less the
         counts and labels that came with a group. A table with a column of systems may hold several.
@@ -231,68 +231,56 @@ class Evaluator:
         >>> evaluator.scores({"old": {"q1": ["b", "a"], "q2": ["a"]}, "new": {"q1": ["a"], "q2": ["a"]}}).measures
         ('RR', 'P@1')
         """
-        from .scores import Scores
-
-        return Scores(self._panel(named_runs(runs, "runs"), self._chosen(measures), executor))
+        return self._scores(named_runs(runs, "runs"), self._chosen(measures), executor)
 
     def score_table(
         self, runs: Runs, measure: Measure | None = None, *, executor: Executor | None = None
     ) -> ScoreTable:
-        """As `scores`, on one measure: by default the only one, or else map."""
-        from .scores import ScoreTable
-
+        """Scores every run on one measure: by default the only one, or else map."""
         chosen = choice.only(self._chosen(measure), named=measure is not None)
-        return ScoreTable(self._panel(named_runs(runs, "runs"), [chosen], executor))
+        return self._scores(named_runs(runs, "runs"), [chosen], executor).table()
 
     def compare_against_baseline(
         self,
         baseline: System,
         candidates: Runs,
         measures: Measures | None = None,
-        test: str = "paired_t",
-        correction: str = "holm",
-        alpha: float = 0.05,
-        num_resamples: int | str = 10000,
-        seed: int | None = None,
-        *,
-        family: str = "all",
-        alternative: str = "two-sided",
+        *settings: Any,
         executor: Executor | None = None,
+        **options: Any,
     ) -> MultiComparisonTable:
-        """Which candidates differ from the baseline? It is `scores`, and then `Scores.compare` with one baseline."""
-        from .engine.procedure import checked_procedure
-        from .questions.compare.results_table import MultiComparisonTable
-        from .questions.compare.rule import compare
+        """Which candidates differ from the baseline? It is a shortcut for `scores` and then `Scores.compare`.
 
-        procedure = checked_procedure(test, correction, alpha, num_resamples, seed, alternative, family)
+        `options` are those of `Scores.compare`. Test, correction, alpha, num_resamples and seed may go by position.
+        """
+        from .questions.compare.results_table import MultiComparisonTable, seen_as
+        from .scores import Scores, by_keyword
+
+        options = dict(**by_keyword(settings), **options)
+        Scores.check_options(**options)
         runs = with_baseline(baseline, candidates)
-        panel = self._panel(runs, self._chosen(measures), executor, single=list(runs)[:1])
-        return MultiComparisonTable(compare(panel, panel.systems[:1], procedure, "error", executor))
+        scores = self._scores(runs, self._chosen(measures), executor, single=list(runs)[:1])
+        return seen_as(MultiComparisonTable, scores.compare(scores.systems[:1], executor=executor, **options))
 
     def compare_all(
         self,
         runs: Runs,
         measure: Measure | None = None,
-        test: str = "paired_t",
-        correction: str = "holm",
-        alpha: float = 0.05,
-        num_resamples: int | str = 10000,
-        seed: int | None = None,
-        *,
+        *settings: Any,
         executor: Executor | None = None,
+        **options: Any,
     ) -> AllPairsMatrix:
-        """Which runs differ from each other? It is `score_table`, and then `ScoreTable.compare_all`."""
-        from .engine.family import check_size
-        from .engine.procedure import checked_procedure
-        from .questions.compare.results_table import AllPairsMatrix
-        from .questions.compare.rule import compare
+        """Which runs differ from each other? It is a shortcut for `scores` on one measure and then `Scores.compare`.
 
-        procedure = checked_procedure(test, correction, alpha, num_resamples, seed, all_pairs=True)
+        `options` are those of `Scores.compare`. Test, correction, alpha, num_resamples and seed may go by position.
+        """
+        from .scores import Scores, by_keyword
+
+        options = dict(**by_keyword(settings), **options)
         named = named_runs(runs, "runs")
-        if len(named) > 1:  # One run may hold several systems.
-            check_size(len(named))
-        panel = self.score_table(named, measure, executor=executor).panel
-        return AllPairsMatrix(compare(panel, None, procedure, "error", executor))
+        systems = len(named) if len(named) > 1 else None  # One run may hold several systems.
+        Scores.check_options(systems, all_pairs=True, **options)
+        return self.score_table(named, measure, executor=executor).compare_all(executor=executor, **options)
 
     def gate(
         self,
@@ -300,25 +288,19 @@ class Evaluator:
         candidate: System,
         margin: Margin,
         measures: Measures | None = None,
-        test: str = "paired_t",
-        correction: str = "holm",
-        alpha: float = 0.05,
-        num_resamples: int | str = 10000,
-        seed: int | None = 0,
-        *,
-        pass_unchanged: bool = False,
-        worst: Worst = None,
+        *settings: Any,
+        **options: Any,
     ) -> GateResult:
-        """Is the candidate shown to lose less than `margin` on every measure? It is `scores`, then `Scores.gate`."""
-        from .engine.procedure import checked_procedure
-        from .questions.gate.result import GateResult
-        from .questions.gate.rule import gate
+        """Is the candidate shown to lose less than `margin`? It is a shortcut for `scores` and then `Scores.gate`.
 
-        procedure = checked_procedure(test, correction, alpha, num_resamples, seed)
+        `options` are those of `Scores.gate`. Test, correction, alpha, num_resamples and seed may go by position.
+        """
+        from .scores import by_keyword
+
         runs = named_pair(baseline, candidate)
-        panel = self._panel(runs, self._chosen(measures), None, single=runs)
-        old, new = panel.systems
-        return GateResult(gate(panel, old, new, margin, procedure, "error", pass_unchanged, worst))
+        scores = self._scores(runs, self._chosen(measures), None, single=runs)
+        old, new = scores.systems
+        return scores.gate(old, new, margin, **by_keyword(settings), **options)
 
     def diff(
         self,

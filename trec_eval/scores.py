@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Scores that carry their design. Every comparison starts from these."""
+"""The front door for scores, which carry their design. Every comparison starts here."""
 
 from __future__ import annotations
 
@@ -14,8 +14,7 @@ from .engine.procedure import checked_procedure
 from .errors import InputError, listed, quoted
 from .formats.tables.values import identifier
 from .numerics.differences import mean
-from .questions.result import ReportResult as Result
-from .questions.scores_words import PanelReport, ScoreTableReport
+from .questions.scores_words import PlainScores
 from .scoring import choice
 
 TYPE_CHECKING = False
@@ -49,7 +48,7 @@ def _some(name: str, given: object) -> list[Any]:
     raise InputError(f"{name} is empty: name one, or give None for all")
 
 
-class Scores(Result):
+class Scores(PlainScores):
     """Scores by system, measure and topic, with the design of the experiment that gave them.
 
     Make them from {system: {measure: {topic: value}}}, by `Scores.read`, or by `Evaluator.scores`. A system may be
@@ -62,13 +61,10 @@ class Scores(Result):
     3
     """
 
-    panel: Panel
-
     def __init__(self, mapping: Mapping[Any, Any] | Panel, *, better: Better = None) -> None:
         panel = mapping.panel if isinstance(mapping, (Scores, ScoreTable)) else mapping
         panel = assembly.directed(panel if isinstance(panel, Panel) else assembly.from_memory(panel), better)
-        super().__init__(PanelReport(panel=panel))
-        vars(self)["panel"] = panel
+        super().__init__(panel=panel)
 
     @staticmethod
     def read(
@@ -140,31 +136,31 @@ class Scores(Result):
 
     @property
     def systems(self) -> tuple[str, ...]:
-        """In the order given."""
+        """The names of the systems, in the order given."""
         return tuple(self.panel.systems)
 
     @property
     def measures(self) -> tuple[str, ...]:
-        """As they were spelled."""
+        """The names of the measures, as they were spelled."""
         return tuple(measure.label for measure in self.panel.measures)
 
     @property
     def topics(self) -> tuple[str, ...]:
-        """Of several collections, they are written collection/topic."""
+        """The ids of the topics. With several collections, each is written collection/topic."""
         return self.panel.topics
 
     @property
     def collections(self) -> tuple[str, ...]:
-        """Empty unless there are several."""
+        """The names of the collections, if there are several."""
         return tuple(part.name for part in self.panel.parts if len(self.panel.parts) > 1)
 
     @property
     def slices(self) -> tuple[str, ...]:
-        """Empty unless `with_topics` or a column gave some."""
+        """The names of the slices, if `with_topics` or a column gave some."""
         return tuple(sorted(set().union(*(self.panel.parts[0].slices or {}).values())))
 
     def select(self, systems: str | Iterable[str] | None = None, measures: Measures | None = None) -> Scores:
-        """Only these systems and measures, in this order, with the design kept and a note on measures left out.
+        """Keeps only these systems and measures, in this order. The design stays, and a note names what is left out.
 
         Raises `InputError` for an unknown name.
 
@@ -180,11 +176,11 @@ class Scores(Result):
         return Scores(panel)
 
     def split(self) -> dict[str, Scores]:
-        """{collection: its scores}, which `join` puts together again, with the same weights."""
+        """Splits the scores into {collection: its scores}, which `join` puts together again with the same weights."""
         return {name: Scores(panel) for name, panel in assembly.split(self.panel).items()}
 
     def table(self, measure: Measure | None = None) -> ScoreTable:
-        """One measure, for the models, power and audit: by default the only one, or else map."""
+        """Gives one measure as a mapping from system to {topic: score}: by default the only one, or else map."""
         return ScoreTable(on_one_measure(self.panel, measure))
 
     def with_topics(
@@ -249,7 +245,7 @@ class Scores(Result):
         return Scores(with_human(self.panel, human_scores.panel))
 
     def draw_topics(self, count: int, seed: int = 0) -> list[str]:
-        """A random sample of the topics, for people to judge. A larger `count` with the same `seed` extends it.
+        """Draws random topics, for people to judge. A larger `count` with the same `seed` extends it.
 
         >>> from trec_eval import demo_scores
         >>> demo_scores().draw_topics(20)[:5] == demo_scores().draw_topics(5)
@@ -329,14 +325,13 @@ class Scores(Result):
         >>> table.family_size, table["reranked", "tweaked", "ndcg@10"].significant()
         (8, True)
         """
-        from .questions.compare.results_table import ResultsTable
-        from .questions.compare.rule import compare
+        from .questions.compare.results_table import compare_systems
 
         procedure = checked_procedure(
             test, correction, alpha, num_resamples, seed, alternative, family, all_pairs=baselines is None
         )
-        return ResultsTable(
-            compare(self.panel, None if baselines is None else several(baselines), procedure, missing, executor)
+        return compare_systems(
+            self.panel, None if baselines is None else several(baselines), procedure, missing, executor
         )
 
     def gate(
@@ -378,8 +373,71 @@ class Scores(Result):
         procedure = checked_procedure(test, correction, alpha, num_resamples, seed)
         return GateResult(gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged, worst))
 
+    def _plain_sample(self, analysis: str, measure: Measure | None, missing: str) -> tuple[Subject, Sample]:
+        from .engine.family import check_size
+        from .engine.pairing import line_up
+        from .questions.wording import Subject
 
-class ScoreTable(Mapping[str, Mapping[str, float]], Result):
+        panel = on_one_measure(self.panel, measure)
+        panel.refuse_design(analysis, advice="it assumes one run a system on independent, equal topics")
+        check_size(len(panel.systems))
+        sample = line_up(panel, panel.measures[0], missing)
+        notes = (*panel.data_notes, *sample.notes)
+        return Subject(measure=panel.measures[0].label, conditions=tuple(sample.conditions), notes=notes), sample
+
+    def audit(
+        self,
+        alpha: float = 0.05,
+        trials: int | None = None,
+        seed: int | None = None,
+        *,
+        measure: Measure | None = None,
+        missing: str = "error",
+        executor: Executor | None = None,
+    ) -> Audit:
+        """How often would each test find a difference that is not there, on data shaped like these?
+
+        `trials` are simulated at each topic count; by default, fewer as topics grow. `measure` is by default the
+        only one, or else map. The other arguments are those of `compare`.
+
+        Raises `InputError` for scores with a design, or if no pair has both wins and losses.
+
+        >>> from trec_eval import demo_scores
+        >>> demo_scores().audit(measure="map", trials=2, seed=0).total_pairs
+        6
+        """
+        from .questions.audit import Audit
+        from .questions.audit_rule import audit
+
+        return Audit(audit(*self._plain_sample("audit", measure, missing), alpha, trials, seed, executor))
+
+    def power(
+        self,
+        deltas: Iterable[float] | None = None,
+        *,
+        measure: Measure | None = None,
+        topics: int | None = None,
+        power: float = 0.8,
+        alpha: float = 0.05,
+        alternative: str = "two-sided",
+        missing: str = "error",
+    ) -> PowerPlan:
+        """Taking these scores as a pilot, how many topics would find true differences of `deltas`?
+
+        It is `stats.power_plan`, with the root mean square over all pairs as the standard deviation, and by default
+        these `topics`. `measure` is by default the only one, or else map. Raises `InputError` for scores with a design.
+
+        >>> from trec_eval import demo_scores
+        >>> demo_scores().power([0.05], measure="map").to_dict()[0]["topics_needed"]
+        43
+        """
+        from .questions.power import plan_from_pilot
+
+        subject, sample = self._plain_sample("power", measure, missing)
+        return plan_from_pilot(subject, sample, deltas, topics, power=power, alpha=alpha, alternative=alternative)
+
+
+class ScoreTable(Mapping[str, Mapping[str, float]], PlainScores):
     """Scores on one measure: a read-only mapping from system to {topic: score}.
 
     Make it from such a mapping, in which None is an empty cell, or from a frame with a column for each system.
@@ -390,8 +448,6 @@ class ScoreTable(Mapping[str, Mapping[str, float]], Result):
     >>> table.compare_all()["new", "old"].wins
     2
     """
-
-    panel: Panel
 
     def __init__(
         self, mapping: Mapping[Any, Any] | Frame | Panel, measure: str | None = None, *, better: Better = None
@@ -408,31 +464,26 @@ class ScoreTable(Mapping[str, Mapping[str, float]], Result):
                 raise InputError("each column of a frame is a system, so make the topic column its index (set_index)")
             named, columns = measure_named(measure or UNNAMED), systems_in(held, "{system: {topic: score}}")
             panel = assemble(entry_from_memory(system, seed, named, column) for system, seed, column in columns)
-        panel = directed(panel, better)
-        super().__init__(ScoreTableReport(panel=panel))
-        vars(self)["panel"] = panel
+        PlainScores.__init__(self, panel=directed(panel, better))
 
     @staticmethod
     def read(path: Source, measure: str | None = None, *, better: Better = None, **options: Any) -> ScoreTable:
-        """As `Scores.read`, for one `measure`: by default the only one, or else map."""
-        from .engine.score_files import read_panel
-        from .formats.options import reading_options
-
-        panel = read_panel(path, measure and [measure], reading_options(**options))
-        return ScoreTable(on_one_measure(panel, measure), better=better)
+        """Reads one `measure`, by default the only one or else map. The options are those of `Scores.read`."""
+        scores = Scores.read(path, measure and [measure], **options)
+        return ScoreTable(on_one_measure(scores.panel, measure), better=better)
 
     @property
     def measure(self) -> str:
-        """As it was spelled; "score" if it has no name."""
+        """The name of the measure as it was spelled, or "score" if it has none."""
         return self.panel.measures[0].label
 
     @property
     def topics(self) -> tuple[str, ...]:
-        """Of several collections, they are written collection/topic."""
+        """The ids of the topics. With several collections, each is written collection/topic."""
         return self.panel.topics
 
     def __getitem__(self, system: str) -> Mapping[str, float]:
-        """Repeats are averaged."""
+        """Gives the system's score on each topic, averaged over its repeats."""
         panel, found = self.panel, {}
         for part in panel.parts:
             columns = list(part.scores.get(panel.measures[0].identity, {}).get(panel.system(system), {}).values())
@@ -448,126 +499,57 @@ class ScoreTable(Mapping[str, Mapping[str, float]], Result):
     def __len__(self) -> int:
         return len(self.panel.systems)
 
-    def compare_against_baseline(
-        self,
-        name: str,
-        test: str = "paired_t",
-        correction: str = "holm",
-        alpha: float = 0.05,
-        num_resamples: int | str = 10000,
-        seed: int | None = None,
-        *,
-        family: str = "all",
-        alternative: str = "two-sided",
-        missing: str = "error",
-        executor: Executor | None = None,
-    ) -> MultiComparisonTable:
-        """Test every other system against the one named. The arguments are those of `Scores.compare`."""
-        from .questions.compare.results_table import MultiComparisonTable
-        from .questions.compare.rule import compare
+    def _rows(self) -> list[dict[str, Any]]:
+        return [{name: value for name, value in row.items() if name != "measure"} for row in super()._rows()]
 
-        procedure = checked_procedure(test, correction, alpha, num_resamples, seed, alternative, family)
-        return MultiComparisonTable(compare(self.panel, [name], procedure, missing, executor))
+    def _settings(self) -> dict[str, Any]:
+        return {"measure": self.measure}
 
-    def compare_all(
-        self,
-        test: str = "paired_t",
-        correction: str = "holm",
-        alpha: float = 0.05,
-        num_resamples: int | str = 10000,
-        seed: int | None = None,
-        *,
-        missing: str = "error",
-        executor: Executor | None = None,
-    ) -> AllPairsMatrix:
-        """Test every pair of systems. The arguments are those of `Scores.compare`."""
-        from .questions.compare.results_table import AllPairsMatrix
-        from .questions.compare.rule import compare
+    def compare_against_baseline(self, name: str, *settings: Any, **options: Any) -> MultiComparisonTable:
+        """Tests every other system against the one named. It is a shortcut for `Scores.compare`, with its options.
 
-        procedure = checked_procedure(test, correction, alpha, num_resamples, seed, all_pairs=True)
-        return AllPairsMatrix(compare(self.panel, None, procedure, missing, executor))
-
-    def gate(
-        self,
-        baseline: str,
-        candidate: str,
-        margin: Margin,
-        test: str = "paired_t",
-        alpha: float = 0.05,
-        num_resamples: int | str = 10000,
-        seed: int | None = 0,
-        *,
-        missing: str = "error",
-        pass_unchanged: bool = False,
-        worst: Worst = None,
-    ) -> GateResult:
-        """Is the candidate shown to lose less than `margin`? The arguments are those of `Scores.gate`."""
-        from .questions.gate.result import GateResult
-        from .questions.gate.rule import gate
-
-        procedure = checked_procedure(test, "holm", alpha, num_resamples, seed)
-        return GateResult(gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged, worst))
-
-    def _plain_sample(self, analysis: str, missing: str) -> tuple[Subject, Sample]:
-        from .engine.family import check_size
-        from .engine.pairing import line_up
-        from .questions.wording import Subject
-
-        self.panel.refuse_design(analysis, advice="it assumes one run a system on independent, equal topics")
-        check_size(len(self))
-        sample = line_up(self.panel, self.panel.measures[0], missing)
-        notes = (*self.panel.data_notes, *sample.notes)
-        return Subject(measure=self.measure, conditions=tuple(sample.conditions), notes=notes), sample
-
-    def audit(
-        self,
-        alpha: float = 0.05,
-        trials: int | None = None,
-        seed: int | None = None,
-        *,
-        missing: str = "error",
-        executor: Executor | None = None,
-    ) -> Audit:
-        """How often would each test find a difference that is not there, on data shaped like these?
-
-        `trials` are simulated at each topic count; by default, fewer as topics grow. The other arguments are those
-        of `Scores.compare`. Raises `InputError` for scores with a design, or if no pair has both wins and losses.
-
-        >>> from trec_eval import demo_scores
-        >>> demo_scores().table("map").audit(trials=2, seed=0).total_pairs
-        6
+        `settings` are test, correction, alpha, num_resamples and seed, by position.
         """
-        from .questions.audit import Audit
-        from .questions.audit_rule import audit
+        from .questions.compare.results_table import MultiComparisonTable, seen_as
 
-        return Audit(audit(*self._plain_sample("audit", missing), alpha, trials, seed, executor))
+        return seen_as(MultiComparisonTable, Scores(self).compare([name], **by_keyword(settings), **options))
 
-    def power(
-        self,
-        deltas: Iterable[float] | None = None,
-        *,
-        topics: int | None = None,
-        power: float = 0.8,
-        alpha: float = 0.05,
-        alternative: str = "two-sided",
-        missing: str = "error",
-    ) -> PowerPlan:
-        """Taking these scores as a pilot, how many topics would find true differences of `deltas`?
+    def compare_all(self, *settings: Any, **options: Any) -> AllPairsMatrix:
+        """Tests every pair of systems. It is a shortcut for `Scores.compare`, with its options.
 
-        As `stats.power_plan`, with the root mean square over all pairs as the standard deviation, and by default
-        these `topics`. Raises `InputError` for scores with a design.
-
-        >>> from trec_eval import demo_scores
-        >>> demo_scores().table("map").power([0.05]).to_dict()[0]["topics_needed"]
-        43
+        `settings` are test, correction, alpha, num_resamples and seed, by position.
         """
-        from .questions.power import plan_from_pilot
+        from .questions.compare.results_table import AllPairsMatrix, seen_as
 
-        subject, sample = self._plain_sample("power", missing)
-        return plan_from_pilot(subject, sample, deltas, topics, power=power, alpha=alpha, alternative=alternative)
+        return seen_as(AllPairsMatrix, Scores(self).compare(**by_keyword(settings), **options))
+
+    def gate(self, baseline: str, candidate: str, margin: Margin, *settings: Any, **options: Any) -> GateResult:
+        """Is the candidate shown to lose less than `margin`? It is a shortcut for `Scores.gate`, with its options.
+
+        `settings` are test, alpha, num_resamples and seed, by position.
+        """
+        keywords = by_keyword(settings, ("test", "alpha", "num_resamples", "seed"))
+        return Scores(self).gate(baseline, candidate, margin, **keywords, **options)
+
+    def audit(self, *settings: Any, **options: Any) -> Audit:
+        """Simulates each test's false positives. It is a shortcut for `Scores.audit`, with its arguments."""
+        return Scores(self).audit(*settings, **options)
+
+    def power(self, *settings: Any, **options: Any) -> PowerPlan:
+        """Plans the number of topics. It is a shortcut for `Scores.power`, with its arguments."""
+        return Scores(self).power(*settings, **options)
+
+
+def by_keyword(
+    settings: Sequence[Any], names: Sequence[str] = ("test", "correction", "alpha", "num_resamples", "seed")
+) -> dict[str, Any]:
+    """Names the settings that a shortcut takes by position."""
+    if len(settings) > len(names):
+        raise TypeError(f"only {', '.join(names)} may be given by position")
+    return dict(zip(names, settings))
 
 
 def on_one_measure(panel: Panel, measure: object) -> Panel:
-    """If nobody named the measure, a note says which others were left out."""
+    """Narrows a panel to one measure. If nobody named it, a note says which others were left out."""
     chosen = [choice.one_among(measure, panel.measures)]
     return panel.keeping(chosen) if measure is None else panel.narrowed(measures=chosen)

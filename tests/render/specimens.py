@@ -5,10 +5,9 @@ from math import inf
 
 from support import AWKWARD_NAMES
 
-from trec_eval.questions.result import ReportResult as Result
+from trec_eval.questions.result import Result
 from trec_eval.render.document import HIGHER, LOWER, Cell, Document, Table, difference, interval, pvalue, score
 from trec_eval.render.plots import HeatMap, Interval, Intervals, Scatter, TopicBars
-from trec_eval.render.report import Report
 
 NOTE = "Two topics went unanswered."
 KEY = "Letters name the systems that this one beats."
@@ -22,35 +21,33 @@ MANY_MEASURES = [
 ]
 
 
-class Specimen(Report):
+class Specimen(Result):
     shown: Document
     data: tuple = ({"system": "x", "mean": 0.5},)
     drawn: tuple = ()
     noted: tuple = (NOTE,)
 
-    def document(self, style):
+    def _document(self, style):
         return self.shown
 
-    def rows(self):
+    def _rows(self):
         return list(self.data)
 
-    def columns(self):
+    def _columns(self):
         return ["system", "mean"]
 
-    def method(self):
+    def _method(self):
         return "We compared them"
 
-    def notes(self):
+    def _notes(self):
         return self.noted
 
-    def plots(self):
+    def _plots(self):
         return list(self.drawn)
 
 
 def result_of(*tables, verdict=(), outcome="", **fields):
-    return Result(
-        Specimen(shown=Document(title="A specimen", tables=tables, verdict=verdict, outcome=outcome), **fields)
-    )
+    return Specimen(shown=Document(title="A specimen", tables=tables, verdict=verdict, outcome=outcome), **fields)
 
 
 def small_table():

@@ -12,7 +12,7 @@ import pytest
 from specimens import KEY, NOTE, Specimen, plots, result_of, small_table
 
 from trec_eval import InputError
-from trec_eval.questions.result import ReportResult as Result
+from trec_eval.questions.result import Result
 from trec_eval.render.document import Document, Table, difference, interval, number, pvalue, score
 
 RESULT = result_of(small_table(), small_table().replace(title="Second"), drawn=plots())
@@ -141,10 +141,10 @@ def test_a_style_without_effect_is_refused(result, style, message):
 
 def test_the_report_is_told_the_markers():
     class Marked(Specimen):
-        def document(self, style):
+        def _document(self, style):
             return Document(title="", tables=[small_table().replace(title=f"With {style.markers}")])
 
-    assert str(Result(Marked(shown=None)).styled(markers="letters")).startswith("With letters")
+    assert str(Marked(shown=None).styled(markers="letters")).startswith("With letters")
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ class Result(Record):
     @property
     def notes(self) -> tuple[str, ...]:
         """Sentences on whatever changes the meaning of the numbers. Every format shows them."""
-        return tuple(dict.fromkeys(self._notes()))
+        return tuple(dict.fromkeys(map(str, self._notes())))
 
     def methods(self) -> str:
         """A sentence for a paper's method section, with the version, options and seed; then the notes."""

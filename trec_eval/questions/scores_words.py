@@ -1,22 +1,79 @@
 # SPDX-License-Identifier: MIT
-"""Scores as they are, before any test."""
+"""Shows scores as they are, before any test: as plain means for people, and in long form for programs."""
 
 from __future__ import annotations
 
 from ..errors import InputError, counted
 from ..numerics.differences import mean
 from ..render.document import Cell, Document, Table, count, score
-from ..render.report import Report, Style
+from .result import Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from ..engine.panel import Panel
+    from ..engine.panel import Panel, Part
+    from ..render.report import Style
+
+
+class PlainScores(Result):
+    """The output that `Scores` and `ScoreTable` share."""
+
+    panel: Panel
+
+    def _document(self, style: Style) -> Document:
+        panel = self.panel
+        header = ["system", "topics", *(f"mean {each.label}" for each in panel.measures)]
+        rows = [self._row_of_means(part, system) for part in panel.parts for system in panel.systems]
+        if len(panel.parts) > 1:
+            header = ["collection", *header]
+        caption = f"Plain means; comparisons also allow for {', '.join(panel.design)}." if panel.design else ""
+        if panel.conditions:
+            caption = f"{caption} {'; '.join(panel.conditions)}.".strip()
+        return Document(title="Scores", tables=[Table(header=header, rows=rows, caption=caption)])
+
+    def _row_of_means(self, part: Part, system: str) -> list[Cell | str]:
+        topics, means = 0, []
+        for measure in self.panel.measures:
+            columns = part.scores.get(measure.identity, {}).get(system, {}).values()
+            values = [value for column in columns for value in column.values()]
+            topics = max(topics, len(set().union(*columns)))
+            means.append(score(mean(values) if values else None))
+        row: list[Cell | str] = [system, count(topics), *means]
+        return [part.name, *row] if len(self.panel.parts) > 1 else row
+
+    def _rows(self) -> list[dict[str, Any]]:
+        """Makes a row for each score, with the columns that give the design when the rows are read back."""
+        panel, rows = self.panel, []
+        if lost := _beyond_columns(panel):
+            raise InputError(f"rows cannot hold {lost} and would give other verdicts; convert the plain scores instead")
+        design = panel.design
+        for measure in panel.measures:
+            for part, system, seed, column in panel.cells(measure):
+                of_column = _design_of_column(panel, design, part, seed)
+                for topic, value in column.items():
+                    row = {"name": system, "qid": topic, "measure": measure.label, "value": value}
+                    rows.append({**row, **of_column, **_design_of_topic(part, topic)} if design else row)
+        return rows
+
+    def _method(self) -> str:
+        panel = self.panel
+        topics = sum(len(part.all_topics()) for part in panel.parts)
+        measures = ", ".join(measure.label for measure in panel.measures)
+        scored = f"{len(panel.systems):,} systems were scored by {measures} on {counted(topics, 'topic')}"
+        return "; ".join([scored, *panel.conditions])
+
+    def _names(self) -> set[str]:
+        panel = self.panel
+        return {*panel.systems, *(part.name for part in panel.parts), *(each.label for each in panel.measures)}
+
+    def _notes(self) -> Sequence[str]:
+        return self.panel.notes
 
 
 def _beyond_columns(panel: Panel) -> str:
+    """Names the part of the design that no column could hold, if there is one."""
     if any(part.human for part in panel.parts):
         return "a human sample"
     if len({part.weight for part in panel.parts}) > 1:
@@ -25,68 +82,23 @@ def _beyond_columns(panel: Panel) -> str:
     return "slices that overlap" if overlap else ""
 
 
-class PanelReport(Report):
-    panel: Panel
-
-    def document(self, style: Style) -> Document:
-        panel, several = self.panel, len(self.panel.parts) > 1
-        rows: list[list[Cell | str]] = []
-        for part in panel.parts:
-            for system in panel.systems:
-                repeats = [part.scores.get(each.identity, {}).get(system, {}).values() for each in panel.measures]
-                topics = max(len(set().union(*columns)) for columns in repeats)
-                values = ([value for column in columns for value in column.values()] for columns in repeats)
-                means = (score(mean(each) if each else None) for each in values)
-                rows.append([*([part.name] if several else []), system, count(topics), *means])
-        header = [*(["collection"] if several else []), "system", "topics"]
-        header += [f"mean {each.label}" for each in panel.measures]
-        caption = f"Plain means; comparisons also allow for {', '.join(panel.design)}." if panel.design else ""
-        if panel.conditions:
-            caption = f"{caption} {'; '.join(panel.conditions)}.".strip()
-        return Document(title="Scores", tables=[Table(header=header, rows=rows, caption=caption)])
-
-    def rows(self) -> list[dict[str, Any]]:
-        """In long form, with the columns that give the design when they are read back."""
-        panel, rows = self.panel, []
-        design, repeated = panel.design, "assessor" if panel.assessed else "seed"
-        if lost := _beyond_columns(panel):
-            raise InputError(f"rows cannot hold {lost} and would give other verdicts; convert the plain scores instead")
-        for measure in panel.measures:
-            for part, system, seed, column in panel.cells(measure):
-                for topic, value in column.items():
-                    row: dict[str, Any] = {"name": system, "qid": topic, "measure": measure.label, "value": value}
-                    if design:
-                        facets = {
-                            "collection": part.name if len(panel.parts) > 1 else None,
-                            repeated: (seed or "1") if panel.assessed or "repeats" in design else None,
-                            "slice": part.slices and ", ".join(part.slices[topic]),
-                            "cluster": part.clusters and part.clusters[topic],
-                            "weight": part.weights and part.weights[topic],
-                        }
-                        row.update((name, each) for name, each in facets.items() if each is not None)
-                    rows.append(row)
-        return rows
-
-    def method(self) -> str:
-        panel = self.panel
-        topics = sum(len(part.all_topics()) for part in panel.parts)
-        measures = ", ".join(measure.label for measure in panel.measures)
-        scored = f"{len(panel.systems):,} systems were scored by {measures} on {counted(topics, 'topic')}"
-        return "; ".join([scored, *panel.conditions])
-
-    def names(self) -> set[str]:
-        panel = self.panel
-        return {*panel.systems, *(part.name for part in panel.parts), *(each.label for each in panel.measures)}
-
-    def notes(self) -> Sequence[str]:
-        return self.panel.notes
+def _design_of_column(panel: Panel, design: Sequence[str], part: Part, seed: str) -> dict[str, object]:
+    cells: dict[str, object] = {}
+    if len(panel.parts) > 1:
+        cells["collection"] = part.name
+    if panel.assessed:
+        cells["assessor"] = seed or "1"
+    elif "repeats" in design:
+        cells["seed"] = seed or "1"
+    return cells
 
 
-class ScoreTableReport(PanelReport):
-    """One measure, which is then a setting and not a column."""
-
-    def rows(self) -> list[dict[str, Any]]:
-        return [{name: value for name, value in row.items() if name != "measure"} for row in super().rows()]
-
-    def settings(self) -> dict[str, Any]:
-        return {"measure": self.panel.measures[0].label}
+def _design_of_topic(part: Part, topic: str) -> dict[str, object]:
+    cells: dict[str, object] = {}
+    if part.slices:
+        cells["slice"] = ", ".join(part.slices[topic])
+    if part.clusters:
+        cells["cluster"] = part.clusters[topic]
+    if part.weights:
+        cells["weight"] = part.weights[topic]
+    return cells

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""CSV and JSON, at full precision."""
+"""Writes rows for programs, at full precision: as CSV, as JSON, or as a pandas or polars frame."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Turn, split and measure tables, for the formats that must fit them to a width."""
+"""Fits tables to the user's style and to a width: reprints their digits, and turns, splits and measures them."""
 
 from __future__ import annotations
 
