@@ -6,6 +6,7 @@ from __future__ import annotations
 import os
 from random import Random
 
+from ._notes import note
 from .errors import InputError
 from .evaluator import Evaluator
 from .scores import Scores
@@ -48,9 +49,7 @@ def demo_scores(measures: Measures | None = None, relevance_level: int = 1, *, c
     else:
         scores = scored()
     panel = scores.panel
-    parts = [
-        part.replace(conditions=[*part.conditions, "synthetic data, generated for this demo"]) for part in panel.parts
-    ]
+    parts = [part.replace(conditions=[*part.conditions, note("synthetic")]) for part in panel.parts]
     return Scores(panel.replace(parts=parts))
 
 
@@ -89,7 +88,7 @@ def _write(folder: str, qrels: dict[str, dict[str, int]], runs: dict[str, dict[s
 def collection(
     topics: int = 50, contrast: float = 1.0, seed: int = 7
 ) -> tuple[dict[str, dict[str, int]], dict[str, dict[str, dict[str, float]]]]:
-    """Qrels, and runs by name."""
+    """Makes up one collection: its qrels, and its runs by name."""
     random = Random(seed)
     qrels: dict[str, dict[str, int]] = {}
     runs: dict[str, dict[str, dict[str, float]]] = {name: {} for name in _SKILL}
