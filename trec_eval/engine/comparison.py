@@ -92,14 +92,13 @@ class Comparison(Record):
 
     @cached_property
     def tally(self) -> tuple[int, int, int]:
-        """Topics that a wins, ties and loses."""
-        nonzero = self.differences.nonzero()
-        higher = len([value for value in nonzero if value > 0])
-        wins = higher if self.sample.sign > 0 else len(nonzero) - higher
-        return wins, self.differences.n - len(nonzero), len(nonzero) - wins
+        """The numbers of topics that a wins, ties and loses."""
+        higher, lower = self.differences.count_signs()
+        ties = self.differences.n - higher - lower
+        return (higher, ties, lower) if self.sample.sign > 0 else (lower, ties, higher)
 
     def worst(self, count: int) -> list[int]:
-        """The positions of the topics on which a lost most."""
+        """Lists the positions of the topics on which a lost most."""
         values, tolerance, sign = self.differences.values, self.differences.tolerance, self.sample.sign
         lost = (at for at, value in enumerate(values) if value * sign < -tolerance)
         return sorted(lost, key=lambda at: values[at] * sign)[:count]
@@ -109,7 +108,7 @@ class Comparison(Record):
         return {}
 
     def interval(self, level: float) -> tuple[float, float]:
-        """For a - b. One-sided if the test is."""
+        """Returns the confidence interval for a - b, which is one-sided if the test is."""
         if level not in self._intervals:
             test = oriented(self.test, self.sample)
             critical = test.critical(self.differences, 1 - level) if test.method.critical else None
@@ -117,7 +116,7 @@ class Comparison(Record):
         return self._intervals[level]
 
     def prediction_interval(self, level: float) -> tuple[float, float]:
-        """For the difference on one more topic of the sample, which is a collection where this is of use."""
+        """Returns an interval for the difference on one more topic, which is of use where topics are collections."""
         error = norm([self.estimate.standard_error, self.differences.sd])
         return Estimate(self.estimate.mean, error, self.estimate.df).interval(level)
 
@@ -135,19 +134,19 @@ class Comparison(Record):
         return Guard(self.estimate.times(sign), a, b, shares, sizes, floor)
 
     def equivalence_pvalue(self, margin: float, *, guarded: bool) -> float:
-        """Two one-sided tests (Schuirmann, 1987)."""
+        """Tests whether the difference lies within the margin, by two one-sided tests (Schuirmann, 1987)."""
         if guarded:
             return max(self.guard().pvalue(margin), self.guard(swapped=True).pvalue(margin))
         return max(self.estimate.pvalue("greater", -margin), self.estimate.pvalue("less", margin))
 
 
 def largest_loss(comparisons: Iterable[Comparison]) -> tuple[str, str, str] | None:
-    """The candidate, baseline and measure with the worst mean, among those that lost on some topic."""
+    """Finds the candidate, baseline and measure with the worst mean, among those that lost on some topic."""
     ordered = sorted(comparisons, key=lambda each: each.estimate.mean * each.sample.sign)
     return next(((*each.names, str(each.sample.measure)) for each in ordered if each.tally[2]), None)
 
 
 def compare_alone(sample: Sample, test: PairedTest, notes: Sequence[str] = ()) -> Comparison:
-    """The sample's first system against its second."""
+    """Compares the sample's first system with its second, outside any family."""
     pvalue, cautions = pvalue_alone(sample, test)
     return Comparison(sample=sample, a=0, b=1, test=test, pvalue=pvalue, notes=[*notes, *sample.notes, *cautions])

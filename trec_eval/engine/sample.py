@@ -6,7 +6,7 @@ from __future__ import annotations
 from functools import cached_property
 from itertools import chain
 from math import fsum, inf
-from operator import mul, truediv
+from operator import mul, sub, truediv
 
 from .._records import Record
 from ..numerics import one_mean
@@ -88,7 +88,7 @@ class Stratum(Record):
         return {}
 
     def observations(self, system: int) -> Column:
-        """The scores of the independent units: topics, clusters, or human-judged topics."""
+        """Returns the scores of the independent units: topics, clusters, or human-judged topics."""
         column = (self.human or self).columns[system]
         if self.clusters is None:
             return column
@@ -98,7 +98,7 @@ class Stratum(Record):
         return self._cluster_means[system]
 
     def shares(self) -> Sequence[float]:
-        """Of each observation in the mean."""
+        """Returns each observation's share in the mean."""
         if self.is_grouped:
             return self._jackknife.shares
         count = len((self.human or self).topics)
@@ -120,7 +120,7 @@ class Stratum(Record):
         return [positions[topic] for topic in (self.human or self).topics]
 
     def estimate(self, a: int, b: int | None) -> Estimate:
-        """Of a - b, or of a alone. Each design has its line here."""
+        """Estimates the mean of a - b, or of a alone. Each design has its line here."""
         if corrected := self.assisted(a, b):
             return corrected.estimate
         if self.is_grouped:
@@ -129,7 +129,7 @@ class Stratum(Record):
         return self.differences(a, b).estimate
 
     def raised(self, system: int, score: float) -> Stratum:
-        """With this score in place of the system's stand-ins."""
+        """Returns a copy that has this score in place of the system's stand-ins."""
         absent = self.absent.get(system, ())
 
         def filled(column: Column) -> Column:
@@ -190,8 +190,30 @@ class Sample(Record):
         return list(chain.from_iterable(stratum.columns[system] for stratum in self.strata))
 
     def differences(self, a: int, b: int) -> Differences:
-        """Topic by topic, whatever the design."""
-        return Differences.between(self.column(a), self.column(b))
+        """Subtracts b from a topic by topic, whatever the design.
+
+        The test and the report both ask, so the answers are kept, while they are fewer than the systems.
+        """
+        if (a, b) in self._kept_differences:
+            return self._kept_differences[a, b]
+        scale = max(self._largest_score(a), self._largest_score(b))
+        differences = Differences(list(map(sub, self.column(a), self.column(b))), scale)
+        if len(self._kept_differences) < len(self.systems):
+            self._kept_differences[a, b] = differences
+        return differences
+
+    @cached_property
+    def _kept_differences(self) -> dict[tuple[int, int], Differences]:
+        return {}
+
+    def _largest_score(self, system: int) -> float:
+        if system not in self._largest_scores:
+            self._largest_scores[system] = largest(self.column(system))
+        return self._largest_scores[system]
+
+    @cached_property
+    def _largest_scores(self) -> dict[int, float]:
+        return {}
 
     @cached_property
     def seed_noise(self) -> Mapping[int, SeedNoise]:
@@ -204,7 +226,7 @@ class Sample(Record):
         return {at: seed_noise([stratum.seeds[at] for stratum in self.strata], weights) for at in repeated}
 
     def estimate(self, a: int, b: int | None = None) -> Estimate:
-        """Of the mean of a - b, or of a alone."""
+        """Estimates the mean of a - b, or of a alone."""
         if len(self.strata) == 1:
             estimate = self.strata[0].estimate(a, b)
         else:
@@ -246,7 +268,7 @@ class Sample(Record):
         return self.replace(strata=[stratum.replace(weight=1.0)], group=stratum.name)
 
     def of_strata(self) -> Sample:
-        """The strata as the topics of a sample of their own, for claims about further ones."""
+        """Makes the strata the topics of a sample of their own, for claims about further ones."""
         strata = self.strata
         columns = {at: [stratum.estimate(at, None).mean for stratum in strata] for at in self.present}
         seeds = {at: list(zip(*(map(mean, stratum.seeds[at]) for stratum in strata))) for at in self.seed_noise}

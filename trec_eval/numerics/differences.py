@@ -1,12 +1,17 @@
 # SPDX-License-Identifier: MIT
-"""Paired differences: their moments, and their mean as an estimate."""
+"""Paired differences: their moments, and their mean as an estimate.
+
+Long columns are arrays of doubles. The top byte of a double holds its sign and its rough size, so questions about
+those are put to the bytes, which is many times quicker than making a float of each value.
+"""
 
 from __future__ import annotations
 
+import struct
+import sys
 from array import array
-from itertools import repeat
 from math import copysign, frexp, fsum, inf, ldexp, sqrt
-from operator import mul, sub
+from operator import sub
 
 from .estimate import Estimate
 
@@ -18,10 +23,18 @@ if TYPE_CHECKING:
 RELATIVE_TOLERANCE = 1e-12
 # Results keep their differences. An array takes a quarter of the memory of a list, but is slower to loop over.
 _PACKED_FROM = 20_000
+_TOP_BYTE = 7 if sys.byteorder == "little" else 0
+_SIGN_BIT = 0x80
+
+
+def _top_bytes(values: array[float]) -> bytes:
+    return values.tobytes()[_TOP_BYTE::8]
 
 
 def largest(values: Sequence[float]) -> float:
-    return max(max(values), -min(values))
+    """Returns the largest absolute value."""
+    has_no_negatives = isinstance(values, array) and values.typecode == "d" and _top_bytes(values).isascii()
+    return max(values) if has_no_negatives else max(max(values), -min(values))
 
 
 def mean(values: Sequence[float]) -> float:
@@ -29,9 +42,14 @@ def mean(values: Sequence[float]) -> float:
 
 
 def norm(values: Sequence[float]) -> float:
-    """As `math.hypot`, whose last digit differs between Python versions."""
+    """Returns the root of the sum of squares. The last digit of `math.hypot` differs between Python versions."""
     unit = largest(values)
     return unit and unit * sqrt(fsum([(value / unit) ** 2 for value in values]))
+
+
+def _deviation(values: list[float], centre: float) -> float:
+    squares = [(gap := value - centre) * gap for value in values]
+    return sqrt(fsum(squares) / (len(values) - 1))
 
 
 class Differences:
@@ -40,16 +58,16 @@ class Differences:
     __slots__ = ("mean", "n", "scale", "sd", "tolerance", "values")
 
     def __init__(self, values: list[float], scale: float) -> None:
-        self.values: Sequence[float] = values if len(values) < _PACKED_FROM else array("d", values)
         self.n = n = len(values)
+        self.values: Sequence[float] = values if n < _PACKED_FROM else array("d", struct.pack(f"{n}d", *values))
         self.scale = scale = scale if scale > 1e-280 else 1e-280
         self.tolerance = tolerance = RELATIVE_TOLERANCE * scale
         centre = fsum(values) / n
-        deviations, unit = list(map(sub, values, repeat(centre))), 1.0
-        if not 1e-100 < scale < 1e100:  # Scaling by a power of two is exact, and keeps the squares in range.
+        if 1e-100 < scale < 1e100:
+            sd = _deviation(values, centre)
+        else:  # Scaling by a power of two is exact, and keeps the squares in range.
             unit = ldexp(1.0, -frexp(scale)[1])
-            deviations = [each * unit for each in deviations]
-        sd = sqrt(fsum(map(mul, deviations, deviations)) / (n - 1)) / unit
+            sd = _deviation([(value - centre) * unit for value in values], 0.0) / unit
         self.mean = centre if abs(centre) > tolerance else 0.0
         self.sd = sd if sd > tolerance else 0.0
 
@@ -77,6 +95,19 @@ class Differences:
         tolerance = self.tolerance
         return [value for value in self.values if value > tolerance or value < -tolerance]
 
+    def count_signs(self) -> tuple[int, int]:
+        """Counts the differences that lie above the tolerance, and those that lie below its negative."""
+        if isinstance(self.values, array):
+            tops, [limit] = _top_bytes(self.values), _top_bytes(array("d", [self.tolerance]))
+            # A top byte decides, unless it is the tolerance's own.
+            if limit not in tops and limit + _SIGN_BIT not in tops:
+                without_higher = tops.translate(None, bytes(range(limit, _SIGN_BIT)))
+                without_lower = tops.translate(None, bytes(range(limit + _SIGN_BIT, 256)))
+                return self.n - len(without_higher), self.n - len(without_lower)
+        nonzero = self.nonzero()
+        higher = len([value for value in nonzero if value > 0])
+        return higher, len(nonzero) - higher
+
     def t_pvalue(self, alternative: str = "two-sided") -> float:
         return self.estimate.pvalue(alternative)
 
@@ -85,12 +116,12 @@ class Differences:
         return mean([((value - self.mean) / spread) ** order for value in self.values])
 
     def skewness(self) -> float | None:
-        """The adjusted coefficient G1."""
+        """Returns the adjusted coefficient G1, or None if it is not defined."""
         n = self.n
         return self._moment(3) * sqrt(n * (n - 1)) / (n - 2) if n >= 3 and self.sd else None
 
     def kurtosis(self) -> float | None:
-        """The adjusted excess coefficient G2."""
+        """Returns the adjusted excess coefficient G2, or None if it is not defined."""
         n = self.n
         if n < 4 or not self.sd:
             return None

@@ -51,7 +51,7 @@ class PairedTest(Record):
         return self.method is TESTS[self.name].exact
 
     def mirrored(self) -> PairedTest:
-        """The same test of b - a."""
+        """Returns the same test of b - a."""
         return self.replace(alternative={"greater": "less", "less": "greater"}.get(self.alternative, self.alternative))
 
     def pvalue(self, differences: Differences) -> float:
@@ -68,8 +68,15 @@ class PairedTest(Record):
             return [(each, 1.0 if each.all_zero else pvalue) for each, pvalue in zip(paired.values(), pvalues)]
         return [(each, 1.0 if each.all_zero else method.pvalue(each, self)) for each in paired.values()]
 
+    def pvalues(self, columns: Columns, paired: Mapping[Pair, Differences]) -> list[float]:
+        """Tests many pairs of these columns, with the results that one test at a time would give."""
+        at_once = self.method.pvalues
+        if at_once and (pvalues := at_once(columns, paired, self)):
+            return [1.0 if each.all_zero else pvalue for each, pvalue in zip(paired.values(), pvalues)]
+        return list(map(self.pvalue, paired.values()))
+
     def critical(self, differences: Differences, alpha: float) -> float | None:
-        """The t beyond which this test rejects, where that is not Student's."""
+        """Returns the t beyond which this test rejects, where that is not Student's."""
         critical = self.method.critical
         return critical(differences, self, alpha) if critical and differences.sd else None
 

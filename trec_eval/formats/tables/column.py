@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 import re
+import struct
 from array import array
 from collections import Counter
 from functools import cached_property
@@ -250,7 +251,7 @@ class Column:
                     return None
             if math.isnan(sum(batch)):
                 blank += sum(map(math.isnan, batch))
-            numbers.fromlist(batch)
+            numbers.frombytes(struct.pack(f"{len(batch)}d", *batch))  # Several times quicker than `fromlist`.
         return _Reading(numbers=numbers, blank=blank, numeric=len(numbers) - blank)
 
     @cached_property

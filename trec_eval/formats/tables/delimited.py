@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: MIT
-"""CSV, TSV and their relatives. A block without quotes is split once and sliced; `csv` reads the others."""
+"""CSV, TSV and their relatives.
+
+A block whose every line is a row of the right width is split once and sliced into columns. For that, the delimiters
+inside its quoted cells are hidden first. `csv` reads the other blocks, and reports their faults.
+"""
 
 from __future__ import annotations
 
@@ -28,6 +32,7 @@ DECIMAL_COMMA = re.compile(r"[-+]?(?:0?,\d+|\d+,(?:\d\d?|\d{4,}))(?:[eE][-+]?\d+
 _GOES_ON = re.compile(r'(?:[^"\t]|"")*(?:(?P<end>")(?=[\t\n])|\Z)')
 _FORMULAS = ("=", "+", "-", "@")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_HIDDEN = "\0"  # Stands for a delimiter inside quotes. Text never holds it.
 
 
 def trimmed(row: Sequence[str]) -> list[str]:
@@ -145,7 +150,7 @@ def _batches(
         lines = range(first, lines.stop)
         column = _split(block, len(lines), delimiter, len(header))
         if column and _all_data(column(0), header):
-            yield column if _is_bare(block, delimiter) else partial(_clean, column, delimiter), lines
+            yield column, lines
             first, unread, failure = lines.stop, "", None
             continue
         rows: list[list[str]] = []
@@ -190,16 +195,34 @@ def _is_lone(row: list[str]) -> bool:
     return len(trimmed(row)) == 1 and not is_comment(row[0]) and not re.search(r"[\t;,|].*[\t;,|]", row[0])
 
 
-def _split(block: str, count: int, delimiter: str, width: int) -> Callable[[int], list[str]] | None:
-    if delimiter == " " or (delimiter != "\t" and '"' in block):
+def _split(block: str, count: int, delimiter: str, width: int) -> Callable[[int], Sequence[str]] | None:
+    """Cuts a block of `count` lines into clean columns, or gives None unless each line has `width` cells."""
+    if delimiter == " ":
         return None
-    tokens = block.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)
+    text = _without_quotes(block, delimiter) if delimiter != "\t" and '"' in block else block
+    if text is None:
+        return None
+    tokens = text.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)
     tokens.pop()
-    is_regular = len(tokens) == (width + 1) * count and tokens[width :: width + 1].count("\n") == count
-    return strided(tokens, width + 1) if is_regular else None
+    if len(tokens) != (width + 1) * count or tokens[width :: width + 1].count("\n") != count:
+        return None
+    column = strided(tokens, width + 1)
+    return column if _is_bare(block, delimiter) else partial(_clean, column, delimiter)
 
 
-def _all_data(first_cells: list[str], header: list[str]) -> bool:
+def _without_quotes(block: str, delimiter: str) -> str | None:
+    """Unquotes the cells and hides their delimiters. Gives None if a cell spans lines, or a quote is out of place."""
+    edge = re.escape(delimiter) + "\n"
+    # The quote comes before the look behind it, because a search for a fixed first character is far quicker.
+    parts = re.split(f'"(?<![^{edge}]")([^"]*(?:""[^"]*)*)"(?=[{edge}])', block)
+    insides = "\n".join(parts[1::2]).replace('""', '"').replace(delimiter, _HIDDEN).split("\n")
+    if len(insides) != len(parts) // 2 or '"' in "".join(parts[::2]):
+        return None
+    parts[1::2] = insides
+    return "".join(parts)
+
+
+def _all_data(first_cells: Sequence[str], header: list[str]) -> bool:
     return {"", '""', "#", header[0]}.isdisjoint(map(str.strip, first_cells))
 
 
@@ -211,6 +234,8 @@ def _is_bare(text: str, delimiter: str = "") -> bool:
 def _clean(column: Callable[[int], Sequence[str]], delimiter: str, position: int) -> Sequence[str]:
     cells = column(position)
     text = "".join(cells)
+    if _HIDDEN in text:
+        cells = [cell.replace(_HIDDEN, delimiter) for cell in cells]
     if _is_bare(text) and "\n" not in text:
         return cells
     cells = list(map(str.strip, cells))
