@@ -30,7 +30,9 @@ if TYPE_CHECKING:
     from .questions.rank_tests import wilcoxon as wilcoxon
     from .questions.simulate import Simulation as Simulation
     from .questions.simulate import Type1Error as Type1Error
+    from .questions.simulate import resampling_tests as resampling_tests
     from .questions.simulate import simulate as simulate
+    from .questions.simulate import simulated_tests as simulated_tests
     from .questions.simulate import type1_error as type1_error
 else:
     __all__, __getattr__, __dir__ = exports(
@@ -39,7 +41,7 @@ else:
             "questions.models": "Anova Generalizability MixedModel Models anova generalizability mixed_model models",
             "questions.power": "PowerPlan power_plan",
             "questions.rank_tests": "sign_test wilcoxon",
-            "questions.simulate": "Simulation Type1Error simulate type1_error",
+            "questions.simulate": "Simulation Type1Error resampling_tests simulate simulated_tests type1_error",
             "questions.pvalues": "adjust_pvalues",
             "numerics.planning": "minimum_detectable_difference power topics_needed",
             "numerics.simulation.nulls": "AsymmetricNormal BetaBinomial Empirical GeneralizedNormal Null TukeyGH",

@@ -13,7 +13,7 @@ def test_distant_systems_get_a_note():
 
 
 def test_many_pairs_are_sampled(monkeypatch):
-    monkeypatch.setattr("trec_eval.questions.audit_rule._EXAMINED", 100)
+    monkeypatch.setattr("trec_eval.questions.audit._EXAMINED", 100)
     table = random_table(0, 9, 10, gap=0)
     audit = ScoreTable(table).audit(trials=1, seed=5)
     expected = random.Random(5).sample(list(itertools.combinations(table, 2)), 10)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
     from typing import Any
 
+    from ..engine.panel import Panel
     from ..engine.sample import Sample
     from ..render.report import Style
     from .wording import Subject
@@ -128,10 +129,25 @@ def power_plan(
     )
 
 
+def pilot_sample(panel: Panel, analysis: str, missing: str) -> tuple[Subject, Sample]:
+    """Lines up scores on one measure as a pilot for further topics, and refuses those with a design."""
+    from ..engine.family import check_size
+    from ..engine.pairing import line_up
+    from .wording import Subject
+
+    panel.refuse_design(analysis, advice="it assumes one run a system on independent, equal topics")
+    check_size(len(panel.systems))
+    [measure] = panel.measures
+    sample = line_up(panel, measure, missing)
+    notes = (*panel.data_notes, *sample.notes)
+    return Subject(measure=measure.label, conditions=tuple(sample.conditions), notes=notes), sample
+
+
 def plan_from_pilot(
-    pilot: Subject, sample: Sample, deltas: Iterable[float] | None, topics: int | None, **options: Any
+    panel: Panel, deltas: Iterable[float] | None, topics: int | None, missing: str, **options: Any
 ) -> PowerPlan:
     """Plans with the root mean square, over all pairs of systems, of the standard deviation of their differences."""
+    pilot, sample = pilot_sample(panel, "power", missing)
     sd = pooled_error(list(map(sample.column, sample.present)))[0] * sqrt(2 * sample.size)
     if not sd:
         raise InputError(

@@ -1,23 +1,30 @@
 # SPDX-License-Identifier: MIT
-"""False-positive rates by simulation."""
+"""Asks how often each test finds a difference that is not there, by simulation."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 
-from ..errors import UnknownName, listed, quoted
-from ..numerics.simulation.trials import RejectionRate, run_scenarios
-from .result import ReportResult as Result
-from .simulate_rule import scenarios
-from .simulate_words import SimulationReport
+from .._checks import draws, one_of, probability, seed_or_draw, several, whole
+from ..errors import InputError, UnknownName, listed, quoted
+from ..numerics.paired import TESTS
+from ..numerics.simulation.nulls import AsymmetricNormal, BetaBinomial, GeneralizedNormal, Null, TukeyGH
+from ..numerics.simulation.trials import SIMULATED_TESTS, RejectionRate, Scenario, rejection_rates
+from ..render.document import Cell, Document, Table, count
+from ..render.plots import ErrorRates
+from .result import Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from concurrent.futures import Executor
+    from typing import Any
 
-    from ..numerics.simulation.nulls import Null
-    from ..numerics.simulation.trials import Rates
+    from ..render.plots import Plot
+    from ..render.report import Style
+
+_MOST_TOPICS = 1_000_000
 
 
 class Simulation(Result):
@@ -32,9 +39,50 @@ class Simulation(Result):
     seed: int
     num_resamples: int
 
-    def __init__(self, simulation: Rates) -> None:
-        super().__init__(SimulationReport(simulation=simulation))
-        vars(self).update(simulation.as_dict())
+    def _document(self, style: Style) -> Document:
+        return Document(title="Type I error", tables=[self._rates_table()])
+
+    def _rates_table(self) -> Table:
+        rows: dict[tuple[str, int], list[Cell | str]] = {}
+        for each in self.rates:
+            row = rows.setdefault((each.null, each.n), [each.null, count(each.n), count(each.trials)])
+            low, high = each.interval
+            row.append(Cell(text=f"{each.rate:.3f} [{low:.3f}, {high:.3f}]"))
+        return Table(
+            title="False-positive rates",
+            header=["null", "topics", "trials", *dict.fromkeys(each.test for each in self.rates)],
+            rows=list(rows.values()),
+            caption=f"Two-sided tests at alpha = {self.alpha:g}, with 95% Monte Carlo intervals; {self._draws()}. "
+            f"The true mean difference is zero, so a valid test stays at or below {self.alpha:g}.",
+        )
+
+    def _draws(self) -> str:
+        if any(each.test in resampling_tests() for each in self.rates):
+            return f"seed {self.seed}, {self.num_resamples:,} resamples a trial"
+        return f"seed {self.seed}"
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {**each.as_dict(), "rate": each.rate, "ci_low": each.interval[0], "ci_high": each.interval[1]}
+            for each in self.rates
+        ]
+
+    def _method(self) -> str:
+        return (
+            f"False-positive rates of two-sided tests at alpha = {self.alpha:g} were estimated by "
+            f"simulating differences with mean zero ({self._draws()})"
+        )
+
+    def _settings(self) -> dict[str, Any]:
+        return {"alpha": self.alpha, "resamples": self.num_resamples, "seed": self.seed}
+
+    def _plots(self) -> list[Plot]:
+        nulls: dict[str, dict[str, list[tuple[int, float, float, float]]]] = {}
+        for each in self.rates:
+            series = nulls.setdefault(each.null, {})
+            series.setdefault(each.test, []).append((each.n, each.rate, *each.interval))
+        caption = "Share of true null hypotheses rejected, with 95% Monte Carlo intervals."
+        return [ErrorRates(title=null, caption=caption, series=each, alpha=self.alpha) for null, each in nulls.items()]
 
 
 class Type1Error(Simulation, Mapping[str, RejectionRate]):
@@ -78,7 +126,13 @@ def simulate(
     >>> [each.rate > 0.5 for each in study.rates]
     [False, True]
     """
-    return Simulation(run_scenarios(scenarios(nulls, sizes, trials), tests, alpha, num_resamples, seed, executor))
+    scenarios, names = _scenarios(nulls, sizes, trials), _test_names(tests)
+    if not names or not scenarios:
+        raise InputError("nothing to simulate: give at least one test, null and topic count")
+    alpha, num_resamples = probability("alpha", alpha), draws("num_resamples", num_resamples)
+    seed = seed_or_draw(seed)
+    rates = rejection_rates(scenarios, names, alpha, num_resamples, seed, executor)
+    return Simulation(rates=rates, alpha=alpha, seed=seed, num_resamples=num_resamples)
 
 
 def type1_error(
@@ -101,4 +155,56 @@ def type1_error(
     >>> rates["paired_t"].rate < 0.2 < rates["wilcoxon"].rate
     True
     """
-    return Type1Error(run_scenarios(scenarios([null], [n], trials), tests, alpha, num_resamples, seed, executor))
+    simulation = simulate([null], [n], tests, trials, alpha, seed, num_resamples=num_resamples, executor=executor)
+    return Type1Error(**simulation.as_dict())
+
+
+def simulated_tests() -> tuple[str, ...]:
+    """Names every test that `simulate` can run.
+
+    >>> simulated_tests()[0]
+    'paired_t'
+    """
+    return SIMULATED_TESTS
+
+
+def resampling_tests() -> tuple[str, ...]:
+    """Names the tests that resample, and so use `num_resamples` and `seed`.
+
+    >>> "bootstrap" in resampling_tests(), "paired_t" in resampling_tests()
+    (True, False)
+    """
+    return tuple(name for name, method in TESTS.items() if method.draws)
+
+
+def _test_names(tests: Iterable[str]) -> list[str]:
+    names = ("sign" if name == "sign_test" else name for name in several(tests))
+    return list(dict.fromkeys(one_of("test", name, SIMULATED_TESTS) for name in names))
+
+
+def _study_nulls() -> list[Null]:
+    """Makes the default grid, after Urbano (2026)."""
+    return [
+        *(family(skewness=skewness) for family in (TukeyGH, AsymmetricNormal) for skewness in (3, 1.5, 0.5)),
+        *(family(kurtosis=kurtosis) for family in (TukeyGH, GeneralizedNormal) for kurtosis in (3, 15)),
+        GeneralizedNormal(kurtosis=0),
+        BetaBinomial("P@10", sd=0.25),
+        BetaBinomial("RR@10", sd=0.45),
+    ]
+
+
+def _scenarios(nulls: Iterable[Null] | None, sizes: Iterable[int], trials: int | None) -> list[Scenario]:
+    """Crosses each null with each topic count, and numbers the nulls that share a name."""
+    counts = sorted({whole("n", n, 2, _MOST_TOPICS) for n in several(sizes)})
+    trials = None if trials is None else draws("trials", trials)
+    found = []
+    copies: Counter[str] = Counter()
+    for null in _study_nulls() if nulls is None else several(nulls):
+        if not isinstance(null, Null):
+            raise InputError(f"null must be a distribution such as stats.TukeyGH(skewness=1); got {quoted(null)}")
+        copies[null.name] += 1
+        name = null.name if copies[null.name] == 1 else f"{null.name} ({copies[null.name]})"
+        for n in counts:
+            chosen = trials or min(max(5_000_000 // n, 200), 10_000)
+            found.append(Scenario(name=name, nulls=[null], n=n, trials=chosen))
+    return found

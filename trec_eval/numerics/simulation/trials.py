@@ -6,10 +6,8 @@ from __future__ import annotations
 from math import ceil, sqrt
 from random import Random
 
-from ..._checks import draws, one_of, probability, seed_or_draw, several
 from ..._records import Record
 from ..._tasks import run_tasks
-from ...errors import InputError
 from ..differences import Differences, largest
 from ..paired import TESTS, PairedTest
 from ..rank_tests import RANK_TESTS
@@ -17,7 +15,7 @@ from .screens import SCREENS, surely_above
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Iterator, Sequence
     from concurrent.futures import Executor
 
     from .nulls import Null
@@ -50,19 +48,6 @@ class RejectionRate(Record):
         return min(max((centre - reach) / total, 0.0), self.rate), max(min((centre + reach) / total, 1.0), self.rate)
 
 
-class Rates(Record):
-    """`rates` has one entry for each null, topic count and test."""
-
-    rates: tuple[RejectionRate, ...]
-    alpha: float
-    seed: int
-    num_resamples: int
-
-    @property
-    def resampled(self) -> bool:
-        return any(TESTS[each.test].draws for each in self.rates if each.test in TESTS)
-
-
 class Scenario(Record):
     """Trials of `n` topics, shared evenly among `nulls` and reported together under `name`."""
 
@@ -72,19 +57,27 @@ class Scenario(Record):
     trials: int
 
 
-def _count_rejections(
-    setting: tuple[Sequence[Scenario], Sequence[str], float, int], task: tuple[int, int, int, int]
-) -> list[int]:
-    (scenarios, tests, alpha, resamples), (scenario, null, trials, seed) = setting, task
-    n, sample = scenarios[scenario].n, scenarios[scenario].nulls[null].sample
-    random = Random(seed)
+class _Batch(Record):
+    """Holds one task: so many trials on one null of one scenario, each given by its position."""
+
+    scenario: int
+    null: int
+    trials: int
+    seed: int
+
+
+def _count_rejections(setting: tuple[Sequence[Scenario], Sequence[str], float, int], batch: _Batch) -> list[int]:
+    scenarios, tests, alpha, resamples = setting
+    scenario = scenarios[batch.scenario]
+    null, random = scenario.nulls[batch.null], Random(batch.seed)
     deciders = [_decider(test, alpha, resamples) for test in tests]
     rejections = [0] * len(tests)
-    for trial in range(trials):
-        values = sample(n, random)
+    for trial in range(batch.trials):
+        values = null.sample(scenario.n, random)
         differences = Differences(values, largest(values))
         for position, rejects in enumerate(deciders):
-            rejections[position] += rejects(differences, seed + trial + 1)
+            if rejects(differences, batch.seed + trial + 1):
+                rejections[position] += 1
     return rejections
 
 
@@ -104,37 +97,33 @@ def _decider(name: str, alpha: float, resamples: int) -> Callable[[Differences, 
     return rejects
 
 
-def run_scenarios(
-    scenarios: Sequence[Scenario],
-    tests: Iterable[str],
-    alpha: float,
-    num_resamples: int,
-    seed: int | None,
-    executor: Executor | None,
-) -> Rates:
-    names = several(tests)
-    tests = list(
-        dict.fromkeys(one_of("test", "sign" if name == "sign_test" else name, SIMULATED_TESTS) for name in names)
-    )
-    if not tests or not scenarios:
-        raise InputError("nothing to simulate: give at least one test, null and topic count")
-    alpha, num_resamples = probability("alpha", alpha), draws("num_resamples", num_resamples)
-    seed = seed_or_draw(seed)
-    # Tasks and their seeds are fixed here, so the result cannot depend on who runs them.
-    tasks = []
+def _batches(scenarios: Sequence[Scenario], seed: int) -> Iterator[_Batch]:
+    """Fixes the tasks and their seeds in advance, so that the result cannot depend on who runs them."""
     for index, scenario in enumerate(scenarios):
         seeds = Random(f"{seed} {scenario.name} {scenario.n}")
         most = max(_VALUES_PER_TASK // scenario.n, ceil(scenario.trials / 2000))
         for null in range(len(scenario.nulls)):
             share = len(range(null, scenario.trials, len(scenario.nulls)))
-            tasks += [(index, null, min(most, share - start), seeds.getrandbits(64)) for start in range(0, share, most)]
-    outcomes = run_tasks(_count_rejections, (scenarios, tests, alpha, num_resamples), tasks, executor, "trials")
+            for start in range(0, share, most):
+                yield _Batch(scenario=index, null=null, trials=min(most, share - start), seed=seeds.getrandbits(64))
+
+
+def rejection_rates(
+    scenarios: Sequence[Scenario],
+    tests: Sequence[str],
+    alpha: float,
+    resamples: int,
+    seed: int,
+    executor: Executor | None,
+) -> tuple[RejectionRate, ...]:
+    """Runs the trials, and returns a rate for each scenario and test."""
+    batches = list(_batches(scenarios, seed))
+    outcomes = run_tasks(_count_rejections, (scenarios, tests, alpha, resamples), batches, executor, "trials")
     totals = [[0] * len(tests) for _ in scenarios]
-    for task, outcome in zip(tasks, outcomes):
-        totals[task[0]] = [old + new for old, new in zip(totals[task[0]], outcome)]
-    rates = tuple(
+    for batch, outcome in zip(batches, outcomes):
+        totals[batch.scenario] = [old + new for old, new in zip(totals[batch.scenario], outcome)]
+    return tuple(
         RejectionRate(null=scenario.name, n=scenario.n, test=test, rejections=rejections, trials=scenario.trials)
         for scenario, counts in zip(scenarios, totals)
         for test, rejections in zip(tests, counts)
     )
-    return Rates(rates=rates, alpha=alpha, seed=seed, num_resamples=num_resamples)
