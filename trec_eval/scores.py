@@ -23,13 +23,11 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from typing import Any
 
-    from .engine.sample import Sample
     from .questions.argument_types import Better, ByTopic, Frame, Margin, Measure, Measures, Source, Worst
     from .questions.audit import Audit
     from .questions.compare.results_table import AllPairsMatrix, MultiComparisonTable, ResultsTable
     from .questions.gate.result import GateResult
     from .questions.power import PowerPlan
-    from .questions.wording import Subject
 
 
 class Mean(Record):
@@ -373,18 +371,6 @@ class Scores(PlainScores):
         procedure = checked_procedure(test, correction, alpha, num_resamples, seed)
         return GateResult(gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged, worst))
 
-    def _plain_sample(self, analysis: str, measure: Measure | None, missing: str) -> tuple[Subject, Sample]:
-        from .engine.family import check_size
-        from .engine.pairing import line_up
-        from .questions.wording import Subject
-
-        panel = on_one_measure(self.panel, measure)
-        panel.refuse_design(analysis, advice="it assumes one run a system on independent, equal topics")
-        check_size(len(panel.systems))
-        sample = line_up(panel, panel.measures[0], missing)
-        notes = (*panel.data_notes, *sample.notes)
-        return Subject(measure=panel.measures[0].label, conditions=tuple(sample.conditions), notes=notes), sample
-
     def audit(
         self,
         alpha: float = 0.05,
@@ -406,10 +392,9 @@ class Scores(PlainScores):
         >>> demo_scores().audit(measure="map", trials=2, seed=0).total_pairs
         6
         """
-        from .questions.audit import Audit
-        from .questions.audit_rule import audit
+        from .questions.audit import audit
 
-        return Audit(audit(*self._plain_sample("audit", measure, missing), alpha, trials, seed, executor))
+        return audit(on_one_measure(self.panel, measure), alpha, trials, seed, missing, executor)
 
     def power(
         self,
@@ -433,8 +418,8 @@ class Scores(PlainScores):
         """
         from .questions.power import plan_from_pilot
 
-        subject, sample = self._plain_sample("power", measure, missing)
-        return plan_from_pilot(subject, sample, deltas, topics, power=power, alpha=alpha, alternative=alternative)
+        panel = on_one_measure(self.panel, measure)
+        return plan_from_pilot(panel, deltas, topics, missing, power=power, alpha=alpha, alternative=alternative)
 
 
 class ScoreTable(Mapping[str, Mapping[str, float]], PlainScores):
