@@ -1,2 +1,7 @@
 # SPDX-License-Identifier: MIT
-"""Asks which systems really differ."""
+"""Asks which systems differ.
+
+`rule` tests them, and `results_table`, `leaderboard` and `two_systems` are the results. `paper_table` makes the table
+for a paper and its caption, and `words` the verdict and the table of tests. `groups` covers collections and slices.
+`exhibits` has the tables and plots that the gate shows too.
+"""

@@ -1,13 +1,10 @@
 # SPDX-License-Identifier: MIT
-"""Two systems on one measure, and the tables and plots of them that larger reports reuse."""
+"""Makes the cells, tables and plots of tested pairs that several results show."""
 
 from __future__ import annotations
 
-from ...engine.doubts import examine
-from ...render.document import Cell, Document, Table, count, difference, interval, number, percent, pvalue, score
-from ...render.report import Report, Style
-from .. import wording
-from ..wording import by_model, cautions, design_phrases, heading, phrase_for_test, unit_of
+from ...render.document import MARKERS, Cell, Table, count, difference, interval, number, percent, score
+from ..wording import by_model, heading, unit_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,101 +12,14 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ...engine.comparison import Comparison
+    from ...engine.family import Outcome
     from ...render.plots import Interval, Plot
 
 MOST_PLOTS = 8
 
 
-class ComparisonReport(Report):
-    comparison: Comparison
-
-    def document(self, style: Style) -> Document:
-        each, sample = self.comparison, self.comparison.sample
-        rows: list[list[Cell | str]] = [
-            [f"mean of {each.names[0]}", score(sample.means[each.a])],
-            [f"mean of {each.names[1]}", score(sample.means[each.b])],
-            ["difference", difference(each.estimate.mean)],
-            *(self._test_rows() if sample.backs_claims else ()),
-            ["effect size (dz)", number(each.differences.effect_size)],
-            ["wins/ties/losses", tally(each)],
-            ["skewness", number(each.differences.skewness())],
-            ["collections" if sample.of_collections else "topics", count(sample.size)],
-        ]
-        procedure = [phrase_for_test(each.test), "one comparison, no correction"]
-        if each.family:
-            procedure = [wording.procedure_phrase(each.family.procedure, each.family.size)]
-        caption = wording.sentence(*procedure, *design_phrases([sample]))
-        if by_model(sample):
-            caption += f" Effect size, wins and skewness are of single topics{by_model(sample)}."
-        table = Table(header=["", heading(sample)], rows=rows, caption=caption)
-        return Document(title=" against ".join(each.names) + self._place(), tables=[table], verdict=self._verdict())
-
-    def _test_rows(self) -> list[list[Cell | str]]:
-        each = self.comparison
-        rows: list[list[Cell | str]] = [
-            [f"95% CI ({each.test.method.interval_name})", interval(*each.interval(0.95))],
-            ["t" if each.test.method.studentized else "statistic", number(each.statistic)],
-        ]
-        if not each.sample.is_plain:
-            rows.append(["df", degrees(each)])
-        rows.append(["p", pvalue(each.pvalue)])
-        if each.family:
-            rows.append(["p_adj", pvalue(each.adjusted)])
-        return rows
-
-    def _verdict(self) -> list[str]:
-        each = self.comparison
-        if not each.sample.backs_claims:
-            return [wording.too_few_collections(each.sample.size)]
-        return cautions(examine([each])) if each.significant() and not each.sample.of_collections else []
-
-    def _place(self) -> str:
-        return "" if self.comparison.sample.group is None else f" in {self.comparison.sample.group}"
-
-    def rows(self) -> list[dict[str, Any]]:
-        each = self.comparison
-        row = {
-            "name_a": each.names[0],
-            "name_b": each.names[1],
-            "measure": each.sample.measure,
-            "mean_a": each.sample.means[each.a],
-            "mean_b": each.sample.means[each.b],
-            "mean_diff": each.estimate.mean,
-            "statistic": each.statistic,
-            "pvalue": each.pvalue,
-            **({"adjusted_pvalue": each.adjusted} if each.family else {}),
-        }
-        return [{**row, **details(each, each.interval(0.95))}]
-
-    def settings(self) -> dict[str, Any]:
-        each = self.comparison
-        return {**wording.settings_of_test(each.test), "ci_level": 0.95, **wording.conditions_setting([each.sample])}
-
-    def method(self) -> str:
-        each = self.comparison
-        subject = f"{' and '.join(each.names)} were compared on {wording.topics_phrase([each.sample])}{self._place()}"
-        phrases = design_phrases([each.sample])
-        if each.family:
-            procedure = wording.procedure_phrase(each.family.procedure, each.family.size)
-            return f"{subject} ({'; '.join([procedure, *phrases])})"
-        return "; ".join([f"{subject} with a {phrase_for_test(each.test)}, without correction", *phrases])
-
-    def notes(self) -> Sequence[str]:
-        return self.comparison.notes
-
-    def plots(self) -> list[Plot]:
-        each = self.comparison
-        if not each.sample.backs_claims:
-            return topic_plots([each])
-        row = interval_row(each, f"{each.names[0]}: {heading(each.sample)}", each.interval(0.95))
-        plots = interval_plots([(each, row)], f"Differences from {each.names[1]}", "The mean with its 95% interval.")
-        return [*plots, *topic_plots([each])]
-
-    def appendix(self) -> list[Table]:
-        return worst_topics([self.comparison], 10)
-
-
 def details(comparison: Comparison, ends: tuple[float, float]) -> dict[str, Any]:
+    """Gives the columns that end every row of a comparison, with `ends` as its interval."""
     return {
         "topics": comparison.sample.size,
         "ci_low": ends[0],
@@ -120,6 +30,11 @@ def details(comparison: Comparison, ends: tuple[float, float]) -> dict[str, Any]
         "standard_error": comparison.estimate.standard_error,
         "df": comparison.estimate.df,
     }
+
+
+def marked(outcome: Outcome) -> Cell:
+    """Shows a difference, with an arrow if it is significant."""
+    return difference(outcome.difference, MARKERS[outcome.direction]).replace(tone=outcome.gain)
 
 
 def tally(comparison: Comparison) -> Cell:
@@ -153,7 +68,7 @@ def interval_row(
 def interval_plots(
     rows: Sequence[tuple[Comparison, Interval]], title: str, caption: str, axis: str = "Mean difference"
 ) -> list[Plot]:
-    """One for each unit."""
+    """Plots the intervals, with a plot for each unit of measurement."""
     from ...render.plots import Intervals
 
     units: dict[str | None, list[Interval]] = {}
@@ -165,7 +80,7 @@ def interval_plots(
 
 
 def topic_plots(comparisons: Sequence[Comparison]) -> list[Plot]:
-    """Of the first few. Those in one unit share a scale."""
+    """Plots the topics' differences of the first few comparisons. Those in one unit share a scale."""
     from ...render.plots import TopicBars
 
     shown, plots = comparisons[:MOST_PLOTS], []
@@ -187,14 +102,14 @@ def topic_plots(comparisons: Sequence[Comparison]) -> list[Plot]:
 
 
 def first_of(plots: Sequence[Plot], total: int) -> list[Plot]:
-    """The plots, of which the last says how many were left out."""
+    """Adds to the last plot's caption how many of `total` were left out."""
     if total == len(plots):
         return list(plots)
     return [*plots[:-1], plots[-1].replace(caption=f"{plots[-1].caption} {total - len(plots):,} more are not plotted.")]
 
 
 def worst_topics(comparisons: Sequence[Comparison], most: int) -> list[Table]:
-    """One table, or none if no topic lost."""
+    """Tabulates the topics that lost most. The list is empty if none lost."""
     rows: list[list[Cell | str]] = []
     several_baselines = len({each.names[1] for each in comparisons}) > 1
     for each in comparisons:
@@ -208,7 +123,7 @@ def worst_topics(comparisons: Sequence[Comparison], most: int) -> list[Table]:
 
 
 def design_tables(comparisons: Sequence[Comparison], level: float) -> list[Table]:
-    """What the seeds or the human sample did to these overall comparisons."""
+    """Tabulates what the seeds or the human sample did to these overall comparisons."""
     return [table for table in (_seeds(comparisons), _human_sample(comparisons, level)) if table.rows]
 
 

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: MIT
-"""All pairs as a ranking: each system with its mean, its interval and the ranks that it may truly have."""
+"""Shows all pairs as a ranking: each system with its mean, its interval and the ranks that it may truly have."""
 
 from __future__ import annotations
 
 from itertools import groupby
 
 from ...render.document import Cell, Document, Table, count, percent, score
-from ...render.report import Report, Style
+from ..result import Result
 from ..wording import cautions, conditions_setting, family_phrases, heading, procedure_settings, sentence, some, span
 from .exhibits import mean_interval_cell
 
@@ -17,139 +17,169 @@ if TYPE_CHECKING:
 
     from ...engine.family import Outcomes
     from ...render.plots import Plot
+    from ...render.report import Style
     from .rule import Comparisons, Findings, Standing
 
 _MOST_NAMED = 300  # Beyond so many systems, neighbours in the ranking are given as "first to last".
 
 
-class LeaderboardReport(Report):
-    result: Comparisons
-    findings: Sequence[Findings]
+class Leaderboard(Result):
+    """How do the systems rank, and how sure is each rank? It comes from `ResultsTable.leaderboard`."""
 
-    def _rivals(self, findings: Findings, standing: Standing) -> list[str]:
-        """The systems that this one is not separated from, best first."""
-        names, rivals = self.result.systems, []
-        for near, run in groupby(findings.order, lambda at: at != standing.system and not standing.gains[at]):
-            members = [names[at] for at in run] if near else []
-            rivals += [f"{members[0]} to {members[-1]}"] if len(members) > 2 and len(names) > _MOST_NAMED else members
-        return rivals
+    _comparisons: Comparisons
+    _measures: Sequence[Findings]
 
-    def _row(self, findings: Findings, standing: Standing) -> dict[str, Any]:
-        sample, procedure = findings.overall.sample, self.result.procedure
-        low, high = sample.mean_interval(standing.system, 1 - procedure.alpha) or (None, None)
-        return {
-            "measure": sample.measure,
-            "rank": standing.rank,
-            "system": sample.systems[standing.system],
-            "mean": sample.means[standing.system],
-            "ci_low": low,
-            "ci_high": high,
-            "best_rank": standing.best if procedure.correction.familywise else None,
-            "worst_rank": standing.worst if procedure.correction.familywise else None,
-            "better_than": len(findings.order) - standing.worst,
-            "worse_than": standing.best - 1,
-            "not_separated": standing.worst - standing.best,
-        }
-
-    def rows(self) -> list[dict[str, Any]]:
-        return [
-            {**self._row(findings, each), "not_separated_from": "; ".join(self._rivals(findings, each))}
-            for findings in self.findings
-            for each in findings.standings
-        ]
-
-    def table(self, findings: Findings, ending: str) -> Table:
-        level, ranked = percent(1 - self.result.procedure.alpha), self.result.procedure.correction.familywise
-        rows: list[list[Cell | str]] = []
-        for each in findings.standings:
-            row = self._row(findings, each)
-            mean = score(row["mean"]).replace(bold=each.rank == 1)
-            ends = mean_interval_cell(None if row["ci_low"] is None else (row["ci_low"], row["ci_high"]))
-            ranks = [span([each.best, each.worst])] if ranked else []
-            counts = (count(row[key]) for key in ("better_than", "worse_than", "not_separated"))
-            rows.append([str(each.rank), row["system"], mean, ends, *ranks, *counts])
-        header = ["rank", "system", heading(findings.overall.sample), f"{level} CI"]
-        promise = "This correction gives no confidence sets for ranks."
-        if ranked:
-            header.append("ranks")
-            promise = f"The ranks hold for all systems at once, with {level} confidence."
-        return Table(
-            title=f"Leaderboard on {findings.measure.label}" if len(self.findings) > 1 else "Leaderboard",
-            header=[*header, "beats", "beaten by", "not separated"],
-            rows=rows,
-            caption="Beats, beaten by: systems that differ significantly. Each interval is for that mean alone, so "
-            f"overlap does not show a tie. {promise} {ending}".strip(),
-            emphasis="Bold: best.",
+    def _document(self, style: Style) -> Document:
+        measures, how_tested = self._measures, sentence(*family_phrases(self._measures))
+        return Document(
+            title="Leaderboard",
+            tables=[table(findings, how_tested, name_measure=len(measures) > 1) for findings in measures],
+            verdict=[*verdict(measures), *cautions(self._comparisons.doubts(measures))],
         )
 
-    def verdict(self) -> list[str]:
-        sentences, names = [], self.result.systems
-        for findings in (each for each in self.findings if len(each.order) > 1):
-            leaders = [names[each.system] for each in findings.standings if each.rank == 1]
-            rivals = [names[at] for at in findings.order[1:] if findings.standings[0].gains[at] >= 0]
-            others = "all others" if len(findings.order) == len(names) else "all others that have an average"
-            lead = (
-                f"is not significantly ahead of {some(rivals, 5)}" if rivals else f"is significantly ahead of {others}"
-            )
-            place = f"{leaders[0]} ranks first and"
-            if len(leaders) > 1:
-                place = f"{some(leaders, 5)} share first place; {leaders[0]}"
-            sentences += [pairs_that_differ(findings, findings.overall), f"{place} {lead}."]
-        return sentences
+    def _rows(self) -> list[dict[str, Any]]:
+        return rows(self._measures)
 
-    def document(self, style: Style) -> Document:
-        tables = [self.table(each, sentence(*family_phrases(self.findings))) for each in self.findings]
-        verdict = [*self.verdict(), *cautions(self.result.doubts(self.findings))]
-        return Document(title="Leaderboard", tables=tables, verdict=verdict)
-
-    def settings(self) -> dict[str, Any]:
-        procedure = self.result.procedure
+    def _settings(self) -> dict[str, Any]:
+        procedure = self._comparisons.procedure
         return {
-            **procedure_settings(procedure, self.findings[0].overall.family_size),
+            **procedure_settings(procedure, self._measures[0].overall.family_size),
             "ci_level": 1 - procedure.alpha,
-            **conditions_setting(each.overall.sample for each in self.findings),
+            **conditions_setting(each.overall.sample for each in self._measures),
         }
 
-    def method(self) -> str:
-        measures = ", ".join(each.measure.label for each in self.findings)
+    def _method(self) -> str:
+        measures = ", ".join(each.measure.label for each in self._measures)
         return (
-            f"All pairs of {len(self.result.systems):,} systems were compared on {measures} "
-            f"({'; '.join(family_phrases(self.findings))})"
+            f"All pairs of {len(self._comparisons.systems):,} systems were compared on {measures} "
+            f"({'; '.join(family_phrases(self._measures))})"
         )
 
-    def notes(self) -> Sequence[str]:
-        return self.result.notes
+    def _notes(self) -> Sequence[str]:
+        return self._comparisons.notes
 
-    def appendix(self) -> list[Table]:
-        names, tables = self.result.systems, []
-        header = ["rank", "system", "no significant difference from"]
-        caption = "Best first. Not significant does not mean equal."
-        if len(names) > _MOST_NAMED:
-            caption += ' "A to B" stands for all from A to B in this ranking.'
-        for findings in self.findings:
-            rows = [
-                [str(each.rank), names[each.system], ", ".join(self._rivals(findings, each)) or "none"]
-                for each in findings.standings
-            ]
-            tables.append(
-                Table(title=f"Not separated on {findings.measure.label}", header=header, rows=rows, caption=caption)
-            )
-        return tables
+    def _plots(self) -> list[Plot]:
+        return heat_maps(self._measures)
 
-    def plots(self) -> list[Plot]:
-        from ...render.plots import HeatMap
+    def _appendix(self) -> list[Table]:
+        return list(map(rivals_table, self._measures))
 
-        return [
-            HeatMap(
-                title=f"Significant differences in {heading(findings.overall.sample)}",
-                caption="Systems go from best to worst, down and across."
-                + (" Only some are labelled." if len(findings.order) > HeatMap.MOST_LABELS else ""),
-                systems=[self.result.systems[at] for at in findings.order],
-                directions=[[-each.gains[at] for at in findings.order] for each in findings.standings],
-            )
-            for findings in self.findings
-            if len(findings.order) > 1
-        ]
+
+def rows(measures: Sequence[Findings]) -> list[dict[str, Any]]:
+    """Makes a row for each system on each measure."""
+    return [
+        {**_row(findings, each), "not_separated_from": "; ".join(_rivals(findings, each))}
+        for findings in measures
+        for each in findings.standings
+    ]
+
+
+def _row(findings: Findings, standing: Standing) -> dict[str, Any]:
+    sample, procedure = findings.overall.sample, findings.overall.procedure
+    low, high = sample.mean_interval(standing.system, 1 - procedure.alpha) or (None, None)
+    return {
+        "measure": sample.measure,
+        "rank": standing.rank,
+        "system": sample.systems[standing.system],
+        "mean": sample.means[standing.system],
+        "ci_low": low,
+        "ci_high": high,
+        "best_rank": standing.best if procedure.correction.familywise else None,
+        "worst_rank": standing.worst if procedure.correction.familywise else None,
+        "better_than": len(findings.order) - standing.worst,
+        "worse_than": standing.best - 1,
+        "not_separated": standing.worst - standing.best,
+    }
+
+
+def _rivals(findings: Findings, standing: Standing) -> list[str]:
+    """Names the systems that this one is not separated from, best first."""
+    names, rivals = findings.overall.sample.systems, []
+    for near, run in groupby(findings.order, lambda at: at != standing.system and not standing.gains[at]):
+        members = [names[at] for at in run] if near else []
+        rivals += [f"{members[0]} to {members[-1]}"] if len(members) > 2 and len(names) > _MOST_NAMED else members
+    return rivals
+
+
+def table(findings: Findings, ending: str, *, name_measure: bool) -> Table:
+    """Tabulates the standings on one measure. `ending` ends the caption."""
+    procedure = findings.overall.procedure
+    level, ranked = percent(1 - procedure.alpha), procedure.correction.familywise
+    rows: list[list[Cell | str]] = []
+    for each in findings.standings:
+        row = _row(findings, each)
+        mean = score(row["mean"]).replace(bold=each.rank == 1)
+        ends = mean_interval_cell(None if row["ci_low"] is None else (row["ci_low"], row["ci_high"]))
+        ranks = [span([each.best, each.worst])] if ranked else []
+        counts = (count(row[key]) for key in ("better_than", "worse_than", "not_separated"))
+        rows.append([str(each.rank), row["system"], mean, ends, *ranks, *counts])
+    header = ["rank", "system", heading(findings.overall.sample), f"{level} CI"]
+    promise = "This correction gives no confidence sets for ranks."
+    if ranked:
+        header.append("ranks")
+        promise = f"The ranks hold for all systems at once, with {level} confidence."
+    return Table(
+        title=f"Leaderboard on {findings.measure.label}" if name_measure else "Leaderboard",
+        header=[*header, "beats", "beaten by", "not separated"],
+        rows=rows,
+        caption="Beats, beaten by: systems that differ significantly. Each interval is for that mean alone, so "
+        f"overlap does not show a tie. {promise} {ending}".strip(),
+        emphasis="Bold: best.",
+    )
+
+
+def verdict(measures: Sequence[Findings]) -> list[str]:
+    """Says for each measure how many pairs differ, and whether the leader is significantly ahead."""
+    sentences = []
+    for findings in measures:
+        if len(findings.order) > 1:
+            sentences += [pairs_that_differ(findings, findings.overall), _first_place(findings)]
+    return sentences
+
+
+def _first_place(findings: Findings) -> str:
+    names = findings.overall.sample.systems
+    leaders = [names[each.system] for each in findings.standings if each.rank == 1]
+    rivals = [names[at] for at in findings.order[1:] if findings.standings[0].gains[at] >= 0]
+    others = "all others" if len(findings.order) == len(names) else "all others that have an average"
+    lead = f"is not significantly ahead of {some(rivals, 5)}" if rivals else f"is significantly ahead of {others}"
+    if len(leaders) > 1:
+        return f"{some(leaders, 5)} share first place; {leaders[0]} {lead}."
+    return f"{leaders[0]} ranks first and {lead}."
+
+
+def rivals_table(findings: Findings) -> Table:
+    """Tabulates, for each system, those that it is not separated from."""
+    names = findings.overall.sample.systems
+    caption = "Best first. Not significant does not mean equal."
+    if len(names) > _MOST_NAMED:
+        caption += ' "A to B" stands for all from A to B in this ranking.'
+    return Table(
+        title=f"Not separated on {findings.measure.label}",
+        header=["rank", "system", "no significant difference from"],
+        rows=[
+            [str(each.rank), names[each.system], ", ".join(_rivals(findings, each)) or "none"]
+            for each in findings.standings
+        ],
+        caption=caption,
+    )
+
+
+def heat_maps(measures: Sequence[Findings]) -> list[Plot]:
+    """Plots which pairs differ, for each measure."""
+    from ...render.plots import HeatMap
+
+    return [
+        HeatMap(
+            title=f"Significant differences in {heading(findings.overall.sample)}",
+            caption="Systems go from best to worst, down and across."
+            + (" Only some are labelled." if len(findings.order) > HeatMap.MOST_LABELS else ""),
+            systems=[findings.overall.sample.systems[at] for at in findings.order],
+            directions=[[-each.gains[at] for at in findings.order] for each in findings.standings],
+        )
+        for findings in measures
+        if len(findings.order) > 1
+    ]
 
 
 def pairs_that_differ(findings: Findings, outcomes: Outcomes) -> str:

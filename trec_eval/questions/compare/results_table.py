@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A corrected family of comparisons, and its two special cases."""
+"""Gives a corrected family of comparisons as a result, with its two special cases."""
 
 from __future__ import annotations
 
@@ -10,22 +10,34 @@ from ..._records import ReadOnlyDict, Record
 from ...engine.comparison import largest_loss
 from ...errors import InputError, UnknownName, listed, quoted
 from ...measures.spelling import look_up
+from ...render.document import MARKERS
 from ...scoring.choice import one_among
 from ...scoring.naming import unused
-from ..result import ReportResult as Result
-from .rule import compare
-from .two_systems import ComparisonResult, NewCollections
-from .words import ComparisonsReport, MatrixReport
+from ..result import Result
+from ..wording import cautions, conditions_setting, procedure_settings
+from . import groups, leaderboard, words
+from .exhibits import details
+from .rule import Pair, compare
+from .two_systems import ComparisonResult, NewCollections, comparison_result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
-    from typing import Any
+    from concurrent.futures import Executor
+    from typing import Any, TypeVar
 
+    from ...engine.comparison import Comparison
+    from ...engine.family import Outcome, Outcomes
+    from ...engine.panel import Panel
+    from ...engine.procedure import Procedure
+    from ...render.document import Document, Table
+    from ...render.plots import Plot
+    from ...render.report import Style
     from ..argument_types import Measure
     from .rule import Comparisons, Findings
 
     Square = Mapping[str, Mapping[str, float]]
+    SpecialCase = TypeVar("SpecialCase", "MultiComparisonTable", "AllPairsMatrix")
 
 
 class Across(Record):
@@ -67,23 +79,7 @@ class ResultsTable(Result):
     groups: tuple[str, ...]
     family_size: int
     seed: int | None
-    _result: Comparisons
-    _view: ComparisonsReport
-
-    def __init__(self, result: Comparisons, view: type[ComparisonsReport] = ComparisonsReport) -> None:
-        report, systems, count = view(result=result), tuple(result.systems), result.baselines or 0
-        super().__init__(report)
-        vars(self).update(
-            systems=systems,
-            baselines=systems[:count],
-            candidates=systems[count:],
-            measures=tuple(each.measure.label for each in result.findings),
-            groups=tuple(result.groups),
-            family_size=result.findings[0].overall.family_size,
-            seed=result.procedure.seed if result.procedure.resamples else None,
-            _result=result,
-            _view=report,
-        )
+    _comparisons: Comparisons
 
     @property
     def worst(self) -> tuple[str, str, str] | None:
@@ -91,12 +87,14 @@ class ResultsTable(Result):
 
         None if there is no such comparison, and for all pairs.
         """
-        result = self._result
-        tested = ((each.overall, *pair) for each in result.findings for pair in each.pairs())
-        return largest_loss(result.comparison(*each) for each in tested) if result.baselines else None
+        comparisons = self._comparisons
+        if comparisons.all_pairs:
+            return None
+        tested = ((each.overall, *pair) for each in comparisons.findings for pair in each.pairs())
+        return largest_loss(comparisons.comparison(*each) for each in tested)
 
     def __len__(self) -> int:
-        return sum(1 for _ in self._view.entries())
+        return sum(1 for _ in self._comparisons.tests())
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return map(ReadOnlyDict, self.to_dict())
@@ -108,11 +106,12 @@ class ResultsTable(Result):
         if group is not None and str(group) not in findings.groups:
             raise UnknownName(f"no collection or slice {quoted(group)}; available: {listed(findings.groups) or 'none'}")
         outcomes = findings.overall if group is None else findings.groups[str(group)]
-        return ComparisonResult(self._result.comparison(outcomes, self._position(key[0]), self._position(key[1])))
+        a, b = map(self._position, key[:2])
+        return comparison_result(self._comparisons.comparison(outcomes, a, b))
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        return {system: at for at, system in enumerate(self._result.systems)}
+        return {system: at for at, system in enumerate(self.systems)}
 
     def _position(self, system: object) -> int:
         if str(system) not in self._positions:
@@ -120,9 +119,9 @@ class ResultsTable(Result):
         return self._positions[str(system)]
 
     def _findings(self, measure: Measure | None) -> Findings:
-        measures = [each.measure for each in self._result.findings]
+        measures = [each.measure for each in self._comparisons.findings]
         wanted = one_among(None, measures) if measure is None else look_up(measure, measures)
-        return next(each for each in self._result.findings if each.measure.identity == wanted.identity)
+        return next(each for each in self._comparisons.findings if each.measure.identity == wanted.identity)
 
     def to_dict(self) -> list[dict[str, Any]]:
         """A row for each test, the overall ones first. `diff` is candidate - baseline, and `group` is None overall.
@@ -130,8 +129,8 @@ class ResultsTable(Result):
         The keys are candidate, baseline, measure, group, baseline_score, candidate_score, diff, statistic, p_raw,
         p_adj and significant.
         """
-        compared = self._result.comparison
-        return [self._view.row(compared(outcomes, a, b), each) for _, outcomes, a, b, each in self._view.entries()]
+        compared = self._comparisons.comparison
+        return [_short_row(compared(outcomes, a, b), each) for _, outcomes, a, b, each in self._comparisons.tests()]
 
     def to_dataframe(self, backend: str | None = None) -> Any:
         """The rows of `to_dict` as a "pandas" or "polars" frame; by default, the first of these that is installed."""
@@ -150,11 +149,15 @@ class ResultsTable(Result):
         >>> table.across("reranked", "baseline").new_collections.wins
         6
         """
-        findings, pair = self._findings(measure), (self._position(a), self._position(b))
+        findings = self._findings(measure)
+        pair = Pair(comparisons=self._comparisons, findings=findings, a=self._position(a), b=self._position(b))
         if not findings.groups:
             raise InputError("these scores have no collections or slices; see Scores.join and with_topics")
-        spread, _ = findings.heterogeneity(*pair)
-        unseen = NewCollections(self._result.comparison(findings.unseen, *pair)) if findings.unseen else None
+        spread, _ = pair.heterogeneity()
+        unseen = None
+        if findings.unseen:
+            result = comparison_result(self._comparisons.comparison(findings.unseen, pair.a, pair.b))
+            unseen = NewCollections(**result.as_dict())
         return Across(
             heterogeneity_pvalue=spread.pvalue if spread else None,
             i_squared=spread.i_squared if spread else None,
@@ -171,10 +174,8 @@ class ResultsTable(Result):
         >>> demo_scores(["map"]).compare().ranks()
         {'reranked': (1, 1), 'baseline': (2, 3), 'tweaked': (2, 3), 'pruned': (4, 4)}
         """
-        self._result.require_ranks()
-        return {
-            self._result.systems[each.system]: (each.best, each.worst) for each in self._findings(measure).standings
-        }
+        self._comparisons.require_ranks()
+        return {self.systems[each.system]: (each.best, each.worst) for each in self._findings(measure).standings}
 
     def leaderboard(self, measure: Measure | None = None) -> Result:
         """A row for each system, with its rank, mean, interval and `ranks`, on one measure or by default on all.
@@ -185,12 +186,58 @@ class ResultsTable(Result):
         >>> [row["system"] for row in demo_scores(["map"]).compare().leaderboard().to_dict()]
         ['reranked', 'baseline', 'tweaked', 'pruned']
         """
-        from .leaderboard import LeaderboardReport
-
-        if self._result.baselines is not None:
+        if not self._comparisons.all_pairs:
             raise InputError("a leaderboard needs all pairs; compare without a baseline")
-        findings = self._result.findings if measure is None else [self._findings(measure)]
-        return Result(LeaderboardReport(result=self._result, findings=findings))
+        findings = self._comparisons.findings if measure is None else [self._findings(measure)]
+        return leaderboard.Leaderboard(_comparisons=self._comparisons, _measures=findings)
+
+    @cached_property
+    def _verdict(self) -> list[str]:
+        comparisons = self._comparisons
+        return [*words.answers(comparisons), *cautions(comparisons.doubts(comparisons.findings))]
+
+    def _document(self, style: Style) -> Document:
+        return words.document(self._comparisons, style.markers, self._verdict)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        comparisons, rows = self._comparisons, []
+        for findings, outcomes, a, b, outcome in comparisons.tests():
+            comparison = comparisons.comparison(outcomes, a, b)
+            row = {**_short_row(comparison, outcome), "marker": MARKERS[outcome.direction]}
+            row.update(details(comparison, comparisons.interval(outcomes, a, b, comparisons.level)))
+            if self.groups and outcomes is findings.overall:
+                row.update(groups.across_columns(Pair(comparisons=comparisons, findings=findings, a=a, b=b)))
+            rows.append({**row, **_design_columns(comparison)})
+        return rows
+
+    def _method(self) -> str:
+        return words.method(self._comparisons)
+
+    def _notes(self) -> Sequence[str]:
+        on_groups = groups.notes(self._comparisons.listed_pairs()) if self.groups else []
+        return [*self._comparisons.notes, *on_groups]
+
+    def _settings(self) -> dict[str, Any]:
+        return {
+            **({"baseline": self.baselines[0]} if len(self.baselines) == 1 else {}),
+            **procedure_settings(self._comparisons.procedure, self.family_size),
+            "ci_level": self._comparisons.level,
+            **conditions_setting(each.overall.sample for each in self._comparisons.findings),
+        }
+
+    def _extras(self) -> dict[str, Any]:
+        if self.baselines:
+            return {"verdict": self._verdict}
+        return {"verdict": self._verdict, "leaderboard": leaderboard.rows(self._comparisons.findings)}
+
+    def _names(self) -> set[str]:
+        return {*self.systems, *self.groups, *self.measures}
+
+    def _plots(self) -> list[Plot]:
+        return words.plots(self._comparisons)
+
+    def _appendix(self) -> list[Table]:
+        return words.appendix(self._comparisons)
 
 
 class MultiComparisonTable(ResultsTable):
@@ -204,8 +251,8 @@ class MultiComparisonTable(ResultsTable):
 
     @property
     def baseline(self) -> str:
-        """Its name."""
-        return self._result.systems[0]
+        """The name of the baseline."""
+        return self.systems[0]
 
     def __getitem__(self, key: tuple[Any, ...]) -> ComparisonResult:
         if not isinstance(key, tuple) or len(key) < 2:
@@ -215,7 +262,7 @@ class MultiComparisonTable(ResultsTable):
         return super().__getitem__((key[0], self.baseline, key[1]) if len(key) == 2 else key)
 
     def to_dict(self) -> list[dict[str, Any]]:
-        """As `ResultsTable.to_dict`, without `baseline`, and without `group` unless there are groups."""
+        """The rows of `ResultsTable.to_dict` without `baseline`, and without `group` unless there are groups."""
         dropped = ("baseline",) if self.groups else ("baseline", "group")
         return [{name: value for name, value in row.items() if name not in dropped} for row in super().to_dict()]
 
@@ -229,39 +276,40 @@ class AllPairsMatrix(ResultsTable):
     (True, (1, 1))
     """
 
-    def __init__(self, result: Comparisons) -> None:
-        super().__init__(result, MatrixReport)
-
     @property
     def measure(self) -> str:
-        """As it was spelled."""
+        """The measure, as it was spelled."""
         return self.measures[0]
+
+    @property
+    def _outcomes(self) -> Outcomes:
+        return self._comparisons.findings[0].overall
 
     @cached_property
     def means(self) -> Mapping[str, float]:
-        """By system."""
-        sample = self._result.findings[0].overall.sample
+        """The mean of each system."""
+        sample = self._outcomes.sample
         return ReadOnlyDict((sample.systems[at], mean) for at, mean in sample.means.items())
 
     def _nested(self, square: Sequence[float]) -> Square:
-        names, present = self.systems, self._result.findings[0].overall.sample.present
+        names, present = self.systems, self._outcomes.sample.present
         columns = ((a, square[a :: len(names)]) for a in present)
         return ReadOnlyDict((names[a], ReadOnlyDict((names[b], column[b]) for b in present)) for a, column in columns)
 
     @cached_property
     def pvalues_raw(self) -> Square:
-        """Indexed [a][b]."""
-        return self._nested(self._result.findings[0].overall.raw)
+        """The p-values before correction, indexed [a][b]."""
+        return self._nested(self._outcomes.raw)
 
     @cached_property
     def pvalues_adjusted(self) -> Square:
-        """Indexed [a][b]."""
-        return self._nested(self._result.findings[0].overall.adjusted)
+        """The p-values after correction, indexed [a][b]."""
+        return self._nested(self._outcomes.adjusted)
 
     @cached_property
     def mean_diffs(self) -> Square:
-        """a - b, indexed [a][b]."""
-        return self._nested(self._result.findings[0].overall.differences)
+        """The mean differences a - b, indexed [a][b]."""
+        return self._nested(self._outcomes.differences)
 
     def __getitem__(self, key: tuple[Any, ...]) -> ComparisonResult:
         if not isinstance(key, tuple) or len(key) < 2:
@@ -269,9 +317,9 @@ class AllPairsMatrix(ResultsTable):
         return super().__getitem__((*key, None) if len(key) == 2 else key)
 
     def confidence_interval(self, a: str, b: str, level: float = 0.95) -> tuple[float, float]:
-        """For a - b. With correction="tukey" the intervals hold for all pairs at once; otherwise each alone."""
-        outcomes = self._result.findings[0].overall
-        return self._result.interval(outcomes, self._position(a), self._position(b), probability("level", level))
+        """Bounds a - b. With correction="tukey" the intervals hold for all pairs at once; otherwise each alone."""
+        outcomes = self._outcomes
+        return self._comparisons.interval(outcomes, self._position(a), self._position(b), probability("level", level))
 
     def summary_table(self) -> str:
         """The text that `print` shows."""
@@ -279,7 +327,7 @@ class AllPairsMatrix(ResultsTable):
 
     def to_dict(self) -> list[dict[str, Any]]:
         """A row for each pair, the better system first."""
-        return self._view.rows()
+        return self._rows()
 
     def to_dataframe(self, backend: str | None = None) -> Any:
         """The square of adjusted p-values, as a "pandas" or "polars" frame."""
@@ -290,12 +338,87 @@ class AllPairsMatrix(ResultsTable):
         columns: dict[str, list[Any]] = {name: list(row.values()) for name, row in square.items()}
         return data_frame({label: list(square), **columns}, backend, index=label)
 
+    def _rows(self) -> list[dict[str, Any]]:
+        # A row for a pair is short here, since there may be millions.
+        comparisons, rows = self._comparisons, []
+        if comparisons.groups:
+            return super()._rows()
+        outcomes = self._outcomes
+        names, means = comparisons.systems, outcomes.sample.means
+        for a, b, gap, raw, adjusted, direction in outcomes.listed(comparisons.findings[0].pairs()):
+            row = {
+                "system_a": names[a],
+                "system_b": names[b],
+                "mean_a": means[a],
+                "mean_b": means[b],
+                "diff": gap,
+                "p_raw": raw,
+                "p_adj": adjusted,
+                "significant": bool(direction),
+                "marker": MARKERS[direction],
+            }
+            if comparisons.procedure.correction.reach:
+                row["ci_low"], row["ci_high"] = comparisons.interval(outcomes, a, b, comparisons.level)
+            rows.append(row)
+        return rows
 
-def compare_systems(panel: Any, baselines: Any, procedure: Any, missing: str, executor: Any) -> ResultsTable:
+    def _settings(self) -> dict[str, Any]:
+        outcomes = self._outcomes
+        settings = procedure_settings(self._comparisons.procedure, outcomes.family_size)
+        sample = outcomes.sample
+        return {"measure": sample.measure, **settings, "topics": sample.size, **conditions_setting([sample])}
+
+
+def compare_systems(
+    panel: Panel, baselines: Sequence[object] | None, procedure: Procedure, missing: str, executor: Executor | None
+) -> ResultsTable:
     """Tests every other system against each of the baselines, or all pairs if those are None."""
-    return ResultsTable(compare(panel, baselines, procedure, missing, executor))
+    comparisons = compare(panel, baselines, procedure, missing, executor)
+    systems, count = tuple(comparisons.systems), comparisons.baselines or 0
+    return ResultsTable(
+        systems=systems,
+        baselines=systems[:count],
+        candidates=systems[count:],
+        measures=tuple(each.measure.label for each in comparisons.findings),
+        groups=tuple(comparisons.groups),
+        family_size=comparisons.findings[0].overall.family_size,
+        seed=procedure.seed if procedure.resamples else None,
+        _comparisons=comparisons,
+    )
 
 
-def seen_as(kind: Any, table: ResultsTable) -> Any:
-    """Gives the same findings as one of the two special cases."""
-    return kind(table._result)
+def seen_as(kind: type[SpecialCase], table: ResultsTable) -> SpecialCase:
+    """Gives a table as the special case that it is: one baseline, or all pairs on one measure."""
+    return kind(**table.as_dict())
+
+
+def _short_row(comparison: Comparison, outcome: Outcome) -> dict[str, Any]:
+    """Makes a row of `ResultsTable.to_dict`, with which the rows of CSV and JSON begin."""
+    sample = comparison.sample
+    return {
+        "candidate": comparison.names[0],
+        "baseline": comparison.names[1],
+        "measure": sample.measure,
+        "group": sample.group,
+        "baseline_score": sample.means[comparison.b],
+        "candidate_score": sample.means[comparison.a],
+        "diff": outcome.difference,
+        "statistic": comparison.statistic,
+        "p_raw": outcome.raw,
+        "p_adj": outcome.adjusted,
+        "significant": bool(outcome.direction),
+    }
+
+
+def _design_columns(comparison: Comparison) -> dict[str, Any]:
+    """Gives the columns on the seeds or the human sample, if the scores have them."""
+    sample, columns = comparison.sample, dict[str, object]()
+    if sample.seed_noise:
+        for role, at in (("baseline", comparison.b), ("candidate", comparison.a)):
+            noise = sample.seed_noise.get(at)
+            columns[f"{role}_seeds"], columns[f"{role}_seed_sd"] = (noise.seeds, noise.spread) if noise else (1, None)
+    if fit := comparison.assisted:
+        columns.update(
+            human_topics=int(fit.human_only.df) + 1, slope=fit.slope, equivalent_topics=fit.equivalent_topics
+        )
+    return columns

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Systems against baselines, or against each other, on several measures: overall, and by collection or slice."""
+"""Tests systems against baselines or each other, on several measures: overall, and by collection or slice."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
     from concurrent.futures import Executor
 
-    from ...engine.family import Outcomes
+    from ...engine.family import Outcome, Outcomes
     from ...engine.panel import Panel
     from ...engine.procedure import Procedure
     from ...measures.spelling import Measure
@@ -29,10 +29,11 @@ if TYPE_CHECKING:
 # Doubts are sought in the weakest findings: as many as hold so many differences, within these limits.
 _DIFFERENCES_EXAMINED = 200_000
 _FEWEST_EXAMINED, _MOST_EXAMINED = 20, 1000
+MOST_PAIRED = 8  # Of all pairs of more systems than this, only CSV and JSON list each.
 
 
 class Standing(Record):
-    """One system among all, on one measure."""
+    """The place of one system among all, on one measure."""
 
     system: int
     rank: int  # Equal means share one.
@@ -56,7 +57,7 @@ class Findings(Record):
         return self.unseen is not None and self.unseen.sample.backs_claims
 
     def pairs(self, outcomes: Outcomes | None = None) -> Iterator[tuple[int, int]]:
-        """The tested (a, b). Of all pairs, a is the one that is better overall."""
+        """Yields the tested (a, b). Of all pairs, a is the one that is better overall."""
         outcomes = outcomes or self.overall
         present, baselines = outcomes.sample.present, outcomes.hypotheses.baselines
         if baselines is not None:
@@ -72,7 +73,7 @@ class Findings(Record):
 
     @cached_property
     def standings(self) -> list[Standing]:
-        """After all pairs, best first."""
+        """The places of the systems once all pairs are tested, best first."""
         ranks, standings = shared_ranks(self.overall.sample.means, self.overall.sample.sign), []
         for at in self.order:
             gains = self.overall.gains_on(at)
@@ -80,27 +81,9 @@ class Findings(Record):
             standings.append(Standing(system=at, rank=ranks[at], gains=gains, best=best, worst=worst))
         return standings
 
-    def heterogeneity(self, a: int, b: int) -> tuple[Heterogeneity | None, list[str]]:
-        """Whether the difference varies between the groups, and those that have no variance to go by."""
-        from ...numerics.designs import heterogeneity
-
-        having = {name: each.sample for name, each in self.groups.items() if {a, b} <= each.sample.means.keys()}
-        # Seeds are shared between collections, so only the topics' variance makes those differ by chance.
-        estimates = {name: sample.strata[0].estimate(a, b) for name, sample in having.items()}
-        usable = [each for each in estimates.values() if each.standard_error]
-        flat = [name for name, each in estimates.items() if not each.standard_error]
-        defined = len(usable) > 1 and self.independent_groups and not (flat and self.unseen)
-        return heterogeneity(usable) if defined else None, flat
-
-    def variance_shares(self, a: int, b: int) -> dict[str, float | None]:
-        """Of each collection in the topics' variance of the overall difference."""
-        errors = {each.name: each.estimate(a, b).standard_error * each.weight for each in self.overall.sample.strata}
-        unit = max(errors.values())
-        total = unit and fsum((error / unit) ** 2 for error in errors.values())
-        return {name: (error / unit) ** 2 / total if unit else None for name, error in errors.items()}
-
 
 def shared_ranks(means: Mapping[int, float], sign: int) -> dict[int, int]:
+    """Ranks the systems from 1, giving means that differ only by rounding error the same rank."""
     tolerance = RELATIVE_TOLERANCE * max(map(abs, means.values()), default=0.0)
     ranks: dict[int, int] = {}
     leader = -1
@@ -112,12 +95,28 @@ def shared_ranks(means: Mapping[int, float], sign: int) -> dict[int, int]:
 
 
 class Comparisons(Record):
+    """Everything that one call tested, with the findings on each measure. Systems go by their positions."""
+
     systems: Sequence[str]  # The baselines come first.
     baselines: int | None  # How many; None for all pairs.
     findings: Sequence[Findings]
     grouping: str  # "collection", "slice" or "".
     procedure: Procedure
     notes: Sequence[str]
+
+    @property
+    def all_pairs(self) -> bool:
+        return self.baselines is None
+
+    @property
+    def level(self) -> float:
+        """The confidence level of every interval that is shown."""
+        return 1 - self.procedure.alpha
+
+    @property
+    def pair_heading(self) -> str:
+        """The heading of a column of `Pair.label`."""
+        return "candidate" if self.baselines == 1 else "pair"
 
     @cached_property
     def groups(self) -> list[str]:
@@ -130,8 +129,30 @@ class Comparisons(Record):
     def __getstate__(self) -> dict[str, object]:
         return self.as_dict()  # The cache goes by the identity of objects, which a copy does not keep.
 
+    def tests(self) -> Iterator[tuple[Findings, Outcomes, int, int, Outcome]]:
+        """Yields every test, with its a and b: the overall ones, then those within each group."""
+        for name in (None, *self.groups):
+            for findings in self.findings:
+                outcomes = findings.overall if name is None else findings.groups.get(name)
+                if outcomes is None:
+                    continue
+                for a, b in findings.pairs(outcomes):
+                    if outcome := outcomes.get(a, b):
+                        yield findings, outcomes, a, b, outcome
+
+    def listed_pairs(self) -> list[Pair]:
+        """Lists the pairs that are shown one by one: those tested overall or, failing that, in some collection."""
+        if self.all_pairs and len(self.systems) > MOST_PAIRED:
+            return []
+        pairs = []
+        for findings in self.findings:
+            families = (findings.overall, *findings.groups.values())
+            tested = dict.fromkeys(pair for outcomes in families for pair in findings.pairs(outcomes))
+            pairs += [Pair(comparisons=self, findings=findings, a=a, b=b) for a, b in tested]
+        return pairs
+
     def comparison(self, outcomes: Outcomes, a: int, b: int) -> Comparison:
-        """Of a tested pair. A two-sided one may be asked for either way round."""
+        """Gives the details of a tested pair. A two-sided one may be asked for either way round."""
         key, test = (id(outcomes), a, b), self.procedure.test
         if key not in self._comparisons:
             outcome = outcomes.get(a, b) or (outcomes.get(b, a) if test.alternative == "two-sided" else None)
@@ -141,13 +162,13 @@ class Comparisons(Record):
             made = Comparison(
                 sample=outcomes.sample, a=a, b=b, test=test, pvalue=outcome.raw, family=family, notes=self.notes
             )
-            if self.baselines is None:  # All pairs may be millions.
+            if self.all_pairs:  # All pairs may be millions.
                 return made
             self._comparisons[key] = made
         return self._comparisons[key]
 
     def interval(self, outcomes: Outcomes, a: int, b: int, level: float) -> tuple[float, float]:
-        """For a - b: one that holds for all pairs at once if the correction has such, and else the pair's own."""
+        """Bounds a - b: for all pairs at once if the correction can, and else for this pair alone."""
         reach, outcome = self.procedure.correction.reach, outcomes.get(a, b)
         if reach is None or outcome is None:
             return self.comparison(outcomes, a, b).interval(level)
@@ -161,7 +182,7 @@ class Comparisons(Record):
         return {}
 
     def doubts(self, findings: Sequence[Findings]) -> Doubts:
-        """Examine the significant comparisons, overall and in groups. Of very many, the weakest stand for all."""
+        """Examines the significant comparisons, overall and in groups. Of very many, the weakest stand for all."""
         affordable = _DIFFERENCES_EXAMINED // max(each.overall.sample.size for each in findings)
         most = min(max(affordable, _FEWEST_EXAMINED), _MOST_EXAMINED)
         significant = (
@@ -176,7 +197,7 @@ class Comparisons(Record):
         return examine(examined, complete=len(weakest) <= most)
 
     def require_ranks(self) -> None:
-        if self.baselines is not None:
+        if not self.all_pairs:
             raise InputError("ranks need all pairs; compare without a baseline")
         if not self.procedure.correction.familywise:
             raise InputError(
@@ -185,21 +206,76 @@ class Comparisons(Record):
             )
 
 
+class Pair(Record):
+    """Two systems on one measure, with what was found overall, in each group and for new collections."""
+
+    comparisons: Comparisons
+    findings: Findings
+    a: int
+    b: int
+
+    @property
+    def label(self) -> str:
+        names = self.comparisons.systems
+        return names[self.a] if self.comparisons.baselines == 1 else f"{names[self.a]} - {names[self.b]}"
+
+    def _test_in(self, outcomes: Outcomes | None) -> tuple[Comparison, Outcome] | None:
+        if outcomes and (outcome := outcomes.get(self.a, self.b)):
+            return self.comparisons.comparison(outcomes, self.a, self.b), outcome
+        return None
+
+    def overall(self) -> tuple[Comparison, Outcome] | None:
+        """Gives the test on all topics, unless one of the two lacks a collection."""
+        return self._test_in(self.findings.overall)
+
+    def on_new_collections(self) -> tuple[Comparison, Outcome] | None:
+        """Gives the test for new collections, if the collections are enough to show it."""
+        return self._test_in(self.findings.unseen) if self.findings.claims_unseen else None
+
+    def in_groups(self) -> list[tuple[str, Comparison, Outcome]]:
+        """Lists the tests within collections or slices, each after the name of its group."""
+        return [(name, *test) for name, outcomes in self.findings.groups.items() if (test := self._test_in(outcomes))]
+
+    def gain(self, *, unseen: bool) -> int | None:
+        """Gives `Outcome.gain` overall or on new collections, and None if that was not tested."""
+        outcomes = self.findings.unseen if unseen else self.findings.overall
+        outcome = outcomes and outcomes.get(self.a, self.b)
+        return outcome.gain if outcome else None
+
+    def heterogeneity(self) -> tuple[Heterogeneity | None, list[str]]:
+        """Tests whether the difference varies between the groups, and names those that have no variance to go by."""
+        from ...numerics.designs import heterogeneity
+
+        samples = {name: outcomes.sample for name, outcomes in self.findings.groups.items()}
+        having = {name: sample for name, sample in samples.items() if {self.a, self.b} <= sample.means.keys()}
+        # Seeds are shared between collections, so only the topics' variance makes those differ by chance.
+        estimates = {name: sample.strata[0].estimate(self.a, self.b) for name, sample in having.items()}
+        usable = [each for each in estimates.values() if each.standard_error]
+        flat = [name for name, each in estimates.items() if not each.standard_error]
+        has_flat_collection = flat and self.findings.unseen
+        defined = len(usable) > 1 and self.findings.independent_groups and not has_flat_collection
+        return heterogeneity(usable) if defined else None, flat
+
+    def variance_shares(self) -> dict[str, float | None]:
+        """Gives each collection's share in the topics' variance of the overall difference."""
+        strata = self.findings.overall.sample.strata
+        errors = {each.name: each.estimate(self.a, self.b).standard_error * each.weight for each in strata}
+        unit = max(errors.values())
+        if not unit:
+            return dict.fromkeys(errors)
+        total = fsum((error / unit) ** 2 for error in errors.values())
+        return {name: (error / unit) ** 2 / total for name, error in errors.items()}
+
+
 def compare(
     panel: Panel, baselines: Sequence[object] | None, procedure: Procedure, missing: str, executor: Executor | None
 ) -> Comparisons:
-    """Every other system against each of the baselines, or all pairs if those are None."""
-    count = None
+    """Tests every other system against each of the baselines, or all pairs if those are None."""
     if baselines is None:
         check_size(len(panel.systems))
+        count = None
     else:
-        first = list(dict.fromkeys(map(panel.system, baselines)))
-        count = len(first)
-        if not first:
-            raise InputError("baselines is empty: name one, or give None for all pairs")
-        if count == len(panel.systems):
-            raise InputError(f"there is no candidate to compare with {listed(first)}")
-        panel = panel.replace(systems=list(dict.fromkeys([*first, *panel.systems])))
+        panel, count = _with_baselines_first(panel, baselines)
     samples = [line_up(panel, measure, missing) for measure in panel.measures]
     procedure.require_valid_for(panel.comparable_design)
     grouped = [groups_of(panel, sample) for sample in samples]
@@ -246,7 +322,18 @@ def compare(
     )
 
 
+def _with_baselines_first(panel: Panel, baselines: Sequence[object]) -> tuple[Panel, int]:
+    """Moves the baselines to the front of the panel's systems, and counts them."""
+    first = list(dict.fromkeys(map(panel.system, baselines)))
+    if not first:
+        raise InputError("baselines is empty: name one, or give None for all pairs")
+    if len(first) == len(panel.systems):
+        raise InputError(f"there is no candidate to compare with {listed(first)}")
+    return panel.replace(systems=list(dict.fromkeys([*first, *panel.systems]))), len(first)
+
+
 def _are_independent(panel: Panel) -> bool:
+    """Checks that no topic or cluster is in two slices."""
     slices, clusters = panel.parts[0].slices, panel.parts[0].clusters
     homes: dict[str, str] = {}
     return all(

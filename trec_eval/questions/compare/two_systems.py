@@ -1,23 +1,29 @@
 # SPDX-License-Identifier: MIT
-"""Two systems on one measure."""
+"""Asks whether two systems differ on one measure."""
 
 from __future__ import annotations
 
 from ..._checks import one_of, positive, probability, whole
 from ...engine.comparison import compare_alone
+from ...engine.doubts import examine
 from ...engine.sample import Sample, Stratum
 from ...errors import InputError
 from ...formats.scores.score_column import pair
 from ...numerics.paired import checked_test
-from ..result import ReportResult as Result
-from .exhibits import ComparisonReport
+from ...render.document import Cell, Document, Table, count, difference, interval, number, pvalue, score
+from .. import wording
+from ..result import Result
+from ..wording import by_model, cautions, design_phrases, heading, phrase_for_test
+from .exhibits import degrees, details, interval_plots, interval_row, tally, topic_plots, worst_topics
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Iterable, Mapping, Sequence
     from typing import Any
 
     from ...engine.comparison import Comparison
+    from ...render.plots import Plot
+    from ...render.report import Style
 
 
 class ComparisonResult(Result):
@@ -45,22 +51,6 @@ class ComparisonResult(Result):
     seed: int | None
     _comparison: Comparison
 
-    def __init__(self, comparison: Comparison) -> None:
-        super().__init__(ComparisonReport(comparison=comparison))
-        (name_a, name_b), test = comparison.names, comparison.test
-        vars(self).update(
-            name_a=name_a,
-            name_b=name_b,
-            measure=comparison.sample.measure,
-            pvalue=comparison.pvalue,
-            adjusted_pvalue=comparison.adjusted,
-            test_name=test.name,
-            alternative=test.alternative,
-            num_resamples=test.resamples or None,
-            seed=test.seed if test.resamples else None,
-            _comparison=comparison,
-        )
-
     @property
     def n(self) -> int:
         """The number of topics."""
@@ -83,7 +73,7 @@ class ComparisonResult(Result):
 
     @property
     def standard_error(self) -> float:
-        """That of `mean_diff`."""
+        """The standard error of `mean_diff`."""
         return self._comparison.estimate.standard_error
 
     @property
@@ -98,7 +88,7 @@ class ComparisonResult(Result):
 
     @property
     def statistic(self) -> float:
-        """t; for the permutation test, the mean difference."""
+        """The t statistic; for the permutation test, the mean difference."""
         return self._comparison.statistic
 
     @property
@@ -123,17 +113,17 @@ class ComparisonResult(Result):
 
     @property
     def skewness(self) -> float | None:
-        """Of the differences (G1). None below three topics, or if they are all equal."""
+        """The skewness of the differences (G1). It is None below three topics, or if they are all equal."""
         return self._comparison.differences.skewness()
 
     @property
     def kurtosis(self) -> float | None:
-        """Excess kurtosis of the differences (G2). None below four topics, or if they are all equal."""
+        """The excess kurtosis of the differences (G2). It is None below four topics, or if they are all equal."""
         return self._comparison.differences.kurtosis()
 
     @property
     def seed_variance(self) -> tuple[float, float]:
-        """Of a and of b: the variance between seeds that topics do not explain. It is 0 for a single run."""
+        """The variance between seeds that topics do not explain, of a and of b. It is 0 for a single run."""
         each, noises = self._comparison, self._comparison.sample.seed_noise
         first, second = (noises[at].variance if at in noises else 0.0 for at in (each.a, each.b))
         return first, second
@@ -155,11 +145,11 @@ class ComparisonResult(Result):
         return self._comparison.significant(None if alpha is None else probability("alpha", alpha))
 
     def confidence_interval(self, level: float = 0.95) -> tuple[float, float]:
-        """For the mean difference: bootstrap-t after the bootstrap, else t. One-sided if the test was."""
+        """Bounds the mean difference: by bootstrap-t after the bootstrap, else by t. One-sided if the test was."""
         return self._comparison.interval(probability("level", level))
 
     def worst_topics(self, k: int = 5) -> list[tuple[str, float]]:
-        """(topic, difference) for up to `k` topics on which a lost, the largest loss first."""
+        """Lists (topic, difference) for up to `k` topics on which a lost, the largest loss first."""
         each = self._comparison
         return [(each.sample.topics[at], each.differences.values[at]) for at in each.worst(whole("k", k, 0))]
 
@@ -187,6 +177,91 @@ class ComparisonResult(Result):
             raise InputError("power is for independent, equal topics; with this design, read the confidence interval")
         return minimum_detectable_difference(self.n, self.sd_diff, power, alpha, alternative=self.alternative)
 
+    def _document(self, style: Style) -> Document:
+        each, sample = self._comparison, self._comparison.sample
+        rows: list[list[Cell | str]] = [
+            [f"mean of {each.names[0]}", score(sample.means[each.a])],
+            [f"mean of {each.names[1]}", score(sample.means[each.b])],
+            ["difference", difference(each.estimate.mean)],
+            *(self._test_rows() if sample.backs_claims else ()),
+            ["effect size (dz)", number(each.differences.effect_size)],
+            ["wins/ties/losses", tally(each)],
+            ["skewness", number(each.differences.skewness())],
+            ["collections" if sample.of_collections else "topics", count(sample.size)],
+        ]
+        procedure = [phrase_for_test(each.test), "one comparison, no correction"]
+        if each.family:
+            procedure = [wording.procedure_phrase(each.family.procedure, each.family.size)]
+        caption = wording.sentence(*procedure, *design_phrases([sample]))
+        if by_model(sample):
+            caption += f" Effect size, wins and skewness are of single topics{by_model(sample)}."
+        table = Table(header=["", heading(sample)], rows=rows, caption=caption)
+        return Document(title=" against ".join(each.names) + self._place(), tables=[table], verdict=self._verdict())
+
+    def _test_rows(self) -> list[list[Cell | str]]:
+        each = self._comparison
+        rows: list[list[Cell | str]] = [
+            [f"95% CI ({each.test.method.interval_name})", interval(*each.interval(0.95))],
+            ["t" if each.test.method.studentized else "statistic", number(each.statistic)],
+        ]
+        if not each.sample.is_plain:
+            rows.append(["df", degrees(each)])
+        rows.append(["p", pvalue(each.pvalue)])
+        if each.family:
+            rows.append(["p_adj", pvalue(each.adjusted)])
+        return rows
+
+    def _verdict(self) -> list[str]:
+        each = self._comparison
+        if not each.sample.backs_claims:
+            return [wording.too_few_collections(each.sample.size)]
+        return cautions(examine([each])) if each.significant() and not each.sample.of_collections else []
+
+    def _place(self) -> str:
+        return "" if self._comparison.sample.group is None else f" in {self._comparison.sample.group}"
+
+    def _rows(self) -> list[dict[str, Any]]:
+        each = self._comparison
+        row = {
+            "name_a": each.names[0],
+            "name_b": each.names[1],
+            "measure": each.sample.measure,
+            "mean_a": each.sample.means[each.a],
+            "mean_b": each.sample.means[each.b],
+            "mean_diff": each.estimate.mean,
+            "statistic": each.statistic,
+            "pvalue": each.pvalue,
+            **({"adjusted_pvalue": each.adjusted} if each.family else {}),
+        }
+        return [{**row, **details(each, each.interval(0.95))}]
+
+    def _settings(self) -> dict[str, Any]:
+        each = self._comparison
+        return {**wording.settings_of_test(each.test), "ci_level": 0.95, **wording.conditions_setting([each.sample])}
+
+    def _method(self) -> str:
+        each = self._comparison
+        subject = f"{' and '.join(each.names)} were compared on {wording.topics_phrase([each.sample])}{self._place()}"
+        phrases = design_phrases([each.sample])
+        if each.family:
+            procedure = wording.procedure_phrase(each.family.procedure, each.family.size)
+            return f"{subject} ({'; '.join([procedure, *phrases])})"
+        return "; ".join([f"{subject} with a {phrase_for_test(each.test)}, without correction", *phrases])
+
+    def _notes(self) -> Sequence[str]:
+        return self._comparison.notes
+
+    def _plots(self) -> list[Plot]:
+        each = self._comparison
+        if not each.sample.backs_claims:
+            return topic_plots([each])
+        row = interval_row(each, f"{each.names[0]}: {heading(each.sample)}", each.interval(0.95))
+        plots = interval_plots([(each, row)], f"Differences from {each.names[1]}", "The mean with its 95% interval.")
+        return [*plots, *topic_plots([each])]
+
+    def _appendix(self) -> list[Table]:
+        return worst_topics([self._comparison], 10)
+
 
 class NewCollections(ComparisonResult):
     """A comparison whose topics are whole collections: would a differ from b on others like them?
@@ -196,7 +271,7 @@ class NewCollections(ComparisonResult):
     """
 
     def prediction_interval(self, level: float = 0.95) -> tuple[float, float]:
-        """For the difference that one more such collection would show."""
+        """Bounds the difference that one more such collection would show."""
         return self._comparison.prediction_interval(probability("level", level))
 
 
@@ -222,9 +297,22 @@ def compare_scores(
     sign = 1 if one_of("better", better, ("higher", "lower")) == "higher" else -1
     topics, first, second = pair(a, b)
     stratum = Stratum(topics=topics, columns={0: first, 1: second})
-    return ComparisonResult(compare_alone(Sample(measure=None, sign=sign, systems="ab", strata=[stratum]), paired_test))
+    sample = Sample(measure=None, sign=sign, systems="ab", strata=[stratum])
+    return comparison_result(compare_alone(sample, paired_test))
 
 
 def comparison_result(comparison: Comparison) -> ComparisonResult:
     """Makes the public result of a tested pair."""
-    return ComparisonResult(comparison)
+    test = comparison.test
+    return ComparisonResult(
+        name_a=comparison.names[0],
+        name_b=comparison.names[1],
+        measure=comparison.sample.measure,
+        pvalue=comparison.pvalue,
+        adjusted_pvalue=comparison.adjusted,
+        test_name=test.name,
+        alternative=test.alternative,
+        num_resamples=test.resamples or None,
+        seed=test.seed if test.resamples else None,
+        _comparison=comparison,
+    )
