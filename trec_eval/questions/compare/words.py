@@ -37,9 +37,8 @@ def document(comparisons: Comparisons, markers: str | None, verdict: Sequence[st
     if not pairs:
         ending.append("CSV and JSON list every pair, and the HTML report names those not separated.")
     several = len(comparisons.findings) > 1
-    tables += [
-        leaderboard.table(each, " ".join(ending), name_measure=several) for each in comparisons.findings if each.order
-    ]
+    ranked = [findings for findings in comparisons.findings if findings.order]
+    tables += [leaderboard.table(findings, " ".join(ending), name_measure=several) for findings in ranked]
     return Document(title=f"All pairs of {len(comparisons.systems):,} systems", tables=tables, verdict=verdict)
 
 
