@@ -148,7 +148,7 @@ class EvalResult(Mapping[str, MeasureValues], Result):
         from ..engine.comparison import compare_alone
         from ..engine.pairing import line_up
         from ..numerics.paired import checked_test
-        from .compare.two_systems import ComparisonResult
+        from .compare.two_systems import comparison_result
 
         if not isinstance(other, EvalResult):
             raise InputError(f"other must be an EvalResult, from Evaluator.evaluate; got {quoted(other)}")
@@ -156,7 +156,7 @@ class EvalResult(Mapping[str, MeasureValues], Result):
         chosen = choice.one_among(measure, self.scored.measures)
         runs = zip(names_for([self, other]), (self, other))
         panel = from_runs([(name, "", each.scored.restricted([chosen])) for name, each in runs], [chosen])
-        return ComparisonResult(compare_alone(line_up(panel, chosen, "error"), paired_test, panel.notes))
+        return comparison_result(compare_alone(line_up(panel, chosen, "error"), paired_test, panel.notes))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write JSON that serves wherever a run or a score file does. A failed write leaves the old file whole."""

@@ -1,2 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Asks whether a candidate is shown to lose less than a margin."""
+"""Asks whether a candidate is shown to lose less than a margin.
+
+`terms` settles what the gate is told, `rule` decides, and `result` has the records and their words.
+"""

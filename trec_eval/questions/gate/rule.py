@@ -1,19 +1,20 @@
 # SPDX-License-Identifier: MIT
-"""A release gate: a test of non-inferiority on every measure."""
+"""Decides a release gate, by a test of non-inferiority on every measure."""
 
 from __future__ import annotations
 
 from functools import partial
 from math import inf
 
-from ..._records import Record
 from ...engine.comparison import Comparison
 from ...engine.doubts import Prefixes
 from ...engine.family import Hypotheses, decide
 from ...engine.pairing import groups_of, line_up
 from ...engine.procedure import checked_procedure
-from ...errors import InputError, counted, listed, quoted
+from ...errors import InputError, listed
 from ...numerics.differences import Differences
+from ..compare.two_systems import comparison_result
+from .result import EXIT_CODES, Caution, GateCheck, GateResult, GroupCheck
 from .terms import settle_terms
 
 TYPE_CHECKING = False
@@ -21,52 +22,14 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from ...engine.family import Outcomes
+    from ...engine.family import Outcome, Outcomes
     from ...engine.panel import Panel
     from ...engine.procedure import Procedure
     from ...engine.sample import Sample, Stratum
     from ...measures.spelling import Measure
     from .terms import Term, Terms
 
-EXIT_CODES = {"regression": 1, "inconclusive": 3, "pass": 0, "unchanged": 0}  # Worst first.
 _BASELINE, _CANDIDATE = 0, 1
-
-
-class Check(Record):
-    """One measure. Bounds are on the gain: the difference, or its negative where lower is better."""
-
-    comparison: Comparison
-    margin: float
-    worst: float
-    verdict: str
-    lower_bound: float
-    p_worse: float  # One-sided, and corrected over the measures.
-    topics_needed: int | None
-    identical: bool
-
-
-class GroupCheck(Record):
-    """One measure in one slice or collection, which can only fail the gate."""
-
-    comparison: Comparison
-    p_beyond: float  # That the loss is beyond the margin: one-sided, and corrected over groups and measures.
-    failed: bool
-
-
-class Gate(Record):
-    terms: Terms
-    checks: Sequence[Check]
-    groups: Sequence[GroupCheck]
-    procedure: Procedure
-    failing_alpha: float  # The level of the tests that can fail the gate.
-    notes: Sequence[str]
-    cautions: Sequence[str]  # Notes that belong in the verdict too.
-    separator: str | None = None  # Clustering the topics by their ids up to it would undo the pass.
-
-    @property
-    def verdict(self) -> str:
-        found = {check.verdict for check in self.checks} | {"regression" for each in self.groups if each.failed}
-        return next(verdict for verdict in EXIT_CODES if verdict in found)
 
 
 def gate(
@@ -78,168 +41,112 @@ def gate(
     missing: str,
     pass_unchanged: bool,
     worst: Any,
-) -> Gate:
-    """Passing needs every measure, so it needs no correction (an intersection-union test). Failing does."""
-    if procedure.alpha >= 0.5:
-        raise InputError(f"alpha is the chance of a false pass, such as 0.05; got {procedure.alpha:g}")
-    if missing == "skip":
-        raise InputError('the gate does not take missing="skip": dropping hard topics must never help; use "zero"')
-    terms, panel = settle_terms(panel, baseline, candidate, margin=margin, worst=worst, pass_unchanged=pass_unchanged)
-    _require_ordered_baseline(panel)
-    for term in terms.measures:
-        _require_topics(panel, term, missing)
+) -> GateResult:
+    """Checks each measure, and each slice or collection, and gives the worst of their verdicts.
+
+    Passing needs every measure, so it needs no correction (an intersection-union test). Failing does.
+    """
+    alpha = procedure.alpha
+    if alpha >= 0.5:
+        raise InputError(f"alpha is the chance of a false pass, such as 0.05; got {alpha:g}")
+    terms = settle_terms(panel, baseline, candidate, margin=margin, worst=worst, missing=missing)
+    panel = terms.panel
     samples = [line_up(panel, term.measure, missing) for term in terms.measures]
-    cautions = _cautions(panel, terms)
+    cautions = _cautions(terms)
     procedure.require_valid_for(panel.comparable_design)
     procedure = procedure.replace(test=procedure.test.replace(alternative="less"))
 
-    grouped = [groups_of(panel, sample) for sample in samples]
-    beyond_margin = [
-        Hypotheses(sample=group, baselines=1, null_gain=-term.margin)
-        for (groups, _), term in zip(grouped, terms.measures)
-        for group in groups
-    ]
-    # With groups there are two ways to fail, and they share alpha.
-    failing_alpha = procedure.alpha / 2 if beyond_margin else procedure.alpha
+    # There are two ways to fail: a measure is worse, or a group loses more than the margin. They share alpha.
     overall = [Hypotheses(sample=sample, baselines=1) for sample in samples]
+    by_group, group_notes = _group_hypotheses(terms, samples)
+    failing_alpha = alpha / 2 if by_group else alpha
     worse = decide(overall, procedure.replace(alpha=failing_alpha))
-    beyond = decide(beyond_margin, checked_procedure(alpha=failing_alpha, alternative="less"))
+    beyond_margin = decide(by_group, checked_procedure(alpha=failing_alpha, alternative="less"))
 
-    notes = [*panel.data_notes, *(note for sample in samples for note in sample.notes), *worse[0].notes]
-    notes += [*(note for _, each in grouped for note in each), *(beyond[0].notes if beyond else ())]
+    notes = [*panel.data_notes, *(note for sample in samples for note in sample.notes), *worse[0].notes, *group_notes]
+    if beyond_margin:
+        notes += beyond_margin[0].notes
     notes = list(dict.fromkeys(notes))
-    checks = [_check(outcomes, term, procedure.alpha, notes) for outcomes, term in zip(worse, terms.measures)]
-    if terms.pass_unchanged and all(check.identical for check in checks):
+
+    pairs = [_comparison(outcomes, notes) for outcomes in worse]
+    checks = [_check(pair, _outcome(each), term, alpha) for pair, each, term in zip(pairs, worse, terms.measures)]
+    if pass_unchanged and all(map(_is_identical, samples)):
         checks = [check.replace(verdict="unchanged", topics_needed=None) for check in checks]
-    result = Gate(
-        terms=terms,
-        checks=checks,
-        groups=[_group_check(outcomes, notes) for outcomes in beyond],
-        procedure=procedure,
-        failing_alpha=failing_alpha,
-        notes=notes,
-        cautions=cautions,
+    groups = [_group_check(outcomes, notes) for outcomes in beyond_margin]
+    verdict = _worst_verdict(checks, groups)
+    return GateResult(
+        baseline=panel.systems[_BASELINE],
+        candidate=panel.systems[_CANDIDATE],
+        verdict=verdict,
+        checks=tuple(checks),
+        _groups=groups,
+        _procedure=procedure,
+        _failing_alpha=failing_alpha,
+        _data_notes=notes,
+        _cautions=cautions,
+        _separator=_undoing_separator(pairs, terms, alpha) if verdict == "pass" else None,
+        _unchecked=terms.unchecked,
     )
-    if result.verdict != "pass":
-        return result
-    return result.replace(separator=_undoing_separator(checks, procedure.alpha))
 
 
-def _undoing_separator(checks: Sequence[Check], alpha: float) -> str | None:
-    """Finds a separator in the topic ids whose prefixes, taken as clusters, would undo the pass of some measure."""
-    prefixes = Prefixes()
-    for check in checks:
-        if separator := prefixes.undoing(check.comparison, partial(_still_passes, check, alpha)):
-            return separator
-    return None
+def _worst_verdict(checks: Sequence[GateCheck], groups: Sequence[GroupCheck]) -> str:
+    if any(group.failed for group in groups):
+        return "regression"
+    return min((check.verdict for check in checks), key=list(EXIT_CODES).index)
 
 
-def _still_passes(check: Check, alpha: float, clustered: Comparison) -> bool:
-    bounds = [each.guard(worst=check.worst).lower_bound(alpha) for each in _with_dropped_topics(clustered)]
-    return min(bounds) + check.margin > clustered.estimate.tolerance
+def _check(pair: Comparison, outcome: Outcome, term: Term, alpha: float) -> GateCheck:
+    """Decides one measure. It passes if the lower bound of its gain is above minus its margin."""
+    cases = _with_dropped_topics(pair)
+    guards = [each.guard(worst=term.worst) for each in cases]
+    bounds = [guard.lower_bound(alpha) for guard in guards]
+    if pair.test.method.critical:
+        bounds += [_own_bound(each, alpha) for each in cases]
+    lower_bound = min(bounds)
+    t_bound = min(each.estimate.times(term.sign).interval(1 - alpha, "greater")[0] for each in cases)
+    is_significantly_worse = outcome.gain < 0
+
+    if _clears(lower_bound, term.margin, pair):
+        verdict = "pass"
+    # A small, steady loss inside the margin is significant, but it is no regression.
+    elif is_significantly_worse and not _clears(t_bound, term.margin, pair):
+        verdict = "regression"
+    else:
+        verdict = "inconclusive"
+
+    # More topics would not shrink the variance of the seeds, or add to a human sample.
+    sample, topics_needed = pair.sample, None
+    can_topics_help = lower_bound > -inf and not (sample.seed_noise or sample.strata[0].human)
+    if verdict == "inconclusive" and can_topics_help:
+        topics_needed = guards[0].topics_needed(sample.size, term.margin, alpha)
+    return GateCheck(
+        comparison=comparison_result(pair),
+        verdict=verdict,
+        margin=term.margin,
+        lower_bound=lower_bound,
+        p_worse=outcome.adjusted,
+        topics_needed=topics_needed,
+        _worst_score=term.worst,
+        _identical=_is_identical(sample),
+        _pair=pair,
+    )
 
 
-def _require_ordered_baseline(panel: Panel) -> None:
-    """A baseline whose rankings are reversed on some topics is easy to beat."""
-    baseline = panel.systems[_BASELINE]
-    for part in [*panel.parts, *(each.human for each in panel.parts if each.human)]:
-        if topics := part.misordered.get(baseline):
-            raise InputError(
-                f"the scores of the baseline, {quoted(baseline)}, contradict the order that its file states on "
-                f"{counted(topics, 'topic')}{panel.where(part)}, so a worse run could pass. Mend the file, or say "
-                "which order is right with --order (order= of Evaluator); a saved baseline must then be saved again"
-            )
+def _clears(bound: float, margin: float, pair: Comparison) -> bool:
+    """Says whether a bound on the gain is above minus the margin by more than rounding."""
+    return bound + margin > pair.estimate.tolerance
 
 
-def _every_score(panel: Panel, measure: Measure, system: str) -> list[float]:
-    return [each for _, name, _, cells in panel.cells(measure) if name == system for each in cells.values()]
-
-
-def _cautions(panel: Panel, terms: Terms) -> list[str]:
-    """Reasons why a pass may mean nothing. Refuses a baseline that no candidate could lose to."""
-    cautions, empty = [], []
-    for term in terms.measures:
-        measure, margin = term.measure, term.margin
-        old, new = (_every_score(panel, measure, system) for system in panel.systems)
-        if term.sign > 0 and term.worst == 0 and not any(old):
-            empty.append(measure.label)
-        elif 0 < max((abs(score - term.worst) for score in [*old, *new]), default=0) <= margin:
-            cautions.append(f"The margin on {measure.label} spans all its scores, so no loss could exceed it.")
-        small, large = sorted((old, new), key=sum)
-        if max(small, default=0) <= 1 < max(large, default=0) and 0 < 30 * sum(small) < sum(large):
-            cautions.append(
-                f"On {measure.label}, one system's scores look 100 times the other's. Are they percentages?"
-            )
-    problem = f"baseline scores zero on every topic of {listed(empty, 8, str)}, so no loss could show there"
-    # Other scores may be differences, which are tested against zeros.
-    if len(empty) == len(terms.measures) and all(measure.definition.formula for measure in panel.measures):
-        raise InputError(f"the {problem}; check its ids, and the relevance level (-l)")
-    return [*cautions, f"The {problem}."] if empty else cautions
-
-
-def _require_topics(panel: Panel, term: Term, missing: str) -> None:
-    """A zero that stands in for a score of the baseline would be a gift to the candidate.
-
-    So would one that stands in for the candidate's, where a score can be worse than zero.
-    """
-    measure = term.measure
-    is_zero_safe = term.sign > 0 and (term.worst >= 0 or measure.definition.summary == "geometric")
-    for part in [*panel.parts, *(each.human for each in panel.parts if each.human)]:
-        topics, table = part.topics.get(measure.identity, ()), part.scores.get(measure.identity, {})
-        for role, system in zip(("baseline", "candidate"), panel.systems):
-            absent = set(part.unanswered.get(system, ()) if role == "baseline" else ())
-            for column in table.get(system, {}).values():
-                absent.update(set(topics) - column.keys())
-            if absent and (role == "baseline" or missing == "error" or not is_zero_safe):
-                advice = 'missing="zero" (--missing zero) scores them zero'
-                if not is_zero_safe:
-                    advice = f"a zero would reward it. Complete its scores, with {term.worst:.15g} where it failed"
-                if role == "baseline":
-                    advice = "the gate needs its score for every topic. Complete it, or leave those topics out"
-                raise InputError(
-                    f"the {role}, {quoted(system)}, has no {measure.label} for {len(absent):,} of {len(topics):,} "
-                    f"topics ({listed(sorted(absent), 3)}){panel.where(part)}; {advice}"
-                )
-
-
-def _comparison(outcomes: Outcomes, notes: Sequence[str]) -> tuple[Comparison, float, bool]:
-    """With its corrected p-value, and whether that is significant."""
+def _outcome(outcomes: Outcomes) -> Outcome:
+    """Gives what the corrected test made of the candidate against the baseline."""
     outcome = outcomes.get(_CANDIDATE, _BASELINE)
     assert outcome is not None
-    comparison = Comparison(
-        sample=outcomes.sample, a=_CANDIDATE, b=_BASELINE, test=outcomes.procedure.test, pvalue=outcome.raw, notes=notes
-    )
-    return comparison, outcome.adjusted, outcome.gain < 0
+    return outcome
 
 
-def _check(outcomes: Outcomes, term: Term, alpha: float, notes: Sequence[str]) -> Check:
-    comparison, p_worse, is_worse = _comparison(outcomes, notes)
-    margin, tolerance = term.margin, comparison.estimate.tolerance
-    cases = _with_dropped_topics(comparison)
-    student = min(each.estimate.times(term.sign).interval(1 - alpha, "greater")[0] for each in cases)
-    guards = [each.guard(worst=term.worst) for each in cases]
-    lower = min(guard.lower_bound(alpha) for guard in guards)
-    if comparison.test.method.critical:
-        lower = min(lower, *(_own_bound(each, alpha) for each in cases))
-
-    # A small, steady loss inside the margin is significant, but it is no regression.
-    verdict = "regression" if is_worse and student + margin <= tolerance else "inconclusive"
-    if lower + margin > tolerance:
-        verdict = "pass"
-    sample, needed = comparison.sample, None
-    # More topics would not shrink the variance of the seeds, or add to a human sample.
-    if verdict == "inconclusive" and lower > -inf and not (sample.seed_noise or sample.strata[0].human):
-        needed = guards[0].topics_needed(sample.size, margin, alpha)
-    return Check(
-        comparison=comparison,
-        margin=margin,
-        worst=term.worst,
-        verdict=verdict,
-        lower_bound=lower,
-        p_worse=p_worse,
-        topics_needed=needed,
-        identical=_is_identical(sample),
-    )
+def _comparison(outcomes: Outcomes, notes: Sequence[str]) -> Comparison:
+    test, pvalue = outcomes.procedure.test, _outcome(outcomes).raw
+    return Comparison(sample=outcomes.sample, a=_CANDIDATE, b=_BASELINE, test=test, pvalue=pvalue, notes=notes)
 
 
 def _all_strata(sample: Sample) -> list[Stratum]:
@@ -261,6 +168,7 @@ def _with_dropped_topics(comparison: Comparison) -> list[Comparison]:
 
 
 def _own_bound(comparison: Comparison, alpha: float) -> float:
+    """Bounds the gain from below by the interval of the chosen test, such as the bootstrap's."""
     low, high = comparison.replace(test=comparison.test.replace(alternative="greater")).interval(1 - alpha)
     return low if comparison.sample.sign > 0 else -high
 
@@ -273,6 +181,65 @@ def _is_identical(sample: Sample) -> bool:
     return True
 
 
+def _group_hypotheses(terms: Terms, samples: Sequence[Sample]) -> tuple[list[Hypotheses], list[str]]:
+    """States, for each measure in each slice or collection, that it loses just the margin. Gives their notes too."""
+    hypotheses: list[Hypotheses] = []
+    notes: list[str] = []
+    for term, sample in zip(terms.measures, samples):
+        groups, their_notes = groups_of(terms.panel, sample)
+        hypotheses += [Hypotheses(sample=group, baselines=1, null_gain=-term.margin) for group in groups]
+        notes += their_notes
+    return hypotheses, notes
+
+
 def _group_check(outcomes: Outcomes, notes: Sequence[str]) -> GroupCheck:
-    comparison, adjusted, is_beyond = _comparison(outcomes, notes)
-    return GroupCheck(comparison=comparison, p_beyond=adjusted, failed=is_beyond)
+    outcome = _outcome(outcomes)
+    return GroupCheck(pair=_comparison(outcomes, notes), p_beyond=outcome.adjusted, failed=outcome.gain < 0)
+
+
+def _undoing_separator(pairs: Sequence[Comparison], terms: Terms, alpha: float) -> str | None:
+    """Finds a separator in the topic ids whose prefixes, taken as clusters, would undo the pass of some measure."""
+    prefixes = Prefixes()
+    for pair, term in zip(pairs, terms.measures):
+        if separator := prefixes.undoing(pair, partial(_still_passes, term, alpha)):
+            return separator
+    return None
+
+
+def _still_passes(term: Term, alpha: float, clustered: Comparison) -> bool:
+    bounds = [each.guard(worst=term.worst).lower_bound(alpha) for each in _with_dropped_topics(clustered)]
+    return _clears(min(bounds), term.margin, clustered)
+
+
+def _cautions(terms: Terms) -> list[Caution]:
+    """Finds reasons why a pass may mean nothing, and refuses a baseline that no candidate could lose to."""
+    panel, cautions, all_zero = terms.panel, [], []
+    for term in terms.measures:
+        label = term.measure.label
+        old, new = (_every_score(panel, term.measure, system) for system in panel.systems)
+        span = max((abs(score - term.worst) for score in [*old, *new]), default=0)
+        if term.sign > 0 and term.worst == 0 and not any(old):
+            all_zero.append(label)
+        elif 0 < span <= term.margin:
+            cautions.append(Caution(kind="wide_margin", measures=[label]))
+        if _look_like_shares_and_percentages(old, new):
+            cautions.append(Caution(kind="percentages", measures=[label]))
+    if not all_zero:
+        return cautions
+    # Other scores may be differences, which are tested against zeros.
+    if len(all_zero) == len(terms.measures) and all(measure.definition.formula for measure in panel.measures):
+        raise InputError(
+            f"the baseline scores zero on every topic of {listed(all_zero, 8, str)}, so no loss could show there; "
+            "check its ids, and the relevance level (-l)"
+        )
+    return [*cautions, Caution(kind="zero_baseline", measures=all_zero)]
+
+
+def _every_score(panel: Panel, measure: Measure, system: str) -> list[float]:
+    return [each for _, name, _, cells in panel.cells(measure) if name == system for each in cells.values()]
+
+
+def _look_like_shares_and_percentages(old: Sequence[float], new: Sequence[float]) -> bool:
+    small, large = sorted((old, new), key=sum)
+    only_one_exceeds_unit = max(small, default=0) <= 1 < max(large, default=0)
+    return only_one_exceeds_unit and 0 < 30 * sum(small) < sum(large)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""What a gate was told to check. It guesses nothing: where it was told too little, it says what to add."""
+"""Settles what a gate is told to check. It guesses nothing: where it is told too little, it says what to add."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from shlex import quote
 from ..._checks import finite, positive
 from ..._records import Record
 from ...engine.assembly import measure_named
-from ...errors import InputError, UnknownName, listed, quoted
+from ...errors import InputError, UnknownName, counted, listed, quoted
 from ...measures.binary import floored_log
 from ...measures.spelling import look_up
 from ...scoring.choice import default_and_named
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Hashable, Sequence
     from typing import Any
 
-    from ...engine.panel import Panel
+    from ...engine.panel import Panel, Part
     from ...measures.spelling import Measure
 
 _MOST_LINES = 30
@@ -38,11 +38,9 @@ class Term(Record):
 class Terms(Record):
     """What the gate was told, complete and checked against the scores."""
 
-    baseline: str
-    candidate: str
+    panel: Panel  # The baseline and then the candidate, on the measures to check.
     measures: Sequence[Term]
     unchecked: Sequence[str]  # The columns of numbers that the gate leaves alone.
-    pass_unchanged: bool
 
 
 class _Option(Record):
@@ -52,10 +50,10 @@ class _Option(Record):
     named: dict[Hashable, float]
 
 
-def settle_terms(
-    panel: Panel, baseline: object, candidate: object, *, margin: Any, worst: Any, pass_unchanged: bool
-) -> tuple[Terms, Panel]:
-    """Returns the terms, and the panel narrowed to their two systems and their measures."""
+def settle_terms(panel: Panel, baseline: object, candidate: object, *, margin: Any, worst: Any, missing: str) -> Terms:
+    """Completes the options for each measure, and refuses scores on which a pass could not be trusted."""
+    if missing == "skip":
+        raise InputError('the gate does not take missing="skip": dropping hard topics must never help; use "zero"')
     names = [panel.system(baseline), panel.system(candidate)]
     if names[0] == names[1]:
         raise InputError(f"the gate needs two systems, but {quoted(names[0])} is both baseline and candidate")
@@ -63,19 +61,17 @@ def settle_terms(
     margins = _option("margin", margin, whole, lambda name, value: positive(name, value, or_zero=True))
     worsts = _option("worst score", worst, whole, finite)
     panel = whole if whole.chosen else _on_told_measures(whole, margins, worsts)
-    terms = Terms(
-        baseline=names[0],
-        candidate=names[1],
-        measures=_complete_terms(panel, margins, worsts),
-        unchecked=_unchecked(whole, panel.measures),
-        pass_unchanged=pass_unchanged,
-    )
-    for term in terms.measures:
+    terms = _complete_terms(panel, margins, worsts)
+    for term in terms:
         _require_within_worst(panel, term)
-    return terms, panel
+    _require_ordered_baseline(panel)
+    for term in terms:
+        _require_topics(panel, term, missing)
+    return Terms(panel=panel, measures=terms, unchecked=_unchecked(whole, panel.measures))
 
 
 def _option(noun: str, given: Any, panel: Panel, checked: Callable[[str, Any], float]) -> _Option:
+    """Reads an option that is one number or {measure: number}."""
     default, by_name = default_and_named(given)
     named: dict[Hashable, float] = {}
     for name, value in by_name.items():
@@ -117,7 +113,7 @@ def _on_told_measures(panel: Panel, margins: _Option, worsts: _Option) -> Panel:
 
 
 def _require_evident_measures(panel: Panel) -> None:
-    """Any column may hold the score that matters, even one that could not be read as numbers."""
+    """Refuses to choose among a log's columns: any may hold the score that matters, even one that is not numbers."""
     if panel.reading is None:
         return
     columns = panel.reading.other_columns
@@ -168,6 +164,7 @@ def _complete_terms(panel: Panel, margins: _Option, worsts: _Option) -> list[Ter
 
 
 def _to_fill_in(name: str, *, margin: bool, better: bool, worst: bool) -> str:
+    """Writes the options that one measure lacks, with blanks for their values."""
     options = []
     if margin:
         options.append(f"--margin {quote(f'{name}=LOSS')}")
@@ -188,7 +185,10 @@ def _refusal(problem: str, lines: Sequence[str]) -> InputError:
 
 
 def _worst_score(panel: Panel, measure: Measure, worsts: _Option) -> float | None:
-    """The user's word decides. As with `better`, a plain value serves catalog measures only if there are no others."""
+    """Finds the worst possible score, or None if the user must give it.
+
+    The user's word decides. As with `better`, a plain value serves catalog measures only if there are no others.
+    """
     if measure.identity in worsts.named:
         return worsts.named[measure.identity]
     known = _catalog_worst(panel, measure)
@@ -218,9 +218,13 @@ def _has_negative_score(panel: Panel, measure: Measure) -> bool:
     return any(score < 0 for score, _ in _extremes(panel, measure, min))
 
 
+def _with_human_parts(panel: Panel) -> list[Part]:
+    return [*panel.parts, *(part.human for part in panel.parts if part.human)]
+
+
 def _extremes(panel: Panel, measure: Measure, extreme: Callable[[Any], float]) -> list[tuple[float, str]]:
-    """The least or greatest score of each column, human ones included, with its system."""
-    both = panel.replace(parts=[*panel.parts, *(part.human for part in panel.parts if part.human)])
+    """Finds the least or greatest score of each column, human ones included, with its system."""
+    both = panel.replace(parts=_with_human_parts(panel))
     return [(extreme(column.values()), system) for _, system, _, column in both.cells(measure) if column]
 
 
@@ -234,6 +238,51 @@ def _require_within_worst(panel: Panel, term: Term) -> None:
             f"is better, so {term.worst:.15g} is not the worst score. Give {_WORST}: "
             f"--worst {quote(f'{label}=SCORE')} (worst= in Python)"
         )
+
+
+def _require_ordered_baseline(panel: Panel) -> None:
+    """Refuses a baseline whose rankings are reversed on some topics, since it is easy to beat."""
+    baseline = panel.systems[0]
+    for part in _with_human_parts(panel):
+        if topics := part.misordered.get(baseline):
+            raise InputError(
+                f"the scores of the baseline, {quoted(baseline)}, contradict the order that its file states on "
+                f"{counted(topics, 'topic')}{panel.where(part)}, so a worse run could pass. Mend the file, or say "
+                "which order is right with --order (order= of Evaluator); a saved baseline must then be saved again"
+            )
+
+
+def _require_topics(panel: Panel, term: Term, missing: str) -> None:
+    """Refuses absent scores, unless they are the candidate's, the user asked for zeros, and no score is worse.
+
+    Any other zero that stands in for a score would be a gift to the candidate.
+    """
+    measure, (baseline, candidate) = term.measure, panel.systems
+    is_zero_safe = term.sign > 0 and (term.worst >= 0 or measure.definition.summary == "geometric")
+    for part in _with_human_parts(panel):
+        if absent := _absent_topics(part, measure, baseline).union(part.unanswered.get(baseline, ())):
+            raise InputError(
+                f"the baseline, {quoted(baseline)}, {_lacks(panel, part, measure, absent)}; the gate needs its score "
+                "for every topic. Complete it, or leave those topics out"
+            )
+        absent = _absent_topics(part, measure, candidate)
+        if absent and (missing == "error" or not is_zero_safe):
+            advice = 'missing="zero" (--missing zero) scores them zero'
+            if not is_zero_safe:
+                advice = f"a zero would reward it. Complete its scores, with {term.worst:.15g} where it failed"
+            raise InputError(f"the candidate, {quoted(candidate)}, {_lacks(panel, part, measure, absent)}; {advice}")
+
+
+def _lacks(panel: Panel, part: Part, measure: Measure, absent: set[str]) -> str:
+    share = f"{len(absent):,} of {len(part.topics.get(measure.identity, ())):,} topics"
+    return f"has no {measure.label} for {share} ({listed(sorted(absent), 3)}){panel.where(part)}"
+
+
+def _absent_topics(part: Part, measure: Measure, system: str) -> set[str]:
+    """Finds the topics that any of a system's seeds has no score for."""
+    topics = set(part.topics.get(measure.identity, ()))
+    columns = part.scores.get(measure.identity, {}).get(system, {}).values()
+    return {topic for column in columns for topic in topics - column.keys()}
 
 
 def _unchecked(panel: Panel, checked: Sequence[Measure]) -> list[str]:
