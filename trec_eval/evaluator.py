@@ -164,7 +164,7 @@ class Evaluator:
         """
         from .questions.eval_result import EvalResult
 
-        return EvalResult(self.scorer.score([(None, _single(run))], self._measures, executor)[0])
+        return EvalResult(scored=self.scorer.score([(None, _single(run))], self._measures, executor)[0])
 
     def evaluate_many(self, runs: Runs, *, executor: Executor | None = None) -> dict[str, EvalResult]:
         """Score {name: run}, or a list of paths under the files' names, on the `executor` if there is one.
@@ -175,7 +175,7 @@ class Evaluator:
 
         named = [(name, _single(run)) for name, run in named_runs(runs, "runs").items()]
         held = self.scorer.score_systems(named, self._measures, executor)
-        return {name: EvalResult(each) for systems in held for name, each in systems}
+        return {name: EvalResult(scored=each) for systems in held for name, each in systems}
 
     def score_topics(self, run: Run) -> dict[str, tuple[Any, ...]]:
         """Gives bare values, for a tight loop: {topic: a value for each measure}, less `runid` and `num_q`.

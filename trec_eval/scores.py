@@ -365,11 +365,10 @@ class Scores(PlainScores):
         >>> demo_scores().gate("baseline", "reranked", {"map": 0.01, "ndcg@10": 0.02}).verdict
         'pass'
         """
-        from .questions.gate.result import GateResult
         from .questions.gate.rule import gate
 
         procedure = checked_procedure(test, correction, alpha, num_resamples, seed)
-        return GateResult(gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged, worst))
+        return gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged, worst)
 
     def audit(
         self,
