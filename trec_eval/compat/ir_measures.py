@@ -141,7 +141,7 @@ _MEASURES = {name: value for name, value in globals().items() if isinstance(valu
 
 
 def parse_measure(measure: str | Measure) -> Measure:
-    """The object for a text such as "nDCG@10". Raises `NameError` for an unknown name, and else `InputError`."""
+    """Makes the object for a text such as "nDCG@10". Raises `NameError` for an unknown name, and else `InputError`."""
     if isinstance(measure, Measure):
         return measure
     try:
@@ -203,17 +203,17 @@ evaluator = Evaluator
 
 
 def iter_calc(measures: Iterable[Measure | str], qrels: Any, run: Any) -> Iterator[Metric]:
-    """A `Metric` for each judged topic and measure."""
+    """Yields a `Metric` for each judged topic and measure."""
     return Evaluator(measures, qrels).iter_calc(run)
 
 
 def calc_aggregate(measures: Iterable[Measure | str], qrels: Any, run: Any) -> dict[Measure, float]:
-    """{measure: its mean over the judged topics}; for counts, the sum."""
+    """Gives {measure: its mean over the judged topics}, or the sum for a count."""
     return Evaluator(measures, qrels).calc_aggregate(run)
 
 
 def calc(measures: Iterable[Measure | str], qrels: Any, run: Any) -> CalcResults:
-    """The results of `calc_aggregate` and `iter_calc` together."""
+    """Gives the results of `calc_aggregate` and `iter_calc` together."""
     return Evaluator(measures, qrels).calc(run)
 
 
@@ -233,7 +233,7 @@ def _records(file: Any, shape: str, make: Callable[..., Any]) -> Iterator[Any]:
 
 
 def read_trec_qrels(file: Any) -> Iterator[Qrel]:
-    """The lines of a path, an open file, or the text itself."""
+    """Reads the judgments from a path, an open file, or the text itself."""
     return _records(
         file,
         "topic iteration document grade",
@@ -242,7 +242,7 @@ def read_trec_qrels(file: Any) -> Iterator[Qrel]:
 
 
 def read_trec_run(file: Any) -> Iterator[ScoredDoc]:
-    """The lines of a path, an open file, or the text itself."""
+    """Reads the scored documents from a path, an open file, or the text itself."""
     return _records(
         file,
         "topic Q0 document rank score tag",

@@ -35,7 +35,7 @@ _PLACEHOLDERS = {"runid": 0.0, "num_q": 1.0, "relstring": 0.0}
 
 
 def __getattr__(name: str) -> Any:
-    """Few scripts use these two, so they are made on demand."""
+    """Makes `supported_measures` and `supported_nicknames` on demand, since few scripts use them."""
     if name not in ("supported_measures", "supported_nicknames"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     groups = {group: {each.name for each in parse_measures(group)} for group in ("all_trec", "official", "set")}
@@ -67,7 +67,7 @@ class RelevanceEvaluator:
             )
 
     def evaluate(self, scores: Any) -> dict[str, dict[str, float]]:
-        """{topic: {measure: value}} for the judged topics that the run has. Others are skipped."""
+        """Gives {topic: {measure: value}} for the judged topics that the run has. Others are skipped."""
         rows = self._evaluator.score_topics(scores) if self._evaluator else {}
         # Topics often share a row, and copying a dict is quicker than building one.
         values = {row: self._blank.copy() for row in set(rows.values())}
@@ -77,7 +77,7 @@ class RelevanceEvaluator:
 
 
 def _chosen(spellings: Iterable[str]) -> list[Measure]:
-    """In the original's order. As there, `P.7` replaces the default cutoffs of `P`, named or in a group."""
+    """Lists the measures in the original's order. As there, `P.7` replaces the default cutoffs of `P`."""
     parsed = [(str(spelling), each) for spelling in spellings for each in parse_measures(spelling)]
     replaced = {each.name for spelling, each in parsed if spelling.startswith((each.name + ".", each.name + "_"))}
     kept = [
@@ -102,17 +102,17 @@ def _parse(lines: Iterable[str], read: Callable[[Any], dict[str, Any]]) -> dict[
 
 
 def parse_run(f_run: Iterable[str]) -> dict[str, dict[str, float]]:
-    """{topic: {document: score}} from an open file or a list of lines."""
+    """Reads {topic: {document: score}} from an open file or a list of lines."""
     return _parse(f_run, lambda file: read_run(file, order="score"))
 
 
 def parse_qrel(f_qrel: Iterable[str]) -> dict[str, dict[str, int]]:
-    """{topic: {document: grade}} from an open file or a list of lines."""
+    """Reads {topic: {document: grade}} from an open file or a list of lines."""
     return _parse(f_qrel, read_qrels)
 
 
 def compute_aggregated_measure(measure: str, values: Iterable[float]) -> float:
-    """One measure over topics: the sum of counts, the geometric mean of gm_*, and otherwise the mean."""
+    """Aggregates a measure over topics: the sum of counts, the geometric mean of gm_*, and otherwise the mean."""
     try:
         known = parse_measures(measure)[0]
     except InputError:

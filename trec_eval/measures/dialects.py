@@ -1,17 +1,22 @@
 # SPDX-License-Identifier: MIT
-"""The options with which ir_measures and ranx write a measure, as in `AP(rel=2)@100` and `mrr@10-l2`."""
+"""The named options with which a measure is written, as in `AP(rel=2)@100`, `NRBP(beta=0.8)` and `mrr@10-l2`."""
 
 from __future__ import annotations
 
+from .._records import Record
 from ..errors import InputError, quoted
 from .catalog import Definition
 from .extras import WHOLE_CATALOG
-from .parameters import GAINS
-from .settings import SETTINGS
+from .graded import GDEVAL_TOP_GRADE
+from .parameters import GAINS, gain_pairs, not_negative, share, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
+
+    from .parameters import Gains
+
 
 _RANX_LEVEL = "-l"
 # (measure, option, value): the measure that they make.
@@ -33,7 +38,7 @@ _AS_PARAMETER = {
 
 
 def words(text: str) -> list[str]:
-    """Split at spaces, but not at those within a spelling."""
+    """Splits a text at its spaces, but not at those within a spelling."""
     found: list[str] = []
     for word in text.split():
         if found and (found[-1].count("(") > found[-1].count(")") or found[-1][-1] in ",@" or word[0] in ",@("):
@@ -44,7 +49,7 @@ def words(text: str) -> list[str]:
 
 
 def split_options(text: str) -> tuple[str, dict[str, str]]:
-    """Take `(rel=2,...)` and `-l2` out of a spelling."""
+    """Takes `(rel=2,...)` and `-l2` out of a spelling."""
     bare, pairs = text, []
     before, opening, rest = text.partition("(")
     inside, closing, after = rest.partition(")")
@@ -70,7 +75,7 @@ def split_options(text: str) -> tuple[str, dict[str, str]]:
 def translate(
     definition: Definition, separator: str, argument: str, options: dict[str, str], text: str
 ) -> tuple[Definition, str, str, dict[str, Any]]:
-    """The catalog's entry, separator and argument that the options lead to, and the other fields of the measure."""
+    """Gives the catalog's entry, separator and argument that the options lead to, and the measure's other fields."""
     options = dict(options)
     # Not rbp@95, though ranx takes that too: in ir_measures it has a cutoff.
     if definition.name == "rbp" and separator == "." and argument.isdecimal() and argument != "0":
@@ -123,3 +128,44 @@ def _read(option: str, value: str, text: str) -> Any:
 
 def _refused(text: str, problem: str) -> InputError:
     return InputError(f"measure {quoted(text)}: {problem}")
+
+
+class Setting(Record):
+    """A named option of a formula. Its `parse` raises ValueError."""
+
+    parse: Callable[[str], Any]
+    expects: str
+    default: Any
+
+
+def _level(text: str) -> float:
+    value = within(text, 0, 2**62)
+    return int(value) if value.is_integer() else value
+
+
+def _truth(text: str) -> bool:
+    return bool(("false", "true").index(text))
+
+
+def _gains_in_braces(text: str) -> Gains:
+    if text[:1] + text[-1:] != "{}":
+        raise ValueError(text)
+    pairs = gain_pairs(list(filter(None, text[1:-1].split(","))), ":")
+    # ir_measures prints only the pairs that change something.
+    return not_negative(tuple((grade, gain) for grade, gain in pairs if gain != max(grade, 0) and gain != grade))
+
+
+_FROM_0_TO_1, _TRUE_OR_FALSE = "a number from 0 to 1", "True or False"
+SETTINGS = {
+    "rel": Setting(parse=_level, expects="a grade of 0 or more", default=None),
+    "judged_only": Setting(parse=_truth, expects=_TRUE_OR_FALSE, default=None),
+    "gains": Setting(parse=_gains_in_braces, expects="grades and gains of 0 or more, as in {1:1,2:5}", default=()),
+    "least_grade": Setting(parse=_level, expects="the lowest grade that has a gain", default=0),
+    "max_rel": Setting(
+        parse=lambda text: within(text, 1, 1000), expects="a top grade from 1 to 1,000", default=GDEVAL_TOP_GRADE
+    ),
+    "alpha": Setting(parse=share, expects=_FROM_0_TO_1, default=0.5),
+    "beta": Setting(parse=share, expects=_FROM_0_TO_1, default=0.5),
+    "p": Setting(parse=share, expects=_FROM_0_TO_1, default=0.95),
+    "normalize": Setting(parse=_truth, expects=_TRUE_OR_FALSE, default=True),
+}

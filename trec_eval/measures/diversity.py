@@ -14,8 +14,8 @@ from itertools import islice
 from math import log, log2
 
 from .binary import ratio
-from .labelled import LabelledJudgments
-from .settings import SETTINGS
+from .dialects import SETTINGS
+from .labelled_judgments import LabelledJudgments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class _Coverage:
         self._ideals: dict[float, tuple[Hits, Iterator[tuple[int, float]]]] = {}
 
     def ideal(self, alpha: float, depth: int) -> Hits:
-        """(rank, novelty) of the greedy ideal ranking, down to `depth` at least."""
+        """Gives the (rank, novelty) of the greedy ideal ranking, down to `depth` at least."""
         # Taken out while it grows, so that no other thread runs the same generator.
         ideal, rest = self._ideals.pop(alpha, ([], enumerate(self._greedy(alpha), 1)))
         if len(ideal) < depth:
@@ -61,7 +61,7 @@ class _Coverage:
         return ideal
 
     def _greedy(self, alpha: float) -> Iterator[float]:
-        """Place next the most novel document, and among equals the one with the greatest id.
+        """Builds the ideal ranking: the most novel document comes next, and among equals the one with the greatest id.
 
         Documents that cover the same subtopics wait in one queue. Novelty only falls, so a heap of the queues'
         last known novelties needs to refresh only its top.
@@ -109,7 +109,7 @@ class CoveredRanking:
         return self._novelties[alpha]
 
     def top(self, cutoff: int) -> list[int]:
-        """The subtopics that the top documents cover, each as often as it is covered."""
+        """Lists the subtopics that the top documents cover, each as often as it is covered."""
         return [subtopic for rank, subtopics in self.hits[:cutoff] if rank <= cutoff for subtopic in subtopics]
 
 
@@ -132,7 +132,7 @@ def _discounted(novelties: Iterable[tuple[int, float]], discount: Discount, cuto
 
 @lru_cache(maxsize=256)
 def _ceiling(alpha: float, discount: Discount, cutoff: int) -> float:
-    """For one subtopic that every document covers."""
+    """Gives the score for one subtopic that every document covers."""
     return _discounted(((rank, (1 - alpha) ** (rank - 1)) for rank in range(1, cutoff + 1)), discount, cutoff)
 
 

@@ -49,7 +49,7 @@ class _Ideal:
         return sums[depth]
 
     def hits(self, ranking: Ranking) -> Hits:
-        """Those that may have a gain."""
+        """Lists the ranking's hits that may have a gain."""
         if not self.rewards_others:
             return ranking.gainful
         grades = {rank: NOT_JUDGED if grade < 0 else grade for rank, grade in ranking.hits}

@@ -36,7 +36,9 @@ KINDS = {
     "qrels": Kind(title="ordinary qrels", group="official"),
     "subtopics": Kind(title="qrels by subtopic", home="diversity.Subtopics"),
     "strata": Kind(title="a stratified sample", home="strata.Strata"),
-    "groups": Kind(title="judgment groups (-R qrels_jg)", home="groups.Groups", group="qrels_jg", has_grades=False),
+    "groups": Kind(
+        title="judgment groups (-R qrels_jg)", home="assessor_groups.Groups", group="qrels_jg", has_grades=False
+    ),
     "preferences": Kind(
         title="preferences (-R prefs or qrels_prefs)", home="preferences.Preferences", group="prefs", has_grades=False
     ),
@@ -46,7 +48,7 @@ FORMATS = {"qrels": "qrels", "qrels_jg": "groups", "prefs": "preferences", "qrel
 
 
 def load(path: str) -> Any:
-    """What "module.name" names in this folder."""
+    """Imports what "module.name" names in this folder."""
     module, name = path.split(".")
     return getattr(import_module(f".{module}", __package__), name)
 
@@ -63,7 +65,7 @@ class Judgments:
         self._kept: dict[tuple[Any, ...], Any] = {}
 
     def prepare(self, topic: str) -> Prepared:
-        """A topic's grades, those that are not 0, and its pool."""
+        """Gives a topic's grades, those that are not 0, and its pool."""
         grades = self.qrels[topic]
         values = grades.values()
         # Listing the ids first lets the processor fetch many at once.
@@ -74,20 +76,20 @@ class Judgments:
         return prepared
 
     def keep(self, make: Callable[..., Kept], *arguments: Any) -> Kept:
-        """`make(self, *arguments)`, worked out once for all runs."""
+        """Gives `make(self, *arguments)`, worked out once for all runs."""
         key = (make, *arguments)
         kept: Kept = self._kept[key] if key in self._kept else self._kept.setdefault(key, make(self, *arguments))
         return kept
 
     def digest(self) -> str:
-        """SHA-256 of the judgments, whatever their order or format. Saved results hold it."""
+        """Gives the SHA-256 of the judgments, whatever their order or format. Saved results hold it."""
         return digest_of(
             [name, [(each, grades[each] if grades[each] % 1 else int(grades[each])) for each in sorted(grades)]]
             for name, grades in self.named_grades()
         )
 
     def named_grades(self) -> Iterator[tuple[Any, Mapping[str, float]]]:
-        """All that was read, in a fixed order."""
+        """Yields all that was read, in a fixed order."""
         return ((topic, self.qrels[topic]) for topic in sorted(self.qrels))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -109,7 +111,7 @@ def default_measures(qrels_format: str | None) -> str:
 
 
 def kind_for(measures: Sequence[Measure], qrels_format: str | None) -> str:
-    """The format that the user names decides, or else the first measure that needs more than ordinary qrels."""
+    """Chooses the kind of judgments, by the user's format or else by the first measure that needs more than qrels."""
     if qrels_format is not None:
         return FORMATS[one_of("qrels_format (-R)", qrels_format, FORMATS)]
     return next((each.definition.needs for each in measures if each.definition.needs != "qrels"), "qrels")

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections import Counter
 
 from .binary import ratio
-from .settings import SETTINGS
+from .dialects import SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from math import fsum
 
 from ..errors import InputError, listed, quoted
 from .binary import ratio
-from .labelled import LabelledJudgments
+from .labelled_judgments import LabelledJudgments
 from .scorer import summarize
 
 TYPE_CHECKING = False
@@ -42,7 +42,7 @@ class _Group:
 
 
 def _closure(subgroups: list[dict[str, float]], bits: dict[str, int], sign: int) -> dict[str, int]:
-    """For each document, those below it (or, with the sign -1, above it), directly or through others.
+    """Finds for each document those below it (or, with the sign -1, above it), directly or through others.
 
     A document leads to the next lower tier of each of its subgroups, and a tier to its documents.
     """
@@ -91,7 +91,7 @@ class Preferences(LabelledJudgments):
             yield group
 
     def _error(self, topic: str, subgroups: list[tuple[str, ...]], documents: list[str], problem: str) -> InputError:
-        """Placed at the start of the last subgroup that has to do with the problem."""
+        """Makes an error that points to the start of the last subgroup that has to do with the problem."""
         involved = [
             labels
             for labels in subgroups
@@ -114,7 +114,7 @@ class Positions:
         return sum(map(self.bits.__getitem__, documents))
 
     def pairs(self, scope: str, among: int = _EVERY) -> Iterator[tuple[str, bool, int]]:
-        """Each document, whether it is retrieved, and the later documents with which it forms a pair in scope."""
+        """Yields each document, whether it is retrieved, and the later ones with which it forms a pair in scope."""
         later = self.set_of(self.retrieved if scope == "_ret" else self.order) & among
         for position, document in enumerate(self.retrieved if scope else self.order):
             if later & self.bits[document]:
@@ -122,7 +122,7 @@ class Positions:
                 yield document, position < len(self.retrieved), later
 
     def count(self, group: _Group, scope: str, among: int = _EVERY) -> tuple[int, int]:
-        """The group's preferences that are met, and all that are in scope."""
+        """Counts the group's preferences that are met, and all that are in scope."""
         met = total = 0
         for document, is_retrieved, later in self.pairs(scope, among):
             if document in group.worse:
@@ -186,7 +186,7 @@ def avgjg_rnonrel(positions: Positions, scope: str) -> float:
 
 
 def _balanced(positions: Positions, group: _Group, scope: str) -> tuple[int, int]:
-    """`Positions.count`, once non-relevant documents are added or dropped to match the relevant ones."""
+    """Counts as `Positions.count` does, once non-relevant documents are added or dropped to match the relevant ones."""
     found = len(group.relevant.intersection(positions.retrieved))
     relevant = found if scope else len(group.relevant)
     nonrelevant = [each for each in (positions.retrieved if scope else positions.order) if each in group.nonrelevant]

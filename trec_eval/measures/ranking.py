@@ -72,5 +72,5 @@ class Ranking:
 
 
 def judged_only(hits: Hits) -> Hits:
-    """The hits once all unjudged documents are removed from the ranking."""
+    """Renumbers the hits as if all unjudged documents were removed from the ranking."""
     return list(enumerate((grade for _, grade in hits if grade >= 0), 1))

@@ -95,7 +95,7 @@ class Scorer:
         )
 
     def view(self, measure: Measure) -> tuple[float, bool]:
-        """The measure's relevance level, and whether it sees judged documents only."""
+        """Gives the measure's relevance level, and whether it sees judged documents only."""
         level = self.options.relevance_level if measure.level is None else measure.level
         return level, self.options.judged_docs_only if measure.judged_only is None else measure.judged_only
 
@@ -185,7 +185,7 @@ class Scorer:
 
 
 def _formula(measure: Measure) -> tuple[Callable[..., Any], Callable[..., Any] | None]:
-    """The function, and what makes its first argument if that is no `Ranking`."""
+    """Gives a measure's function, and what makes its first argument if that is no `Ranking`."""
     formula, make = measure.definition.formula or "custom.call", None
     if isinstance(formula, str):
         function = load(formula)

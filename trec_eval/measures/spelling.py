@@ -67,17 +67,17 @@ class Measure(Record):
 
     @property
     def definition(self) -> Definition:
-        """Its entry in the catalog."""
+        """Gives the measure's entry in the catalog."""
         return _entry(self.name) if self.name else Definition(name=self.key, about="", in_c=False, bounds=UNBOUNDED)
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """The least and the most that a topic can score. Gains of the user's own may lead anywhere."""
+        """Gives the least and the most that a topic can score. Gains of the user's own may lead anywhere."""
         return UNBOUNDED if self.has_own_gains or "least_grade" in dict(self.settings) else self.definition.bounds
 
     @property
     def has_own_gains(self) -> bool:
-        """Whether its spelling gives some grade another gain."""
+        """Tells whether the measure's spelling gives some grade another gain."""
         if self.name == "rbp":
             return bool(self.parameter[1])
         takes_gains = self.definition.parameter is parameters.GAINS
@@ -85,13 +85,13 @@ class Measure(Record):
 
     @property
     def identity(self) -> tuple[Any, ...]:
-        """Equal for all spellings of one measure."""
+        """Gives a value that is equal for all spellings of one measure."""
         return (
             (self.name, self.parameter, self.settings, self.level, self.judged_only) if self.name else (None, self.key)
         )
 
     def aggregate(self, values: Sequence[float]) -> float:
-        """Its value over topics: the mean, but the sum of counts and the geometric mean of gm_*.
+        """Gives the measure's value over topics: the mean, but the sum of counts and the geometric mean of gm_*.
 
         Raises `InputError` if there are no values.
         """
@@ -99,14 +99,14 @@ class Measure(Record):
 
     @property
     def order(self) -> tuple[int, float]:
-        """A key that sorts measures as the C tool prints them, with a user's own last."""
+        """Gives a key that sorts measures as the C tool prints them, with a user's own last."""
         parameter = self.definition.parameter
         place = [*_catalog(whole=self.name not in CATALOG), ""].index(self.name)
         return place, (self.parameter or 0) if parameter and parameter.each else 0
 
     @property
     def reach(self) -> float:
-        """How deep in the ranking it can look: a cutoff, infinity, or 0 if it ignores the ranking."""
+        """Says how deep in the ranking the measure can look: a cutoff, infinity, or 0 if it ignores the ranking."""
         definition = self.definition
         if self.judged_only and definition.reach:
             return inf
@@ -115,7 +115,7 @@ class Measure(Record):
 
 
 def spelled(item: Any) -> str:
-    """The text of a spelling, a measure, a user's function or one of ir_measures' objects."""
+    """Gives the text of a spelling, a measure, a user's function or one of ir_measures' objects."""
     if isinstance(item, Measure):
         return item.key
     if not _is_measure_object(item):
@@ -132,7 +132,7 @@ def _is_measure_object(item: object) -> bool:
 
 
 def parse(spelling: str, *, suggest: bool = True) -> list[Measure]:
-    """The measures that a spelling stands for: several for a group, a list of cutoffs or several words."""
+    """Lists the measures that a spelling stands for: several for a group, a list of cutoffs or several words."""
     text = spelling.strip()
     if (group := text.lower()) in GROUPS:
         entries = _catalog(whole=group not in ORDINARY_GROUPS).values()
@@ -176,7 +176,7 @@ def parse(spelling: str, *, suggest: bool = True) -> list[Measure]:
 
 
 def _split_name(bare: str, *, whole: bool) -> tuple[Definition, str, str, str] | None:
-    """The entry of the longest known name at the start, that name, the character after it, and the rest."""
+    """Gives the entry of the longest known name at the start, that name, the character after it, and the rest."""
     known = _by_name(whole)
     before, _, after = bare.lower().rpartition("_at_")
     if before and after.isdecimal():  # As MTEB writes it.
@@ -204,7 +204,7 @@ def _has_cutoffs(definition: Definition) -> bool:
 
 
 def _values(definition: Definition, separator: str, argument: str, text: str) -> list[tuple[Any, str]]:
-    """Each value of the parameter, with the suffix that the C tool gives its name."""
+    """Lists each value of the parameter, with the suffix that the C tool gives its name."""
     parameter = definition.parameter
     each = parameter.each if parameter else ""
     if not separator:
@@ -226,7 +226,7 @@ def _values(definition: Definition, separator: str, argument: str, text: str) ->
 
 
 def recognised(name: str) -> Measure:
-    """The one measure that a stored name spells; failing that, a measure known only by that name."""
+    """Gives the one measure that a stored name spells, or else a measure known only by that name. It never fails."""
     try:
         measures = parse(name, suggest=False)
     except InputError:
@@ -235,7 +235,7 @@ def recognised(name: str) -> Measure:
 
 
 def select(wanted: Any, known: Iterable[Measure] = ()) -> list[Measure]:
-    """Resolve a `measures` argument: spellings, functions and {name: function}, without repeats.
+    """Resolves a `measures` argument: spellings, functions and {name: function}, without repeats.
 
     A spelling that is the key or label of a `known` measure means that measure.
     """
@@ -283,7 +283,10 @@ def _under(measure: Measure, level: float, judged_only: bool) -> Measure:
 
 
 def look_up(spelling: object, measures: Iterable[Measure], in_force: tuple[float, bool] | None = None) -> Measure:
-    """The one of `measures` that a spelling means. `in_force` has the level and judged-only of those that set none."""
+    """Finds the one of `measures` that a spelling means.
+
+    `in_force` has the level and judged-only of those that set none.
+    """
     measures = list(measures)
     name = spelled(spelling)
     if not isinstance(spelling, Measure):

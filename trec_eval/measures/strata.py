@@ -11,7 +11,7 @@ from math import fsum, log2
 
 from .binary import ratio
 from .extras import SAMPLE_DEPTH
-from .labelled import LabelledJudgments
+from .labelled_judgments import LabelledJudgments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

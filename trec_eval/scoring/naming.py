@@ -49,14 +49,14 @@ class Repeats(Frozen):
 
 
 def repeats_of(source: Any) -> dict[str, Any]:
-    """By seed. A single source has the seed ""."""
+    """Gives a system's sources by seed. A single source has the seed ""."""
     if isinstance(source, Repeats):
         return {str(number): member for number, member in enumerate(source.members, 1)}
     return {"": source}
 
 
 def distinct(sources: Iterable[Any]) -> list[Any]:
-    """A file that is named twice, by whatever paths, is kept once."""
+    """Keeps each file once, by whatever paths it is named."""
     kept: dict[Hashable, Any] = {}
     for position, source in enumerate(sources):
         kept.setdefault(os.path.realpath(source) if isinstance(source, (str, os.PathLike)) else position, source)
@@ -64,7 +64,7 @@ def distinct(sources: Iterable[Any]) -> list[Any]:
 
 
 def names_for(runs: Sequence[Any]) -> list[str]:
-    """File names without suffixes, with as many folders as it takes to tell them apart."""
+    """Names files without their suffixes, with as many folders as it takes to tell them apart."""
     paths = [_path(run, position) for position, run in enumerate(runs, 1)]
     names = ["/".join(path[-1:]) for path in paths]
     for depth in range(2, max(map(len, paths), default=0) + 1):
@@ -85,7 +85,7 @@ def unused(name: str, taken: Container[str]) -> str:
 
 
 def scored(run: Any) -> Any:
-    """The `RunScores` inside a public result, or else the run as it is."""
+    """Gives the `RunScores` inside a public result, or else the run as it is."""
     record = vars(run).get("scored") if isinstance(run, Frozen) else None
     return record if isinstance(record, RunScores) else run
 
@@ -118,7 +118,7 @@ def named_runs(runs: Any, argument: str) -> dict[str, Any]:
 
 
 def with_baseline(baseline: Any, candidates: Any) -> dict[str, Any]:
-    """All runs by name, the baseline first."""
+    """Gives all runs by name, the baseline first."""
     if is_file(baseline) and isinstance(candidates, (list, tuple)) and candidates:
         return named_runs([baseline, *candidates], "candidates")
     named = named_runs(candidates, "candidates")
@@ -134,7 +134,7 @@ def named_pair(baseline: Any, candidate: Any) -> dict[str, Any]:
 
 
 def name_runs(paths: Sequence[File]) -> dict[str, File]:
-    """{name: path}, as a list of runs or score files would be named. A file that is given twice is kept once.
+    """Gives {name: path}, as a list of runs or score files would be named. A file that is given twice is kept once.
 
     Names are those of the files without their suffixes, with as many folders as it takes to tell them apart.
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from ..formats.rankings.runs_and_qrels import RunFindings
     from ..measures.judgments import Judgments
     from ..measures.spelling import Measure
-    from .tasks import Observer, Read
+    from .run_reading import Observer, Read
 
 _TOO_MANY_TO_MISS = 10
 
@@ -99,7 +99,7 @@ class RunScorer(Record):
         single: Container[str | None],
     ) -> list[dict[str, RunScores]]:
         """Gives the scores of each run by system. The key is "" for a system that goes by the run's name."""
-        from .tasks import NO_RANKINGS, Job, read_all
+        from .run_reading import NO_RANKINGS, Job, read_all
 
         job = Job(scorer=self.scorer(measures), reading=self.reading, observe=observe)
         for name, run in runs if observe else ():
@@ -201,7 +201,7 @@ def _unreached_levels(scorer: Scorer) -> list[str]:
 
 
 def _report_unmatched(examples: tuple[str, str], topics: int, source: str) -> list[str]:
-    """A run that finds nothing is legal. Much more often, its ids are of another kind."""
+    """Warns of a run that finds no judged document. That is legal, but more often its ids are of another kind."""
     problem = "no retrieved document is judged: the run has ids such as {}, and the qrels such as {}"
     problem = problem.format(*map(quoted, examples))
     if sum(each.endswith(".0") and each[:-2].isdecimal() for each in examples) == 1:

@@ -27,7 +27,7 @@ _OTHER_QRELS = {
 
 
 def is_plain(head: Head) -> bool:
-    """Whether these lines are plainly all data. It spares the usual TREC file the search for a header."""
+    """Tells whether these lines are plainly all data, which spares the usual TREC file the search for a header."""
     rows = [line.split() for _, line in head]
     width = len(rows[0])
     return width > 2 and all(len(row) == width and is_number(row[min(width - 1, 3)]) for row in rows)
@@ -52,7 +52,7 @@ def table(source: Source, kind: str, head: Head) -> Table:
 
 
 def comment_notes(source: Source, table: Table) -> list[str]:
-    """C skips every line that starts with "#", and so loses a topic whose id does."""
+    """Notes the data lines that start with "#". C skips them too, and so loses a topic whose id starts so."""
     value, width = min(len(table.header) - 1, 4), len(table.header)
     cut = (lambda line: line.split(table.delimiter)) if table.delimiter.strip() else whitespace.fields
     lines = [at for at, line in source.comments.items() if len(row := cut(line)) == width and is_numeric(row[value])]
@@ -65,7 +65,7 @@ def comment_notes(source: Source, table: Table) -> list[str]:
 
 
 def split(lines: list[str]) -> tuple[str, list[list[str]]]:
-    """The delimiter, which is "" for plain white space, and the rows."""
+    """Gives the delimiter, which is "" for plain white space, and the rows."""
     rows = list(map(whitespace.fields, lines))
     if len(rows[0]) < 3 or rows[0][0][-1] in ",;" or all(any(f[0] == f[-1] == '"' for f in row) for row in rows):
         from ..tables.delimited import cells
@@ -102,7 +102,7 @@ def _run_header(source: Source, head: Head, rows: list[list[str]]) -> list[str]:
 
 
 def _ends_in_ranks(head: list[list[str]]) -> bool:
-    """Whether the first topic's fourth column counts up from 0 or 1 while its third falls, as scores do."""
+    """Tells whether the first topic's fourth column counts up from 0 or 1 while its third falls, as scores do."""
     rows = [row for row in head if len(row) == 4 and row[0] == head[0][0]]
     third, fourth = ([number(row[at]) for row in rows] for at in (2, 3))
     counts = fourth[0] in (0, 1) and fourth == [fourth[0] + step for step in range(len(rows))]

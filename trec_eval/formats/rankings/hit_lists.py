@@ -25,7 +25,7 @@ _NUMBERS = ("score", "distance", "rank", "grade")
 
 
 def of_mapping(data: Mapping[Any, Any], roles: Roles, name: str, is_run: bool) -> Table | None:
-    """For {topic: [hit, ...]}."""
+    """Makes a table with a row for each hit from {topic: [hit, ...]}."""
     first = next((each for each in data.values() if not isinstance(each, (list, tuple)) or each), None)
     if not isinstance(first, (list, tuple)) or not _holds_hits(first):
         return None
@@ -37,7 +37,7 @@ def of_mapping(data: Mapping[Any, Any], roles: Roles, name: str, is_run: bool) -
 
 
 def of_table(table: Table, roles: Roles, is_run: bool) -> Table | None:
-    """For a row a topic, with a list of hits, or a list of ids and perhaps a list of their numbers."""
+    """Flattens a table with a row for each topic, which lists hits, or ids and perhaps their numbers."""
     found = roles.among(table.header)
     if table.delimiter or "topic" not in found or not (batch := next(table.batches(), None)):
         return None
@@ -80,7 +80,7 @@ def _holds_hits(cell: Any) -> bool:
 
 
 def _flat(outer: Table, read: Callable[[], HitLists], roles: Roles, is_run: bool) -> Table:
-    """The columns of `outer`, then the fields of a hit. Those that have no number are in rank order."""
+    """Makes a table of the columns of `outer` and the fields of a hit. Hits without a number are in rank order."""
     first = _first_hit(next(hits for _, hits, _ in read() if _holds_hits(hits)))
     keys, names = list(first), {"rank": "rank", **{key: str(key) for key in first}}
     found = {role: keys[at] for role, at in roles.among(keys).items() if role in ("document", *_NUMBERS)}

@@ -46,7 +46,7 @@ class LabelledQrels(Record):
 
 
 def split_lines(source: Source) -> Iterator[tuple[int, list[str]]]:
-    """The number and the fields of each line that is neither blank nor a comment."""
+    """Yields the number and the fields of each line that is neither blank nor a comment."""
     for numbers, block, _ in source.blocks():
         for number, line in zip(numbers, block.split("\n")):
             if row := whitespace.fields(line):
@@ -61,7 +61,10 @@ def read_labelled(
     may_be_ordinary: bool,
     options: ReadingOptions,
 ) -> LabelledQrels:
-    """`shapes` are the columns that a source without a header may have, the widest first. `need` says who wants them.
+    """Reads judgments whose lines have labels. `need` says who wants them.
+
+    `shapes` are the columns that a source without a header may have, the widest first.
+
 
     The last is a "grade", or else a "level", which is any number of 0 or more.
     """
@@ -116,7 +119,7 @@ def _shape(shapes: list[list[str]], width: int, need: str, name: str) -> list[st
 
 
 def _flattened(nested: Mapping[Any, Any], *above: object) -> Iterator[tuple[object, ...]]:
-    """{topic: {label: {document: grade}}} as rows."""
+    """Turns {topic: {label: {document: grade}}} into rows."""
     for key, value in nested.items():
         if isinstance(value, Mapping):
             yield from _flattened(value, *above, key)
@@ -172,7 +175,7 @@ def _grouped(batches: Callable[[], Iterator[Batch]], labels: list[str], table: T
 
 
 def _check_repeats(batches: Iterator[Batch], labels: list[str], table: Table) -> None:
-    """A document comes once under a topic and these labels. Under a subtopic it may come again, with the same grade."""
+    """Refuses a document that comes twice under a topic and labels. A subtopic may repeat it with the same grade."""
     seen: dict[Labels, float] = {}
     for (*columns, documents), grades, lines in batches:
         for key, grade, line in zip(zip(*columns[: 1 + len(labels)], documents), grades, lines):

@@ -29,7 +29,7 @@ _MTEB = "mteb_model_meta"
 
 
 def unwrapped(data: Mapping[Any, Any], name: str) -> Mapping[Any, Any]:
-    """MTEB saves its predictions under a subset and a split."""
+    """Takes the run out of MTEB's predictions, which hold it under a subset and a split. Other data stays as it is."""
     if _MTEB not in data:
         return data
     subsets = ((subset, splits) for subset, splits in data.items() if subset != _MTEB and isinstance(splits, Mapping))

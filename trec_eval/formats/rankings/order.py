@@ -98,7 +98,7 @@ class OrderCheck:
 
 
 def _ends_agree(scores: list[float], ranks: Sequence[Any]) -> bool:
-    """Whether a topic's first and last row are enough to clear it."""
+    """Tells whether a topic's first and last row are enough to clear it."""
     fall = scores[0] - scores[-1]
     if not ranks:
         return fall > 0
@@ -144,7 +144,7 @@ def _never_fall(scores: list[float], ranks: list[float]) -> bool:
 
 
 def _are_swapped(scores: list[float], ranks: list[float]) -> bool:
-    """Whether the scores are really ranks: they count from 0 or 1, and the column of ranks falls as they rise."""
+    """Tells whether the scores are really ranks: they count from 0 or 1, and the column of ranks falls as they rise."""
     lowest = min(scores) if ranks else None
     if lowest is None or lowest not in (0, 1):
         return False
@@ -159,7 +159,7 @@ def _are_swapped(scores: list[float], ranks: list[float]) -> bool:
 
 
 def _could_be_ranks(numbers: list[float]) -> bool:
-    """Whether these are whole numbers that start at 0 or 1, or that go on without a gap from an earlier topic."""
+    """Tells whether these are whole numbers that start at 0 or 1, or go on without a gap from an earlier topic."""
     lowest = min(numbers)
     has_no_gap = max(numbers) - lowest + 1 == len(set(numbers)) == len(numbers)
     return all(map(float.is_integer, numbers)) and (lowest in (0, 1) or has_no_gap)

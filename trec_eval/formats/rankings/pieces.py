@@ -29,7 +29,7 @@ class Piece(Record):
 
 
 def pieces(run: object) -> list[Piece]:
-    """Empty unless the run is a large, plain file that looks grouped by topic. Only reading it can prove that."""
+    """Cuts a large, plain file that looks grouped by topic, which only reading can prove. Other runs give no pieces."""
     if not isinstance(run, (str, os.PathLike)) or run == "-" or not os.path.isfile(run):
         return []
     path, size, cuts = os.fsdecode(run), os.path.getsize(run), [0]

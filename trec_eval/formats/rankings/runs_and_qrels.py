@@ -240,7 +240,7 @@ class RunReader(_Reader):
                 yield system, self._topics(groups, grouping, check)
 
     def _topics(self, groups: Iterable[Any], grouping: Grouping, check: OrderCheck | None) -> Topics:
-        """Here the two lists of a topic from any table are final."""
+        """Makes each topic's `Retrieved`, after checking its documents for repeats and its scores for their order."""
         for system, topic, documents, scores, self.ranks in groups:
             distinct = set(documents)
             if len(distinct) < len(documents):

@@ -34,12 +34,12 @@ def fields(line: str) -> list[str]:
 
 
 def tab_fields(line: str) -> list[str]:
-    """Where tabs separate the columns, an id may hold spaces."""
+    """Splits a line at its tabs alone, so that an id may hold spaces."""
     return list(filter(None, (field.strip(" ") for field in line.split("\t"))))
 
 
 def batches(source: Source, header: list[str], tag: str) -> Iterator[Batch]:
-    """`tag` is that of a TREC run's first lines."""
+    """Yields the file's rows in batches of columns. `tag` is the tag on a TREC run's first lines."""
     for lines, block, column in source.blocks(
         cut=lambda text: _by_topic(text, header, tag) or _regular(text, len(header))
     ):
@@ -110,7 +110,7 @@ def _columns_between_marks(text: str, rows: int, width: int) -> list[list[str]] 
 
 
 def _end_of_stretch(text: str, start: int, opening: str) -> int:
-    """Where the last of the nearby lines with this opening ends."""
+    """Finds where the last of the nearby lines with this opening ends."""
     reach = 4096
     while (line := text.find("\n", start + reach) + 1) and text.startswith(opening, line):
         reach *= 2
@@ -151,7 +151,7 @@ def _line_by_line(source: Source, header: list[str], tag: str, lines: range, blo
 
 
 def _fault(row: list[str], width: int, tag: str) -> str | None:
-    """What to add to the error for a row of another width. None for a TREC line with remarks at its end."""
+    """Says what to add to the error for a row of another width. Gives None for a TREC line that ends in remarks."""
     if width != 6 or len(row) < width:
         return ""
     if len(row) >= 11 and row[1] in row[6:8]:

@@ -11,7 +11,7 @@ from support import python
 
 from trec_eval import Evaluator, InputError
 from trec_eval.formats.rankings import pieces
-from trec_eval.scoring import tasks
+from trec_eval.scoring import run_reading
 
 QRELS = {f"t{topic}": {f"d{at}": (topic + at) % 3 for at in range(0, 60, 7)} for topic in range(1, 60)}
 FORMS = ["{0} Q0 {1} {2} {3} tag", "{0}\tQ0\t{1}\t{2}\t{3}\ttag\r", "{0} {1} {2} {3}", "{0}\t{1}\t{2}", "{0} {1} {3}"]
@@ -65,8 +65,8 @@ def outcome(path, executor):
 @pytest.mark.parametrize("workers", ["threads", "spawn"])
 def test_damaged_and_interleaved_files(workers, write, monkeypatch):
     monkeypatch.setattr(pieces, "PIECE_BYTES", 15_000)
-    joined, join = [], tasks._from_pieces
-    monkeypatch.setattr(tasks, "_from_pieces", lambda parts: joined.append(join(parts)) or joined[-1])
+    joined, join = [], run_reading._from_pieces
+    monkeypatch.setattr(run_reading, "_from_pieces", lambda parts: joined.append(join(parts)) or joined[-1])
     rng, spawn = random.Random(workers), multiprocessing.get_context("spawn")
     with ThreadPoolExecutor(3) if workers == "threads" else ProcessPoolExecutor(2, spawn) as pool:
         for trial in range(80):

@@ -15,7 +15,7 @@ def _judged_anywhere(judgments: Judgments) -> set[str]:
 
 
 def view(judgments: Judgments, topic: str, retrieved: Retrieved, seen: View) -> list[bool]:
-    """Whether the document at each rank is judged for some topic."""
+    """Tells whether the document at each rank is judged for some topic."""
     documents = seen.narrow(retrieved, judgments.qrels[topic]).best_first()
     return list(map(judgments.keep(_judged_anywhere).__contains__, documents))
 

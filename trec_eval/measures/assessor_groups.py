@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from . import binary
 from .judgments import Judgments
-from .labelled import LabelledJudgments
+from .labelled_judgments import LabelledJudgments
 from .ranking import Ranking
 from .scorer import summarize
 
