@@ -90,8 +90,8 @@ def rests_on_few(finding: Comparison) -> bool:
 class Doubts(Record):
     """The findings that a verdict must qualify."""
 
-    separator: str | None  # That of the prefixes which undo the most findings.
-    related: Sequence[Comparison]  # Those findings.
+    separator: str | None  # It ends the prefixes whose clusters undo the most findings.
+    related: Sequence[Comparison]  # The findings that those clusters undo.
     lopsided: Sequence[Comparison]
     complete: bool  # Every finding was examined.
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The family engine: hypotheses and a procedure in, outcomes out. Only here is anything tested or decided."""
+"""The family engine: hypotheses and a procedure in, outcomes out. It tests, corrects and decides."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ from array import array
 from itertools import chain
 from math import isqrt
 
+from .._notes import note
 from .._records import Record
 from .._tasks import run_tasks
-from ..errors import InputError, quoted, warn
+from ..errors import InputError, warn
 from ..numerics.corrections import Evidence
 
 TYPE_CHECKING = False
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
     from concurrent.futures import Executor
 
+    from .._notes import Note
     from ..numerics.differences import Differences
     from ..numerics.estimate import Estimate
     from ..numerics.paired import PairedTest
@@ -24,31 +26,30 @@ if TYPE_CHECKING:
     from .sample import Sample
 
     Pair = tuple[int, int]
-    # Which hypotheses of the family, with some of their systems a and some of their systems b.
-    Tile = tuple[int, Sequence[int], Sequence[int]]
 
 MAX_SYSTEMS = 2000
 _DIFFERENCES_HELD = 500_000
-_UNTESTED = 2.0
+_UNTESTED = 2.0  # Stands for the p-value of a pair that was not tested.
 _FEW_DF, _FEW_DIFFERING = 5, 10
-_CONSTANT = "the difference is the same on every topic, so t is infinite"
-_CONSTANT_ACROSS = "the difference is the same on every collection, so t is infinite for new ones"
+_CONSTANT = note("constant_on_topics")
+_GRAVE = ("constant_on_topics", "few_differ")  # The kinds of caution that deserve a warning.
 
 
 def check_size(systems: int) -> None:
+    """Refuses a number of systems whose pairs cannot all be compared."""
     if not 2 <= systems <= MAX_SYSTEMS:
         raise InputError(f"all pairs need from 2 systems to the limit of {MAX_SYSTEMS:,}; got {systems:,}")
 
 
 class Hypotheses(Record):
-    """That a gains nothing on b, for pairs of a sample's systems."""
+    """The null hypotheses that a gains only `null_gain` on b, for pairs of a sample's systems."""
 
     sample: Sample
     baselines: int | None  # The first so many systems are each b to all the others. None means all pairs.
     null_gain: float = 0.0
 
     def tiles(self, side: int) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
-        """Squares of pairs. A task then meets few systems, and can share work among their pairs."""
+        """Divides the pairs into squares. A task then meets few systems, and can share work among their pairs."""
         present = self.sample.present
         if self.baselines is not None:
             count = sum(at < self.baselines for at in present)
@@ -59,10 +60,13 @@ class Hypotheses(Record):
         return ((rows, columns) for rows, columns in squares if rows[0] < columns[-1])
 
     def pairs(self, rows: Sequence[int], columns: Sequence[int]) -> list[Pair]:
+        """Lists the pairs that one of the `tiles` holds."""
         return [(a, b) for a in rows for b in columns if a < b or self.baselines is not None]
 
 
 class Outcome(Record):
+    """What the test of one pair found."""
+
     difference: float  # a - b.
     raw: float
     adjusted: float
@@ -71,7 +75,7 @@ class Outcome(Record):
 
 
 class Outcomes(Record):
-    """Arrays with a row for each system b and a column for each system a. A pair that was not tested has p = 2."""
+    """What the tests of one sample found, in arrays with a row for each b and a column for each a."""
 
     hypotheses: Hypotheses
     procedure: Procedure
@@ -86,6 +90,7 @@ class Outcomes(Record):
         return self.hypotheses.sample
 
     def get(self, a: int, b: int) -> Outcome | None:
+        """Returns the outcome of a against b, or None if that pair was not tested."""
         at = b * len(self.sample.systems) + a
         if at >= len(self.raw) or self.raw[at] == _UNTESTED:
             return None
@@ -99,7 +104,7 @@ class Outcomes(Record):
         )
 
     def listed(self, pairs: Iterable[Pair]) -> Iterator[tuple[int, int, float, float, float, int]]:
-        """a, b, difference, raw, adjusted and direction. For many tested pairs, it is quicker than `get`."""
+        """Yields a, b, difference, raw, adjusted and direction for tested pairs, more quickly than `get`."""
         size = len(self.sample.systems)
         for a, b in pairs:
             difference, adjusted = self.differences[b * size + a], self.adjusted[b * size + a]
@@ -111,39 +116,34 @@ class Outcomes(Record):
         return 0
 
     def gains_on(self, b: int) -> list[int]:
-        """For each system: 1 if it is significantly better than b, -1 if it is significantly worse, else 0."""
+        """Gives each system 1 if it is significantly better than b, -1 if significantly worse, and else 0."""
         size, sign = len(self.sample.systems), self.sample.sign
         row = slice(b * size, (b + 1) * size)
         return [sign * each for each in map(self._direction, self.differences[row], self.adjusted[row])]
 
 
 def decide(family: Sequence[Hypotheses], procedure: Procedure, executor: Executor | None = None) -> list[Outcomes]:
-    """Test every hypothesis, and correct over all of them, or over those of each measure."""
-    test = procedure.test
+    """Tests every hypothesis, and corrects over all of them, or over those of each measure."""
     if procedure.correction.pooled and procedure.family == "all" and len(family) > 1:
         raise InputError(
             f'the correction {procedure.correction_name} covers one measure; add family="per_measure" (--family), or '
             "use holm"
         )
-    tiles = [(index, *tile) for index, each in enumerate(family) for tile in each.tiles(test.method.tile)]
-    if check_reach := test.method.check_reach:  # Refuse the family before any of its tests has taken time.
-        for index, rows, columns in tiles:
-            for pair in family[index].pairs(rows, columns):
-                check_reach(family[index].sample.differences(*pair))
-    done: list[list[tuple[Tile, _Tested]]] = [[] for _ in family]
-    for tile, tested in zip(tiles, run_tasks(_run_tile, (test, family), tiles, executor, "comparisons")):
-        done[tile[0]].append((tile, tested))
-    notes = _cautions(family, done)
-
-    members: dict[object, list[int]] = {}
-    for index, each in enumerate(family):
-        members.setdefault(procedure.family == "all" or each.sample.measure, []).append(index)
+    tested = _test_all(family, procedure.test, executor)
+    notes = _caution_notes(family, tested)  # All the outcomes share this list.
+    corrected_together: dict[str | None, list[int]] = {}
+    for index, hypotheses in enumerate(family):
+        scope = None if procedure.family == "all" else hypotheses.sample.measure
+        corrected_together.setdefault(scope, []).append(index)
     outcomes = {}
-    for indices in members.values():
-        adjusted = _adjusted(family[indices[0]], [each for index in indices for each in done[index]], procedure, notes)
+    for indices in corrected_together.values():
+        evidence = _evidence(family[indices[0]], [each for index in indices for each in tested[index]], procedure)
+        adjusted = procedure.correction.adjust(evidence)
+        if reason := _resampling_floor(procedure, evidence.pvalues, adjusted):
+            notes.append(_warned(reason))
         remaining = iter(adjusted)
         for index in indices:
-            arrays = _arranged(family[index], done[index], remaining)
+            arrays = _arranged(family[index], tested[index], remaining)
             outcomes[index] = Outcomes(
                 hypotheses=family[index], procedure=procedure, family_size=len(adjusted), notes=notes, **arrays
             )
@@ -151,140 +151,165 @@ def decide(family: Sequence[Hypotheses], procedure: Procedure, executor: Executo
 
 
 def pvalue_alone(sample: Sample, test: PairedTest) -> tuple[float, list[str]]:
-    """The p-value of the sample's first system against its second, uncorrected, and notes on it."""
+    """Tests the sample's first system against its second, and returns the uncorrected p-value with notes on it."""
     differences = sample.differences(0, 1)
-    caution = _plain_caution(differences, test)
-    notes = [_told(caution, caution, True)] if caution else []
+    reason = _plain_caution(differences, test)
+    notes = [_warned(reason)] if reason else []
     return oriented(test, sample).pvalue(differences), notes
 
 
 def oriented(test: PairedTest, sample: Sample) -> PairedTest:
-    """The test on a - b. "greater" means that a is better, so where lower is better the sides swap."""
+    """Turns the test to apply to a - b. "greater" means that a is better, so lower-is-better swaps sides."""
     return test if sample.sign > 0 else test.mirrored()
 
 
+class _Tile(Record):
+    """One task: the pairs that some systems a form with some systems b."""
+
+    index: int  # Of its hypotheses in the family.
+    rows: Sequence[int]
+    columns: Sequence[int]
+
+
 class _Tested(Record):
+    """What a tile's tests gave, pair by pair."""
+
+    tile: _Tile
     differences: Sequence[float]
     pvalues: Sequence[float]
-    cautions: Sequence[tuple[str, bool, Pair]]  # Why a p-value deserves less trust, whether to warn, and whose.
+    cautions: Sequence[tuple[Note, Pair]]  # Why a pair's p-value deserves less trust.
 
 
-def _run_tile(shared: tuple[PairedTest, Sequence[Hypotheses]], tile: Tile) -> _Tested:
-    hypotheses = shared[1][tile[0]]
-    sample, pairs = hypotheses.sample, hypotheses.pairs(*tile[1:])
-    test = oriented(shared[0], sample)
+def _test_all(family: Sequence[Hypotheses], test: PairedTest, executor: Executor | None) -> list[list[_Tested]]:
+    """Runs the tests, and returns the tested tiles of each member of the family."""
+    tiles = [
+        _Tile(index=index, rows=rows, columns=columns)
+        for index, hypotheses in enumerate(family)
+        for rows, columns in hypotheses.tiles(test.method.tile)
+    ]
+    if check_reach := test.method.check_reach:  # Refuse the family before any of its tests has taken time.
+        for tile in tiles:
+            hypotheses = family[tile.index]
+            for pair in hypotheses.pairs(tile.rows, tile.columns):
+                check_reach(hypotheses.sample.differences(*pair))
+    tested: list[list[_Tested]] = [[] for _ in family]
+    for each in run_tasks(_test_tile, (test, family), tiles, executor, "comparisons"):
+        tested[each.tile.index].append(each)
+    return tested
+
+
+def _test_tile(shared: tuple[PairedTest, Sequence[Hypotheses]], tile: _Tile) -> _Tested:
+    """Tests a tile's pairs: plain scores by the chosen test, and any design or margin by t on its estimate."""
+    test, family = shared
+    hypotheses = family[tile.index]
+    sample, pairs = hypotheses.sample, hypotheses.pairs(tile.rows, tile.columns)
+    test = oriented(test, sample)
     if sample.is_plain and not (hypotheses.null_gain or sample.of_collections):
-        results = test.run_pairs({at: sample.column(at) for at in sorted({*tile[1], *tile[2]})}, pairs)
-        means, pvalues = [each.mean for each, _ in results], [pvalue for _, pvalue in results]
-        cautions = [(_plain_caution(each, test), sample.group is None) for each, _ in results]
+        results = test.run_pairs({at: sample.column(at) for at in sorted({*tile.rows, *tile.columns})}, pairs)
+        means = [differences.mean for differences, _ in results]
+        pvalues = [pvalue for _, pvalue in results]
+        reasons = [_plain_caution(differences, test) for differences, _ in results]
     else:
         estimates = [sample.estimate(*pair) for pair in pairs]
-        means = [each.mean for each in estimates]
-        pvalues = [each.pvalue(test.alternative, hypotheses.null_gain * sample.sign) for each in estimates]
-        cautions = [_design_caution(sample, pair, each) for pair, each in zip(pairs, estimates)]
-    flagged = [(*caution, pair) for caution, pair in zip(cautions, pairs) if caution[0]]
-    return _Tested(differences=array("d", means), pvalues=array("d", pvalues), cautions=flagged)
+        means = [estimate.mean for estimate in estimates]
+        pvalues = [estimate.pvalue(test.alternative, hypotheses.null_gain * sample.sign) for estimate in estimates]
+        reasons = [_design_caution(sample, pair, estimate) for pair, estimate in zip(pairs, estimates)]
+    cautions = [(reason, pair) for reason, pair in zip(reasons, pairs) if reason]
+    return _Tested(tile=tile, differences=array("d", means), pvalues=array("d", pvalues), cautions=cautions)
 
 
-def _plain_caution(differences: Differences, test: PairedTest) -> str:
+def _plain_caution(differences: Differences, test: PairedTest) -> Note | None:
+    """Finds a reason to trust the test of plain scores less."""
     if not differences.sd and differences.mean and test.method.studentized:
         return _CONSTANT
-    fewest = test.resamples and test.method.fewest_differing
-    if fewest and 0 < len(differences.nonzero()) < fewest:
-        return f"fewer than {fewest} topics differ, too few for the {test.name} to be reliable"
-    return ""
+    fewest = test.method.fewest_differing
+    if test.resamples and fewest and 0 < len(differences.nonzero()) < fewest:
+        return note("few_differ", limit=fewest, test=test.name)
+    return None
 
 
-def _design_caution(sample: Sample, pair: Pair, estimate: Estimate) -> tuple[str, bool]:
-    human = sample.strata[0].human
+def _design_caution(sample: Sample, pair: Pair, estimate: Estimate) -> Note | None:
+    """Finds a reason to trust the test of an estimate less."""
     is_constant = estimate.mean and not estimate.standard_error
     if sample.of_collections:
-        return _CONSTANT_ACROSS if is_constant and sample.backs_claims else "", False
+        return note("constant_on_collections") if is_constant and sample.backs_claims else None
     if is_constant:
-        return _CONSTANT, sample.group is None
-    if human and len(human.differences(*pair).nonzero()) < _FEW_DIFFERING:
-        return f"fewer than {_FEW_DIFFERING} human-judged topics differ, so the interval may be too narrow", False
-    if estimate.df < _FEW_DF and not human and not sample.is_plain:
-        return f"there are fewer than {_FEW_DF} degrees of freedom, so the test is rough and weak", False
-    return "", False
+        return _CONSTANT
+    if human := sample.strata[0].human:
+        differing = len(human.differences(*pair).nonzero())
+        return note("few_human_differ", limit=_FEW_DIFFERING) if differing < _FEW_DIFFERING else None
+    return note("few_df", limit=_FEW_DF) if estimate.df < _FEW_DF and not sample.is_plain else None
 
 
-def _told(message: str, note: str, as_warning: bool) -> str:
-    if as_warning:
-        warn(message)
-    return f"{note[0].upper()}{note[1:]}."
+def _warned(reason: Note) -> str:
+    """Warns of a caution, and returns its note."""
+    warn(str(reason))
+    return note("caution", reason=reason)
 
 
-def _cautions(family: Sequence[Hypotheses], done: Sequence[Sequence[tuple[Tile, _Tested]]]) -> list[str]:
-    """One note for each kind of caution."""
-    cautioned: dict[tuple[str, bool], list[tuple[Sample, Pair]]] = {}
-    for tile, tested in chain.from_iterable(done):
-        for caution, as_warning, pair in tested.cautions:
-            cautioned.setdefault((caution, as_warning), []).append((family[tile[0]].sample, pair))
-    notes = []
-    for (caution, as_warning), cases in cautioned.items():
+def _caution_notes(family: Sequence[Hypotheses], tested: Sequence[Sequence[_Tested]]) -> list[str]:
+    """Makes one note for each caution, naming its first pair. A grave one on all the topics is a warning too."""
+    cautioned: dict[tuple[Note, bool], list[tuple[Sample, Pair]]] = {}
+    for each in chain.from_iterable(tested):
+        sample = family[each.tile.index].sample
+        for reason, pair in each.cautions:
+            is_warning = reason.kind in _GRAVE and sample.group is None
+            cautioned.setdefault((reason, is_warning), []).append((sample, pair))
+    notes: list[str] = []
+    for (reason, is_warning), cases in cautioned.items():
         sample, (a, b) = cases[0]
-        subject = f"{quoted(sample.systems[a])} against {quoted(sample.systems[b])} on {sample.measure}"
-        if sample.group is not None:
-            subject += f" in {sample.group}"
-        if len(cases) > 1:
-            subject += f" and {len(cases) - 1:,} more"
-        notes.append(_told(f"{subject}: {caution}", f"for {subject}, {caution}", as_warning))
+        first = {"a": sample.systems[a], "b": sample.systems[b], "measure": sample.measure, "group": sample.group}
+        if is_warning:
+            warn(str(note("warning_on_pairs", reason=reason, others=len(cases) - 1, **first)))
+        notes.append(note("caution_on_pairs", reason=reason, others=len(cases) - 1, **first))
     return notes
 
 
-def _adjusted(
-    first: Hypotheses, done: Sequence[tuple[Tile, _Tested]], procedure: Procedure, notes: list[str]
-) -> Sequence[float]:
-    raw, correction = list(chain.from_iterable(tested.pvalues for _, tested in done)), procedure.correction
-    evidence = Evidence(pvalues=raw)
-    if correction.pooled:
-        evidence = evidence.replace(
-            differences=list(chain.from_iterable(tested.differences for _, tested in done)),
-            pairs=[pair for tile, _ in done for pair in first.pairs(*tile[1:])],
-            columns=list(map(first.sample.column, first.sample.present)),
-            resamples=procedure.resamples,
-            seed=procedure.seed,
-        )
-    adjusted = correction.adjust(evidence)
-    if raw and procedure.resamples and (problem := _resampling_floor(procedure, raw, adjusted)):
-        notes.append(_told(problem, problem, True))
-    return adjusted
+def _evidence(first: Hypotheses, tested: Sequence[_Tested], procedure: Procedure) -> Evidence:
+    """Gathers what the correction needs. A pooled one also needs the scores, which are all those of `first`."""
+    pvalues = list(chain.from_iterable(each.pvalues for each in tested))
+    if not procedure.correction.pooled:
+        return Evidence(pvalues=pvalues)
+    return Evidence(
+        pvalues=pvalues,
+        differences=list(chain.from_iterable(each.differences for each in tested)),
+        pairs=[pair for each in tested for pair in first.pairs(each.tile.rows, each.tile.columns)],
+        columns=list(map(first.sample.column, first.sample.present)),
+        resamples=procedure.resamples,
+        seed=procedure.seed,
+    )
 
 
-def _resampling_floor(procedure: Procedure, raw: Sequence[float], adjusted: Sequence[float]) -> str:
-    """Why too few resamples, and not the data, may be the reason that nothing is significant."""
+def _resampling_floor(procedure: Procedure, raw: Sequence[float], adjusted: Sequence[float]) -> Note | None:
+    """Finds whether too few resamples, and not the data, may be the reason that nothing is significant."""
     resamples, correction, size = procedure.resamples, procedure.correction, len(raw)
-    if correction.pooled and not correction.draws:
-        return ""
-    least = correction.least_inflation(size) if correction.least_inflation else 1
-    if not procedure.rejects(least / (resamples + 1)):
-        return (
-            f"{resamples:,} resamples are too few for anything to be significant: the smallest possible adjusted "
-            f"p-value is {min(least / (resamples + 1), 1):.3g} in a family of {size:,}. Use at least "
-            f"{int(least / procedure.alpha):,} resamples, or paired_t"
-        )
+    if not raw or not resamples or (correction.pooled and not correction.draws):
+        return None
+    inflation = correction.least_inflation(size) if correction.least_inflation else 1
+    smallest = inflation / (resamples + 1)
+    if not procedure.rejects(smallest):
+        needed = int(inflation / procedure.alpha)
+        return note("too_few_resamples", resamples=resamples, smallest=min(smallest, 1), size=size, needed=needed)
     if not correction.pooled and min(raw) == 1 / (resamples + 1) and not procedure.rejects(min(adjusted)):
-        return (
-            f"some p-values are as small as {resamples:,} resamples allow, yet none survives the correction; "
-            f"{int(size / procedure.alpha):,} resamples, or paired_t, would show whether any does"
-        )
-    return ""
+        return note("at_resampling_floor", resamples=resamples, needed=int(size / procedure.alpha))
+    return None
 
 
-def _arranged(
-    hypotheses: Hypotheses, done: Sequence[tuple[Tile, _Tested]], adjusted: Iterator[float]
-) -> dict[str, Sequence[float]]:
-    size, mirrored = len(hypotheses.sample.systems), hypotheses.baselines is None
-    differences, raw, corrected = (array("d", [_UNTESTED]) * (size * (hypotheses.baselines or size)) for _ in range(3))
-    for tile, tested in done:
-        pairs = hypotheses.pairs(*tile[1:])
-        for (a, b), difference, pvalue, value in zip(pairs, tested.differences, tested.pvalues, adjusted):
+def _arranged(hypotheses: Hypotheses, tested: Sequence[_Tested], adjusted: Iterator[float]) -> dict[str, array[float]]:
+    """Lays out the arrays of `Outcomes`, taking one value from `adjusted` for each pair."""
+    size, is_all_pairs = len(hypotheses.sample.systems), hypotheses.baselines is None
+    cells = size * (hypotheses.baselines or size)
+    differences, raw, corrected = (array("d", [_UNTESTED]) * cells for _ in range(3))
+    for each in tested:
+        pairs = hypotheses.pairs(each.tile.rows, each.tile.columns)
+        for (a, b), difference, pvalue, value in zip(pairs, each.differences, each.pvalues, adjusted):
             at = b * size + a
             differences[at], raw[at], corrected[at] = difference, pvalue, value
-            if mirrored:
+            if is_all_pairs:
                 at = a * size + b
-                differences[at], raw[at], corrected[at] = 0.0 - difference, pvalue, value
-    for at in hypotheses.sample.present if mirrored else ():
-        differences[at * size + at], raw[at * size + at], corrected[at * size + at] = 0.0, 1.0, 1.0
+                differences[at], raw[at], corrected[at] = 0.0 - difference, pvalue, value  # Never -0.0.
+    if is_all_pairs:
+        for system in hypotheses.sample.present:
+            at = system * size + system
+            differences[at], raw[at], corrected[at] = 0.0, 1.0, 1.0
     return {"differences": differences, "raw": raw, "adjusted": corrected}

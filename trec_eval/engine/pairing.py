@@ -7,6 +7,7 @@ from itertools import chain
 from math import fsum, isnan
 
 from .._checks import one_of
+from .._notes import note
 from ..errors import InputError, listed, quoted
 from ..formats.scores.score_column import ScoreColumn
 from ..measures.binary import floored_log
@@ -16,103 +17,112 @@ from .sample import Sample, Stratum
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping, Sequence
+    from typing import Any
 
     from ..measures.spelling import Measure
     from .panel import Panel, Part, Repeated
 
 MAX_FILLED_CELLS = 50_000_000
+_PER_TOPIC = ("clusters", "weights")  # Fields that a `Part` holds by topic, and a `Stratum` by position.
 _FEW = 10  # Topics in a slice, or human-judged ones.
 
 
 def line_up(panel: Panel, measure: Measure, missing: str) -> Sample:
-    """The overall sample of all the panel's systems."""
+    """Lines up all the panel's systems on one measure. `missing` says what becomes of empty cells."""
     return _Pairing(panel, measure, one_of("missing", missing, ("error", "zero", "skip"))).sample()
 
 
 class _Pairing:
+    """Lines up one measure, collection by collection, and gathers the notes on what that took."""
+
     def __init__(self, panel: Panel, measure: Measure, missing: str) -> None:
         self._panel, self._measure, self._missing = panel, measure, missing
-        self._conditions: list[str] = []
+        self._is_geometric = measure.definition.summary == "geometric"
         self._notes: list[str] = []
 
     def sample(self) -> Sample:
         panel, measure = self._panel, self._measure
-        if measure.definition.summary == "geometric":
-            self._conditions.append(f"{measure.label} as the mean of logarithms")
+        conditions = panel.replace(measures=[measure]).conditions
+        if self._is_geometric:
+            conditions.append(note("logarithms", measure=measure.label))
         total = fsum(part.weight for part in panel.parts)
-        strata = [self._stratum(part, part.weight / total) for part in panel.parts]
-        sample = Sample(
+        strata = [self._stratum(part).replace(weight=part.weight / total) for part in panel.parts]
+        self._check_seeds(strata)
+        return Sample(
             measure=measure.label,
             sign=panel.direction(measure) or 1,
             systems=panel.systems,
             bounds=measure.bounds,
             strata=strata,
-            conditions=[*panel.replace(measures=[measure]).conditions, *self._conditions],
+            conditions=conditions,
             notes=self._notes,
         )
-        self._check_seeds(sample)
-        return sample
 
-    def _tables(self, part: Part) -> dict[int, Repeated]:
-        """The systems that have this collection."""
-        found, tables = part.scores.get(self._measure.identity, {}), {}
-        several = len(self._panel.parts) > 1
-        for position, system in enumerate(self._panel.systems):
-            if system in found and (not several or any(found[system].values())):
-                tables[position] = self._one_assessor(found[system]) if self._panel.assessed else found[system]
-            elif several and self._missing == "skip" and found:
-                self._notes.append(f"{system} lacks {part.name}, so it has no average.")
-            else:
-                advice = 'outside a gate, missing="skip" (--missing skip) leaves it out there'
-                raise InputError(
-                    f"{quoted(system)} has no scores for {quoted(self._measure.label)}{self._panel.where(part)}; "
-                    + (advice if several and found else "choose with -m")
-                )
-        return tables
+    def _stratum(self, part: Part) -> Stratum:
+        """Lines up a collection with its human sample, and refuses one that is too small to test."""
+        stratum, where = self._lined_up(part, is_human=False), self._panel.where(part)
+        if len(stratum.topics) < 2:
+            raise InputError(f"at least two topics are needed; the comparison{where} has {len(stratum.topics)}")
+        if stratum.units < 2:
+            raise InputError(f"at least two clusters are needed; the topics{where} are all in one")
+        return stratum.replace(human=self._human(part.human, stratum)) if part.human else stratum
 
-    def _one_assessor(self, repeated: Repeated) -> Repeated:
-        merged = {topic: score for column in repeated.values() for topic, score in column.items()}
-        if len(merged) < sum(map(len, repeated.values())):
-            raise InputError("a topic has a score for each assessor, which only the models can use")
-        return {"": ScoreColumn.of(merged, merged)}
-
-    def _stratum(self, part: Part, weight: float, whose: str = "") -> Stratum:
-        tables, topics = self._tables(part), part.topics[self._measure.identity]
-        where = self._panel.where(part)
-        if part.weights is not None and not all(map(part.weights.__getitem__, topics)):
-            topics = [topic for topic in topics if part.weights[topic]]
-            self._notes.append(f"Topics of weight 0 are left out{where}.")
-        topics, gaps = self._settle_gaps(part, tables, topics, whose)
-        names, definition = self._panel.systems, self._measure.definition
-        unanswered = {at: part.unanswered.get(names[at], frozenset()) for at in tables}
-        if definition.zero_if_unanswered and len(set(unanswered.values())) > 1:
+    def _lined_up(self, part: Part, *, is_human: bool) -> Stratum:
+        """Puts each system's scores in the order of the topics that can be used."""
+        tables = self._tables(part)
+        topics, gaps = self._settle_gaps(part, tables, self._weighted_topics(part), is_human)
+        unanswered = {at: part.unanswered.get(self._panel.systems[at], frozenset()) for at in tables}
+        if self._measure.definition.zero_if_unanswered and len(set(unanswered.values())) > 1:
             self._refuse_rewarding_zeros(tables, unanswered)
-        empty = floored_log(0.0) if definition.summary == "geometric" else 0.0
         rows: dict[int, list[Sequence[float]]] = {
             at: [column.lined_up(topics) for column in repeated.values()] for at, repeated in tables.items()
         }
+        zero = floored_log(0.0) if self._is_geometric else 0.0
         for at in gaps:
-            rows[at] = [[empty if isnan(score) else score for score in row] for row in rows[at]]
-        stratum = Stratum(
+            rows[at] = [[zero if isnan(score) else score for score in row] for row in rows[at]]
+        return Stratum(
             name=part.name,
-            weight=weight,
             topics=topics,
             columns={at: each[0] if len(each) == 1 else list(map(mean, zip(*each))) for at, each in rows.items()},
             seeds={at: each for at, each in rows.items() if len(each) > 1},
             absent={at: each.union(gaps.get(at, ())) for at, each in unanswered.items() if each or at in gaps},
-            clusters=None if part.clusters is None else list(map(part.clusters.__getitem__, topics)),
-            weights=None if part.weights is None else list(map(part.weights.__getitem__, topics)),
+            **{field: _picked(getattr(part, field), topics) for field in _PER_TOPIC},
         )
-        if len(topics) < 2 and not whose:
-            raise InputError(f"at least two topics are needed; the comparison{where} has {len(topics)}")
-        if part.clusters is not None and stratum.units < 2:
-            raise InputError(f"at least two clusters are needed; the topics{where} are all in one")
-        return stratum.replace(human=self._human(part.human, stratum)) if part.human else stratum
+
+    def _tables(self, part: Part) -> dict[int, Repeated]:
+        """Gives the scores of the systems that have this collection, by their position."""
+        found, tables = part.scores.get(self._measure.identity, {}), {}
+        several = len(self._panel.parts) > 1
+        may_be_skipped = several and bool(found)
+        for position, system in enumerate(self._panel.systems):
+            if system in found and (not several or any(found[system].values())):
+                tables[position] = _one_assessor(found[system]) if self._panel.assessed else found[system]
+            elif may_be_skipped and self._missing == "skip":
+                self._notes.append(note("lacks_collection", system=system, collection=part.name))
+            else:
+                advice = 'outside a gate, missing="skip" (--missing skip) leaves it out there'
+                raise InputError(
+                    f"{quoted(system)} has no scores for {quoted(self._measure.label)}{self._panel.where(part)}; "
+                    + (advice if may_be_skipped else "choose with -m")
+                )
+        return tables
+
+    def _collection(self, part: Part) -> str | None:
+        """Names the collection for a note, if there are several."""
+        return part.name if len(self._panel.parts) > 1 else None
+
+    def _weighted_topics(self, part: Part) -> Sequence[str]:
+        """Lists the topics, less any of weight 0."""
+        topics = part.topics[self._measure.identity]
+        if part.weights is None or all(map(part.weights.__getitem__, topics)):
+            return topics
+        self._notes.append(note("zero_weights", collection=self._collection(part)))
+        return [topic for topic in topics if part.weights[topic]]
 
     def _settle_gaps(
-        self, part: Part, tables: Mapping[int, Repeated], topics: Sequence[str], whose: str
+        self, part: Part, tables: Mapping[int, Repeated], topics: Sequence[str], is_human: bool
     ) -> tuple[Sequence[str], dict[int, set[str]]]:
-        """The topics to use, and those among them on which each system's score is to be made up."""
+        """Applies `missing`. Returns the topics to use, and those on which each system's score is to be made up."""
         every = len(part.topics[self._measure.identity])
         short = [
             (at, seed, column)
@@ -122,35 +132,28 @@ class _Pairing:
         ]
         if not short:
             return topics, {}
-        where, wanted = self._panel.where(part), set(topics)
+        label, systems = self._measure.label, self._panel.systems
         if self._missing == "error":
             at, seed, column = short[0]
-            subject = (f"seed {quoted(seed)} of " if seed else "") + quoted(self._panel.systems[at])
+            subject = (f"seed {quoted(seed)} of " if seed else "") + quoted(systems[at])
+            lacking = listed(topic for topic in topics if topic not in column)
             raise InputError(
-                f"{subject} has no {whose}{self._measure.label} for topic "
-                f"{listed(topic for topic in topics if topic not in column)}{where}. {_advice_on_gaps(column, topics)}"
+                f"{subject} has no {'human ' if is_human else ''}{label} for topic {lacking}{self._panel.where(part)}. "
+                + _advice_on_gaps(column, topics)
             )
+        facts = {"total": len(topics), "measure": label, "collection": self._collection(part), "is_human": is_human}
         if self._missing == "skip":
-            for _, _, column in short:
-                wanted = wanted.intersection(column)
-            self._notes.append(
-                f"{len(topics) - len(wanted):,} of {len(topics):,} {whose}topics{where} have an empty cell for "
-                f"{self._measure.label}, and are left out."
-            )
-            return [topic for topic in topics if topic in wanted], {}
-        if len(short) * len(topics) > MAX_FILLED_CELLS:
-            raise InputError(f"filling this table with zeros would pass the limit of {MAX_FILLED_CELLS:,} cells")
-        gaps: dict[int, set[str]] = {}
-        for at, _, column in short:
-            gaps.setdefault(at, set()).update(wanted.difference(column))
-        if self._measure.definition.summary != "geometric":
+            complete = set(topics).intersection(*(column for _, _, column in short))
+            self._notes.append(note("gaps_skipped", count=len(topics) - len(complete), **facts))
+            return [topic for topic in topics if topic in complete], {}
+        gaps = _gaps_to_fill(short, topics)
+        if not self._is_geometric:
             self._refuse_rewarding_zeros(tables, gaps)
-        shown = (f"{len(each):,} of {len(topics):,} for {self._panel.systems[at]}" for at, each in gaps.items())
-        self._notes.append(f"Empty cells of {whose}{self._measure.label}{where} score zero: {listed(shown, 8, str)}.")
+        self._notes.append(note("gaps_filled", counts={systems[at]: len(each) for at, each in gaps.items()}, **facts))
         return topics, gaps
 
     def _refuse_rewarding_zeros(self, tables: Mapping[int, Repeated], absent: Mapping[int, Collection[str]]) -> None:
-        """Leaving a topic out must never improve a system's standing."""
+        """Refuses to count an absent score as zero where that would improve a system's standing."""
         columns = chain.from_iterable(repeated.values() for repeated in tables.values())
         if self._panel.direction(self._measure) < 0:
             reason = "lower is better"
@@ -165,38 +168,60 @@ class _Pairing:
         )
 
     def _human(self, part: Part, model: Stratum) -> Stratum:
-        human, kept = self._stratum(part, 1.0, "human "), set(model.topics)
-        human = _at(human, [at for at, topic in enumerate(human.topics) if topic in kept])
+        """Lines up the human scores on those of their topics that the model's stratum has kept."""
+        human, kept = self._lined_up(part, is_human=True), set(model.topics)
+        human = _subset(human, [at for at, topic in enumerate(human.topics) if topic in kept])
         count = len(human.topics)
         if count < 3:
             raise InputError(f"at least three human-judged topics are needed; there are {count}")
         if count < len(model.topics):
-            self._notes.append(
-                f"The {count:,} human-judged topics must be a random sample of the {len(model.topics):,}, which "
-                "cannot be checked. Differences are estimated directly, so they may not match the means."
-            )
+            self._notes.append(note("human_sample", count=count, total=len(model.topics)))
         if count < _FEW:
-            self._notes.append(f"With fewer than {_FEW} human-judged topics, intervals are rough.")
+            self._notes.append(note("few_human_topics", limit=_FEW))
         return human
 
-    def _check_seeds(self, sample: Sample) -> None:
-        if not any(stratum.seeds for stratum in sample.strata):
+    def _check_seeds(self, strata: Sequence[Stratum]) -> None:
+        """Notes the systems with few seeds, if any system has several."""
+        if not any(stratum.seeds for stratum in strata):
             return
         counts = {}
-        for at, system in enumerate(sample.systems):
-            having = [part for part, each in zip(self._panel.parts, sample.strata) if at in each.columns]
-            seeds = [list(part.scores[self._measure.identity][system]) for part in having]
-            for part, each in zip(having, seeds):
-                if len(each) != len(seeds[0]) or (len(each) > 1 and each != seeds[0]):
-                    raise InputError(
-                        f"{quoted(system)} needs the same seeds on every collection, but has {listed(seeds[0])} on "
-                        f"{quoted(having[0].name)} and {listed(each)} on {quoted(part.name)}"
-                    )
-            counts[system] = len(seeds[0]) if seeds else 0
+        for at, system in enumerate(self._panel.systems):
+            having = [part for part, stratum in zip(self._panel.parts, strata) if at in stratum.columns]
+            counts[system] = self._count_seeds(system, having) if having else 0
         if single := [system for system, count in counts.items() if count == 1]:
-            self._notes.append(f"Run once, and so counted as deterministic: {listed(single, 8, str)}.")
+            self._notes.append(note("one_seed", systems=single))
         if double := [system for system, count in counts.items() if count == 2]:
-            self._notes.append(f"Two seeds say little about their variance: {listed(double, 8, str)}.")
+            self._notes.append(note("two_seeds", systems=double))
+
+    def _count_seeds(self, system: str, parts: Sequence[Part]) -> int:
+        """Counts a system's seeds, which must be the same on every collection. A lone seed may have any name."""
+        first, *others = (list(part.scores[self._measure.identity][system]) for part in parts)
+        for part, seeds in zip(parts[1:], others):
+            if seeds != first and not len(seeds) == len(first) == 1:
+                raise InputError(
+                    f"{quoted(system)} needs the same seeds on every collection, but has {listed(first)} on "
+                    f"{quoted(parts[0].name)} and {listed(seeds)} on {quoted(part.name)}"
+                )
+        return len(first)
+
+
+def _one_assessor(repeated: Repeated) -> Repeated:
+    """Merges the columns of assessors who each scored other topics."""
+    merged = {topic: score for column in repeated.values() for topic, score in column.items()}
+    if len(merged) < sum(map(len, repeated.values())):
+        raise InputError("a topic has a score for each assessor, which only the models can use")
+    return {"": ScoreColumn.of(merged, merged)}
+
+
+def _gaps_to_fill(short: Sequence[tuple[int, str, ScoreColumn]], topics: Sequence[str]) -> dict[int, set[str]]:
+    """Collects, for each system, the topics that any of its seeds lacks."""
+    if len(short) * len(topics) > MAX_FILLED_CELLS:
+        raise InputError(f"filling this table with zeros would pass the limit of {MAX_FILLED_CELLS:,} cells")
+    wanted = set(topics)
+    gaps: dict[int, set[str]] = {}
+    for at, _, column in short:
+        gaps.setdefault(at, set()).update(wanted.difference(column))
+    return gaps
 
 
 def _advice_on_gaps(column: ScoreColumn, topics: Sequence[str]) -> str:
@@ -210,20 +235,21 @@ def _advice_on_gaps(column: ScoreColumn, topics: Sequence[str]) -> str:
     return 'Choose missing="zero" or "skip" (--missing) to go on'
 
 
-def _at(stratum: Stratum, positions: Sequence[int]) -> Stratum:
-    """Some topics of a stratum without repeats."""
+def _picked(values: Any, keys: Sequence[object]) -> Any:
+    """Lists the values at these topics or positions. None, for a design that is not in use, stays None."""
+    return None if values is None else list(map(values.__getitem__, keys))
 
-    def picked(values: Sequence[object] | None) -> list[object] | None:
-        return None if values is None else list(map(values.__getitem__, positions))
 
+def _subset(stratum: Stratum, positions: Sequence[int]) -> Stratum:
+    """Keeps some topics of a stratum that has no repeats."""
     return stratum.replace(
-        columns={at: picked(column) for at, column in stratum.columns.items()},
-        **{field: picked(getattr(stratum, field)) for field in ("topics", "clusters", "weights")},
+        columns={at: _picked(column, positions) for at, column in stratum.columns.items()},
+        **{field: _picked(getattr(stratum, field), positions) for field in ("topics", *_PER_TOPIC)},
     )
 
 
 def groups_of(panel: Panel, overall: Sample) -> tuple[list[Sample], list[str]]:
-    """A sample for each collection or slice that can be tested, and notes on the slices."""
+    """Makes a sample of each collection or slice that can be tested, and notes on the slices."""
     if len(overall.strata) > 1:
         return list(map(overall.within, overall.strata)), []
     slices, whole = panel.parts[0].slices, overall.strata[0]
@@ -233,11 +259,11 @@ def groups_of(panel: Panel, overall: Sample) -> tuple[list[Sample], list[str]]:
     for position, topic in enumerate(whole.topics):
         for name in slices[str(topic)]:
             members.setdefault(name, []).append(position)
-    strata = [_at(whole, members[name]).replace(name=name) for name in sorted(members)]
+    strata = [_subset(whole, members[name]).replace(name=name) for name in sorted(members)]
     unit = "topic" if whole.clusters is None else "cluster"
-    notes = []
+    notes: list[str] = []
     if single := [each.name for each in strata if each.units == 1]:
-        notes.append(f"Slices with only 1 {unit} cannot be tested, and are left out: {listed(single, 8, str)}.")
+        notes.append(note("untested_slices", unit=unit, slices=single))
     if small := [each.name for each in strata if 1 < each.units < _FEW]:
-        notes.append(f"Slices with fewer than {_FEW} {unit}s have rough tests: {listed(small, 8, str)}.")
+        notes.append(note("small_slices", limit=_FEW, unit=unit, slices=small))
     return [overall.within(stratum) for stratum in strata if stratum.units > 1], notes

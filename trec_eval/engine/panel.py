@@ -5,15 +5,17 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from .._notes import note
 from .._records import Record
-from ..errors import InputError, UnknownName, counted, listed, quoted
+from ..errors import InputError, UnknownName, listed, quoted
 from ..formats.scores.score_column import in_pairing_order
 from ..scoring.choice import bearing_on, catalog_direction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 
+    from .._notes import Note
     from ..formats.scores.reading import Reading
     from ..formats.scores.score_column import ScoreColumn
     from ..measures.spelling import Measure
@@ -29,7 +31,7 @@ UNNAMED = "score"
 
 
 class Part(Record):
-    """One collection. Measures go by their identity."""
+    """The scores of one collection, with its design. Measures go by their identity."""
 
     name: str = ""
     weight: float = 1.0
@@ -38,7 +40,7 @@ class Part(Record):
     unanswered: Mapping[str, frozenset[str]] = {}  # By system.
     depths: Mapping[str, int] = {}  # By system, where known.
     misordered: Mapping[str, int] = {}  # By system: how many topics have scores that contradict their ranks.
-    conditions: Sequence[str] = ()  # Phrases on how the scores were computed.
+    conditions: Sequence[Note] = ()  # How the scores were computed.
     attributes: Mapping[str, Mapping[str, object]] = {}  # By column, then by topic.
     slices: Mapping[str, tuple[str, ...]] | None = None  # Several for a topic, if they are overlapping tags.
     clusters: Mapping[str, str] | None = None
@@ -46,10 +48,12 @@ class Part(Record):
     human: Part | None = None  # Scores by human judgments, on a sample of the topics.
 
     def all_topics(self) -> list[str]:
+        """Lists the topics of any measure, in pairing order."""
         listings = list({id(topics): topics for topics in self.topics.values()}.values())  # Measures share theirs.
         return list(listings[0]) if len(listings) == 1 else in_pairing_order(set().union(*listings))
 
     def renamed(self, measure: Measure) -> Part:
+        """Files the scores of the only measure under another one."""
         if not self.scores:
             return self
         [scores], [topics] = self.scores.values(), self.topics.values()
@@ -60,6 +64,7 @@ class Part(Record):
         )
 
     def narrowed(self, systems: Sequence[str], measures: Sequence[Measure]) -> Part:
+        """Drops the scores of all other systems and measures."""
         present = [measure.identity for measure in measures if measure.identity in self.scores]
         kept = set(systems)
         return self.replace(
@@ -70,9 +75,20 @@ class Part(Record):
             human=self.human and self.human.narrowed(systems, measures),
         )
 
+    def notes(self, measures: Sequence[Measure]) -> Iterator[Note]:
+        """Notes the topics that runs leave unanswered, and depths that differ within the reach of these measures."""
+        if counts := {system: len(topics) for system, topics in self.unanswered.items() if topics}:
+            yield note("unanswered", counts=counts, total=len(self.all_topics()))
+        if len(set(self.depths.values())) > 1:
+            shallow = min(self.depths, key=self.depths.__getitem__)
+            deep = max(self.depths, key=self.depths.__getitem__)
+            least, most = self.depths[shallow], self.depths[deep]
+            if affected := [measure.label for measure in measures if measure.reach > least]:
+                yield note("unequal_depths", shallow=shallow, least=least, deep=deep, most=most, measures=affected)
+
 
 class Panel(Record):
-    """It is built whole, and every change makes a new one."""
+    """The scores of one or more collections. A panel is built whole, and every change makes a new one."""
 
     systems: Sequence[str]
     measures: Sequence[Measure]
@@ -85,12 +101,12 @@ class Panel(Record):
     assessed: bool = False  # What stands for seeds are assessors.
 
     def direction(self, measure: Measure) -> int:
-        """1 if higher is better, -1 if lower is, and 0 if nobody has said."""
+        """Returns 1 if higher is better, -1 if lower is, and 0 if nobody has said."""
         return catalog_direction(measure) or self.directions.get(measure.identity, 0)
 
     @property
     def design(self) -> list[str]:
-        """The ways in which these are more than one run's scores on independent, equal topics."""
+        """Names the ways in which the scores are more than one run's on independent, equal topics."""
         repeated = (len(each) > 1 for part in self.parts for table in part.scores.values() for each in table.values())
         found = {
             COLLECTIONS: len(self.parts) > 1,
@@ -104,10 +120,11 @@ class Panel(Record):
 
     @property
     def comparable_design(self) -> list[str]:
-        """Comparisons take assessors only if each topic has one, and then they make no difference."""
+        """Names the design less the assessors, which comparisons take only where each topic has one."""
         return [name for name in self.design if name != ASSESSORS]
 
     def checked(self) -> Panel:
+        """Returns the panel, unless its designs have no estimator together."""
         design = self.comparable_design
         if not any(set(design) <= defined for defined in _DEFINED):
             raise InputError(
@@ -117,6 +134,7 @@ class Panel(Record):
         return self
 
     def refuse_design(self, analysis: str, allowed: Collection[str] = (), advice: str = "") -> None:
+        """Refuses any design that an analysis does not allow, by name."""
         if refused := [name for name in self.design if name not in allowed]:
             ending = f"; {advice}" if advice else ""
             raise InputError(f"{analysis} does not handle scores with {' and '.join(refused)}{ending}")
@@ -126,6 +144,7 @@ class Panel(Record):
         return frozenset(self.systems)
 
     def system(self, name: object) -> str:
+        """Returns the name as text, unless no system has it."""
         if str(name) not in self._names:
             raise UnknownName(f"no system {quoted(str(name))}; available: {listed(self.systems)}")
         return str(name)
@@ -135,18 +154,18 @@ class Panel(Record):
         parts = [part.narrowed(systems, measures) for part in self.parts]
         return self.replace(systems=systems, measures=measures, parts=parts)
 
-    def noting(self, *sentences: str) -> Panel:
-        return self.replace(remarks=[*self.remarks, *sentences])
+    def noting(self, *remarks: str) -> Panel:
+        return self.replace(remarks=[*self.remarks, *remarks])
 
     def keeping(self, measures: Sequence[Measure], reason: str = "") -> Panel:
-        """Narrowed to these measures, with a note on the others."""
+        """Narrows the panel to these measures, with a note on the others."""
         kept = {measure.identity for measure in measures}
         others = [measure.label for measure in self.measures if measure.identity not in kept]
         narrowed = self.narrowed(measures=measures)
-        return narrowed.noting(f"Measures left out{reason}: {listed(others, 8, str)}.") if others else narrowed
+        return narrowed.noting(note("measures_left_out", measures=others, reason=reason)) if others else narrowed
 
     def renamed(self, measure: Measure) -> Panel:
-        """With its only measure under another name, which points the same way."""
+        """Gives the only measure another name, which must point the same way."""
         sign = self.direction(self.measures[0])
         if sign * catalog_direction(measure) < 0:
             raise InputError(f"{quoted(self.measures[0].label)} and {quoted(measure.label)} point opposite ways")
@@ -158,14 +177,14 @@ class Panel(Record):
         return tuple(self.topic_label(part, topic) for part in self.parts for topic in part.all_topics())
 
     def where(self, part: Part) -> str:
-        """For messages: which collection, if there are several."""
+        """Names the collection for an error message, if there are several."""
         return f" on {quoted(part.name)}" if len(self.parts) > 1 else ""
 
     def topic_label(self, part: Part, topic: str) -> str:
         return f"{part.name}/{topic}" if len(self.parts) > 1 else topic
 
     def cells(self, measure: Measure) -> Iterator[tuple[Part, str, str, ScoreColumn]]:
-        """Each collection, system and seed (or assessor), with its scores."""
+        """Yields each collection, system and seed (or assessor), with its scores on a measure."""
         for part in self.parts:
             for system, repeated in part.scores.get(measure.identity, {}).items():
                 for seed, column in repeated.items():
@@ -173,53 +192,34 @@ class Panel(Record):
 
     @property
     def conditions(self) -> list[str]:
-        """Phrases on how the scores were computed."""
-        places: dict[str, list[str]] = {}
+        """Lists how the scores were computed, naming the collections where a condition does not hold for all."""
+        places: dict[Note, list[str]] = {}
         for part in self.parts:
-            for phrase in part.conditions:
-                places.setdefault(phrase, []).append(part.name)
-            for phrase in part.human.conditions if part.human else ():
-                if phrase not in part.conditions:
-                    places[f"{phrase} for the human scores"] = [part.name]
+            own = bearing_on(self.measures, part.conditions)
+            human = bearing_on(self.measures, part.human.conditions) if part.human else []
+            human_only = [note("human_condition", condition=each) for each in human if each not in own]
+            for condition in [*own, *human_only]:
+                places.setdefault(condition, []).append(part.name)
         return [
-            phrase if len(places[phrase]) == len(self.parts) else f"{phrase} on {', '.join(places[phrase])}"
-            for phrase in bearing_on(self.measures, list(places))
+            each if len(names) == len(self.parts) else note("local_condition", condition=each, collections=names)
+            for each, names in places.items()
         ]
 
     @property
     def notes(self) -> list[str]:
-        assumed = listed((measure.label for measure in self.measures if not self.direction(measure)), 8, str)
-        return self.data_notes + ([f"Higher is assumed to be better on {assumed} (--better)."] if assumed else [])
+        """Lists the notes on the data, and then one on the measures whose direction nobody gave."""
+        notes = self.data_notes
+        if assumed := [measure.label for measure in self.measures if not self.direction(measure)]:
+            notes.append(note("direction_assumed", measures=assumed))
+        return notes
 
     @property
     def data_notes(self) -> list[str]:
-        """Those that matter even where direction does not."""
-        notes = list(self.reading.notes) if self.reading else []
-        notes += self.remarks
+        """Lists the notes that matter even to an analysis for which direction does not."""
+        notes = [*(self.reading.notes if self.reading else ()), *self.remarks]
         for part in self.parts:
-            found = filter(None, [_unanswered_note(part), _depth_note(part, self.measures)])
-            notes += [f"On {part.name}: {note}" if len(self.parts) > 1 else note for note in found]
+            for each in part.notes(self.measures):
+                notes.append(
+                    note("local_remark", remark=each, collections=[part.name]) if len(self.parts) > 1 else each
+                )
         return notes
-
-
-def _unanswered_note(part: Part) -> str:
-    lacking = [(system, len(topics)) for system, topics in part.unanswered.items() if topics]
-    if not lacking:
-        return ""
-    total = len(part.all_topics())
-    shown = listed((f"{count:,} of {total:,} for {system}" for system, count in lacking), 8, str)
-    return f"Unanswered topics score as empty rankings: {shown}."
-
-
-def _depth_note(part: Part, measures: Iterable[Measure]) -> str:
-    if len(set(part.depths.values())) < 2:
-        return ""
-    shallow, deep = (choose(part.depths, key=part.depths.__getitem__) for choose in (min, max))
-    least = part.depths[shallow]
-    affected = [measure.label for measure in measures if measure.reach > least]
-    if not affected:
-        return ""
-    return (
-        f"Runs differ in depth, from {counted(least, 'document')} ({shallow}) to {part.depths[deep]:,} ({deep}), "
-        f"which affects {listed(affected, 4, str)}; -M {least} (max_docs_per_topic) would equalise them."
-    )

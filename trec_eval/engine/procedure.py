@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 
 
 class Procedure(Record):
+    """How a family of hypotheses is tested, corrected and decided."""
+
     test: PairedTest
     correction_name: str
     alpha: float
     family: str = "all"
-    # Those of the test, or of a correction that draws; 0 where nothing is drawn.
+    # The draws are the test's, or the correction's if it draws. Both are 0 where nothing is drawn.
     resamples: int = 0
     seed: int = 0
 
@@ -31,6 +33,7 @@ class Procedure(Record):
         return is_significant(pvalue, self.alpha)
 
     def require_valid_for(self, design: Sequence[str]) -> None:
+        """Refuses a test or a correction that cannot obey this design."""
         refusal = f"does not handle scores with {' and '.join(design)}"
         if design and not self.test.method.takes_designs:
             raise InputError(f"the {self.test.name} test {refusal}; use paired_t")
@@ -53,6 +56,7 @@ def checked_procedure(
     *,
     all_pairs: bool = False,
 ) -> Procedure:
+    """Builds a procedure from the user's options, refusing illegal ones and drawing any seed it needs."""
     name = correction_name("correction", correction, pooled=all_pairs or str(correction) in CORRECTIONS)
     chosen = CORRECTIONS[name]
     if chosen.pooled and not all_pairs:

@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from collections.abc import Hashable, Sequence
     from typing import Any
 
+    from .._notes import Note
+
 SIGNS = {"higher": 1, "lower": -1}
 WORDS = {sign: word for word, sign in SIGNS.items()}
 
 
 def comparable(measures: Sequence[Measure]) -> list[Measure]:
-    """Drop the counts and labels that a group brought along; refuse labels that were asked for by name."""
+    """Drops the counts and labels that a group brought along, and refuses labels asked for by name."""
     kept = []
     for measure in measures:
         summary = measure.definition.summary
@@ -30,13 +32,13 @@ def comparable(measures: Sequence[Measure]) -> list[Measure]:
 
 
 def defaults(available: Sequence[Measure]) -> list[Measure]:
-    """All that can be compared."""
+    """Chooses all the measures that can be compared."""
     numeric = [measure for measure in available if measure.definition.summary not in ("run", "text")]
     return comparable(numeric or [measure.replace(from_group=False) for measure in available])
 
 
 def only(measures: Sequence[Measure], *, named: bool) -> Measure:
-    """The single measure; if the user `named` none, the only one or else map."""
+    """Chooses the single measure. Among several that the user has not `named`, it is map."""
     if len(measures) == 1:
         return measures[0]
     for measure in [] if named else measures:
@@ -46,7 +48,7 @@ def only(measures: Sequence[Measure], *, named: bool) -> Measure:
 
 
 def among(spellings: Sequence[object], available: Sequence[Measure]) -> list[Measure]:
-    """Measures that are already computed, under the user's spellings."""
+    """Finds measures among those that are already computed, and labels them as the user spelled them."""
     chosen: dict[str, Measure] = {}
     for spelling in spellings:
         name = spelled(spelling)
@@ -60,19 +62,22 @@ def among(spellings: Sequence[object], available: Sequence[Measure]) -> list[Mea
 
 
 def one_among(spelling: object, available: Sequence[Measure]) -> Measure:
+    """Finds the one measure that a spelling means, or the evident one if the spelling is None."""
     named = spelling is not None
     return only(among([spelling], available) if named else defaults(available), named=named)
 
 
-def bearing_on(measures: Sequence[Measure], conditions: Sequence[str]) -> list[str]:
-    """The phrases of `describe`, less the relevance level if none of these measures goes by it."""
+def bearing_on(measures: Sequence[Measure], conditions: Sequence[Note]) -> list[Note]:
+    """Drops the relevance level from the conditions, if none of these measures goes by it."""
     is_used = any(measure.definition.uses_level and measure.level is None for measure in measures)
-    return [phrase for phrase in conditions if is_used or not phrase.startswith("relevance level")]
+    return [condition for condition in conditions if is_used or condition.kind != "relevance_level"]
 
 
 def catalog_direction(measure: Measure) -> int:
-    """1 if higher is better, -1 if lower is, and 0 for a measure outside the catalog."""
-    return 0 if not measure.name else -1 if measure.definition.lower_is_better else 1
+    """Returns 1 if higher is better, -1 if lower is, and 0 for a measure outside the catalog."""
+    if not measure.name:
+        return 0
+    return -1 if measure.definition.lower_is_better else 1
 
 
 def default_and_named(given: Any) -> tuple[Any, dict[Any, Any]]:
@@ -84,7 +89,7 @@ def default_and_named(given: Any) -> tuple[Any, dict[Any, Any]]:
 
 
 def directions(better: object, measures: Sequence[Measure]) -> dict[Hashable, int]:
-    """What `better` says of those `measures` that are outside the catalog: 1 or -1, by identity."""
+    """Maps the identity of each measure outside the catalog to the 1 or -1 that `better` gives it."""
     default, named = default_and_named(better)
     words = {spelled(name): word for name, word in named.items()}
     said = {each.identity: words.get(each.key, default) for each in measures if not each.name}
@@ -92,12 +97,12 @@ def directions(better: object, measures: Sequence[Measure]) -> dict[Hashable, in
 
 
 def named_by(better: object, measures: Sequence[Measure]) -> frozenset[Hashable]:
-    """The identities of the measures that `better` gives a direction by name."""
+    """Collects the identities of the measures that `better` gives a direction by name."""
     return frozenset(look_up(name, measures).identity for name in default_and_named(better)[1])
 
 
 def check_better(better: object, measures: Sequence[Measure]) -> None:
-    """Refuse a `better` that names no such measure, or that the catalog contradicts."""
+    """Refuses a `better` that names no such measure, or that the catalog contradicts."""
     default, named = default_and_named(better)
     claims = [(look_up(name, measures), word) for name, word in named.items()]
     if default is not None:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The scores of one run."""
+"""The scores of one run, and the options and judgments that they came from."""
 
 from __future__ import annotations
 
@@ -14,11 +14,14 @@ if TYPE_CHECKING:
     from collections.abc import Hashable, Mapping, Sequence
     from typing import Any
 
+    from .._notes import Note
     from ..measures.judgments import Judgments
     from ..measures.spelling import Measure
 
 
 class RunScores(Record):
+    """One run's value of each measure on each judged topic."""
+
     name: str
     run_id: str
     measures: Sequence[Measure]  # Without users' functions, which may not pickle.
@@ -34,12 +37,12 @@ class RunScores(Record):
 
     @cached_property
     def keys(self) -> list[str]:
-        """Of the values in a topic's row."""
+        """Names the values in a topic's row, in their order."""
         return [measure.key for measure in self.measures if measure.definition.summary != "run"]
 
     @cached_property
     def counted(self) -> dict[str, tuple[Any, ...]]:
-        """The rows that count towards the mean, in the C tool's order."""
+        """Gives the rows that count towards the mean, in the C tool's order."""
         topics = self.rows.keys() - self.missing_topics if self.provenance.options.skip_missing else self.rows
         ordered = sorted(topics)
         return dict(zip(ordered, map(self.rows.__getitem__, ordered)))
@@ -50,13 +53,14 @@ class RunScores(Record):
 
     @cached_property
     def in_force(self) -> tuple[float, bool]:
-        """The relevance level and judged-only of a measure that sets none."""
+        """Gives the relevance level and the judged-only setting of a measure that sets neither."""
         return self.provenance.options.relevance_level, self.provenance.options.judged_docs_only
 
     def has(self, measure: Measure) -> bool:
         return measure.identity in self._key_of
 
     def aggregate(self) -> list[tuple[Measure, Any]]:
+        """Pairs each measure with its value over all the topics that count."""
         columns = dict(zip(self.keys, zip(*self.counted.values())))
         pairs: list[tuple[Measure, Any]] = []
         for measure in self.measures:
@@ -70,7 +74,7 @@ class RunScores(Record):
         return pairs
 
     def column(self, measure: Measure) -> dict[str, Any]:
-        """By identity: a user's function must not be mistaken for the catalog's measure of the same name."""
+        """Maps each topic to its value. It goes by identity, since a user's function may bear a catalog name."""
         key = self._key_of.get(measure.identity)
         if key is None:
             available = listed(each.label for each in self.measures)
@@ -79,17 +83,19 @@ class RunScores(Record):
         return {topic: row[position] for topic, row in self.rows.items()}
 
     def restricted(self, measures: Sequence[Measure]) -> RunScores:
+        """Keeps only these measures, in this order."""
         columns = [self.column(measure).values() for measure in measures if measure.definition.summary != "run"]
         rows = dict(zip(self.rows, zip(*columns))) or dict.fromkeys(self.rows, ())
         return self.replace(measures=without_functions(measures), rows=rows)
 
 
 def without_functions(measures: Sequence[Measure]) -> list[Measure]:
+    """Drops users' functions from measures, so that results can be pickled."""
     return [measure.replace(function=None) if measure.function else measure for measure in measures]
 
 
 class Provenance:
-    """The options and the judgments. Hashing those costs time, so it waits until it is needed."""
+    """The options and the judgments of an evaluation. The judgments are hashed only once that is needed."""
 
     def __init__(self, options: Options, judgments: Judgments | str) -> None:
         self.options = options
@@ -97,7 +103,7 @@ class Provenance:
 
     @property
     def digest(self) -> str:
-        """SHA-256 of the judgments, whatever their order or format. Saved results hold it."""
+        """Gives the SHA-256 of the judgments, whatever their order or format. Saved results hold it."""
         if not isinstance(self._judgments, str):
             self._judgments = self._judgments.digest()
         return self._judgments
@@ -106,6 +112,7 @@ class Provenance:
         return Provenance, (self.options, self.digest)
 
     def require_same(self, other: Provenance, name: str) -> None:
+        """Refuses the run `name` if it was scored with other options or against other judgments."""
         ours, theirs = self.options.as_dict(), other.options.as_dict()
         for option, value in ours.items():
             if theirs[option] != value:
@@ -117,17 +124,12 @@ class Provenance:
             raise InputError(f"{quoted(name)} was evaluated against different judgments; evaluate it again")
 
 
-def describe(options: Options | None) -> list[str]:
-    """Phrases for the options that are not at their defaults."""
-    if options is None:
-        return []
-    phrases = [
-        options.relevance_level != 1 and f"relevance level {options.relevance_level}",
-        options.judged_docs_only and "judged documents only",
-        options.max_docs_per_topic and f"top {options.max_docs_per_topic:,} documents",
-        options.num_docs_in_coll and f"{options.num_docs_in_coll:,} documents in the collection",
-        options.ignore_identical_ids and "documents with the topic's id removed",
-        options.exclude and "excluded documents removed",
-        options.skip_missing and "topics that no run answers left out",
-    ]
-    return [phrase for phrase in phrases if isinstance(phrase, str)]
+def describe(options: Options) -> list[Note]:
+    """Lists a condition for each option that is not at its default. The kind of each is the option's name."""
+    from .._notes import note
+
+    defaults = Options().as_dict()
+    changed = {name: value for name, value in options.as_dict().items() if value != defaults[name]}
+    # The options that drop documents come before the one that drops topics.
+    names = sorted(changed, key=lambda name: name == "skip_missing")
+    return [note(name, value=changed[name]) for name in names]
