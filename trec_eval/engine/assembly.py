@@ -7,8 +7,9 @@ from functools import lru_cache, reduce
 from itertools import chain
 
 from .._checks import positive
+from .._notes import note
 from .._records import Record
-from ..errors import InputError, counted, listed, quoted
+from ..errors import InputError, listed, quoted
 from ..formats.scores.score_column import ScoreColumn, Topics, by_topic, checked_scores, filled_cells, in_pairing_order
 from ..formats.tables.values import identifier
 from ..measures.spelling import Measure, recognised, spelled
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 @lru_cache(maxsize=4096)
 def measure_named(name: str) -> Measure:
-    """Tools write ERR and G in capitals. Otherwise they are somebody's own columns, and `err` is an error."""
+    """Finds the measure that a column's name means. Tools write ERR and G, so "err" and "g" are the user's own."""
     return Measure(key=name, label=name) if name in ("err", "Err", "g") else recognised(name)
 
 
@@ -46,29 +47,37 @@ def assemble(entries: Iterable[Entry], measures: Sequence[Measure] = (), **share
     """Builds a panel. `measures` fix the order and the spellings, and `shared` are further fields of every part."""
     known = {measure.identity: measure for measure in measures}
     systems: dict[str, None] = {}
-    scores: dict[str, dict[Hashable, dict[str, dict[str, ScoreColumn]]]] = {}
+    collections: dict[str, dict[Hashable, dict[str, dict[str, ScoreColumn]]]] = {}
+    for entry, column in _sharing_topics(entries):
+        known.setdefault(entry.measure.identity, entry.measure)
+        systems[entry.system] = None
+        by_system = collections.setdefault(entry.collection, {}).setdefault(entry.measure.identity, {})
+        by_seed = by_system.setdefault(entry.system, {})
+        by_seed[entry.seed] = _merged(by_seed[entry.seed], column, entry) if entry.seed in by_seed else column
+    tables = [by_system for scores in collections.values() for by_system in scores.values()]
+    if not any(any(by_seed.values()) for by_system in tables for by_seed in by_system.values()):
+        raise InputError("the table is empty: no system has a score")
+    if "" in collections and len(collections) > 1:
+        named = listed(filter(None, collections), 3)
+        raise InputError(f"some scores name their collection ({named}) and others do not")
+    for by_system in tables:  # One order of seeds on every collection, whatever the order of the rows.
+        by_system.update({system: dict(sorted(each.items())) for system, each in by_system.items() if len(each) > 1})
+    parts = [
+        Part(name=name, scores=scores, topics=_topics_by_measure(scores), **shared)
+        for name, scores in collections.items()
+    ]
+    return Panel(systems=list(systems), measures=list(known.values()), parts=parts)
+
+
+def _sharing_topics(entries: Iterable[Entry]) -> Iterator[tuple[Entry, ScoreColumn]]:
+    """Yields each entry with its column. Columns of a collection that list the same topics get to share one list."""
     last_topics: dict[str, Topics] = {}
     for entry in entries:
-        key, column = entry.measure.identity, entry.scores
-        # The columns of a collection mostly list the same topics, and then one list serves them all.
-        topics = last_topics.get(entry.collection)
+        column, topics = entry.scores, last_topics.get(entry.collection)
         if column.topics is not topics and column.topics == topics:
             column = ScoreColumn(topics, column.cells)
         last_topics[entry.collection] = column.topics
-        known.setdefault(key, entry.measure)
-        systems[entry.system] = None
-        repeated = scores.setdefault(entry.collection, {}).setdefault(key, {}).setdefault(entry.system, {})
-        repeated[entry.seed] = _merged(repeated[entry.seed], column, entry) if entry.seed in repeated else column
-    tables = (table for part in scores.values() for table in part.values())
-    if not any(any(repeated.values()) for table in tables for repeated in table.values()):
-        raise InputError("the table is empty: no system has a score")
-    if "" in scores and len(scores) > 1:
-        raise InputError(f"some scores name their collection ({listed(filter(None, scores), 3)}) and others do not")
-    for part in scores.values():  # One order of seeds on every collection, whatever the order of the rows.
-        for table in part.values():
-            table.update({system: dict(sorted(each.items())) for system, each in table.items() if len(each) > 1})
-    parts = [Part(name=name, scores=part, topics=_topics_by_measure(part), **shared) for name, part in scores.items()]
-    return Panel(systems=list(systems), measures=list(known.values()), parts=parts)
+        yield entry, column
 
 
 def _merged(earlier: ScoreColumn, later: ScoreColumn, entry: Entry) -> ScoreColumn:
@@ -97,27 +106,26 @@ def _topics_by_measure(scores: Mapping[Hashable, Mapping[str, Repeated]]) -> dic
 
 
 def directed(panel: Panel, better: object) -> Panel:
-    """The panel, with the directions that the user gives, and checked."""
+    """Gives the panel the directions that the user states, and checks it."""
     choice.check_better(better, panel.measures)
     given = choice.directions(better, panel.measures)
     if isinstance(better, str) and len(given) > 1:
         covered = [each for each in panel.measures if each.identity in given]
         large = [each.label for each in covered if not _within_unit(panel, each)]
         if 0 < len(large) < len(covered):
-            panel = panel.noting(
-                f"One direction was given for all measures, so {better} is better on {listed(large, 8, str)} too, "
-                "where scores lie outside 0 to 1 (--better MEASURE=...)."
-            )
+            panel = panel.noting(note("one_direction", better=better, measures=large))
     by_name = panel.directed_by_name | choice.named_by(better, panel.measures)
     return panel.replace(directions={**panel.directions, **given}, directed_by_name=by_name).checked()
 
 
 def _within_unit(panel: Panel, measure: Measure) -> bool:
-    columns = [cells.values() for *_, cells in panel.cells(measure) if cells]
+    """Tells whether all the scores on a measure lie from 0 to 1."""
+    columns = (cells.values() for *_, cells in panel.cells(measure) if cells)
     return all(min(each) >= 0 and max(each) <= 1 for each in columns)
 
 
 def entry_from_memory(system: str, seed: str, measure: Measure, column: Any) -> Entry:
+    """Checks a mapping from topic to score, and makes an entry of it."""
     if not hasattr(column, "items"):
         raise InputError(f"system {quoted(system)} must hold {{topic: score}}; found {quoted(column)}")
     cells = by_topic(quoted(system), column)
@@ -127,7 +135,7 @@ def entry_from_memory(system: str, seed: str, measure: Measure, column: Any) -> 
 
 
 def systems_in(mapping: Any, shape: str) -> Iterator[tuple[str, str, Any]]:
-    """Each system and seed of a mapping, with what it holds."""
+    """Yields each system and seed of a mapping with what it holds. `shape` is for the error message."""
     if not hasattr(mapping, "items") or not len(mapping):
         raise InputError(f"expected {shape}; got {quoted(mapping)}")
     seen = set()
@@ -141,6 +149,7 @@ def systems_in(mapping: Any, shape: str) -> Iterator[tuple[str, str, Any]]:
 
 
 def from_memory(mapping: Any) -> Panel:
+    """Builds a panel from {system: {measure: {topic: value}}}."""
     from ..formats.tables.objects import is_frame
 
     if is_frame(mapping):
@@ -160,7 +169,7 @@ def from_memory(mapping: Any) -> Panel:
 def from_runs(
     runs: Sequence[tuple[str, str, RunScores]], measures: Sequence[Measure], others: Iterable[Entry] = ()
 ) -> Panel:
-    """From each system's name, seed and scores. Where topics are skipped, it is those that no run answers."""
+    """Builds a panel from each system's name, seed and scores. It skips a topic only if no run answers it."""
     from ..scoring.run_scores import describe, without_functions
 
     first, measures = runs[0][2], without_functions(measures)
@@ -169,61 +178,52 @@ def from_runs(
     options = first.provenance.options
     skipped = set(first.missing_topics if options.skip_missing else ())
     skipped.intersection_update(*(run.missing_topics for _, _, run in runs))
+    entries = [entry for name, seed, run in runs for entry in _run_entries(name, seed, run, measures, skipped)]
+    conditions = describe(options.replace(skip_missing=bool(skipped)))
+    panel = assemble([*entries, *others], measures, conditions=conditions, **_run_facts(runs, skipped))
+    remarks = [remark for _, _, run in runs for remark in run.notes]
+    if skipped:
+        remarks.append(note("answered_by_none", count=len(skipped), total=len(first.rows)))
+    directions = {key: sign for _, _, run in runs for key, sign in run.directions.items()}
+    return panel.replace(remarks=remarks, directions=directions)
+
+
+def _run_entries(
+    system: str, seed: str, run: RunScores, measures: Sequence[Measure], skipped: set[str]
+) -> Iterator[Entry]:
+    """Yields a run's columns. A saved result may lack a measure, and what that means is for the analysis to say."""
+    for measure in filter(run.has, measures):
+        column = run.column(measure)
+        for topic in skipped:
+            del column[topic]
+        yield entry_from_memory(system, seed, measure, column)
+
+
+def _run_facts(runs: Sequence[tuple[str, str, RunScores]], skipped: set[str]) -> dict[str, Any]:
+    """Gathers the fields of a `Part` that describe runs. A system has the worst that any of its seeds has."""
     unanswered: dict[str, frozenset[str]] = {}
     depths: dict[str, int] = {}
     misordered: dict[str, int] = {}
-    entries = []
-    for name, seed, run in runs:
+    for name, _, run in runs:
         unanswered[name] = unanswered.get(name, frozenset()).union(run.missing_topics) - skipped
         if run.depth:
             depths[name] = min(run.depth, depths.get(name, run.depth))
         if run.misordered:
             misordered[name] = max(run.misordered, misordered.get(name, 0))
-        # A saved result may lack a measure. What that means is for the analysis to say.
-        for measure in filter(run.has, measures):
-            column = run.column(measure)
-            for topic in skipped:
-                del column[topic]
-            entries.append(entry_from_memory(name, seed, measure, column))
-    conditions = describe(options.replace(skip_missing=bool(skipped)))
-    panel = assemble(
-        [*entries, *others],
-        measures,
-        unanswered=unanswered,
-        depths=depths,
-        misordered=misordered,
-        conditions=conditions,
-    )
-    remarks = [note for _, _, run in runs for note in run.notes]
-    if skipped:
-        remarks.append(f"No run answers {len(skipped):,} of {counted(len(first.rows), 'judged topic')}, left out here.")
-    directions = {key: sign for _, _, run in runs for key, sign in run.directions.items()}
-    return panel.replace(remarks=remarks, directions=directions)
+    return {"unanswered": unanswered, "depths": depths, "misordered": misordered}
 
 
 def join(panels: Mapping[str, Panel], weights: Any) -> Panel:
-    """One panel of several collections. A weight that is not given stays what it was before a `split`, or is 1."""
-    if weights is not None and not hasattr(weights, "items"):
-        raise InputError(f"weights must map collections to numbers; got {quoted(weights)}")
-    given = {str(name): weight for name, weight in ({} if weights is None else weights).items()}
-    if unknown := sorted(given.keys() - panels.keys()):
-        raise InputError(f"there is a weight for {listed(unknown)}, but the collections are {listed(panels)}")
-    parts = []
+    """Makes one panel of several collections. A weight that is not given stays as before a `split`, or is 1."""
+    parts = _weighted_parts(panels, weights)
     measures: dict[Hashable, Measure] = {}
     directions: dict[Hashable, int] = {}
-    places: dict[str, list[str]] = {}
-    for name, panel in panels.items():
-        if len(panel.parts) > 1:
-            raise InputError(f"{quoted(name)} holds several collections already; join the parts that split() gives")
-        weight = positive(f"the weight of {quoted(name)}", given.get(name, panel.parts[0].weight))
-        parts.append(panel.parts[0].replace(name=name, weight=weight))
+    for panel in panels.values():
         for measure in panel.measures:
             measures.setdefault(measure.identity, measure)
             sign = panel.direction(measure)
             if sign and directions.setdefault(measure.identity, sign) != sign:
                 raise InputError(f"the collections disagree on whether higher is better on {quoted(measure.label)}")
-        for remark in dict.fromkeys(panel.remarks):
-            places.setdefault(remark, []).append(name)
     readings = [panel.reading for panel in panels.values() if panel.reading]
     return Panel(
         systems=list(dict.fromkeys(system for panel in panels.values() for system in panel.systems)),
@@ -231,18 +231,43 @@ def join(panels: Mapping[str, Panel], weights: Any) -> Panel:
         parts=parts,
         directions=directions,
         directed_by_name=frozenset().union(*(panel.directed_by_name for panel in panels.values())),
-        remarks=[
-            remark if len(names) == len(panels) else f"On {', '.join(names)}: {remark}"
-            for remark, names in places.items()
-        ],
+        remarks=_joined_remarks(panels),
         chosen=all(panel.chosen for panel in panels.values()),
         reading=reduce(lambda one, other: one.joined(other), readings) if readings else None,
         assessed=any(panel.assessed for panel in panels.values()),
     ).checked()
 
 
+def _weighted_parts(panels: Mapping[str, Panel], weights: Any) -> list[Part]:
+    """Gives each panel's only collection its name and its weight."""
+    if weights is not None and not hasattr(weights, "items"):
+        raise InputError(f"weights must map collections to numbers; got {quoted(weights)}")
+    given = {} if weights is None else {str(name): weight for name, weight in weights.items()}
+    if unknown := sorted(given.keys() - panels.keys()):
+        raise InputError(f"there is a weight for {listed(unknown)}, but the collections are {listed(panels)}")
+    parts = []
+    for name, panel in panels.items():
+        if len(panel.parts) > 1:
+            raise InputError(f"{quoted(name)} holds several collections already; join the parts that split() gives")
+        weight = positive(f"the weight of {quoted(name)}", given.get(name, panel.parts[0].weight))
+        parts.append(panel.parts[0].replace(name=name, weight=weight))
+    return parts
+
+
+def _joined_remarks(panels: Mapping[str, Panel]) -> list[str]:
+    """Lists each remark once, with its collections unless all have it."""
+    places: dict[str, list[str]] = {}
+    for name, panel in panels.items():
+        for remark in dict.fromkeys(panel.remarks):
+            places.setdefault(remark, []).append(name)
+    return [
+        remark if len(names) == len(panels) else note("local_remark", remark=remark, collections=names)
+        for remark, names in places.items()
+    ]
+
+
 def split(panel: Panel) -> dict[str, Panel]:
-    """A panel for each collection, with the systems and measures that it has."""
+    """Makes a panel of each collection, with the systems and measures that it has."""
     panels = {}
     for part in panel.parts:
         present = {system for table in part.scores.values() for system in table}

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from math import isfinite
 
+from .._notes import note
 from ..errors import InputError, listed, quoted
 from ..formats.roles import plain
 from ..formats.scores.attributes import Deferred, check_as_weights, columns_behind
@@ -13,7 +14,7 @@ from ..formats.tables.values import number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Mapping, Sequence
     from typing import Any
 
     from ..measures.spelling import Measure
@@ -24,38 +25,47 @@ if TYPE_CHECKING:
 
 
 def designed(panel: Panel, table: AttributeTable, *, by: Any = None, cluster: Any = None, weight: Any = None) -> Panel:
-    """Each of the three is a mapping from topic, a function of its id, or the name of a column."""
-    givens = {"slices": by, "clusters": cluster, "weights": weight}
+    """Attaches the topics' columns and a design. Each role is a mapping from topic, a function or a column's name."""
+    offered = {"slice": by, "cluster": cluster, "weight": weight}
+    roles = {role: given for role, given in offered.items() if given is not None}
     parts, used = [], []
     for part in panel.parts:
-        columns = {
-            name: Deferred(_local, values, part.name, columns=columns_behind(values)) for name, values in table.items()
-        }
-        part = part.replace(attributes={**part.attributes, **columns}) if columns else part
-        for field, given in givens.items():
-            if given is not None:
-                noun, convert = _ROLES[field]
-                measure = _measure_named(panel, part, given)
-                used += [measure] if measure else []
-                look_up = _constant(part, measure) if measure else _look_up(part, given, noun)
-                part = part.replace(**{field: _values(part, look_up, noun, convert, panel.where(part))})
+        part = _with_columns(part, table)
+        for role, given in roles.items():
+            if measure := _measure_named(panel, part, given):
+                used.append(measure)
+            look_up = _constant(part, measure) if measure else _look_up(part, given, role)
+            part = _with_role(part, role, look_up, panel.where(part))
         parts.append(part)
-    panel = panel.replace(parts=parts)
-    if used:  # A column that gives the design is no measure.
-        others = [measure for measure in panel.measures if measure not in used]
-        if not others:
-            raise InputError(f"{quoted(used[0].label)} is the only measure, so it cannot give the design too")
-        panel = panel.narrowed(measures=others)
-    named = {plain(given) for given in givens.values() if isinstance(given, str)}
+    panel = _without_measures(panel.replace(parts=parts), used)
+    named = {plain(given) for given in roles.values() if isinstance(given, str)}
     if panel.reading:
         panel = panel.replace(reading=panel.reading.without(named))
-    for field, (noun, _) in _ROLES.items():
-        if noun in map(plain, table) and noun not in named and getattr(parts[0], field) is None:
-            panel = panel.noting(f"The topics' column {noun} was not used.")
+    unused = set(map(plain, table)) - named
+    for role, (field, _) in _ROLES.items():
+        if role in unused and getattr(parts[0], field) is None:
+            panel = panel.noting(note("unused_column", column=role))
     return panel.checked()
 
 
+def _with_columns(part: Part, table: AttributeTable) -> Part:
+    """Adds the table's columns to a collection's attributes. Each is read only when it is needed."""
+    columns = {name: Deferred(_local, each, part.name, columns=columns_behind(each)) for name, each in table.items()}
+    return part.replace(attributes={**part.attributes, **columns})
+
+
+def _without_measures(panel: Panel, used: Sequence[Measure]) -> Panel:
+    """Drops the measures that turned out to be columns of the design."""
+    if not used:
+        return panel
+    others = [measure for measure in panel.measures if measure not in used]
+    if not others:
+        raise InputError(f"{quoted(used[0].label)} is the only measure, so it cannot give the design too")
+    return panel.narrowed(measures=others)
+
+
 def _local(values: Mapping[tuple[str, str], object], collection: str) -> dict[str, object]:
+    """Picks one collection's values, by topic, from values by collection and topic."""
     places = {place for place, _ in values}
     # Scores of one unnamed collection may go with a table that names it.
     wanted = places if not collection and len(places) == 1 else ("", collection)
@@ -63,19 +73,21 @@ def _local(values: Mapping[tuple[str, str], object], collection: str) -> dict[st
 
 
 def _column_named(part: Part, name: str) -> str | None:
+    """Finds an attribute by its exact name, or else by its plain spelling."""
     if name in part.attributes:
         return name
     return next((each for each in part.attributes if plain(each) == plain(name)), None)
 
 
 def _measure_named(panel: Panel, part: Part, given: object) -> Measure | None:
-    """A column of numbers in a score file was read as a measure."""
+    """Finds the measure that `given` names, since a score file's column of numbers is read as one."""
     if not isinstance(given, str) or _column_named(part, given):
         return None
     return next((each for each in panel.measures if not each.name and plain(each.key) == plain(given)), None)
 
 
 def _constant(part: Part, measure: Measure) -> Callable[[str], object]:
+    """Makes a look-up by topic of a measure on which all systems must agree."""
     values: dict[str, float] = {}
     for repeated in part.scores.get(measure.identity, {}).values():
         for column in repeated.values():
@@ -85,13 +97,14 @@ def _constant(part: Part, measure: Measure) -> Callable[[str], object]:
     return values.get
 
 
-def _look_up(part: Part, given: Any, noun: str) -> Callable[[str], object]:
+def _look_up(part: Part, given: Any, role: str) -> Callable[[str], object]:
+    """Makes a look-up by topic of a column's name, a mapping or a function."""
     if isinstance(given, str):
         column = _column_named(part, given)
         if column is None:
             found = f"the columns are {listed(part.attributes, 12)}" if part.attributes else "give a table (--topics)"
-            raise InputError(f"no column {quoted(given)} gives one {noun} for each topic; {found}")
-        if noun == "weight":
+            raise InputError(f"no column {quoted(given)} gives one {role} for each topic; {found}")
+        if role == "weight":
             check_as_weights(part.attributes[column])
         return part.attributes[column].get
     if hasattr(given, "items"):
@@ -99,30 +112,30 @@ def _look_up(part: Part, given: Any, noun: str) -> Callable[[str], object]:
         return _local({(str(key[0]), str(key[-1])): value for key, value in pairs}, part.name).get
     if not callable(given):
         raise InputError(
-            f"the {noun}s must be a mapping from topic, a function or a column's name; got {quoted(given)}"
+            f"the {role}s must be a mapping from topic, a function or a column's name; got {quoted(given)}"
         )
 
     def call(topic: str) -> object:
         try:
             return given(topic)
         except Exception as error:
-            raise InputError(f"finding the {noun} of topic {quoted(topic)} failed: {error!r}") from error
+            raise InputError(f"finding the {role} of topic {quoted(topic)} failed: {error!r}") from error
 
     return call
 
 
-def _values(
-    part: Part, look_up: Callable[[str], object], noun: str, convert: Callable[[Any], Any], where: str
-) -> dict[str, Any]:
+def _with_role(part: Part, role: str, look_up: Callable[[str], object], where: str) -> Part:
+    """Gives every topic of a collection its slice, cluster or weight."""
+    field, convert = _ROLES[role]
     values = {topic: look_up(topic) for topic in part.all_topics()}
     if lacking := [topic for topic, value in values.items() if _is_empty(value)]:
-        raise InputError(f"there is no {noun} for topic {listed(lacking, 5)}{where}")
+        raise InputError(f"there is no {role} for topic {listed(lacking, 5)}{where}")
     for topic, value in values.items():
         try:
             values[topic] = convert(value)
         except InputError as error:
             raise InputError(f"topic {quoted(topic)}{where}: {error}") from None
-    return values
+    return part.replace(**{field: values})
 
 
 def _is_empty(value: object) -> bool:
@@ -132,6 +145,7 @@ def _is_empty(value: object) -> bool:
 
 
 def _label(value: object) -> str:
+    """Spells a value as text. Frames turn whole numbers into floats, so 3.0 is 3."""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
@@ -147,14 +161,16 @@ def _weight(value: object) -> float:
     return weight
 
 
+# For each role, its field of `Part` and what makes that field's value of the user's.
 _ROLES: dict[str, tuple[str, Callable[[Any], Any]]] = {
-    "slices": ("slice", _tags),
-    "clusters": ("cluster", _label),
-    "weights": ("weight", _weight),
+    "slice": ("slices", _tags),
+    "cluster": ("clusters", _label),
+    "weight": ("weights", _weight),
 }
 
 
 def with_human(panel: Panel, human: Panel) -> Panel:
+    """Attaches scores by human judgments, on a sample of the topics, to scores by a model's labels."""
     human.refuse_design("a human sample")
     if len(panel.parts) > 1:
         raise InputError("there is no valid test for collections and a human sample together; take each apart")
@@ -164,21 +180,23 @@ def with_human(panel: Panel, human: Panel) -> Panel:
     if len(human.measures) == len(panel.measures) == 1 and not (human.measures[0].name and panel.measures[0].name):
         # One score on each side, under names such as `model` and `human`.
         human = human.renamed(panel.measures[0])
-    sample, judged = human.parts[0], {}
-    for measure in panel.measures:
-        table = sample.scores.get(measure.identity, {})
-        if lacking := [system for system in panel.systems if system not in table]:
-            has = listed(human.systems if table else (each.label for each in human.measures))
-            raise InputError(f"the human scores have no {measure.label} for {listed(lacking)}; they have {has}")
-        if panel.direction(measure) * human.direction(measure) < 0:
-            raise InputError(f"the model and human scores disagree on whether higher is better on {measure.label}")
-        # A topic whose cells are all empty was not drawn. It is no gap, and must never be filled with zeros.
-        drawn = set().union(*(column for repeated in table.values() for column in repeated.values()))
-        if unknown := drawn.difference(part.topics[measure.identity]):
-            raise InputError(f"human-judged topics need a model score too, and {listed(sorted(unknown), 5)} have none")
-        judged[measure.identity] = in_pairing_order(drawn)
-    sample = sample.narrowed(panel.systems, panel.measures).replace(topics=judged)
+    judged = {measure.identity: _judged_topics(panel, human, measure) for measure in panel.measures}
+    sample = human.parts[0].narrowed(panel.systems, panel.measures).replace(topics=judged)
     changed = panel.replace(parts=[part.replace(human=sample)], directions={**human.directions, **panel.directions})
     how_read = human.reading.replace(systems=panel.systems).notes if human.reading else []
-    remarks = [*how_read, *human.remarks]
-    return changed.noting(*(f"Human scores: {remark}" for remark in remarks)).checked()
+    return changed.noting(*(note("human_remark", remark=each) for each in [*how_read, *human.remarks])).checked()
+
+
+def _judged_topics(panel: Panel, human: Panel, measure: Measure) -> list[str]:
+    """Lists the topics that have a human score on a measure, and refuses scores that do not fit the model's."""
+    table = human.parts[0].scores.get(measure.identity, {})
+    if lacking := [system for system in panel.systems if system not in table]:
+        has = listed(human.systems if table else (each.label for each in human.measures))
+        raise InputError(f"the human scores have no {measure.label} for {listed(lacking)}; they have {has}")
+    if panel.direction(measure) * human.direction(measure) < 0:
+        raise InputError(f"the model and human scores disagree on whether higher is better on {measure.label}")
+    # A topic whose cells are all empty was not drawn. It is no gap, and must never be filled with zeros.
+    drawn = set().union(*(column for repeated in table.values() for column in repeated.values()))
+    if unknown := drawn.difference(panel.parts[0].topics[measure.identity]):
+        raise InputError(f"human-judged topics need a model score too, and {listed(sorted(unknown), 5)} have none")
+    return in_pairing_order(drawn)

@@ -205,10 +205,10 @@ def _test_tile(shared: tuple[PairedTest, Sequence[Hypotheses]], tile: _Tile) -> 
     sample, pairs = hypotheses.sample, hypotheses.pairs(tile.rows, tile.columns)
     test = oriented(test, sample)
     if sample.is_plain and not (hypotheses.null_gain or sample.of_collections):
-        results = test.run_pairs({at: sample.column(at) for at in sorted({*tile.rows, *tile.columns})}, pairs)
-        means = [differences.mean for differences, _ in results]
-        pvalues = [pvalue for _, pvalue in results]
-        reasons = [_plain_caution(differences, test) for differences, _ in results]
+        paired = {pair: sample.differences(*pair) for pair in pairs}
+        means = [differences.mean for differences in paired.values()]
+        pvalues = test.pvalues({at: sample.column(at) for at in sorted({*tile.rows, *tile.columns})}, paired)
+        reasons = [_plain_caution(differences, test) for differences in paired.values()]
     else:
         estimates = [sample.estimate(*pair) for pair in pairs]
         means = [estimate.mean for estimate in estimates]

@@ -193,7 +193,7 @@ class Panel(Record):
     @property
     def conditions(self) -> list[str]:
         """Lists how the scores were computed, naming the collections where a condition does not hold for all."""
-        places: dict[Note, list[str]] = {}
+        places: dict[str, list[str]] = {}
         for part in self.parts:
             own = bearing_on(self.measures, part.conditions)
             human = bearing_on(self.measures, part.human.conditions) if part.human else []
@@ -218,8 +218,8 @@ class Panel(Record):
         """Lists the notes that matter even to an analysis for which direction does not."""
         notes = [*(self.reading.notes if self.reading else ()), *self.remarks]
         for part in self.parts:
-            for each in part.notes(self.measures):
-                notes.append(
-                    note("local_remark", remark=each, collections=[part.name]) if len(self.parts) > 1 else each
-                )
+            found = part.notes(self.measures)
+            if len(self.parts) > 1:
+                found = (note("local_remark", remark=each, collections=[part.name]) for each in found)
+            notes += found
         return notes

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from .._notes import as_sentence
 from .._records import Record
 from ..errors import counted, listed
 from ..numerics.one_mean import FEWEST_COLLECTIONS
@@ -21,15 +22,17 @@ if TYPE_CHECKING:
 
 
 def sentence(*clauses: str) -> str:
-    text = "; ".join(dict.fromkeys(clauses))
-    return text[0].upper() + text[1:] + "."
+    """Joins clauses into one sentence, saying each once."""
+    return as_sentence("; ".join(dict.fromkeys(clauses)))
 
 
 def some(names: Iterable[object], most: int = 8) -> str:
+    """Lists the first few names without quotes, and counts the rest."""
     return listed(names, most, str)
 
 
 def span(counts: Iterable[int]) -> str:
+    """Words the range of some counts, as "43" or "43 to 50"."""
     ordered = sorted(set(counts))
     return f"{ordered[0]:,}" + (f" to {ordered[-1]:,}" if len(ordered) > 1 else "")
 
@@ -41,12 +44,14 @@ def phrase_for_test(test: PairedTest) -> str:
 
 
 def settings_of_test(test: PairedTest) -> dict[str, Any]:
-    drawn = {"resamples": test.resamples, "seed": test.seed} if test.resamples else {}
-    return {"test": test.name, "alternative": test.alternative, **({"resamples": "exact"} if test.is_exact else drawn)}
+    settings = {"test": test.name, "alternative": test.alternative}
+    if test.is_exact:
+        return {**settings, "resamples": "exact"}
+    return {**settings, "resamples": test.resamples, "seed": test.seed} if test.resamples else settings
 
 
 def procedure_phrase(procedure: Procedure, size: int, others: str = "") -> str:
-    """`others` counts the tests of a second family."""
+    """Words the test, the correction over `size` comparisons, and alpha. `others` counts a second family."""
     correction, test = procedure.correction, phrase_for_test(procedure.test)
     title, scope = correction.title, counted(size, "comparison")
     if correction.draws:
@@ -86,7 +91,7 @@ def topics_phrase(samples: Sequence[Sample]) -> str:
 
 
 def design_phrases(samples: Sequence[Sample]) -> list[str]:
-    """How the design entered the test, and then how the scores came about."""
+    """Words how the design entered the test, and then how the scores came about."""
     sample, phrases = samples[0], []
     strata = sample.strata
     if sample.of_collections:
@@ -115,23 +120,24 @@ def conditions_setting(samples: Iterable[Sample]) -> dict[str, str]:
 
 
 def family_phrases(findings: Sequence[Findings], others: str = "") -> list[str]:
+    """Words the procedure, the topics and the design of a family of comparisons."""
     first, samples = findings[0].overall, [each.overall.sample for each in findings]
     procedure = procedure_phrase(first.procedure, first.family_size, others)
     return [procedure, topics_phrase(samples), *design_phrases(samples)]
 
 
 def by_model(sample: Sample) -> str:
-    """To follow a claim about single topics, which a human sample does not correct."""
+    """Qualifies a claim about single topics, which a human sample does not correct."""
     return ", by the model's labels" if sample.strata[0].human else ""
 
 
 def heading(sample: Sample) -> str:
-    """A measure, as a table or a plot names it."""
+    """Names a measure for a table or a plot."""
     return (sample.measure or "score") + (" (lower is better)" if sample.sign < 0 else "")
 
 
 def unit_of(sample: Sample) -> str | None:
-    """Measures with the same one can share an axis: all that lie within 1 do, and any other stands alone."""
+    """Names the axis of a measure. All whose means lie within 1 share one, and any other stands alone."""
     return "" if all(abs(mean) <= 1 for mean in sample.means.values()) else sample.measure
 
 
@@ -139,7 +145,7 @@ _MOST_NAMED = 3
 
 
 def shared_prefixes(separator: str, undone: str) -> str:
-    """Say that clusters would undo something, such as "this pass", and how to give them."""
+    """Says that clusters would undo something, such as "this pass", and how to give them."""
     typed = f"'{separator}'" if separator in "#|" else separator
     return (
         f'Topic ids share prefixes up to their last "{separator}", and clustering by them would undo {undone}. If such '
@@ -149,6 +155,7 @@ def shared_prefixes(separator: str, undone: str) -> str:
 
 
 def cautions(doubts: Doubts) -> list[str]:
+    """Words the doubts about findings, a sentence for each kind."""
     sentences = []
     if doubts.separator:
         sentences.append(shared_prefixes(doubts.separator, _findings(doubts.related, doubts.complete)))
@@ -173,6 +180,8 @@ def _label(finding: Comparison) -> str:
 
 
 class Subject(Record):
+    """The one measure that an analysis is about, with what qualifies its scores."""
+
     measure: str
     conditions: tuple[str, ...] = ()  # Phrases, such as "relevance level 2".
     notes: tuple[str, ...] = ()  # Whole sentences.

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from .._checks import one_of
-from ..errors import InputError, listed, quoted
+from ..errors import InputError, UnknownName, listed, quoted, suggestion
 from ..measures.catalog import GROUPS
 from ..measures.spelling import Measure, look_up, parse, spelled
 
@@ -67,7 +67,7 @@ def one_among(spelling: object, available: Sequence[Measure]) -> Measure:
     return only(among([spelling], available) if named else defaults(available), named=named)
 
 
-def bearing_on(measures: Sequence[Measure], conditions: Sequence[Note]) -> list[Note]:
+def bearing_on(measures: Sequence[Measure], conditions: Sequence[Note]) -> list[str]:
     """Drops the relevance level from the conditions, if none of these measures goes by it."""
     is_used = any(measure.definition.uses_level and measure.level is None for measure in measures)
     return [condition for condition in conditions if is_used or condition.kind != "relevance_level"]
@@ -104,7 +104,7 @@ def named_by(better: object, measures: Sequence[Measure]) -> frozenset[Hashable]
 def check_better(better: object, measures: Sequence[Measure]) -> None:
     """Refuses a `better` that names no such measure, or that the catalog contradicts."""
     default, named = default_and_named(better)
-    claims = [(look_up(name, measures), word) for name, word in named.items()]
+    claims = [(_directed_measure(name, measures), word) for name, word in named.items()]
     if default is not None:
         outside = [measure for measure in measures if not measure.name]
         claims += [(measure, default) for measure in outside or defaults(measures)]
@@ -114,3 +114,16 @@ def check_better(better: object, measures: Sequence[Measure]) -> None:
                 f"on {quoted(measure.label)}, {WORDS[catalog_direction(measure)]} is better; better (--better) is "
                 "for measures outside the catalog"
             )
+
+
+def _directed_measure(name: object, measures: Sequence[Measure]) -> Measure:
+    """Finds the measure that `better` names, or says how to add it."""
+    try:
+        return look_up(name, measures)
+    except UnknownName:
+        spelling, labels = spelled(name), [measure.label for measure in measures]
+        raise UnknownName(
+            f"{quoted(spelling)} has a direction (--better), but is not among the measures to check, which are "
+            f"{listed(labels)}{suggestion(spelling, labels)}; add it with -m (measures= of Scores.read or Evaluator), "
+            "or leave out its direction"
+        ) from None
