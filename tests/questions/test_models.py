@@ -59,7 +59,11 @@ def test_empty_cells_of_frames(library):
             [row for row in NESTED if int(row["topic"]) == row["collection"]],
             "a collection with at least two topics",
         ),
-        (stats.models, Scores({name: {"map": each, "P@5": each} for name, each in SMALL.items()}), "several measures"),
+        (
+            stats.models,
+            Scores({name: {"P@9": each, "P@5": each} for name, each in SMALL.items()}),
+            "one measure is needed",
+        ),
         (stats.anova, table_of({"a": [1e-200, 0], "b": [0, 0]}), "too small to square"),
         (stats.mixed_model, {**SMALL, "c": {"1": 4}}, "system 'c' has one score"),
         (stats.anova, {"a": SMALL["a"]}, "two systems"),
@@ -115,7 +119,7 @@ def test_the_report_holds_each_model_that_the_design_allows():
 
 
 def test_beyond_its_limit_the_mixed_model_is_refused_or_left_out(monkeypatch):
-    for module in ("numerics.models.reml", "questions.models_rule"):
+    for module in ("numerics.models.reml", "questions.models.rule", "questions.models.words"):
         monkeypatch.setattr(f"trec_eval.{module}.MAX_SMALLER_SIDE", 2)
     with pytest.raises(InputError, match="the limit of mixed_model"):
         stats.mixed_model(TABLE)
@@ -182,3 +186,20 @@ def test_reports_name_their_measure_and_options_and_keep_the_notes(analysis):
     result = analysis(Evaluator(qrels, "P@10", relevance_level=2).score_table(runs))
     for text in (" ".join(result.to_text(brief=True).split()), result.to_json(), result.to_csv(), result.methods()):
         assert all(part in text for part in ("P@10", "relevance level 2", "1 of 50 for tweaked"))
+
+
+@pytest.mark.parametrize("model", [stats.models, stats.anova, stats.mixed_model, stats.generalizability])
+def test_a_model_takes_one_measure_of_several(model, tmp_path):
+    by_measure = {
+        "P_5": {"a": {"1": 0.2, "2": 0.6, "3": 0.4}, "b": {"1": 0.8, "2": 0.6, "3": 1.0}},
+        "map": {"a": {"1": 0.1, "2": 0.2, "3": 0.3}, "b": {"1": 0.3, "2": 0.4, "3": 0.8}},
+    }
+    scores = Scores({system: {name: table[system] for name, table in by_measure.items()} for system in "ab"})
+    scores.write(tmp_path / "scores.csv")
+    for source in (scores, tmp_path / "scores.csv"):
+        chosen, default = model(source, measure="P_5"), model(source)
+        assert chosen.to_dict() == model(by_measure["P_5"]).to_dict()
+        assert default.to_dict() == model(by_measure["map"]).to_dict()
+        assert (chosen.notes, default.notes) == ((), ("Measures left out: P_5.",))
+        with pytest.raises(InputError, match="ndcg"):
+            model(source, measure="ndcg")

@@ -1,0 +1,343 @@
+# SPDX-License-Identifier: MIT
+"""Fits the models, and holds the result of each and of all together."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ..._checks import one_of, probability
+from ...errors import UnknownName, listed, quoted
+from ...numerics.models.facets import CROSSED
+from ...numerics.models.reliability import components
+from ...numerics.models.reml import MixedFit
+from ...numerics.models.two_way import Effect, FTest, effects
+from ...render.document import Document
+from ..result import Result
+from ..wording import Subject
+from . import words
+from .rule import MODELS, allowed_models, design_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+    from ...engine.panel import Panel
+    from ...numerics.models.facets import Design
+    from ...numerics.models.reliability import Components, Reliability, TopicsNeeded
+    from ...numerics.models.reml import Contrast
+    from ...render.report import Style
+
+
+class _Model(Result):
+    """Frames what a model has to say with the measure, the notes, and whether the systems differ."""
+
+    _subject: Subject
+    _alpha: float
+
+    def _whether_they_differ(self) -> str:
+        raise NotImplementedError
+
+    def _section(self) -> Document:
+        """Makes the model's own title, tables and verdict."""
+        raise NotImplementedError
+
+    def _how_fitted(self) -> str:
+        """Words the model's clause of the methods sentence."""
+        raise NotImplementedError
+
+    def _own_settings(self) -> dict[str, Any]:
+        return {}
+
+    def _own_extras(self) -> dict[str, Any]:
+        return {}
+
+    def _document(self, style: Style) -> Document:
+        section = self._section()
+        first, *others = section.tables
+        return section.replace(
+            title=f"{section.title} of {self._subject.measure}",
+            tables=[first.replace(caption=f"Measure: {self._subject.described}. {first.caption}"), *others],
+            verdict=[self._whether_they_differ(), *section.verdict],
+        )
+
+    def _method(self) -> str:
+        return f"For {self._subject.described}, {self._how_fitted()}"
+
+    def _notes(self) -> Sequence[str]:
+        return self._subject.notes
+
+    def _settings(self) -> dict[str, Any]:
+        return {**self._own_settings(), **self._subject.settings(), "alpha": self._alpha}
+
+    def _extras(self) -> dict[str, Any]:
+        return {"verdict": " ".join(self._document(self._style).verdict), **self._own_extras()}
+
+
+class Anova(_Model, Mapping[str, Effect]):
+    """What `anova` returns: a mapping from "system", "topic" and "residual" to their row of the table.
+
+    A row has `df`, `sum_of_squares` and `mean_square`. All but the residual also have `f`, `pvalue`,
+    `omega_squared`, `partial_omega_squared` and `epsilon`. The p-value allows for systems that differ in variance:
+    both degrees of freedom are multiplied by `epsilon` (Huynh and Feldt).
+    """
+
+    _effects: Mapping[str, Effect]
+
+    def __getitem__(self, source: str) -> Effect:
+        if source not in self._effects:
+            raise UnknownName(f"no effect {quoted(source)}; available: {listed(self)}")
+        return self._effects[source]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._effects)
+
+    def __len__(self) -> int:
+        return len(self._effects)
+
+    def _whether_they_differ(self) -> str:
+        system, residual = self["system"], self["residual"]
+        epsilon = system.epsilon or 1.0
+        test = FTest(f=system.f or 0.0, df1=epsilon * system.df, df2=epsilon * residual.df, pvalue=system.pvalue or 0.0)
+        return words.whether_they_differ(test, CROSSED, self._alpha)
+
+    def _section(self) -> Document:
+        return words.anova_document(self)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [{"source": source, **effect.as_dict()} for source, effect in self.items()]
+
+    def _how_fitted(self) -> str:
+        return words.anova_method(self)
+
+
+class MixedModel(_Model):
+    """What `mixed_model` returns.
+
+    `systems` has their names, and `variance` the components "topic" and "residual". `criterion` is -2 times
+    the restricted log-likelihood.
+    """
+
+    systems: tuple[str, ...]
+    variance: Mapping[str, float]
+    criterion: float
+    _fit: MixedFit
+
+    def contrast(self, a: str, b: str) -> Contrast:
+        """The difference a - b, with `estimate`, `se`, `df`, `statistic`, `pvalue` and `confidence_interval()`.
+
+        The p-value is not corrected for other contrasts. Raises InputError for an unknown name, or one given twice.
+        """
+        return self._fit.contrast(a, b)
+
+    def mean(self, system: str) -> Contrast:
+        """A system's mean over all topics, those that it lacks included. It has the members of a `contrast`.
+
+        Its `confidence_interval()` is Student's, which misses too often on skewed scores. Report `mean_interval`.
+        """
+        return self._fit.mean(system)
+
+    def mean_interval(self, system: str, level: float = 0.95) -> tuple[float, float] | None:
+        """The interval that the report prints for a system's mean, which allows for skew.
+
+        It is Clopper and Pearson's for scores of 0 or 1, and otherwise Hall's. Other scores that do not vary give None.
+        """
+        return self._fit.mean_interval(system, level)
+
+    @property
+    def f_test(self) -> FTest:
+        """Do the systems differ at all? It has `f`, `df1`, `df2` and `pvalue`."""
+        return self._fit.f_test
+
+    def _whether_they_differ(self) -> str:
+        return words.whether_they_differ(self.f_test, CROSSED, self._alpha)
+
+    def _section(self) -> Document:
+        return words.mixed_document(self._fit, 1 - self._alpha, self._subject.lower_is_better)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return words.mixed_rows(self._fit, 1 - self._alpha)
+
+    def _how_fitted(self) -> str:
+        return words.mixed_method(self._fit)
+
+    def _own_settings(self) -> dict[str, Any]:
+        return {f"{source}_variance": value for source, value in self.variance.items()}
+
+    def _own_extras(self) -> dict[str, Any]:
+        return {"reml_criterion": self.criterion, "f_test": self.f_test.as_dict()}
+
+
+class Generalizability(_Model):
+    """What `generalizability` returns.
+
+    `variance` maps each source, such as "system" or "system:assessor", to its component, with negative estimates
+    set to 0. `raw_variance` has them as estimated, from the `mean_squares`. `design` is the design's name, and
+    `sizes` counts each facet; nested topics are counted by collection, as a harmonic mean. `topics` counts all.
+    `f_test` asks whether the systems differ, with every other facet random. It errs too often with fewer than ten
+    collections or five assessors, so the report then gives no verdict.
+    """
+
+    design: str
+    sizes: Mapping[str, float]
+    topics: int
+    mean_squares: Mapping[str, float]
+    raw_variance: Mapping[str, float]
+    variance: Mapping[str, float]
+    f_test: FTest
+    _study: Components
+
+    def reliability(
+        self,
+        topics: int | None = None,
+        *,
+        assessors: int | None = None,
+        collections: int | None = None,
+        level: float = 0.95,
+    ) -> Reliability:
+        """How reliable would a study of this size be? By default, the observed one.
+
+        `topics` counts those of all collections, spread evenly. The result has `relative` (E rho^2, for the order
+        of the systems) and `absolute` (Phi, for their scores), with `relative_interval` and `absolute_interval`
+        at `level`. Raises InputError for `assessors` or `collections` if the design has none.
+
+        The intervals are None with two systems or topics, with assessors, with fewer than ten collections, and for
+        collections of another size than the observed ones.
+        """
+        return self._study.reliability(level, topics, assessors, collections)
+
+    def topics_needed(
+        self, target: float = 0.95, *, assessors: int | None = None, collections: int | None = None, level: float = 0.95
+    ) -> TopicsNeeded:
+        """The fewest topics at which each coefficient reaches `target`, or None if no number does.
+
+        The other arguments and the result's members are those of `reliability`. With assessors or collections,
+        the intervals are None.
+        """
+        return self._study.topics_needed(level, target, assessors, collections)
+
+    def _whether_they_differ(self) -> str:
+        if facet := self._study.scarce_facet:
+            return words.no_verdict(self._study, facet)
+        return words.whether_they_differ(self.f_test, self.design, self._alpha)
+
+    def _section(self) -> Document:
+        return words.reliability_document(self._study, 1 - self._alpha)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return words.component_rows(self._study)
+
+    def _how_fitted(self) -> str:
+        return words.reliability_method(self._study, 1 - self._alpha)
+
+    def _own_settings(self) -> dict[str, Any]:
+        return {"design": self.design}
+
+    def _own_extras(self) -> dict[str, Any]:
+        studies, needs = words.predictions(self._study, 1 - self._alpha)
+        return {
+            "f_test": self.f_test.as_dict(),
+            "reliability": [each.as_dict() for each in studies],
+            "topics_needed": [each.as_dict() for each in needs],
+        }
+
+
+class Models(_Model):
+    """What `models` returns. Its `anova`, `mixed` and `generalizability` are those results, or None if left out."""
+
+    anova: Anova | None
+    mixed: MixedModel | None
+    generalizability: Generalizability | None
+    _only: str | None  # With one model picked, the report is that model's own. Otherwise all is labelled by model.
+
+    @property
+    def _fitted(self) -> dict[str, _Model]:
+        return {name: model for name in MODELS if (model := getattr(self, name)) is not None}
+
+    def _whether_they_differ(self) -> str:
+        *_, most_general = self._fitted.values()
+        return most_general._whether_they_differ()
+
+    def _section(self) -> Document:
+        sections = [model._section() for model in self._fitted.values()]
+        return Document(
+            title=sections[0].title if self._only else "Models",
+            tables=[table for section in sections for table in section.tables],
+            verdict=[line for section in sections for line in section.verdict],
+        )
+
+    def _rows(self) -> list[dict[str, Any]]:
+        if self._only:
+            return self._fitted[self._only]._rows()
+        rows = [{"model": name, **row} for name, model in self._fitted.items() for row in model._rows()]
+        blank = dict.fromkeys(key for row in rows for key in row)
+        return [{**blank, **row} for row in rows]
+
+    def _how_fitted(self) -> str:
+        return "; ".join(model._how_fitted() for model in self._fitted.values())
+
+    def _own_settings(self) -> dict[str, Any]:
+        return self._fitted[self._only]._own_settings() if self._only else {}
+
+    def _own_extras(self) -> dict[str, Any]:
+        if self._only:
+            return self._fitted[self._only]._own_extras()
+        return {name: {**model._own_settings(), **model._own_extras()} for name, model in self._fitted.items()}
+
+
+def fit(panel: Panel, only: str | None, alpha: float) -> Models:
+    """Fits one model to the scores on the panel's one measure, or by default all that their design allows."""
+    alpha = probability("alpha", alpha)
+    if only is not None:
+        one_of("only", only, MODELS)
+    design = design_of(panel)
+    names = allowed_models(design) if only is None else (only,)
+    # Only the mixed model puts the systems in order, so only there does an assumed direction matter.
+    subject = _subject_of(panel, panel.notes if "mixed" in names else panel.data_notes)
+
+    anova = mixed = generalizability = None
+    design_notes, study_notes = words.design_notes(design), []
+    if "anova" in names:
+        anova = Anova(_effects=effects(design), _subject=_noting(subject, design_notes), _alpha=alpha)
+    if "mixed" in names:
+        mixed = _mixed_model(design, _noting(subject, design_notes), alpha)
+    if "generalizability" in names:
+        study = components(design)
+        study_notes = words.reliability_notes(study)
+        generalizability = _generalizability(study, _noting(subject, study_notes + design_notes), alpha)
+    left_out = words.left_out(design, names) if only is None else []
+    return Models(
+        anova=anova,
+        mixed=mixed,
+        generalizability=generalizability,
+        _only=only,
+        _subject=_noting(subject, study_notes + design_notes + left_out),
+        _alpha=alpha,
+    )
+
+
+def _subject_of(panel: Panel, notes: Sequence[str]) -> Subject:
+    [measure] = panel.measures
+    logarithms = ["as the mean of logarithms"] if measure.definition.summary == "geometric" else []
+    return Subject(
+        measure=measure.label,
+        conditions=(*panel.conditions, *logarithms),
+        notes=tuple(notes),
+        lower_is_better=panel.direction(measure) < 0,
+    )
+
+
+def _noting(subject: Subject, notes: Sequence[str]) -> Subject:
+    return subject.replace(notes=(*subject.notes, *notes))
+
+
+def _mixed_model(design: Design, subject: Subject, alpha: float) -> MixedModel:
+    model = MixedFit(design)
+    public = {name: getattr(model, name) for name in ("systems", "variance", "criterion")}
+    return MixedModel(**public, _fit=model, _subject=subject, _alpha=alpha)
+
+
+def _generalizability(study: Components, subject: Subject, alpha: float) -> Generalizability:
+    names = ("design", "sizes", "topics", "mean_squares", "raw_variance", "variance", "f_test")
+    public = {name: getattr(study, name) for name in names}
+    return Generalizability(**public, _study=study, _subject=subject, _alpha=alpha)
