@@ -198,8 +198,9 @@ def test_a_model_takes_one_measure_of_several(model, tmp_path):
     scores.write(tmp_path / "scores.csv")
     for source in (scores, tmp_path / "scores.csv"):
         chosen, default = model(source, measure="P_5"), model(source)
-        assert chosen.to_dict() == model(by_measure["P_5"]).to_dict()
-        assert default.to_dict() == model(by_measure["map"]).to_dict()
-        assert (chosen.notes, default.notes) == ((), ("Measures left out: P_5.",))
+        assert chosen.to_dict() == model(ScoreTable(by_measure["P_5"], "P_5")).to_dict()
+        assert default.to_dict() == model(ScoreTable(by_measure["map"], "map")).to_dict()
+        assert "Measures left out: P_5." in default.notes
+        assert "Measures left out" not in chosen.methods()
         with pytest.raises(InputError, match="ndcg"):
             model(source, measure="ndcg")

@@ -71,7 +71,8 @@ class _Model(Result):
         return {**self._own_settings(), **self._subject.settings(), "alpha": self._alpha}
 
     def _extras(self) -> dict[str, Any]:
-        return {"verdict": " ".join(self._document(self._style).verdict), **self._own_extras()}
+        verdict = [self._whether_they_differ(), *self._section().verdict]
+        return {"verdict": " ".join(verdict), **self._own_extras()}
 
 
 class Anova(_Model, Mapping[str, Effect]):
