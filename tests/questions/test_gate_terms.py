@@ -67,6 +67,14 @@ def test_a_margin_for_a_column_that_was_not_read_is_refused(slower):
         Scores.read(slower, "quality", better="higher").gate("old", "new", {"quality": 0.02, "wait": 50})
 
 
+def test_a_direction_for_a_measure_that_is_not_checked_says_how_to_add_it(slower, command):
+    told = ["--scores", *slower, "-m", "quality", "--better", "quality=higher", "--better", "wait=lower"]
+    refused = command("gate", *told, "--margin", "0.02")
+    assert refused.status == 2
+    assert re.search(r"'wait' has a direction.*not among the measures to check.*add it with -m", refused.err)
+    assert command("gate", *told, "--margin", "0.02", "-m", "wait", "--worst", "wait=4000").status == 1
+
+
 def test_a_text_column_counts_as_a_possible_measure(log):
     files = [log(name, quality=QUALITY, grade=["A", "B", "F"] * 100) for name in ("old", "new")]
     with pytest.raises(InputError, match="which measures to check, among 'quality', 'grade'"):
