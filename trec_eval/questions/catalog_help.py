@@ -8,9 +8,9 @@ from textwrap import fill
 
 from ..errors import InputError
 from ..measures.catalog import GROUPS, Definition
+from ..measures.dialects import SETTINGS
 from ..measures.extras import WHOLE_CATALOG
 from ..measures.judgments import KINDS
-from ..measures.settings import SETTINGS
 from ..measures.spelling import Measure, parse, select
 
 TYPE_CHECKING = False

@@ -64,9 +64,6 @@ class EvalResult(Mapping[str, MeasureValues], Result):
 
     scored: RunScores
 
-    def __init__(self, scored: RunScores) -> None:
-        super().__init__(scored=scored)
-
     @property
     def name(self) -> str:
         """The run's name in tables: the one given, or else its file's."""
