@@ -3,7 +3,10 @@
 
 from __future__ import annotations
 
+import pickle
 from functools import cached_property
+from heapq import nsmallest
+from itertools import compress
 from math import log2
 
 from .._records import Record
@@ -16,16 +19,46 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
 
     from ..engine.procedure import Procedure
+    from ..formats.rankings.retrieved import Retrieved
+    from ..measures.scorer import Scorer
     from ..measures.spelling import Measure
-    from .diff_tops import Head
 
     Grades = Mapping[str, float]
 
 _PRECISION, _NDCG = "P", "ndcg_cut"
 
 
+class Top(Record):
+    """What is kept of a ranking while its run streams by, since which topics matter is known only at the end."""
+
+    packed: bytes  # Its first documents, and the ranks of later ones. A list of ids takes six times the memory.
+    retrieved: int
+
+    def documents(self) -> list[str]:
+        """Unpacks the first documents, in order."""
+        documents, _ = pickle.loads(self.packed)
+        return list(documents)
+
+    def ranks(self) -> dict[str, int]:
+        """Unpacks the ranks of the first documents, and of the later ones whose grade is not 0."""
+        documents, later = pickle.loads(self.packed)
+        return {**{document: rank for rank, document in enumerate(documents, 1)}, **later}
+
+
+UNANSWERED = Top(packed=pickle.dumps(([], {})), retrieved=0)
+
+
+def top_of(scorer: Scorer, length: int, topic: str, retrieved: Retrieved) -> Top:
+    """Keeps so many documents of a ranking, and the ranks of the later ones whose grade is not 0."""
+    ranking, grades = scorer.ranking(topic, retrieved), scorer.judgments.qrels[topic]
+    rest = ranking[length:]
+    ranked_rest = zip(rest, range(length + 1, len(ranking) + 1))
+    later = dict(compress(ranked_rest, map(grades.get, rest)))
+    return Top(packed=pickle.dumps((ranking[:length], later)), retrieved=len(ranking))
+
+
 def is_judged(grades: Grades, document: str) -> bool:
-    """A negative grade means pooled but not judged."""
+    """Tells whether a document has a grade. A negative one means pooled but not judged."""
     return grades.get(document, -1) >= 0
 
 
@@ -34,7 +67,7 @@ def has_bounds(measure: Measure, judged_only: bool) -> bool:
 
 
 def _snapped(difference: float) -> float:
-    """A rounding error must not pass for a sign."""
+    """Turns a rounding error into 0, so that it does not pass for a sign."""
     return difference if abs(difference) > RELATIVE_TOLERANCE else 0.0
 
 
@@ -48,27 +81,27 @@ class OpenTopic(Record):
 
 
 class Unjudged(Record):
-    """Differences are candidate - baseline."""
+    """Bounds candidate - baseline over every judging of the unjudged documents in either top k."""
 
     measure: Measure
     level: float
-    top: float  # The highest grade that a judge could give.
+    max_grade: float  # The highest grade that a judge could give.
     procedure: Procedure
     qrels: Mapping[str, Grades]
     differences: Mapping[str, float]  # By topic, as judged so far.
-    heads: Mapping[str, Sequence[Head]]  # By topic: the baseline's and the candidate's.
+    tops: Mapping[str, Sequence[Top]]  # By topic: the baseline's and the candidate's.
 
     @cached_property
     def _weights(self) -> Sequence[float]:
-        """Of ranks 1 to k, or as far as any ranking or ideal ranking can reach."""
-        sizes = (len(self.qrels[topic]) + a.retrieved + b.retrieved for topic, (a, b) in self.heads.items())
+        """The weights of ranks 1 to k, or as far as any ranking or ideal ranking can reach."""
+        sizes = (len(self.qrels[topic]) + a.retrieved + b.retrieved for topic, (a, b) in self.tops.items())
         ranks = range(1, min(self.measure.parameter, max(sizes)) + 1)
         return [1.0 if self.measure.name == _PRECISION else 1 / log2(rank + 1) for rank in ranks]
 
     def _leads(self, topic: str) -> dict[str, float]:
-        """Each unjudged document's weight in the candidate minus that in the baseline."""
+        """Gives each unjudged document's weight in the candidate minus that in the baseline."""
         grades = self.qrels[topic]
-        baseline, candidate = (dict(zip(head.documents(), self._weights)) for head in self.heads[topic])
+        baseline, candidate = (dict(zip(top.documents(), self._weights)) for top in self.tops[topic])
         either = {**baseline, **candidate}
         leads = {
             each: candidate.get(each, 0.0) - baseline.get(each, 0.0) for each in either if not is_judged(grades, each)
@@ -86,31 +119,39 @@ class Unjudged(Record):
                 continue
             if self.measure.name == _PRECISION:
                 unit = self.measure.parameter
-                lower, upper = sum_bounds(now, leads, (self.level <= 0) / unit, (self.level <= self.top) / unit)
+                lower, upper = sum_bounds(now, leads, (self.level <= 0) / unit, (self.level <= self.max_grade) / unit)
             else:
-                lower, upper, unit = ndcg_bounds(now, leads, self._weights, self.qrels[topic].values(), self.top)
+                lower, upper, unit = ndcg_bounds(now, leads, self._weights, self.qrels[topic].values(), self.max_grade)
             if abs(lower - now) + abs(upper - now) > RELATIVE_TOLERANCE:
                 found[topic] = OpenTopic(lower=_snapped(lower), upper=_snapped(upper), unit=unit, pending=len(leads))
         return found
 
     def of_topic(self, topic: str) -> tuple[float, float]:
+        """Gives the least and the most that one topic's difference can be."""
         found, now = self.open_topics.get(topic), self.differences[topic]
         return (now, now) if found is None else (found.lower, found.upper)
 
     @cached_property
     def bounds(self) -> tuple[float, float]:
+        """The least and the most that the mean difference can be."""
         lower, upper = map(mean, zip(*map(self.of_topic, self.differences)))
         return _snapped(lower), _snapped(upper)
 
     @property
     def sign(self) -> int:
-        """That of the difference under every judging, or 0."""
-        return (self.bounds[0] > 0) - (self.bounds[1] < 0)
+        """The sign that the difference has under every judging, or 0 if it has no such sign."""
+        lower, upper = self.bounds
+        if lower > 0:
+            return 1
+        return -1 if upper < 0 else 0
 
     @cached_property
     def verdict_is_safe(self) -> bool:
-        if not self.open_topics or not self.sign or len(self.differences) < 2:
-            return not self.open_topics
+        """Whether no judging changes anything, or even the least favourable one leaves a significant lead."""
+        if not self.open_topics:
+            return True
+        if not self.sign or len(self.differences) < 2:
+            return False
         lower, upper = zip(*(sorted(self.sign * end for end in self.of_topic(topic)) for topic in self.differences))
         return self.procedure.rejects(Estimate(least_t(lower, upper), 1.0, len(lower) - 1).pvalue())
 
@@ -118,8 +159,12 @@ class Unjudged(Record):
     def pending(self) -> int:
         return sum(each.pending for each in self.open_topics.values())
 
-    def queue(self) -> Iterator[tuple[bool, float, str, str]]:
-        """Sort keys that end in topic and document. The least is the one to judge first."""
+    def judge_next(self, most: int | None = None) -> list[tuple[str, str]]:
+        """Lists each topic and document whose grade could matter, or the `most` first, by falling effect."""
+        keys = sorted(self._sort_keys()) if most is None else nsmallest(most, self._sort_keys())
+        return [(topic, document) for _, _, topic, document in keys]
+
+    def _sort_keys(self) -> Iterator[tuple[bool, float, str, str]]:
         for topic, each in self.open_topics.items():
             for document, lead in self._leads(topic).items():
                 # Without an ideal yet, one relevant document decides the whole topic.
