@@ -7,8 +7,9 @@ from itertools import groupby
 
 from ...render.document import Cell, Document, Table, count, percent, score
 from ..result import Result
-from ..wording import cautions, conditions_setting, family_phrases, heading, procedure_settings, sentence, some, span
+from ..wording import cautions, conditions_setting, heading, procedure_settings, sentence, some, span
 from .exhibits import mean_interval_cell
+from .paper_table import family_phrases
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

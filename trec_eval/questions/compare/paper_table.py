@@ -10,14 +10,16 @@ from __future__ import annotations
 from ...engine.panel import UNNAMED
 from ...errors import InputError
 from ...render.document import HIGHER, LOWER, MARKERS, Cell, Table, score
-from ..wording import family_phrases, heading, sentence, some, span
+from ..wording import design_phrases, heading, procedure_phrase, sentence, some, span, topics_phrase
 from .exhibits import marked
 from .rule import MOST_PAIRED, shared_ranks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ...engine.family import Outcomes
-    from .rule import Comparisons
+    from .rule import Comparisons, Findings
 
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 _OVERALL = {"collection": "Average", "slice": "All topics"}
@@ -40,6 +42,13 @@ def how_tested(comparisons: Comparisons) -> list[str]:
     """Words the test, correction, topics and design, as phrases for a caption or the methods sentence."""
     sizes = [outcomes.family_size for each in comparisons.findings for outcomes in each.groups.values()]
     return family_phrases(comparisons.findings, f"{span(sizes)} within {comparisons.grouping}s" if sizes else "")
+
+
+def family_phrases(findings: Sequence[Findings], others: str = "") -> list[str]:
+    """Words how the overall tests on these measures were made. `others` counts the tests of a second family."""
+    first, samples = findings[0].overall, [each.overall.sample for each in findings]
+    procedure = procedure_phrase(first.procedure, first.family_size, others)
+    return [procedure, topics_phrase(samples), *design_phrases(samples)]
 
 
 def _key(comparisons: Comparisons, *, arrows: bool) -> str:

@@ -120,40 +120,46 @@ def _in_short(comparisons: Comparisons, *, unseen: bool) -> list[str]:
     gains = {pair.gain(unseen=unseen) or 0 for pair in comparisons.listed_pairs()}
     if any(len(each.order) < len(comparisons.systems) for each in comparisons.findings):
         gains.add(0)  # A system without an average shows nothing.
-    if 1 not in gains:
-        return ["No." if gains == {-1} else "Worse in part." if -1 in gains else "Not shown."]
-    if gains == {1}:
-        return ["Yes."]
-    return ["Mixed." if -1 in gains else "In part."]
+    if 1 in gains and -1 in gains:
+        return ["Mixed."]
+    if 1 in gains:
+        return ["In part." if 0 in gains else "Yes."]
+    if -1 in gains:
+        return ["Worse in part." if 0 in gains else "No."]
+    return ["Not shown."]
 
 
 def _against_baselines(comparisons: Comparisons, *, unseen: bool) -> list[str]:
     """Names the candidates that are better than each baseline, worse, and not shown to be either."""
-    sentences = []
-    plain = all(each.overall.sample.sign > 0 for each in comparisons.findings)
-    good, bad = ("higher", "lower") if plain else ("better", "worse")
-    found: dict[tuple[int, int], dict[int, list[str]]] = {}  # Measures, by baseline and gain, and then by candidate.
+    measures: dict[tuple[int, int], dict[str, list[str]]] = {}  # By baseline and gain, and then by candidate.
     for pair in comparisons.listed_pairs():
         if (gain := pair.gain(unseen=unseen)) is not None:
-            found.setdefault((pair.b, gain), {}).setdefault(pair.a, []).append(pair.findings.measure.label)
+            by_candidate = measures.setdefault((pair.b, gain), {})
+            by_candidate.setdefault(comparisons.systems[pair.a], []).append(pair.findings.measure.label)
+    sentences = []
     for b, baseline in enumerate(comparisons.systems[: comparisons.baselines]):
-        against, than = ("", "") if comparisons.baselines == 1 else (f" against {baseline}", f" than {baseline}")
-        undecided = {
-            "two-sided": f"Not significant{against}, which does not show equality",
-            "greater": f"Not significantly {good}{than} ({bad} was not tested)",
-            "less": f"Not significantly {bad}{than} ({good} was not tested)",
-        }[comparisons.procedure.test.alternative]
-        openings = {
-            1: f"Significantly {good} than {baseline}",
-            -1: f"Significantly {bad} than {baseline}",
-            0: undecided,
-        }
-        for gain, opening in openings.items():
-            if candidates := [
-                f"{comparisons.systems[a]} ({some(each, 4)})" for a, each in found.get((b, gain), {}).items()
-            ]:
+        for gain, opening in _openings(comparisons, baseline).items():
+            if (b, gain) in measures:
+                candidates = [f"{name} ({some(labels, 4)})" for name, labels in measures[b, gain].items()]
                 sentences.append(f"{opening}: {some(candidates)}.")
     return sentences
+
+
+def _openings(comparisons: Comparisons, baseline: str) -> dict[int, str]:
+    """Words a gain (1), a loss (-1) and an undecided test (0) against this baseline."""
+    higher_is_better = all(each.overall.sample.sign > 0 for each in comparisons.findings)
+    good, bad = ("higher", "lower") if higher_is_better else ("better", "worse")
+    against, than = ("", "") if comparisons.baselines == 1 else (f" against {baseline}", f" than {baseline}")
+    undecided = {
+        "two-sided": f"Not significant{against}, which does not show equality",
+        "greater": f"Not significantly {good}{than} ({bad} was not tested)",
+        "less": f"Not significantly {bad}{than} ({good} was not tested)",
+    }
+    return {
+        1: f"Significantly {good} than {baseline}",
+        -1: f"Significantly {bad} than {baseline}",
+        0: undecided[comparisons.procedure.test.alternative],
+    }
 
 
 def plots(comparisons: Comparisons) -> list[Plot]:
