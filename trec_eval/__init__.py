@@ -20,20 +20,19 @@ if TYPE_CHECKING:
     from .errors import InputError as InputError
     from .errors import TrecEvalWarning as TrecEvalWarning
     from .evaluator import Evaluator as Evaluator
+    from .evaluator import agreement as agreement
     from .evaluator import evaluate as evaluate
     from .evaluator import read_qrels as read_qrels
     from .evaluator import read_run as read_run
     from .measures.custom import JudgedRanking as JudgedRanking
     from .measures.spelling import Measure as Measure
     from .questions.agree import Agreement as Agreement
-    from .questions.agree import agreement as agreement
     from .questions.audit import Audit as Audit
     from .questions.catalog_help import explain_measures as explain_measures
     from .questions.catalog_help import parse_measures as parse_measures
     from .questions.check import RunChecks as RunChecks
-    from .questions.check import ScoresCheck as ScoresCheck
     from .questions.check import check_runs as check_runs
-    from .questions.check import check_scores as check_scores
+    from .questions.check_scores import ScoresCheck as ScoresCheck
     from .questions.compare.results_table import AllPairsMatrix as AllPairsMatrix
     from .questions.compare.results_table import MultiComparisonTable as MultiComparisonTable
     from .questions.compare.results_table import ResultsTable as ResultsTable
@@ -47,6 +46,7 @@ if TYPE_CHECKING:
     from .questions.result import Result as Result
     from .scores import Scores as Scores
     from .scores import ScoreTable as ScoreTable
+    from .scores import check_scores as check_scores
     from .scoring.naming import Repeats as Repeats
     from .scoring.naming import name_runs as name_runs
 else:
@@ -54,20 +54,21 @@ else:
         globals(),
         {
             "_tasks": "report_progress",
-            "questions.agree": "Agreement agreement",
+            "questions.agree": "Agreement",
             "questions.audit": "Audit",
-            "questions.check": "RunChecks ScoresCheck check_runs check_scores",
+            "questions.check": "RunChecks check_runs",
+            "questions.check_scores": "ScoresCheck",
             "questions.compare.two_systems": "ComparisonResult compare_scores",
             "demo": "demo_scores write_demo",
             "questions.diff": "RunDiff UnjudgedBounds",
             "questions.eval_result": "EvalResult",
-            "evaluator": "Evaluator evaluate read_qrels read_run",
+            "evaluator": "Evaluator agreement evaluate read_qrels read_run",
             "questions.gate.result": "GateResult",
             "questions.catalog_help": "explain_measures parse_measures",
             "questions.pvalues": "adjust_pvalues",
             "questions.result": "Result",
             "questions.compare.results_table": "AllPairsMatrix MultiComparisonTable ResultsTable",
-            "scores": "Scores ScoreTable",
+            "scores": "Scores ScoreTable check_scores",
             "errors": "InputError TrecEvalWarning",
             "measures.custom": "JudgedRanking",
             "measures.spelling": "Measure",

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from .formats.options import ReadingOptions
     from .formats.rankings.runs_and_qrels import Findings
     from .measures import spelling
+    from .questions.agree import Agreement
     from .questions.argument_types import (
         Better,
         File,
@@ -373,6 +374,60 @@ def evaluate(
     """
     settings = relevance_level, complete_set_average, judged_docs_only, max_docs_per_topic, num_docs_in_coll
     return Evaluator(qrels, measures, *settings, **options).evaluate(run)
+
+
+def agreement(
+    reference_qrels: Qrels,
+    other_qrels: Qrels,
+    runs: Runs | None = None,
+    measure: Measure | None = None,
+    *,
+    relevance_level: float | None = None,
+    columns: Mapping[str, str] | None = None,
+    fractional_grades: bool = False,
+    encoding: str = "utf-8",
+    executor: Executor | None = None,
+    **options: Any,
+) -> Agreement:
+    """Can the other judgments, such as a model's, stand in for the reference?
+
+    Labels are compared on the documents that both judge, and runs on the topics that both have.
+
+    Args:
+        runs: {name: run}, or a list of paths.
+        measure: The measure by which the runs are scored; ndcg@10 by default.
+        relevance_level: The lowest relevant grade, for binary kappa and for the measure; 1 by default.
+        columns, fractional_grades, encoding: How the files are read, as for `Evaluator`.
+        executor: Scores and tests the runs in parallel.
+        options: For the runs: `test`, `correction`, `alpha`, `num_resamples` and `seed`, as for
+            `Evaluator.compare_all`, and the other options of `Evaluator`.
+
+    Raises:
+        InputError: The qrels judge nothing in common, or a run is a result without rankings.
+
+    >>> people = {"q1": {"a": 1, "b": 0}, "q2": {"c": 1, "d": 0}}
+    >>> model = {"q1": {"a": 1, "b": 0}, "q2": {"c": 1, "d": 1}}
+    >>> result = agreement(people, model)
+    >>> result.kappa, result.confusion[0, 1]
+    (0.5, 1)
+    """
+    from .questions.agree import agree
+
+    reading: dict[str, Any] = {"columns": columns, "fractional_grades": fractional_grades, "encoding": encoding}
+
+    def scorer_for(qrels: Qrels, chosen: Measure, **scoring: Any) -> RunScorer:
+        return Evaluator(qrels, chosen, relevance_level, **reading, **scoring).scorer
+
+    return agree(
+        [reference_qrels, other_qrels],
+        runs,
+        measure,
+        relevance_level=relevance_level,
+        reading=ranking_options(**reading),
+        options=options,
+        scorer_for=scorer_for,
+        executor=executor,
+    )
 
 
 def read_run(

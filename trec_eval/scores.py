@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from .questions.argument_types import Better, ByTopic, Frame, Margin, Measure, Measures, Source, Worst
     from .questions.audit import Audit
+    from .questions.check_scores import ScoresCheck
     from .questions.compare.results_table import AllPairsMatrix, MultiComparisonTable, ResultsTable
     from .questions.gate.result import GateResult
     from .questions.power import PowerPlan
@@ -537,3 +538,21 @@ def on_one_measure(panel: Panel, measure: object) -> Panel:
     """Narrows a panel to one measure. If nobody named it, a note says which others were left out."""
     chosen = [choice.one_among(measure, panel.measures)]
     return panel.keeping(chosen) if measure is None else panel.narrowed(measures=chosen)
+
+
+def check_scores(sources: Source, measures: Measures | None = None, **options: Any) -> ScoresCheck:
+    """Show how `Scores.read` reads these sources, given the same arguments.
+
+    If the roles of the columns are in doubt, this does not raise: the result has the error beside the columns.
+
+    Raises:
+        InputError: A source has no rows and columns to show, or an argument is not legal.
+
+    >>> log = [{"id": "a", "answer": "Paris", "acc": 1}, {"id": "b", "answer": "Rome", "acc": 0}]
+    >>> result = check_scores({"mine": log})
+    >>> result.passed, "topic=id" in result.arguments
+    (True, True)
+    """
+    from .questions.check_scores import check_reading
+
+    return check_reading(lambda: Scores.read(sources, measures, **options).panel)
