@@ -1,15 +1,15 @@
 # SPDX-License-Identifier: MIT
-"""Says which measures a spelling stands for, and what they mean."""
+"""Says which measures a spelling stands for, and what they mean.
+
+Plain scoring needs `parse_measures`, so what only the help needs is imported where it is used.
+"""
 
 from __future__ import annotations
 
 import re
-from textwrap import fill
 
 from ..errors import InputError
 from ..measures.catalog import GROUPS, Definition
-from ..measures.dialects import SETTINGS
-from ..measures.extras import WHOLE_CATALOG
 from ..measures.judgments import KINDS
 from ..measures.spelling import Measure, parse, select
 
@@ -48,6 +48,8 @@ def explain_measures(*spellings: str) -> str:
         Source: NIST trec_eval.
     <BLANKLINE>
     """
+    from ..measures.extras import WHOLE_CATALOG
+
     if not spellings:
         return _paragraph(" ".join([*GROUPS, *WHOLE_CATALOG]), indent="  ")
     names = dict.fromkeys(measure.name for spelling in spellings for measure in _parse_at_any_cutoff(spelling))
@@ -67,6 +69,8 @@ def _parse_at_any_cutoff(spelling: str) -> list[Measure]:
 
 def _entry(definition: Definition) -> str:
     """Words a measure's definition, with its parameters, other names and source."""
+    from ..measures.dialects import SETTINGS
+
     lines = [definition.about]
     if re.search(r"(^| )R\b", definition.about):
         lines.append("R is the number of relevant documents of the topic.")
@@ -89,4 +93,6 @@ def _with_default(sentence: str, default: object) -> str:
 
 
 def _paragraph(text: str, indent: str) -> str:
+    from textwrap import fill
+
     return fill(text, _WIDTH, initial_indent=indent, subsequent_indent=indent) + "\n"
