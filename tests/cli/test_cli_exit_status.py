@@ -11,7 +11,7 @@ import pytest
 from support import ROOT, python
 
 from trec_eval import Scores
-from trec_eval.cli.names import SUBCOMMANDS
+from trec_eval.cli.vocabulary import SUBCOMMANDS
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes, links and terminals")
 

@@ -1,5 +1,10 @@
 # SPDX-License-Identifier: MIT
-"""The `trec-eval` command: a thin front on the public API, with no arithmetic."""
+"""The `trec-eval` command: a thin front on the public API, with no arithmetic.
+
+`classic` is the C-style call, and `commands/` has a module for each subcommand. The other modules are their parts:
+`vocabulary`, `parser` and `flags` for the options; `paths`, `inputs` and `loading` from words to `Scores`; `output`
+and `terminal` for what is written; `jobs` and `processes` for work in parallel.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +15,7 @@ import warnings
 
 from ..errors import InputError, TrecEvalWarning
 from . import terminal
-from .names import SUBCOMMANDS
+from .vocabulary import SUBCOMMANDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _dispatch(words: list[str]) -> int:
     if words and words[0] in SUBCOMMANDS:
-        from .subcommand import run_subcommand
+        from .commands import run_subcommand
 
         return run_subcommand(words[0], words[1:])
     from .classic import run_classic
@@ -61,7 +66,7 @@ def _dispatch(words: list[str]) -> int:
 
 
 def run() -> None:
-    """The program's entry point."""
+    """Runs the command as a program, and exits with its status."""
     if hasattr(gc, "set_threshold"):  # PyPy has none.
         # Our data has no reference cycles, and looking for them among millions of rows is slow.
         gc.set_threshold(1_000_000)

@@ -1,245 +1,253 @@
 # SPDX-License-Identifier: MIT
-"""From a subcommand's runs or score files to `Scores`, with their design."""
+"""The files of a subcommand that takes qrels and runs, or --scores: found and checked before any is scored."""
 
 from __future__ import annotations
 
 import os
-from argparse import Namespace
+import sys
 
-from .. import Scores, ScoreTable, parse_measures
-from ..errors import InputError, listed, quoted, warn
-from . import design, output, saved, score_files, scoring, terminal
-from .options import ByName, Parser, given, is_given, named, one_measure, one_or_each, refuse
-from .sources import SLOT, Systems, as_sources, collections_of, filled, readings
-from .workers import Workers, is_stream
+from .. import Scores
+from ..errors import InputError, quoted
+from . import flags, output
+from .jobs import is_stream
+from .parser import given, is_given, refuse
+from .paths import SLOT, SystemFiles, collections_of, filled, find_systems, ways_to_split
+from .vocabulary import INPUT_OPTIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from argparse import Namespace
+    from collections.abc import Sequence
     from typing import Any
+
+    from .. import EvalResult, GateResult, Result, ResultsTable
 
 RUNS = "QRELS RUN RUN..."
 NAMING = (
     "NAME=PATH names a run or a score file. One NAME on several files, or on a quoted pattern, gives repeats, such "
     "as training seeds. {collection} in the paths gives one table over several collections."
 )
-_FEW_MEASURES = 5
-
-
-def add_options(parser: Parser, *, several: bool, missing: bool = True) -> Any:
-    """Returns the `add_argument` of the first group, for the subcommand's own options."""
-    add = parser.add_argument_group("what to compare").add_argument
-    about = "a measure; repeat for more" if several else "the measure (default: map)"
-    add("-m", "--measure", action="append", dest="measures", metavar="NAME", help=about)
-    about = "higher or lower, for measures outside the catalog; a plain one serves those not named"
-    add("--better", action=ByName, type=named(str), metavar="[MEASURE=]WAY", help=about)
-    if missing:
-        about = "for empty cells in --scores, or a system that lacks a collection (default: error)"
-        add("--missing", choices=("error", "zero", "skip"), help=about)
-    score_files.add_options(parser)
-    scoring.add_options(parser)
-    return add
 
 
 class Inputs:
-    """The files of a call, found and checked. Only `scores` reads them.
-
-    `usual` are the measures for runs when -m is not given. With `every_stored`, those of a saved result are.
-    """
+    """The files of one call. With `collections`, their paths still hold the slot."""
 
     def __init__(
-        self, options: Namespace, form: str, usual: Sequence[str] = ("map", "ndcg@10"), *, every_stored: bool = False
+        self,
+        options: Namespace,
+        *,
+        usage: str,
+        qrels: str | None,
+        collections: list[str],
+        systems: SystemFiles,
+        human: SystemFiles | None,
     ) -> None:
-        self.options, self._usual, self._every_stored = options, usual, every_stored
-        self._skips = getattr(options, "missing", None) == "skip"
-        score_files.refuse_idle_options(options)
-        self.qrels: str | None = options.files[0] if options.files else None
-        words = options.scores or options.files[1:]
-        self.collections = self._find_collections(words)
-        # The gate may be asked about a file and itself.
-        self.systems = Systems(words, self.collections, distinct=not (every_stored and len(words) == 2))
-        self._human = Systems(options.human, self.collections) if is_given(options, "human") else None
-        self._usage = f"{options.command} needs {form}, or --scores FILE..."
-        self._check()
+        self.options = options
+        self.usage = usage  # The message for a call with too few files.
+        self.qrels = qrels  # None with --scores.
+        self.collections = collections
+        self.systems = systems
+        self.human = human
 
-    def _find_collections(self, words: Sequence[str]) -> list[str]:
-        """Empty unless the paths have a slot for them."""
-        options, leading = self.options, [self.qrels] if self.qrels else words
-        if not any(SLOT in word for word in [*leading, *words]):
-            refuse(options, {"collections": "--collections"}, f"without {SLOT} in the paths")
-            return []
-        if not hasattr(options, "collections"):
-            raise InputError(f"{options.command} takes one collection; run it once for each")
-        if lacking := [word for word in leading if SLOT not in word]:
-            raise InputError(f"this path needs {SLOT} too, or the same topics would count for each", lacking[0])
-        names = [name.strip() for text in options.collections or () for name in text.split(",")]
-        matches = (name for word in leading for _, path in readings(word) for name in collections_of(path))
-        found = list(dict.fromkeys(filter(None, names))) or sorted(set(matches))
-        if not found:
-            raise InputError("no file matches; name the collections with --collections", leading[0])
-        return found
-
-    def _check(self) -> None:
-        options = self.options
-        paths = self._paths(self.collections or [SLOT])
-        output.protect(options, paths)
-        if self.collections:
-            refuse(options, {"human": "--human"}, "with collections, for which there is no valid test")
-        if paths.count("-") > 1:
-            raise InputError("only one file can come from standard input")
-        if options.scores:
-            return
-        if len(options.files) < 2:
-            raise InputError(self._usage)
-        if len(options.files) > 2 and len(self.systems.paths) < 2:
-            raise InputError(f"{self._usage}; a file that is named twice is one system")
-        scoring.levels(options, self.collections)
-        if getattr(options, "missing", None) not in (None, "error") and not (self._skips and self.collections):
-            refuse(options, {"missing": "--missing"}, "on runs; for their unanswered topics, see -c and --skip-missing")
-        if self._human and len(self._human.every_path()) > 1:
-            raise InputError("beside qrels and runs, --human takes one file of qrels; give it after the runs")
-        streams = [path for path in self.systems.every_path() if is_stream(path)]
-        if streams and (self._human or self.collections):
-            raise InputError("--human and collections read a run more than once, so it must be a file", streams[0])
-
-    def _paths(self, collections: Sequence[str]) -> list[str]:
-        others = [self.qrels, *given(self.options, "exclude", "topic_table").values()]
-        paths = [*self.systems.every_path(), *filter(None, others), *(self._human.every_path() if self._human else ())]
-        return [filled(path, name) for path in paths for name in (collections if SLOT in path else collections[:1])]
-
-    def scores(self, workers: Workers) -> Scores:
-        options = self.options
-        scores = self._joined(workers) if self.collections else self._read(SLOT, workers)
-        self._require_several_systems(scores)
-        scores = design.with_topics(design.with_collection_weights(scores, options), options)
-        if not (options.measures or self.qrels or self._every_stored):
-            scores = _usual_of_many(scores, self._usual)
-        if self._human:
-            return scores.with_human(self._human_scores(self._human, scores, workers))
-        for role, name in scoring.columns(options).items():
-            if role in self._roles_for_other_files() and role not in _used_roles(scores):
-                raise InputError(f"--column {role}={name} has no effect: neither --topics nor another file can use it")
-        return scores
-
-    def _require_several_systems(self, scores: Scores) -> None:
-        """Refuses a lone system. Only the reading shows whether one file holds several."""
-        if len(scores.systems) > 1:
-            return
-        found = f"the only system is {listed(scores.systems)}"
-        if self.qrels:
-            raise InputError(f"{self._usage}; {found}")
-        raise InputError(
-            f"{self.options.command} needs two systems, but {found}, scored by {listed(scores.measures)}. Give a file "
-            "for each system; or name the columns that are systems with --systems A,B, or the column that names them "
-            "with --column system=NAME"
-        )
-
-    def _joined(self, workers: Workers) -> Scores:
-        names = self.collections
-        for name in names:
-            self._present(name)  # A missing file is found before any is read.
-        whole = workers.reading(self._paths(names))
-        # Many collections go whole to the workers, which then share the reading of the qrels too.
-        outer, inner = (whole, Workers(1)) if len(names) >= 2 * whole.count() else (Workers(1), workers)
-        parts, bar = [], terminal.ProgressBar()
-        for part in outer.spread(_on_collection, (self, inner), names):
-            parts.append(part)
-            bar("collections", len(parts), len(names))
-        return Scores.join(dict(zip(names, parts)))
-
-    def _present(self, collection: str) -> dict[str, list[Any]]:
-        """Each system's files on a collection."""
-        found = {name: [filled(path, collection) for path in paths] for name, paths in self.systems.paths.items()}
-        for name, paths in list(found.items()) if self.collections else ():
-            absent = [path for path in paths if not os.path.exists(path)]
-            if stray := [path for path in absent if path in self.systems.paths[name]]:
-                raise InputError("no such file", stray[0])
-            if len(absent) == len(paths) and self._skips:
-                del found[name]
-            elif absent:
-                advice = "; --missing skip leaves it out there" * (len(absent) == len(paths))
-                raise InputError(
-                    f"{quoted(name)} lacks a file for the collection {quoted(collection)}{advice}", absent[0]
-                )
-        if not found:
-            raise InputError(f"no system has a file for {quoted(collection)}; choose with --collections")
-        return found
-
-    def _read(self, collection: str, workers: Workers) -> Scores:
-        options, paths = self.options, self._present(collection)
-        better = one_or_each(options.better)
-        shared_roles = self._roles_for_other_files()
-        if self.qrels is None:
-            # Files that nobody named may hold several systems, and then name them.
-            named_here = self.systems.any_named or (len(self.systems.paths) > 1 and bool(self.collections))
-            files = [path for each in paths.values() for path in each]
-            sources = as_sources(paths) if named_here or len(set(map(os.path.realpath, files))) < len(files) else files
-            attributes = list(given(options, "by", "cluster", "weight").values())
-            return self._read_scores(sources, better=better, attributes=attributes, shared_roles=shared_roles)
-        executor = workers.reading(path for each in paths.values() for path in each)
-        levels = scoring.levels(options, self.collections)
-        level = levels.get(collection, levels.get(None))
-        local = Namespace(**{**vars(options), "level": None if level is None else {None: level}})
-        local.exclude = options.exclude and filled(options.exclude, collection)
-        qrels, measures = filled(self.qrels, collection), options.measures
-        if not measures and self._every_stored:
-            measures = saved.stored_measures(paths) or None
-        evaluator = scoring.evaluator(local, qrels, measures or self._usual, better=better, shared_roles=shared_roles)
-        return evaluator.scores(as_sources(paths), measures, executor=executor)
-
-    def _read_scores(self, sources: Any, **others: Any) -> Scores:
-        return Scores.read(sources, self.options.measures, **score_files.settings(self.options), **others)
-
-    def _roles_for_other_files(self) -> Collection[str]:
-        """Lists the roles of --column that --human or --topics may use, and that the main files therefore may lack."""
-        if self._human:
-            return list(scoring.columns(self.options))
-        return design.TABLE_ROLES if is_given(self.options, "topic_table") else ()
-
-    def _human_scores(self, human: Systems, scores: Scores, workers: Workers) -> Scores:
-        # These files are read last, so they must have any role of --column that the others lacked.
-        shared_roles = _used_roles(scores)
-        paths = human.every_path()
-        if self.qrels is not None:
-            evaluator = scoring.evaluator(self.options, paths[0], scores.measures, shared_roles=shared_roles)
-            return evaluator.scores(as_sources(self.systems.paths), executor=workers.reading(self.systems.every_path()))
-        shared_roles += ["rows", "where"]  # People's scores often come in a plain table, beside a tool's logs.
-        found = self._read_scores(as_sources(human.paths) if human.any_named else paths, shared_roles=shared_roles)
-        one_each = len(paths) == len(found.systems) == len(scores.systems) == len(self.systems.every_path())
-        names_differ = not human.any_named and set(found.systems).isdisjoint(scores.systems)
-        if not (one_each and names_differ) or any(map(is_stream, paths)):
-            return found
-        warn(f"the --human files have other names, so they are taken in order for {listed(scores.systems)}")
-        return self._read_scores(dict(zip(scores.systems, paths)), shared_roles=shared_roles)
+    def every_path(self) -> list[str]:
+        """Lists every file that may be read, on every collection."""
+        file_options = [option.keyword for option in INPUT_OPTIONS if option.kind == "file"]
+        others = [self.qrels, *given(self.options, *file_options, "topic_table").values()]
+        patterns = [*self.systems.every_path(), *filter(None, others)]
+        if self.human:
+            patterns += self.human.every_path()
+        paths = []
+        for pattern in patterns:
+            if self.collections and SLOT in pattern:
+                paths += [filled(pattern, collection) for collection in self.collections]
+            else:
+                paths.append(pattern)
+        return paths
 
 
-def table(options: Namespace, workers: Workers) -> ScoreTable:
-    """For a subcommand that takes one measure."""
-    one_measure(options)
-    return Inputs(options, RUNS, ["map"]).scores(workers).table()
+def find_inputs(options: Namespace, form: str = RUNS, *, distinct: bool = True) -> Inputs:
+    """Finds the files of a call, and refuses what can be seen to be wrong without reading them.
+
+    `form` is how the subcommand takes runs. Unless `distinct`, a file that is given twice is two systems.
+    """
+    flags.refuse_mixed_input(options)
+    qrels = options.files[0] if options.files else None
+    words = system_words(options)
+    collections = _find_collections(options, qrels, words)
+    inputs = Inputs(
+        options,
+        usage=f"{options.command} needs {form}, or --scores FILE...",
+        qrels=qrels,
+        collections=collections,
+        systems=find_systems(words, collections, distinct=distinct),
+        human=find_systems(options.human, collections) if is_given(options, "human") else None,
+    )
+    _check_files(inputs)
+    if not options.scores:
+        _check_runs(inputs)
+    return inputs
 
 
-def _used_roles(scores: Scores) -> list[str]:
-    """Lists the roles of --column that had an effect on the files behind these scores."""
-    return list(scores.panel.reading.used_roles) if scores.panel.reading else []
+def system_words(options: Namespace) -> list[str]:
+    """Gives the words that stand for the runs, or for the score files."""
+    return list(options.scores or options.files[1:])
 
 
-def _on_collection(shared: tuple[Inputs, Workers], name: str) -> Scores:
-    return shared[0]._read(name, shared[1])
+def _find_collections(options: Namespace, qrels: str | None, words: Sequence[str]) -> list[str]:
+    """Lists the collections: those of --collections, or else all that match. Paths without the slot have none."""
+    deciding = [qrels] if qrels else words
+    if not any(SLOT in word for word in [*deciding, *words]):
+        refuse(options, {"collections": "--collections"}, f"without {SLOT} in the paths")
+        return []
+    if not hasattr(options, "collections"):
+        raise InputError(f"{options.command} takes one collection; run it once for each")
+    if lacking := [word for word in deciding if SLOT not in word]:
+        raise InputError(f"this path needs {SLOT} too, or the same topics would count for each", lacking[0])
+    collections = _named_collections(options) or _matching_collections(deciding)
+    if not collections:
+        raise InputError("no file matches; name the collections with --collections", deciding[0])
+    return collections
 
 
-def _usual_of_many(scores: Scores, usual: Sequence[str]) -> Scores:
-    """Of a long list, as trec_eval prints, only the usual measures. The scores note what is left out."""
-    if len(scores.measures) <= _FEW_MEASURES:
-        return scores
-    wanted = set(map(_key, usual))
-    present = [label for label in scores.measures if _key(label) in wanted]
-    return scores.select(measures=present) if present else scores
+def _named_collections(options: Namespace) -> list[str]:
+    names = [name.strip() for text in options.collections or () for name in text.split(",")]
+    return list(dict.fromkeys(filter(None, names)))
 
 
-def _key(label: str) -> str | None:
-    """The same for each spelling of a measure in the catalog."""
+def _matching_collections(words: Sequence[str]) -> list[str]:
+    paths = [path for word in words for _, path in ways_to_split(word)]
+    return sorted({name for path in paths for name in collections_of(path)})
+
+
+def _check_files(inputs: Inputs) -> None:
+    """Makes the checks that hold for runs and for score files alike."""
+    paths = inputs.every_path()
+    output.protect(inputs.options, paths)
+    if inputs.collections:
+        refuse(inputs.options, {"human": "--human"}, "with collections, for which there is no valid test")
+    if paths.count("-") > 1:
+        raise InputError("only one file can come from standard input")
+
+
+def _check_runs(inputs: Inputs) -> None:
+    """Makes the checks that hold for qrels and runs alone."""
+    options = inputs.options
+    if len(options.files) < 2:
+        raise InputError(inputs.usage)
+    if len(options.files) > 2 and len(inputs.systems.paths) < 2:
+        raise InputError(f"{inputs.usage}; a file that is named twice is one system")
+    flags.relevance_levels(options, inputs.collections)  # Refuses an unknown collection.
+    skips_collections = _missing_rule(options) == "skip" and inputs.collections
+    if _missing_rule(options) != "error" and not skips_collections:
+        refuse(options, {"missing": "--missing"}, "on runs; for their unanswered topics, see -c and --skip-missing")
+    if inputs.human and len(inputs.human.every_path()) > 1:
+        raise InputError("beside qrels and runs, --human takes one file of qrels; give it after the runs")
+    streams = [path for path in inputs.systems.every_path() if is_stream(path)]
+    if streams and (inputs.human or inputs.collections):
+        raise InputError("--human and collections read a run more than once, so it must be a file", streams[0])
+
+
+def _missing_rule(options: Namespace) -> str:
+    return getattr(options, "missing", None) or "error"
+
+
+def systems_on(inputs: Inputs, collection: str | None) -> SystemFiles:
+    """Finds each system's files on one collection, or on the only one. --missing skip drops a system with none."""
+    present = {}
+    for name, patterns in inputs.systems.paths.items():
+        if collection is None or _has_files(name, patterns, collection, _missing_rule(inputs.options)):
+            present[name] = [filled(pattern, collection) for pattern in patterns]
+    if not present:
+        raise InputError(f"no system has a file for {quoted(collection)}; choose with --collections")
+    return SystemFiles(present, any_named=inputs.systems.any_named)
+
+
+def _has_files(system: str, patterns: list[str], collection: str, missing: str) -> bool:
+    """Tells whether a system has its files on a collection. Refuses a lack that may not be skipped."""
+    absent = [pattern for pattern in patterns if not os.path.exists(filled(pattern, collection))]
+    if not absent:
+        return True
+    if without_slot := [pattern for pattern in absent if SLOT not in pattern]:
+        raise InputError("no such file", without_slot[0])
+    lacks_all = len(absent) == len(patterns)
+    if lacks_all and missing == "skip":
+        return False
+    advice = "; --missing skip leaves it out there" if lacks_all else ""
+    problem = f"{quoted(system)} lacks a file for the collection {quoted(collection)}{advice}"
+    raise InputError(problem, filled(absent[0], collection))
+
+
+def with_diff_hint(result: ResultsTable | GateResult, inputs: Inputs) -> Result:
+    """Adds the `diff` command that explains the worst loss, if that is between two runs that can be read again."""
+    if inputs.qrels is None or inputs.collections or inputs.options.brief or result.worst is None:
+        return result
+    import shlex
+
+    candidate, baseline, measure = result.worst
+    if not {baseline, candidate} <= inputs.systems.paths.keys():  # They are among the systems of one file.
+        return result
+    runs = [*inputs.systems.paths[baseline], *inputs.systems.paths[candidate]]
+    if len(runs) > 2 or any(map(is_stream, [inputs.qrels, *runs])) or any(map(_saved_result, runs)):
+        return result
+    if inputs.systems.any_named:
+        runs = [f"{baseline}={runs[0]}", f"{candidate}={runs[1]}"]
+    words = ["trec-eval", "diff", inputs.qrels, *runs, "-m", measure, *flags.run_options_as_typed(inputs.options)]
+    return result.with_hint(f"To see where {candidate} lost to {baseline}, and why:", shlex.join(words))
+
+
+# Saved results among the runs.
+
+
+def _saved_result(source: Any) -> EvalResult | None:
+    """Reads a saved result. Gives None for a run, and for a damaged file, which is explained when it is scored."""
+    if isinstance(source, str) and _starts_with_an_id(source):
+        return None
+    from .. import EvalResult
+
     try:
-        return parse_measures(label)[0].key
+        return EvalResult.read(source)
     except InputError:
         return None
+
+
+def _starts_with_an_id(path: str) -> bool:
+    """Tells whether a file starts as a TREC run does, so that no JSON reader need be loaded for it."""
+    try:
+        with open(path, "rb") as file:
+            start = file.read(3)
+    except OSError:
+        return False
+    return start[:1].isalnum() and start != b"BZh"  # Of compressed files, only bzip2's start with a letter.
+
+
+def stored_measures(paths: dict[str, list[Any]]) -> list[str]:
+    """Lists the measures that can be compared, of the first saved result if there is one.
+
+    A pipe can be read only once, so its place in `paths` is taken by a copy.
+    """
+    for sources in paths.values():
+        source = path = sources[0]
+        if is_stream(path):
+            source = sources[0] = _copy(path)
+        result = _saved_result(source)
+        if source is not path:
+            source.seek(0)
+        if result is not None:
+            return list(Scores.read(result).measures)
+    return []
+
+
+def _copy(path: str) -> Any:
+    """Copies a stream to a temporary file, which can be read twice."""
+    import shutil
+    import tempfile
+
+    try:
+        copy: Any = tempfile.TemporaryFile()  # noqa: SIM115 (it is read later)
+        with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as stream:
+            shutil.copyfileobj(stream, copy)
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}", path) from error
+    copy.raw.name = "standard input" if path == "-" else path  # For messages.
+    copy.seek(0)
+    return copy

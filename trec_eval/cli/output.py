@@ -8,7 +8,7 @@ import os
 from .. import Result
 from ..errors import InputError
 from . import terminal
-from .options import Parser, given, refuse
+from .parser import Parser, given, refuse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def add_options(parser: Parser) -> None:
 
 
 def formats(options: Namespace) -> dict[str, str]:
-    """The format of each output, where - is standard output. This refuses what it can before any work is done."""
+    """Chooses the format of each output, where - is standard output, and refuses options that none would show."""
     paths = list(dict.fromkeys(options.output or "-"))
     # Of several outputs, --format is for those whose suffix names none.
     unnamed = [path for path in paths if len(paths) == 1 or not _suffix_names_format(path)]
@@ -72,13 +72,14 @@ def _suffix_names_format(path: str) -> bool:
 
 
 def protect(options: Namespace, inputs: Collection[str]) -> None:
-    """Refuse an output that is one of these files."""
+    """Refuses an output that is one of these files."""
     for path in options.output or ():
         if path != "-":
             terminal.refuse_overwriting(path, inputs)
 
 
 def write(result: Result, options: Namespace, formats: dict[str, str]) -> None:
+    """Writes the result to each output, in the style that the options give."""
     style = given(options, *_STYLE, "transpose")
     if options.no_transpose:
         style["transpose"] = False

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 class Crew:
-    """Leaving the `with` block kills the workers."""
+    """A set of worker processes, which are killed when its `with` block ends."""
 
     def __init__(self) -> None:
         self._workers: dict[Any, BaseProcess] = {}  # By our end of the pipe.
@@ -48,7 +48,7 @@ class Crew:
             pipe.close()
 
     def start(self, count: int, function: Callable[[Any, Any], Any], shared: Any) -> bool:
-        """False if processes cannot start here."""
+        """Starts the workers. Returns False if processes cannot start here."""
         safe_to_fork = sys.platform == "linux" and threading.active_count() == 1
         method = multiprocessing.get_start_method(allow_none=True) or ("fork" if safe_to_fork else "spawn")
         context: Any = multiprocessing.get_context(method)
@@ -70,7 +70,7 @@ class Crew:
         return True
 
     def outcomes(self, tasks: Sequence[Any]) -> Iterator[Any]:
-        """In task order, whichever worker ends first."""
+        """Yields the outcomes in the order of the tasks, whichever worker ends first."""
         waiting, idle = enumerate(tasks), list(self._workers)
         busy: dict[Any, int] = {}
         answers: dict[int, Answer] = {}
@@ -96,7 +96,7 @@ class Crew:
 
 @contextmanager
 def _ctrl_c_held_back() -> Iterator[None]:
-    """A new worker inherits this, so that Ctrl-C cannot reach it before it has chosen to ignore it."""
+    """Blocks Ctrl-C. A new worker inherits that, so the signal cannot reach it before it has chosen to ignore it."""
     mask = getattr(signal, "pthread_sigmask", lambda *_: ())
     before = mask(getattr(signal, "SIG_BLOCK", None), {signal.SIGINT})
     try:

@@ -21,7 +21,7 @@ _STAND_INS = dict(zip("▲▼↑↓−×±≤≥²–—…", "^v^v-x~<>2--."))
 
 
 def write(text: str, *, for_terminal: bool) -> None:
-    """Text for a terminal fits its encoding. Other formats are files, and always UTF-8."""
+    """Writes to standard output: text for a terminal in its encoding, and other formats in UTF-8."""
     out = sys.stdout
     if out is None:
         raise InputError("cannot write the output: standard output is closed")
@@ -59,7 +59,7 @@ def _to_stderr(text: str) -> None:
 
 
 def drop_unwritten() -> None:
-    """Else Python tries a failed write again as it exits, and changes the exit status."""
+    """Drops output that could not be written. Python would try again as it exits, and change the exit status."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()
@@ -68,7 +68,7 @@ def drop_unwritten() -> None:
 
 
 def is_same_file(path: str, other: str | int) -> bool:
-    """`other` may be a descriptor."""
+    """Tells whether a path leads to the same file as another path, or as a descriptor."""
     try:
         return os.path.samestat(os.stat(path), os.stat(other))
     except OSError:
@@ -76,7 +76,7 @@ def is_same_file(path: str, other: str | int) -> bool:
 
 
 def refuse_overwriting(output: str, inputs: Iterable[str]) -> None:
-    """Links and redirected standard input count too. Also fails early if the folder is not there."""
+    """Refuses an output that has no folder, or that is an input, also through a link or standard input."""
     if not os.path.isdir(os.path.dirname(output) or ".") or os.path.isdir(output):
         raise InputError("cannot write the file: it is a folder, or its folder does not exist", output)
     if os.path.isfile(output) and any(is_same_file(output, 0 if path == "-" else path) for path in inputs):

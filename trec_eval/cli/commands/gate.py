@@ -3,18 +3,19 @@
 
 from argparse import Namespace
 
-from .. import Result, Scores
-from ..errors import InputError, listed
-from . import design, inputs, procedure
-from .options import ByName, Parser, given, is_given, named, number, one_or_each
-from .pointer import with_pointer
-from .workers import Workers
+from ... import Result, Scores
+from ...errors import InputError, listed
+from .. import flags
+from ..inputs import NAMING, find_inputs, system_words, with_diff_hint
+from ..jobs import Workers
+from ..loading import load_scores
+from ..parser import ByName, Parser, given, is_given, named, number, one_or_each
 
 USAGE = ["QRELS BASELINE RUN --margin LOSS", "--scores FILE... --margin MEASURE=LOSS"]
 EPILOG = (
     "Exit status: 0 pass, 1 regression, 3 inconclusive, 2 bad input or any other failure. Without -m, the measures of "
     "--scores are those that --margin names, and those of runs are a saved baseline's, or else map and ndcg@10. "
-    f"A plain --margin, --better or --worst serves the measures that are not named. {inputs.NAMING}"
+    f"A plain --margin, --better or --worst serves the measures that are not named. {NAMING}"
 )
 
 
@@ -27,19 +28,20 @@ def add_options(parser: Parser) -> None:
     add("--pass-unchanged", action="store_true", help="exit 0 if no score has changed")
     add("--baseline", metavar="NAME", help="default: the first system, if each is given by a path of its own")
     add("--candidate", metavar="NAME", help="needed if there are more than two systems")
-    inputs.add_options(parser, several=True)
-    design.add_options(parser)
-    procedure.add_options(parser)
+    flags.add_input_options(parser, several=True)
+    flags.add_design_options(parser)
+    flags.add_test_options(parser)
 
 
 def run(options: Namespace, workers: Workers) -> Result:
-    settings = procedure.settings(options, all_pairs=False)
+    settings = flags.procedure_keywords(options, all_pairs=False)
     if options.scores and not options.measures and None not in options.margin:
         # Other columns are then not read, so they can do no harm. Whatever else is named must get a margin too.
         names = [*options.margin, *(options.better or ()), *(options.worst or ())]
         options.measures = list(dict.fromkeys(filter(None, names)))
-    found = inputs.Inputs(options, "QRELS BASELINE RUN", every_stored=True)
-    scores = found.scores(workers)
+    # The gate may be asked about a file and itself.
+    inputs = find_inputs(options, "QRELS BASELINE RUN", distinct=len(system_words(options)) != 2)
+    scores = load_scores(inputs, workers, every_stored=True)
     baseline, candidate = _two_systems(options, scores)
     result = scores.gate(
         baseline,
@@ -49,7 +51,7 @@ def run(options: Namespace, workers: Workers) -> Result:
         **settings,
         **given(options, "missing", "pass_unchanged"),
     )
-    return with_pointer(result, found)
+    return with_diff_hint(result, inputs)
 
 
 def _two_systems(options: Namespace, scores: Scores) -> tuple[str, str]:
@@ -78,8 +80,8 @@ def _two_systems(options: Namespace, scores: Scores) -> tuple[str, str]:
 
 
 def _has_typed_order(options: Namespace, scores: Scores) -> bool:
-    """Whether the user put the systems in their order. That of rows, columns or the alphabet says nothing."""
-    words, reading = options.scores or options.files[1:], scores.panel.reading
+    """Tells whether the user put the systems in their order. That of rows, columns or the alphabet says nothing."""
+    words, reading = system_words(options), scores.panel.reading
     if is_given(options, "systems") or (reading and reading.shared_source):
         return False
     return len(words) >= len(scores.systems)

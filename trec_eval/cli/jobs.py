@@ -38,7 +38,7 @@ class Workers(Executor):
         self._jobs, self._expected_seconds = jobs, expected_seconds
 
     def reading(self, paths: Iterable[str]) -> Workers:
-        """The workers for tasks that read these files."""
+        """Gives the workers for tasks that read these files."""
         size = 0
         for path in paths:
             if is_stream(path):
@@ -48,7 +48,7 @@ class Workers(Executor):
         return Workers(self._jobs, size / _BYTES_A_SECOND)
 
     def count(self, seconds: float = 0.0) -> int:
-        """How many would share work that takes this long, or as long as its files suggest."""
+        """Counts the workers that would share work that takes this long, or as long as its files suggest."""
         return (self._jobs or min(allowed_cores(), _USUAL_MOST)) if self._is_worth_it(seconds) else 1
 
     def _is_worth_it(self, seconds: float) -> bool:
@@ -80,13 +80,13 @@ class Workers(Executor):
 
 
 def is_stream(path: str) -> bool:
-    """A pipe, or a name such as /dev/stdin: it cannot be read twice, or by another process."""
+    """Tells whether a path is a pipe or a name such as /dev/stdin, which only this process can read, and once."""
     is_special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
     return path == "-" or is_special or os.path.abspath(path).startswith(("/dev/fd/", "/dev/std", "/proc/"))
 
 
 def allowed_cores(root: str = "/") -> int:
-    """The cores that this process may run on, or fewer if its container has a quota of processor time."""
+    """Counts the cores that this process may run on, or fewer if its container has a quota of processor time."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     for line in _words(root, "proc/self/cgroup"):
         _, controllers, group = [*line.split(":", 2), "", ""][:3]

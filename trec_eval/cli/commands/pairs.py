@@ -3,27 +3,29 @@
 
 from argparse import Namespace
 
-from .. import Result
-from . import design, inputs, procedure
-from .options import Parser, given
-from .workers import Workers
+from ... import Result
+from .. import flags
+from ..inputs import NAMING, RUNS, find_inputs
+from ..jobs import Workers
+from ..loading import load_scores
+from ..parser import Parser, given
 
-USAGE = [inputs.RUNS, "--scores FILE..."]
-EPILOG = f"The default measure is map, or the only one of --scores. {inputs.NAMING}"
+USAGE = [RUNS, "--scores FILE..."]
+EPILOG = f"The default measure is map, or the only one of --scores. {NAMING}"
 
 
 def add_options(parser: Parser) -> None:
-    add = inputs.add_options(parser, several=True)
+    add = flags.add_input_options(parser, several=True)
     add("--leaderboard", action="store_true", help="a row a system, with its mean, interval and possible ranks")
-    design.add_options(parser)
-    procedure.add_options(parser, all_pairs=True, family=True)
+    flags.add_design_options(parser)
+    flags.add_test_options(parser, all_pairs=True, family=True)
 
 
 def run(options: Namespace, workers: Workers) -> Result:
-    found = inputs.Inputs(options, USAGE[0], ["map"])
-    settings = procedure.settings(options, systems=len(found.systems.paths) if found.qrels else None)
+    inputs = find_inputs(options)
+    settings = flags.procedure_keywords(options, systems=len(inputs.systems.paths) if inputs.qrels else None)
     settings.update(given(options, "missing"), executor=workers)
-    scores = found.scores(workers)
+    scores = load_scores(inputs, workers, ["map"])
     if not options.measures:
         scores = scores.select(measures=scores.table().measure)
     if len(scores.measures) > 1 or scores.collections or scores.slices:

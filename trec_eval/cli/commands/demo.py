@@ -3,10 +3,11 @@
 
 from argparse import Namespace
 
-from .. import Result, demo_scores, write_demo
-from . import procedure, scoring, terminal
-from .options import Parser, given
-from .workers import Workers
+from ... import Result, demo_scores, write_demo
+from .. import flags, terminal
+from ..jobs import Workers
+from ..parser import Parser, given
+from ..vocabulary import GRADING
 
 USAGE = [""]
 _OVER_COLLECTIONS = (
@@ -17,16 +18,16 @@ _OVER_COLLECTIONS = (
 def add_options(parser: Parser) -> None:
     add = parser.add_argument_group("the demo").add_argument
     about = "a measure; repeat for more (default: map and ndcg@10)"
-    add("-m", "--measure", action="append", dest="measures", metavar="NAME", help=about)
+    flags.add_measure(add, about)
     add("--collections", action="store_true", help="one table over several collections")
     add("--write", metavar="FOLDER", help="also save the qrels and runs in this new folder")
-    scoring.add_options(parser, only=["level"])
-    procedure.add_options(parser, family=True, alternative=True)
+    flags.add_run_options(parser, [GRADING])
+    flags.add_test_options(parser, family=True, alternative=True)
 
 
 def run(options: Namespace, workers: Workers) -> Result:
-    settings = procedure.settings(options, all_pairs=False)
-    scores = demo_scores(options.measures, **scoring.settings(options), **given(options, "collections"))
+    settings = flags.procedure_keywords(options, all_pairs=False)
+    scores = demo_scores(options.measures, **flags.run_keywords(options), **given(options, "collections"))
     result = scores.compare("baseline", **settings, executor=workers)
     if options.write is not None:
         write_demo(options.write, collections=options.collections)

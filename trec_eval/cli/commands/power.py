@@ -3,13 +3,16 @@
 
 from argparse import Namespace
 
-from .. import Result, stats
-from ..errors import InputError
-from . import inputs, procedure, score_files, scoring
-from .options import Parser, given, refuse
-from .workers import Workers
+from ... import Result, stats
+from ...errors import InputError
+from .. import flags
+from ..inputs import RUNS
+from ..jobs import Workers
+from ..loading import load_one_measure
+from ..parser import Parser, given, refuse
+from ..vocabulary import INPUT_OPTIONS
 
-USAGE = [inputs.RUNS, "--scores FILE...", "--sd SD"]
+USAGE = [RUNS, "--scores FILE...", "--sd SD"]
 
 
 def add_options(parser: Parser) -> None:
@@ -18,9 +21,9 @@ def add_options(parser: Parser) -> None:
     add("--delta", type=float, action="append", help="a true difference to detect; repeat for more")
     add("--power", type=float, help="default: 0.8")
     add("-n", "--topics", type=int, metavar="N", help="also show what this many topics can detect")
-    procedure.add_alternative(add)
-    procedure.add_alpha(add)
-    inputs.add_options(parser, several=False)
+    flags.add_alternative(add)
+    flags.add_alpha(add)
+    flags.add_input_options(parser, several=False)
 
 
 def run(options: Namespace, workers: Workers) -> Result:
@@ -28,8 +31,9 @@ def run(options: Namespace, workers: Workers) -> Result:
         raise InputError("power needs either --sd, or pilot data: QRELS RUN RUN..., or --scores FILE...")
     settings = given(options, "topics", "power", "alpha", "alternative", deltas="delta")
     if options.sd is not None:
-        idle = {"measures": "-m", "missing": "--missing", "better": "--better", **scoring.FLAGS, **score_files.FLAGS}
-        refuse(options, idle, "with --sd, since no file is read")
+        reason = "with --sd, since no file is read"
+        refuse(options, {"measures": "-m", "missing": "--missing", "better": "--better"}, reason)
+        flags.refuse_input_options(options, INPUT_OPTIONS, reason)
         return stats.power_plan(options.sd, **settings)
-    table = inputs.table(options, workers)
-    return table.power(**settings, **given(options, "missing"))
+    scores = load_one_measure(options, workers)
+    return scores.power(**settings, **given(options, "missing"))

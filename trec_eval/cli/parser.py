@@ -22,7 +22,7 @@ class InputFile(str):
 
 
 class Once(Action):
-    """The usual action. Argparse's own keeps the last of two values, and says nothing."""
+    """Stores a value, and refuses a second that differs. Argparse's own action silently keeps the last."""
 
     def __call__(self, parser: ArgumentParser, options: Namespace, value: Any, flag: str | None = None) -> None:
         value = self.const if self.nargs == 0 else value
@@ -59,7 +59,7 @@ class Parser(ArgumentParser):
 
 
 def named(convert: Callable[[str], Any], *, at_first: bool = False) -> Callable[[str], tuple[str | None, Any]]:
-    """The `type` for VALUE or NAME=VALUE. A measure's name may hold a = itself, so the last one splits."""
+    """Makes the `type` for VALUE or NAME=VALUE. A measure's name may hold a = itself, so the last one splits."""
 
     def split(text: str) -> tuple[str | None, Any]:
         name, sign, value = text.partition("=") if at_first and "=" in text else text.rpartition("=")
@@ -73,7 +73,7 @@ def named(convert: Callable[[str], Any], *, at_first: bool = False) -> Callable[
 
 
 def number(text: str) -> float:
-    """A whole number stays one."""
+    """Parses a number. A whole number stays one."""
     try:
         return int(text) if text.lstrip("+-").isdecimal() else float(text)
     except ValueError:
@@ -85,30 +85,32 @@ def is_given(options: Namespace, name: str) -> bool:
 
 
 def given(options: Namespace, *names: str, **renamed: str) -> dict[str, Any]:
-    """Keyword arguments from those of the options that were given. `renamed` is keyword=option."""
+    """Makes keyword arguments from those of the options that were given. `renamed` is keyword=option."""
     pairs = [*zip(names, names), *renamed.items()]
     return {keyword: getattr(options, name) for keyword, name in pairs if is_given(options, name)}
 
 
 def refuse(options: Namespace, flags: Mapping[str, str], reason: str) -> None:
-    """`flags` has each option's flag by its name. `reason` follows "has no effect"."""
+    """Refuses the first given option of `flags`, which is {name: flag}. `reason` follows "has no effect"."""
     for name, flag in flags.items():
         if is_given(options, name):
             raise InputError(f"{flag} has no effect {reason}")
 
 
 def one_or_each(values: dict[str | None, Any] | None) -> Any:
-    """The value for all measures, or {measure: value}, where the key None serves the measures that are not named."""
+    """Gives the value for all measures, or {measure: value}, where the key None serves those that are not named."""
     return values[None] if values and list(values) == [None] else values
 
 
 def only_named(values: dict[str | None, Any] | None, flag: str, form: str) -> Any:
+    """Returns the values of a `ByName` option, and refuses one without a name."""
     if values and None in values:
         raise InputError(f"{flag} takes {form}; got {quoted(str(values[None]))}")
     return values
 
 
 def one_measure(options: Namespace) -> str | None:
+    """Returns the measure of -m, if there is one, and refuses several."""
     if len(set(options.measures or ())) > 1:
         raise InputError(f"{options.command} takes one measure; run it once for each")
     return str(options.measures[0]) if options.measures else None

@@ -12,8 +12,8 @@ import pytest
 from support import ROOT, python
 
 from trec_eval import InputError
-from trec_eval.cli import workers as pool
-from trec_eval.cli.workers import Workers, allowed_cores
+from trec_eval.cli import jobs
+from trec_eval.cli.jobs import Workers, allowed_cores
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 METHODS = [each for each in ("fork", "spawn") if each in multiprocessing.get_all_start_methods()]
@@ -34,8 +34,8 @@ def stayed_here(workers, tasks):
 
 @pytest.fixture
 def two_cores(monkeypatch):
-    monkeypatch.setattr(pool, "allowed_cores", lambda: 2)
-    monkeypatch.setattr(pool, "_WORTH_STARTING", 0.1)
+    monkeypatch.setattr(jobs, "allowed_cores", lambda: 2)
+    monkeypatch.setattr(jobs, "_WORTH_STARTING", 0.1)
 
 
 def test_workers_start_once_the_tasks_prove_slow(two_cores):
@@ -54,21 +54,21 @@ def test_large_files_start_them_at_once(two_cores, write):
 
 
 def test_at_most_eight_unless_asked(monkeypatch):
-    monkeypatch.setattr(pool, "allowed_cores", lambda: 64)
+    monkeypatch.setattr(jobs, "allowed_cores", lambda: 64)
     assert (Workers().count(60), Workers(20).count()) == (8, 20)
 
 
 def test_a_small_job_loads_nothing_for_workers(files):
-    code = "import sys, trec_eval.cli as c; c.pool = __import__('trec_eval.cli.workers').cli.workers"
-    code += "; c.pool._WORTH_STARTING = 60; c.main(); print(*sys.modules)"  # However busy this machine is.
+    code = "import sys, trec_eval.cli as c; c.jobs = __import__('trec_eval.cli.jobs').cli.jobs"
+    code += "; c.jobs._WORTH_STARTING = 60; c.main(); print(*sys.modules)"  # However busy this machine is.
     loaded = set(python("-S", "-c", code, "compare", files.qrels, *files.runs).stdout.split())
-    assert "trec_eval.cli.compare" in loaded
+    assert "trec_eval.cli.commands.compare" in loaded
     assert not loaded & {
         "multiprocessing",
         "concurrent.futures",
         "shutil",
         "json",
-        "trec_eval.cli.gate",
+        "trec_eval.cli.commands.gate",
         "trec_eval.cli.classic",
     }
 

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: MIT
-"""The frame of every subcommand: parse, run, write.
+"""The subcommands, a module each, and the frame that they share: parse, run, write.
 
 A subcommand's module has `USAGE`, its forms of call; `add_options(parser)`; and `run(options, workers)`, which
-returns a result. Its positional words are `options.files`.
+returns a result. Its positional words are `options.files`. It may have an `EPILOG` for its help. One line in
+`vocabulary.SUBCOMMANDS` makes it known.
 """
 
 from __future__ import annotations
@@ -10,11 +11,11 @@ from __future__ import annotations
 from argparse import SUPPRESS
 from importlib import import_module
 
-from .. import report_progress
-from . import output, terminal
-from .names import SUBCOMMANDS
-from .options import InputFile, Parser
-from .workers import Workers
+from ... import report_progress
+from .. import output, terminal
+from ..jobs import Workers
+from ..parser import InputFile, Parser
+from ..vocabulary import SUBCOMMANDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 
 def run_subcommand(command: str, words: list[str]) -> int:
+    """Runs a subcommand on the words after its name, and returns the exit status."""
     module = import_module(f".{command}", __package__)
     try:
         options = _parser(command, module).parse_intermixed_args(words)

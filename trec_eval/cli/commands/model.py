@@ -3,22 +3,24 @@
 
 from argparse import Namespace
 
-from .. import Result, stats
-from . import design, inputs, procedure
-from .options import Parser, given
-from .workers import Workers
+from ... import Result, stats
+from .. import flags
+from ..inputs import RUNS
+from ..jobs import Workers
+from ..loading import load_one_measure
+from ..parser import Parser, given
 
-USAGE = [inputs.RUNS, "--scores FILE..."]
+USAGE = [RUNS, "--scores FILE..."]
 
 
 def add_options(parser: Parser) -> None:
     add = parser.add_argument_group("the models").add_argument
     add("--model", choices=("anova", "mixed", "generalizability"), help="default: all that the design allows")
-    procedure.add_alpha(add)
-    inputs.add_options(parser, several=False, missing=False)
-    design.add_options(parser, only_collections=True)
+    flags.add_alpha(add)
+    flags.add_input_options(parser, several=False, missing=False)
+    flags.add_design_options(parser, only_collections=True)
 
 
 def run(options: Namespace, workers: Workers) -> Result:
-    table = inputs.table(options, workers)
+    table = load_one_measure(options, workers).table()
     return stats.models(table, **given(options, "alpha", only="model"))

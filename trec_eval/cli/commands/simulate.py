@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from .. import Result, stats
-from ..errors import InputError
-from . import procedure
-from .options import Parser, given, refuse
-from .workers import Workers
+from ... import Result, stats
+from ...errors import InputError
+from .. import flags
+from ..jobs import Workers
+from ..parser import Parser, given, refuse
 
 USAGE = [""]
 
@@ -27,8 +27,8 @@ def add_options(parser: Parser) -> None:
     add("--test", nargs="+", action="extend", metavar="NAME", help=about)
     add("--trials", type=int, metavar="N", help="default: fewer as topics grow")
     add("--resamples", type=int, metavar="N", help="in each trial of permutation or bootstrap (default: 999)")
-    procedure.add_alpha(add)
-    procedure.add_seed(add)
+    flags.add_alpha(add)
+    flags.add_seed(add)
 
 
 def run(options: Namespace, workers: Workers) -> Result:

@@ -5,25 +5,27 @@ from __future__ import annotations
 
 import os
 
-from ..errors import InputError, listed
-from . import procedure, scoring, sources
-from .options import InputFile, given, one_measure
+from ... import Evaluator
+from ...errors import InputError, listed
+from .. import flags
+from ..parser import InputFile, given, one_measure
+from ..paths import find_protected_systems
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
     from collections.abc import Iterable
 
-    from .. import RunDiff
-    from .options import Parser
-    from .workers import Workers
+    from ... import RunDiff
+    from ..jobs import Workers
+    from ..parser import Parser
 
 USAGE = ["QRELS BASELINE RUN"]
 
 
 def add_options(parser: Parser) -> None:
     add = parser.add_argument_group("what to show").add_argument
-    add("-m", "--measure", action="append", dest="measures", metavar="NAME", help="the measure (default: ndcg@10)")
+    flags.add_measure(add, "the measure (default: ndcg@10)")
     add("--topic", action="append", metavar="ID", help="show this topic; repeat for more")
     add("--most", type=int, metavar="N", help="else the N that lost most and the N that gained most (default: 5)")
     add("--depth", type=int, metavar="N", help="the ranks to show (default: 10)")
@@ -33,15 +35,16 @@ def add_options(parser: Parser) -> None:
     add(
         "--max-grade", type=float, metavar="G", help="the highest grade that one could get (default: that of the qrels)"
     )
-    procedure.add_alpha(add)
-    scoring.add_options(parser)
+    flags.add_alpha(add)
+    flags.add_run_options(parser)
 
 
 def run(options: Namespace, workers: Workers) -> RunDiff:
     if len(options.files) != 3:
         raise InputError(f"diff needs {USAGE[0]}")
     qrels, *words = options.files
-    runs, sheet = sources.runs(options, words, distinct=False), options.judge_next
+    systems = find_protected_systems(options, words, distinct=False)
+    runs, sheet = systems.by_name(), options.judge_next
     if len(runs) != 2:
         raise InputError(f"diff needs two runs with different names, and found {listed(runs)}")
     if sheet is not None:
@@ -49,10 +52,10 @@ def run(options: Namespace, workers: Workers) -> RunDiff:
     if options.topics not in (None, "-") and not os.path.exists(options.topics):
         raise InputError("no such file; --topics takes a table of queries, and --topic the id of one", options.topics)
     measure = one_measure(options) or "ndcg@10"
-    evaluator = scoring.evaluator(options, qrels, measure)
+    evaluator = Evaluator(qrels, measure, **flags.run_keywords(options))
     settings = given(options, "most", "depth", "max_grade", "alpha", topics="topic", queries="topics")
     baseline, candidate = runs.values()
-    executor = workers.reading(sources.paths_of(runs))
+    executor = workers.reading(systems.every_path())
     result = evaluator.diff(baseline, candidate, measure, names=list(runs), executor=executor, **settings)
     if sheet is not None:
         if result.unjudged is None:

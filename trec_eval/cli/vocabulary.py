@@ -1,0 +1,155 @@
+# SPDX-License-Identifier: MIT
+"""The subcommands, and the options that say how input is read and scored. Each is listed here, and only here.
+
+The C-style call and the subcommands both build on these tables, so this module must load quickly.
+"""
+
+from __future__ import annotations
+
+# Each has a module of its name in `commands/`.
+SUBCOMMANDS = {
+    "compare": "test candidates against one or more baselines",
+    "pairs": "test all pairs of systems",
+    "gate": "exit 0 only if a candidate is shown to be no worse than a margin",
+    "diff": "why a topic lost: two rankings side by side",
+    "agree": "how far two sets of judgments agree",
+    "check": "are these runs sound, and how are these score files read?",
+    "power": "how many topics a difference needs",
+    "audit": "each test's false-positive rate on data shaped like yours",
+    "simulate": "false-positive rates on named distributions",
+    "model": "ANOVA, mixed model and reliability",
+    "demo": "compare runs of a small synthetic collection",
+}
+
+# The stages of the work on which an option can have an effect. A subcommand offers the options of its stages.
+READING_QRELS = "reading qrels"
+READING_RUNS = "reading runs"
+READING_SCORES = "reading score files"
+GRADING = "deciding what is relevant"
+SCORING = "scoring runs"
+EVALUATING = (READING_QRELS, READING_RUNS, GRADING, SCORING)
+
+
+class InputOption:
+    """An option whose value goes to the library under `keyword`.
+
+    Its `kind` is "switch", "text", "count", "file" (one to read), "names" (A,B), "pairs" (NAME=VALUE, repeated),
+    or "level" (a number, for all collections or for one).
+    """
+
+    def __init__(
+        self,
+        spellings: str,
+        keyword: str,
+        kind: str,
+        stages: list[str],
+        about: str,
+        metavar: str | None = None,
+        choices: tuple[str, ...] | None = None,
+    ) -> None:
+        self.spellings = spellings.split()
+        self.flag = self.spellings[0]
+        self.keyword = keyword
+        self.kind = kind
+        self.stages = stages
+        self.about = about
+        self.metavar = metavar
+        self.choices = choices
+
+
+INPUT_OPTIONS = [
+    InputOption(
+        "-l --level --level_for_rel",
+        "relevance_level",
+        "level",
+        [GRADING],
+        "the lowest relevant grade (default: 1)",
+        "N",
+    ),
+    InputOption(
+        "-c --complete_rel_info_wanted", "complete", "switch", [SCORING], "score unanswered topics as zero, quietly"
+    ),
+    InputOption("--skip-missing", "skip_missing", "switch", [SCORING], "leave out the topics that no run answers"),
+    InputOption("-J --Judged_docs_only", "judged_docs_only", "switch", [SCORING], "remove unjudged documents"),
+    InputOption(
+        "-M --Max_retrieved_per_topic", "max_docs_per_topic", "count", [SCORING], "keep the top N documents", "N"
+    ),
+    InputOption(
+        "-N --Number_docs_in_coll",
+        "num_docs_in_coll",
+        "count",
+        [SCORING],
+        "the size of the collection, for utility",
+        "N",
+    ),
+    InputOption(
+        "--ignore-identical-ids",
+        "ignore_identical_ids",
+        "switch",
+        [SCORING],
+        "remove a document whose id is its topic's",
+    ),
+    InputOption("--exclude", "exclude", "file", [SCORING], "documents to remove from each topic's ranking", "FILE"),
+    InputOption(
+        "--order",
+        "order",
+        "text",
+        [READING_RUNS],
+        "what ranks the documents (default: score)",
+        choices=("score", "rank", "distance"),
+    ),
+    InputOption("--fractional-grades", "fractional_grades", "switch", [READING_QRELS], "allow grades such as 0.5"),
+    InputOption(
+        "--column",
+        "columns",
+        "pairs",
+        [READING_QRELS, READING_RUNS, READING_SCORES],
+        "the column that has a role, such as topic=qid; repeat for more",
+        "ROLE=NAME",
+    ),
+    InputOption(
+        "--systems",
+        "systems",
+        "names",
+        [READING_RUNS, READING_SCORES],
+        "which to read, of the systems that a file holds",
+        "A,B",
+    ),
+    InputOption(
+        "--encoding",
+        "encoding",
+        "text",
+        [READING_QRELS, READING_RUNS, READING_SCORES],
+        "the encoding of the text files (default: utf-8)",
+        "NAME",
+    ),
+    InputOption(
+        "--rows",
+        "rows",
+        "text",
+        [READING_SCORES],
+        "where the rows are in a JSON document, such as results.results",
+        "PATH",
+    ),
+    InputOption(
+        "--where",
+        "where",
+        "pairs",
+        [READING_SCORES],
+        "read only the rows that have this value; repeat for more columns",
+        "COLUMN=VALUE",
+    ),
+    InputOption(
+        "--average-repeats", "average_repeats", "switch", [READING_SCORES], "average the rows that repeat a topic"
+    ),
+]
+
+
+def options_for(*stages: str) -> list[InputOption]:
+    """Lists the options that have an effect on any of these stages."""
+    return [option for option in INPUT_OPTIONS if set(option.stages) & set(stages)]
+
+
+def options_idle_in(*stages: str) -> list[InputOption]:
+    """Lists the options that have an effect on none of these stages."""
+    return [option for option in INPUT_OPTIONS if not set(option.stages) & set(stages)]
