@@ -51,9 +51,6 @@ class ComparisonResult(Result):
     seed: int | None
     _comparison: Comparison
 
-    def __init__(self, *given: Any, **fields: Any) -> None:
-        super().__init__(**(comparison_result(*given).as_dict() if given else fields))
-
     @property
     def n(self) -> int:
         """The number of topics."""
