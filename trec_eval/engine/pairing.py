@@ -12,6 +12,7 @@ from ..errors import InputError, listed, quoted
 from ..formats.scores.score_column import ScoreColumn
 from ..measures.binary import floored_log
 from ..numerics.differences import mean
+from .panel import PER_TOPIC
 from .sample import Sample, Stratum
 
 TYPE_CHECKING = False
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from .panel import Panel, Part, Repeated
 
 MAX_FILLED_CELLS = 50_000_000
-_PER_TOPIC = ("clusters", "weights")  # Fields that a `Part` holds by topic, and a `Stratum` by position.
 _FEW = 10  # Topics in a slice, or human-judged ones.
 
 
@@ -86,7 +86,7 @@ class _Pairing:
             columns={at: each[0] if len(each) == 1 else list(map(mean, zip(*each))) for at, each in rows.items()},
             seeds={at: each for at, each in rows.items() if len(each) > 1},
             absent={at: each.union(gaps.get(at, ())) for at, each in unanswered.items() if each or at in gaps},
-            **{field: _picked(getattr(part, field), topics) for field in _PER_TOPIC},
+            **{field: _picked(getattr(part, field), topics) for field in PER_TOPIC},
         )
 
     def _tables(self, part: Part) -> dict[int, Repeated]:
@@ -244,7 +244,7 @@ def _subset(stratum: Stratum, positions: Sequence[int]) -> Stratum:
     """Keeps some topics of a stratum that has no repeats."""
     return stratum.replace(
         columns={at: _picked(column, positions) for at, column in stratum.columns.items()},
-        **{field: _picked(getattr(stratum, field), positions) for field in ("topics", *_PER_TOPIC)},
+        **{field: _picked(getattr(stratum, field), positions) for field in ("topics", *PER_TOPIC)},
     )
 
 

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 COLLECTIONS, SLICES, CLUSTERS, WEIGHTS = "collections", "slices", "clusters", "weights"
 REPEATS, HUMAN, ASSESSORS = "repeats", "a human sample", "assessors"
+# The designs that give each topic one value. Each names a field of both `Part` and `Stratum`.
+PER_TOPIC = (CLUSTERS, WEIGHTS)
 # The sets of designs that have an estimator, and so do their subsets.
 _DEFINED = ({COLLECTIONS, CLUSTERS, WEIGHTS}, {SLICES, CLUSTERS, WEIGHTS}, {COLLECTIONS, REPEATS}, {HUMAN})
 UNNAMED = "score"
@@ -110,9 +112,7 @@ class Panel(Record):
         repeated = (len(each) > 1 for part in self.parts for table in part.scores.values() for each in table.values())
         found = {
             COLLECTIONS: len(self.parts) > 1,
-            SLICES: any(part.slices is not None for part in self.parts),
-            CLUSTERS: any(part.clusters is not None for part in self.parts),
-            WEIGHTS: any(part.weights is not None for part in self.parts),
+            **{name: any(getattr(part, name) is not None for part in self.parts) for name in (SLICES, *PER_TOPIC)},
             ASSESSORS if self.assessed else REPEATS: any(repeated),
             HUMAN: any(part.human for part in self.parts),
         }
