@@ -7,7 +7,7 @@ from support import near, table_of
 
 from trec_eval import stats
 from trec_eval.numerics.distributions import f_tail
-from trec_eval.numerics.models.sphericity import greenhouse_geisser
+from trec_eval.numerics.models.two_way import greenhouse_geisser
 
 SWING = [1, -1, 1, -1, 1, -1, 1, -1]
 OTHER_SWING = [1, 1, -1, -1, 1, 1, -1, -1]
@@ -53,5 +53,5 @@ def test_a_sample_of_pairs_stands_in_for_a_large_table(monkeypatch):
     rows = [[at / 60 * each + rng.gauss(0, 1) for each in shared] for at in range(60)]
     exact = greenhouse_geisser(rows, 59)
     assert greenhouse_geisser(list(zip(*rows)), 59) == near(exact)
-    monkeypatch.setattr("trec_eval.numerics.models.sphericity.MOST_PAIRS", 1000)
+    monkeypatch.setattr("trec_eval.numerics.models.two_way.MOST_PAIRS", 1000)
     assert exact != greenhouse_geisser(rows, 59) == near(exact, 0.1)

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: MIT
-"""Numbers in, records out. Nothing here knows of files, measures or captions."""
+"""Turns numbers into records of results. Nothing here knows of files, measures or captions."""

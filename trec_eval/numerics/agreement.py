@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Agreement between two sets of labels, and between two orders. An undefined statistic is None.
+"""Measures agreement between two sets of labels, and between two orders. An undefined statistic is None.
 
 Labels come as a confusion matrix: {(first label, second label): count}. Sums over it are whole
 numbers, so a zero denominator is exactly zero.
@@ -34,7 +34,7 @@ def _equal_labels(confusion: Confusion) -> int:
 
 
 def _matches(first: Counter[float], second: Counter[float]) -> int:
-    """The ways to take the same label from each. The time goes with the size of the first."""
+    """Counts the ways to take the same label from each. The time goes with the size of the first."""
     return sum(count * second[label] for label, count in first.items())
 
 
@@ -43,12 +43,12 @@ def _kappa(n: int, equal: int, matches: int) -> float | None:
 
 
 def kappa(confusion: Confusion) -> float | None:
-    """Cohen (1960)."""
+    """Returns Cohen's (1960) kappa."""
     return _kappa(sum(confusion.values()), _equal_labels(confusion), _matches(*_margins(confusion)))
 
 
 def binary(confusion: Confusion, level: float) -> Confusion:
-    """The matrix of whether each label reaches `level`."""
+    """Makes the matrix of whether each label reaches `level`."""
     merged: Counter[tuple[float, float]] = Counter()
     for (first, second), count in confusion.items():
         merged[first >= level, second >= level] += count
@@ -56,7 +56,7 @@ def binary(confusion: Confusion, level: float) -> Confusion:
 
 
 def kappa_standard_error(confusion: Confusion, topics: Sequence[Confusion]) -> float | None:
-    """The jackknife over `topics`, which add up to `confusion`. The labels of one topic are not independent."""
+    """Returns the jackknife error over `topics`, which add up to `confusion`. A topic's labels are not independent."""
     rows, columns = _margins(confusion)
     n, equal, matches = sum(confusion.values()), _equal_labels(confusion), _matches(rows, columns)
     left_out = []
@@ -72,7 +72,7 @@ def kappa_standard_error(confusion: Confusion, topics: Sequence[Confusion]) -> f
 
 
 def ordinal_alpha(confusion: Confusion) -> float | None:
-    """Krippendorff (2004): the distance between labels is that between their mid-ranks among all labels given."""
+    """Returns Krippendorff's (2004) alpha, in which labels are as far apart as their mid-ranks among all given."""
     rows, columns = _margins(confusion)
     uses = rows + columns
     twice_rank, total = {}, 0
@@ -86,7 +86,7 @@ def ordinal_alpha(confusion: Confusion) -> float | None:
 
 
 def rank_correlations(x: Sequence[float], y: Sequence[float]) -> tuple[float, float] | None:
-    """Kendall's tau-b (1945), and the symmetric tau_AP that allows ties (Urbano and Marrero, 2017).
+    """Returns Kendall's tau-b (1945), and the symmetric tau_AP that allows ties (Urbano and Marrero, 2017).
 
     Higher is better on both sides.
     """
@@ -103,7 +103,7 @@ def rank_correlations(x: Sequence[float], y: Sequence[float]) -> tuple[float, fl
 
 
 def _above(scores: Sequence[float]) -> list[set[int]]:
-    """For each score, the positions of those that are higher."""
+    """Finds, for each score, the positions of those that are higher."""
     tolerance = RELATIVE_TOLERANCE * largest(scores)
     positions = list(enumerate(scores))
     return [{at for at, other in positions if other - score > tolerance} for score in scores]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The table of corrections for testing many hypotheses."""
+"""Holds the table of corrections for testing many hypotheses."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Evidence(Record):
-    """What a correction sees of a family. Only one that is `pooled` gets more than the p-values."""
+    """Holds what a correction sees of a family. Only one that is `pooled` gets more than the p-values."""
 
     pvalues: Sequence[float]
     differences: Sequence[float] = ()
@@ -42,7 +42,7 @@ class Correction(Record):
 
 
 def _stepped(pvalues: Sequence[float], scale: Callable[[float, int], float], *, down: bool = False) -> list[float]:
-    """Scale each p-value by its rank from the smallest, then keep them in order, from one end or the other."""
+    """Scales each p-value by its rank from the smallest, then keeps them in order, from one end or the other."""
     order = sorted(range(len(pvalues)), key=pvalues.__getitem__)
     scaled = map(scale, map(pvalues.__getitem__, order), range(1, len(order) + 1))
     stepped = accumulate(scaled, max) if down else reversed(list(accumulate(reversed(list(scaled)), min)))
@@ -121,6 +121,6 @@ CORRECTIONS = {
 
 
 def correction_name(argument: str, spelling: object, *, pooled: bool) -> str:
-    """The table's name for a spelling. The `pooled` corrections are legal only if asked for."""
+    """Returns the table's name for a spelling. The `pooled` corrections are legal only if asked for."""
     name = next((name for name, each in CORRECTIONS.items() if str(spelling) in each.aliases), spelling)
     return one_of(argument, name, [name for name, each in CORRECTIONS.items() if pooled or not each.pooled])

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Estimates of a mean where topics are clustered or weighted, scores vary by seed, or a model gave the labels."""
+"""Estimates a mean where topics are clustered or weighted, scores vary by seed, or a model gave the labels."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Jackknife:
         self._heaviest = shares.index(max(shares))
 
     def estimate(self, values: Sequence[float], scale: float) -> Estimate:
-        """From the clusters' weighted means. `scale` is the largest absolute score behind them."""
+        """Estimates the mean from the clusters' weighted means. `scale` is the largest absolute score behind them."""
         tolerance, clusters, origin = RELATIVE_TOLERANCE * scale, len(values), values[self._heaviest]
         offsets = [value - origin for value in values]
         centre = fsum(map(mul, self.shares, offsets))
@@ -48,7 +48,7 @@ class Jackknife:
 
 
 class SeedNoise(Record):
-    """What one system's seeds add to the uncertainty of its mean (Clark, 1973; Sellam et al., 2022)."""
+    """Holds what one system's seeds add to the uncertainty of its mean (Clark, 1973; Sellam et al., 2022)."""
 
     seeds: int
     between: Estimate  # From the seeds' means.
@@ -56,18 +56,18 @@ class SeedNoise(Record):
 
     @property
     def variance(self) -> float:
-        """The seeds' variance component."""
+        """Gives the seeds' variance component."""
         excess = self.between.standard_error**2 - fsum(each.standard_error**2 for each in self.within)
         return self.seeds * max(excess, 0.0)
 
     @property
     def spread(self) -> float:
-        """The standard deviation of the seeds' means."""
+        """Gives the standard deviation of the seeds' means."""
         return self.between.standard_error * sqrt(self.seeds)
 
 
 def seed_noise(strata: Sequence[Sequence[Sequence[float]]], weights: Sequence[float]) -> SeedNoise:
-    """`strata[stratum][seed][topic]`, with the same seeds in each stratum."""
+    """Measures the seeds' noise in `strata[stratum][seed][topic]`, which has the same seeds in each stratum."""
     seeds, within = len(strata[0]), []
     for table, weight in zip(strata, weights):
         average = list(map(mean, zip(*table)))
@@ -95,7 +95,7 @@ class Assisted(Record):
 
 
 class _Regression:
-    """Of y on x, with the slope kept from 0 to 1."""
+    """Regresses y on x, with the slope kept from 0 to 1."""
 
     def __init__(self, x: Sequence[float], y: Sequence[float]) -> None:
         self.mean_x, self.mean_y = mean(x), mean(y)
@@ -110,7 +110,7 @@ def _slope(xy: float, xx: float) -> float:
 
 
 def assisted(human: Differences, model: Differences, positions: Sequence[int]) -> Assisted:
-    """The two-phase regression estimator (Cochran), as in PPI++ (Angelopoulos et al., 2023), with a jackknife.
+    """Estimates by two-phase regression (Cochran), as in PPI++ (Angelopoulos et al., 2023), with a jackknife.
 
     `positions` are those of the human-judged topics among the model's.
     """
@@ -146,7 +146,7 @@ class Heterogeneity(Record):
 
 
 def heterogeneity(estimates: Sequence[Estimate]) -> Heterogeneity:
-    """Of at least two estimates, each with some variance."""
+    """Measures how far at least two estimates disagree. Each must have some variance."""
     k, unit = len(estimates), max(each.standard_error for each in estimates)
     means = [each.mean / unit for each in estimates]
     variances = [max((each.standard_error / unit) ** 2, 1e-200) for each in estimates]

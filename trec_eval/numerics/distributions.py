@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The t, F and normal distributions. Tails are computed directly, never as 1 - cdf."""
+"""Computes the t, F and normal distributions. Tails are computed directly, never as 1 - cdf."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def normal_cdf(z: float) -> float:
 
 
 def _beta_tail(a: float, b: float, log_odds: float) -> float:
-    """I_x(a, b) at x = 1 / (1 + odds). In logarithms, because t squared can overflow."""
+    """Returns I_x(a, b) at x = 1 / (1 + odds). It works in logarithms, because t squared can overflow."""
     softened = log1p(exp(-abs(log_odds)))
     if log_odds > 0:
         return beta_from_logs(a, b, -log_odds - softened, -softened)
@@ -38,7 +38,7 @@ def t_pvalue(t: float, df: float, alternative: str = "two-sided") -> float:
 
 @lru_cache(maxsize=256)
 def t_quantile(upper: float, df: float) -> float:
-    """The t that is exceeded with probability `upper`."""
+    """Returns the t that is exceeded with probability `upper`."""
     if upper >= 0.5:
         return 0.0 if upper == 0.5 else -t_quantile(1 - upper, df)
     # Newton's method on ln p against ln t. That is concave, so after one step it closes in from above.
@@ -65,14 +65,14 @@ def f_tail(f: float, df1: float, df2: float) -> float:
 
 
 def f_quantile(upper: float, df1: float, df2: float) -> float:
-    """The F that is exceeded with probability `upper`. `df2` may be infinite."""
+    """Returns the F that is exceeded with probability `upper`. `df2` may be infinite."""
     if df2 == inf:
         return solve_positive(lambda f: incomplete_gamma(df1 / 2, f * df1 / 2), 1 - upper)
     return solve_positive(lambda f: -f_tail(f, df1, df2), -upper)
 
 
 def log_sd_weight(u: float, df: float) -> float:
-    """The density of u = ln(s / sigma) for a normal sample, relative to its peak at 0.
+    """Returns the density of u = ln(s / sigma) for a normal sample, relative to its peak at 0.
 
     It is smooth and dies fast on both sides, so the trapezoid rule over u converges exponentially.
     """
@@ -80,7 +80,7 @@ def log_sd_weight(u: float, df: float) -> float:
 
 
 def noncentral_t_cdf(t: float, df: float, noncentrality: float) -> float:
-    """The mean, over the sample's s, of P(Z + noncentrality <= t s)."""
+    """Returns the mean, over the sample's s, of P(Z + noncentrality <= t s)."""
     spread = 1 / sqrt(2 * df)
     step = max(min(spread / 2, 0.1, 0.5 / max(abs(noncentrality), 1)), spread / 1000)
     weights, terms = [], []
@@ -99,7 +99,7 @@ _MOST_TERMS = 1_000_000
 
 
 def incomplete_beta(a: float, b: float, x: float) -> float:
-    """The regularized incomplete beta function I_x(a, b).
+    """Returns the regularized incomplete beta function I_x(a, b).
 
     Raises InputError unless `a` and `b` are above 0, one is at most 1e7, and `x` is from 0 to 1.
 
@@ -115,7 +115,7 @@ def incomplete_beta(a: float, b: float, x: float) -> float:
 
 
 def beta_from_logs(a: float, b: float, log_x: float, log_y: float) -> float:
-    """I_x(a, b) from ln x and ln(1 - x), which callers can often form without cancellation."""
+    """Returns I_x(a, b) from ln x and ln(1 - x), which callers can often form without cancellation."""
     front = exp(a * log_x + b * log_y - _log_beta(a, b))
     x = exp(log_x)
     if x * (a + b + 2) < a + 1:
@@ -125,13 +125,13 @@ def beta_from_logs(a: float, b: float, log_x: float, log_y: float) -> float:
 
 @lru_cache(maxsize=64)
 def _coefficients(a: float, b: float, first: int) -> list[tuple[float, float, float, float]]:
-    """For a few steps, the numerator and denominator of each term, less x. A table's tests all share them."""
+    """Gives the numerator and denominator of each term, less x, for a few steps. A table's tests all share them."""
     steps = ((m, a + m + m) for m in map(float, range(first, first + _STEPS)))
     return [(m * (b - m), (mid - 1.0) * mid, (a + m) * (a + b + m), mid * (mid + 1.0)) for m, mid in steps]
 
 
 def _continued_fraction(a: float, b: float, x: float) -> float:
-    """The denominator of DLMF 8.17.22, by Lentz's method, two terms to a step."""
+    """Evaluates the denominator of DLMF 8.17.22, by Lentz's method, two terms to a step."""
     value = upper = 1 - (a + b) * x / (a + 1) or _TINY
     lower = 1.0
     for first in range(1, _MOST_TERMS, _STEPS):
@@ -165,7 +165,7 @@ def _stirling_rest(z: float) -> float:
 
 
 def incomplete_gamma(a: float, x: float) -> float:
-    """The regularized lower incomplete gamma function, by its series (DLMF 8.7.1)."""
+    """Returns the regularized lower incomplete gamma function, by its series (DLMF 8.7.1)."""
     if x > a + 40 + 12 * a**0.5:
         return 1.0
     term = total = 1.0
@@ -178,7 +178,7 @@ def incomplete_gamma(a: float, x: float) -> float:
 
 
 def solve(increasing: Callable[[float], float], target: float, low: float, high: float) -> float:
-    """Where an increasing function meets the target, by bisection."""
+    """Finds where an increasing function meets the target, by bisection."""
     while high - low > 1e-15 * max(abs(low), abs(high), 1e-9):
         middle = (low + high) / 2
         if increasing(middle) < target:
@@ -189,7 +189,7 @@ def solve(increasing: Callable[[float], float], target: float, low: float, high:
 
 
 def solve_positive(increasing: Callable[[float], float], target: float, start: float = 1.0) -> float:
-    """`solve` over all positive numbers."""
+    """Finds where an increasing function meets the target, among all positive numbers."""
     high = start
     while increasing(high) < target and high < 1e300:
         high *= 2

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A mean with its uncertainty. Each design gives one, and every t-test and t interval is made from it."""
+"""Holds a mean with its uncertainty. Each design gives one, and every t-test and t interval is made from it."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 
 class Estimate:
-    """It holds the standard error, since a variance can overflow or underflow. Values within `tolerance` are equal."""
+    """Holds a mean with its standard error, since a variance can overflow or underflow.
+
+    Values within `tolerance` are equal.
+    """
 
     __slots__ = ("df", "mean", "standard_error", "tolerance")
 
@@ -36,7 +39,7 @@ class Estimate:
     def interval(
         self, level: float, alternative: str = "two-sided", critical: float | None = None
     ) -> tuple[float, float]:
-        """Student's, unless another `critical` value of t is given."""
+        """Returns the t interval: Student's, unless another `critical` value of t is given."""
         if critical is None:
             critical = t_critical(1 - level, self.df, alternative)
         reach = self.standard_error and critical * self.standard_error
@@ -49,7 +52,7 @@ class Estimate:
 
 
 def summed(added: Sequence[Estimate], counted_twice: Sequence[Estimate] = ()) -> Estimate:
-    """The sum of independent estimates, less the variances `counted_twice`, with Satterthwaite's (1946) df."""
+    """Adds independent estimates, less the variances `counted_twice`, with Satterthwaite's (1946) df."""
     mean, tolerance = fsum(each.mean for each in added), fsum(each.tolerance for each in added)
     unit = max(each.standard_error for each in added)
     if not unit:

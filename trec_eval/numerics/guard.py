@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A lower bound that allows for a loss which the sample has not seen.
+"""Computes a lower bound that allows for a loss which the sample has not seen.
 
 A rare failure is most often absent from a sample, and then so is its variance. This bound lets the variance
 grow with the distance from the observed mean, at the rate kappa, as Wilson's interval for a proportion does.
@@ -78,7 +78,7 @@ class Guard:
         return (gap * gap * gap + max(0.0, -cubes)) / spread if spread else 0.0
 
     def _reach(self, alpha: float, growth: float = 1.0) -> float:
-        """How far the bound lies below the mean, with `growth` times as many topics."""
+        """Returns how far the bound lies below the mean, with `growth` times as many topics."""
         n, size = self._n * growth, self._effective_size
         more_df = 1.0 if growth == 1 else (size * growth - 1) / max(size - 1, 1e-9)
         q = max(t_quantile(alpha, self._df * more_df), 0.0)
@@ -91,13 +91,13 @@ class Guard:
         return (self._mean - self._reach(alpha)) * self._unit
 
     def pvalue(self, margin: float) -> float:
-        """Against the hypothesis that the difference is at most -margin."""
+        """Tests the hypothesis that the difference is at most -margin."""
         room = self._mean + margin / self._unit
         variance = self._error**2 + self._kappa(self._squares, self._cubes) * max(room, 0.0) / self._n
         return t_pvalue(room / sqrt(variance), self._df, "greater") if variance else float(room <= 0)
 
     def topics_needed(self, topics: int, margin: float, alpha: float) -> int | None:
-        """The fewest, beyond the present `topics`, that clear the margin with 80% power; None above the limit."""
+        """Finds the fewest topics, beyond the present, that clear the margin with 80% power; None above the limit."""
         room = self._mean + margin / self._unit
 
         def enough(count: int) -> bool:

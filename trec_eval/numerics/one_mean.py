@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Intervals and tests for one mean, which allow for skew. Student's miss too often on scores that pile up at an end."""
+"""Gives intervals and tests for one mean that allow for skew. Student's miss on scores that pile up at an end."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ UNBOUNDED = (-inf, inf)
 
 
 def skew_of_mean(terms: Iterable[float], standard_error: float) -> float:
-    """Estimate the skewness of a mean. A term is an observation's deviation times its share in the mean.
+    """Estimates the skewness of a mean. A term is an observation's deviation times its share in the mean.
 
     For n equal shares this is Hall's g over the root of n.
     """
@@ -29,7 +29,7 @@ def skew_of_mean(terms: Iterable[float], standard_error: float) -> float:
 
 
 def skew_of_weighted_mean(groups: Iterable[tuple[Sequence[float], Sequence[float]]]) -> float:
-    """Estimate the skewness of a mean over groups, each given as its observations and their shares in that mean.
+    """Estimates the skewness of a mean over groups, each given as its observations and their shares in that mean.
 
     A group's moments are taken without its shares. Otherwise the heaviest observation alone would set the skew.
     """
@@ -43,12 +43,12 @@ def skew_of_weighted_mean(groups: Iterable[tuple[Sequence[float], Sequence[float
 
 
 def _cubic(t: float, skew: float) -> float:
-    """Apply Hall's (1992) cubic, which rises with t and removes the first-order effect of skew."""
+    """Applies Hall's (1992) cubic, which rises with t and removes the first-order effect of skew."""
     return t + skew * t * t / 3 + skew * skew * t * t * t / 27 + skew / 6
 
 
 def _inverse_cubic(value: float, skew: float) -> float:
-    """Invert `_cubic`, in a form that does not divide by a skew near zero."""
+    """Inverts `_cubic`, in a form that does not divide by a skew near zero."""
     shifted = value - skew / 6
     cube = 1 + skew * shifted
     root = copysign(abs(cube) ** (1 / 3), cube)
@@ -56,7 +56,7 @@ def _inverse_cubic(value: float, skew: float) -> float:
 
 
 def hall_interval(estimate: Estimate, skew: float, critical: float) -> Ends:
-    """Return Hall's interval at a critical value of t. `skew` comes from `skew_of_mean`."""
+    """Returns Hall's interval at a critical value of t. `skew` comes from `skew_of_mean`."""
     if critical == inf:
         return UNBOUNDED
     mean, error = estimate.mean, estimate.standard_error
@@ -64,7 +64,7 @@ def hall_interval(estimate: Estimate, skew: float, critical: float) -> Ends:
 
 
 def clopper_pearson(ones: float, n: float, level: float) -> Ends:
-    """Return Clopper and Pearson's (1934) interval for a proportion. The counts may be fractional."""
+    """Returns Clopper and Pearson's (1934) interval for a proportion. The counts may be fractional."""
     tail, zeros = (1 - level) / 2, n - ones
 
     def lowest_share(hits: float, misses: float) -> float:
@@ -76,7 +76,7 @@ def clopper_pearson(ones: float, n: float, level: float) -> Ends:
 
 
 def proportion_interval(estimate: Estimate, units: float, topics: int, level: float) -> Ends:
-    """Return Korn and Graubard's (1998) interval for a proportion under a design.
+    """Returns Korn and Graubard's (1998) interval for a proportion under a design.
 
     It is Clopper and Pearson's at the number of independent scores that would be as precise. `units` is the
     effective number of independent observations behind the scores of the `topics`.
@@ -95,7 +95,7 @@ def are_binary(scores: Iterable[float]) -> bool:
 
 
 def skewed_interval(estimate: Estimate, skew: float, level: float, bounds: Ends = UNBOUNDED) -> Ends | None:
-    """Return Hall's interval, clipped to `bounds`. Without variance there is none, since nothing gives its width."""
+    """Returns Hall's interval, clipped to `bounds`. Without variance there is none, since nothing gives its width."""
     if not estimate.standard_error:
         return None
     low, high = hall_interval(estimate, skew, t_critical(1 - level, estimate.df, "two-sided"))
@@ -103,7 +103,7 @@ def skewed_interval(estimate: Estimate, skew: float, level: float, bounds: Ends 
 
 
 def mean_interval(scores: Sequence[float], level: float, bounds: Ends = UNBOUNDED) -> Ends | None:
-    """Return the interval for the mean of two or more independent scores: Clopper and Pearson's, or else Hall's."""
+    """Returns the interval for the mean of two or more independent scores: Clopper and Pearson's, or else Hall's."""
     if are_binary(scores):
         return clopper_pearson(fsum(scores), len(scores), level)
     estimate = with_skew(Differences(list(scores), largest(scores)))
@@ -111,7 +111,7 @@ def mean_interval(scores: Sequence[float], level: float, bounds: Ends = UNBOUNDE
 
 
 class SkewedEstimate(Estimate):
-    """An estimate that claims only what Student's method and Hall's both do."""
+    """Holds an estimate that claims only what Student's method and Hall's both do."""
 
     __slots__ = ("skew",)
 
@@ -131,7 +131,7 @@ class SkewedEstimate(Estimate):
         return max(student, min(1.0, 2 * observed_side))
 
     def interval(self, level: float, alternative: str = "two-sided", critical: float | None = None) -> Ends:
-        """Span both intervals, so that a value lies outside exactly if `pvalue` rejects it."""
+        """Spans both intervals, so that a value lies outside exactly if `pvalue` rejects it."""
         if critical is None:
             critical = t_critical(1 - level, self.df, alternative)
         student, hall = super().interval(level, alternative, critical), hall_interval(self, self.skew, critical)
@@ -139,7 +139,7 @@ class SkewedEstimate(Estimate):
 
 
 def with_skew(values: Differences, estimate: Estimate | None = None) -> SkewedEstimate:
-    """Estimate the mean of independent values, such as one a collection. Give `estimate` if seeds add to its error."""
+    """Estimates the mean of independent values, such as one a collection. Give `estimate` if seeds add to its error."""
     estimate = estimate or values.estimate
     terms = ((value - values.mean) / values.n for value in values.values)
     return SkewedEstimate(estimate, skew_of_mean(terms, estimate.standard_error))

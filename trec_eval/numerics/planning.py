@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The power of the paired t-test, and what follows from it."""
+"""Computes the power of the paired t-test, and what follows from it."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def _target(power: float, alpha: float) -> float:
 
 
 def power(n: int, delta: float, sd: float, alpha: float = 0.05, *, alternative: str = "two-sided") -> float:
-    """The chance that `n` topics detect a true mean difference `delta`; `sd` is that of the differences.
+    """Returns the chance that `n` topics detect a true mean difference `delta`; `sd` is that of the differences.
 
     The test is the paired t-test at `alpha`; `alternative` may be "greater" or "less". Raises InputError unless
     `sd` is above 0 and `n` is from 2 to a billion.
@@ -45,7 +45,7 @@ def power(n: int, delta: float, sd: float, alpha: float = 0.05, *, alternative: 
 def topics_needed(
     delta: float, sd: float, power: float = 0.8, alpha: float = 0.05, *, alternative: str = "two-sided"
 ) -> int:
-    """The fewest topics that detect a true mean difference `delta` with `power`.
+    """Returns the fewest topics that detect a true mean difference `delta` with `power`.
 
     The other arguments are those of `stats.power`. Raises InputError unless `power` is above `alpha`, and if a
     billion topics would not be enough.
@@ -72,7 +72,7 @@ def topics_needed(
 def minimum_detectable_difference(
     n: int, sd: float, power: float = 0.8, alpha: float = 0.05, *, alternative: str = "two-sided"
 ) -> float:
-    """The size of the smallest true difference that `n` topics detect with `power`.
+    """Returns the size of the smallest true difference that `n` topics detect with `power`.
 
     The other arguments and the errors are those of `stats.power`, and `power` must be above `alpha`.
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The Wilcoxon signed-rank and sign tests, for audits and replications. Neither tests the mean."""
+"""Runs the Wilcoxon signed-rank and sign tests, for audits and replications. Neither tests the mean."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _EXACT_BELOW = 50  # As in R 4.2.
 
 
 class RankTestResult(Record):
-    """The outcome of `stats.wilcoxon` or `stats.sign_test`.
+    """Holds the outcome of `stats.wilcoxon` or `stats.sign_test`.
 
     `statistic` is the sum of the positive ranks, or for the sign test the number of wins. `n` counts the
     differences that are not zero. `method` is "exact" or "normal".
@@ -67,7 +67,7 @@ def signed_rank(
 
 @lru_cache(maxsize=4096)
 def _untied_pvalue(n: int, statistic: int, alternative: str) -> float:
-    """Only the sum of the positive ranks matters, so any signs with that sum will do."""
+    """Returns the exact p-value. Only the sum of the positive ranks matters, so any signs with that sum will do."""
     signed = []
     for rank in range(n, 0, -1):
         signed.append(rank if rank <= statistic else -rank)

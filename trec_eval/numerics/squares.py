@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Sums of squares for any balanced, fully crossed layout."""
+"""Computes sums of squares for any balanced, fully crossed layout."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def sums_of_squares(scores: Sequence[float], sizes: Sequence[int]) -> dict[tuple[int, ...], tuple[float, int]]:
-    """(sum of squares, df) of each effect, keyed by its facets. The last facet varies fastest.
+    """Returns (sum of squares, df) for each effect, keyed by its facets. The last facet varies fastest.
 
     Effects are swept out of the scores one by one, so that no two large sums are subtracted.
     """

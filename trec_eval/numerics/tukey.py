@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Tukey's all-pairs procedures: the studentized range, and its randomized form."""
+"""Runs Tukey's all-pairs procedures: the studentized range, and its randomized form."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _CELLS_HELD = 1 << 17
 
 
 class StudentizedRange:
-    """The range of `k` normal means over an estimate of their standard error with `df`.
+    """Models the range of `k` normal means over an estimate of their standard error with `df`.
 
     Its tail is the mean, over that estimate s, of the plain range's tail at q s. The nodes of that
     integral are fixed in ln(q s), so thousands of pairs share the costly inner integrals.
@@ -75,7 +75,7 @@ class StudentizedRange:
 
 
 def pooled_error(columns: Sequence[Sequence[float]]) -> tuple[float, int]:
-    """The standard error of one system's mean, pooled over all systems and blocked by topic, and its df."""
+    """Returns the standard error of one system's mean, pooled over all systems and blocked by topic, and its df."""
     residual, df = sums_of_squares(list(chain(*columns)), (len(columns), len(columns[0])))[0, 1]
     return sqrt(residual / df / len(columns[0])), df
 
@@ -86,7 +86,7 @@ def critical_range(upper: float, k: int, df: float) -> float:
 
 
 def shuffled_totals(topics: Sequence[list[int]], resamples: int, random: Random) -> Iterator[tuple[int, ...]]:
-    """Each resample's system totals, after shuffling every topic's scores among the systems.
+    """Gives each resample's system totals, after shuffling every topic's scores among the systems.
 
     All shuffles advance together: each system in turn takes a random remaining score from every pool.
     """
@@ -102,7 +102,7 @@ def shuffled_totals(topics: Sequence[list[int]], resamples: int, random: Random)
 def randomized_tukey(
     columns: Sequence[Sequence[float]], pairs: Sequence[tuple[int, int]], resamples: int, seed: int
 ) -> list[float]:
-    """Carterette (2012): how often the range of shuffled means reaches each pair's difference."""
+    """Finds how often the range of shuffled means reaches each pair's difference (Carterette, 2012)."""
     scale = max(*map(largest, columns), 1e-280)
     units = units_per_score((value for column in columns for value in column), scale)
     weights = [integers(column, units) for column in columns]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""How far a difference between two rankings can move once their unjudged documents are judged.
+"""Bounds how far a difference between two rankings can move once their unjudged documents are judged.
 
 A document's *lead* is its weight in one ranking minus its weight in the other, so that a difference in
 precision or DCG is the sum of lead times gain. The idea is that of Carterette, Allan and Sitaraman (2006).
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def sum_bounds(known: float, leads: Sequence[float], least: float, most: float) -> tuple[float, float]:
-    """The extremes of `known` plus each lead times a gain from `least` to `most`."""
+    """Returns the extremes of `known` plus each lead times a gain from `least` to `most`."""
     ahead, behind = fsum(lead for lead in leads if lead > 0), fsum(lead for lead in leads if lead < 0)
     return known + least * ahead + most * behind, known + most * ahead + least * behind
 
@@ -25,7 +25,7 @@ def sum_bounds(known: float, leads: Sequence[float], least: float, most: float) 
 def ndcg_bounds(
     now: float, leads: Sequence[float], discounts: Sequence[float], gains: Iterable[float], top: float
 ) -> tuple[float, float, float]:
-    """The exact extremes of a difference in nDCG that is `now`, and the ideal DCG of the judged `gains`.
+    """Returns the exact extremes of a difference in nDCG that is `now`, and the ideal DCG of the judged `gains`.
 
     Think of a gain as a stack of steps, with one ending at each judged gain, up to `top`. (Between those, the
     difference is a ratio of linear functions, with no extreme of its own.) At the largest difference, the n
@@ -63,7 +63,7 @@ def ndcg_bounds(
 
 
 def least_t(lower: Sequence[float], upper: Sequence[float]) -> float:
-    """A floor for the t statistic of any differences within these bounds. `lower` must have a positive sum.
+    """Returns a floor for the t statistic of any differences within these bounds. `lower` must have a positive sum.
 
     t falls as (sum of squares) / sum^2 rises. A square lies below its chord, so for any given sum, the
     squares are at most what comes of raising the topics with the steepest chords first.

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: MIT
-"""ANOVA, the mixed model and generalizability theory."""
+"""Fits ANOVA, the mixed model and generalizability theory."""

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Scores with their facets, and the design that they form."""
+"""Holds scores with their facets, and the design that they form."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _SMALLEST = 1e-130
 
 
 class Design:
-    """`scores[system][unit]`, where a unit is (topic,), (topic, assessor) or (topic, collection).
+    """Holds `scores[system][unit]`, where a unit is (topic,), (topic, assessor) or (topic, collection).
 
     `units` lists them all, those without any score too. `facet` names their second part, if they have one.
     `bounds` are the least and the most that the measure can score.
@@ -66,12 +66,12 @@ class Design:
         return values
 
     def crossed(self) -> tuple[list[float], list[int]]:
-        """All scores with the last facet varying fastest, and each facet's size."""
+        """Returns all scores with the last facet varying fastest, and each facet's size."""
         units = islice(product(*self.levels[1:]), len(self.units) + 1)  # One more is enough to show a gap.
         return self._complete(list(units)), list(map(len, self.levels))
 
     def by_collection(self) -> list[list[float]]:
-        """Each collection's scores, one system after another."""
+        """Returns each collection's scores, one system after another."""
         members: dict[str, list[tuple[str, ...]]] = {}
         for unit in self.units:
             members.setdefault(unit[1], []).append(unit)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The linear algebra of a two-way layout with missing cells."""
+"""Does the linear algebra of a two-way layout with missing cells."""
 
 from __future__ import annotations
 
@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 
 
 def dot(a: Sequence[float], b: Sequence[float]) -> float:
-    """Over the shorter of the two."""
+    """Returns the dot product, over the shorter of the two vectors."""
     return fsum(map(mul, a, b))
 
 
 def _cholesky(matrix: Sequence[Sequence[float]]) -> list[list[float]]:
-    """The rows of the lower factor. Only the lower triangle is read."""
+    """Returns the rows of the lower Cholesky factor. Only the lower triangle is read."""
     lower: list[list[float]] = []
     for values in matrix:
         row = _forward(lower, values)
@@ -36,7 +36,7 @@ def _forward(lower: Sequence[Sequence[float]], right: Sequence[float]) -> list[f
 
 
 class Layout:
-    """Which cells are present: the positions of each system's topics, and of each topic's systems."""
+    """Records which cells are present: the positions of each system's topics, and of each topic's systems."""
 
     def __init__(self, by_system: Sequence[Sequence[int]], topics: int) -> None:
         by_topic: list[list[int]] = [[] for _ in range(topics)]
@@ -68,7 +68,7 @@ def _mask(positions: Sequence[int], size: int) -> int:
 
 
 class Equations:
-    """Henderson's mixed-model equations, with `ridge` = residual variance / topic variance.
+    """Holds Henderson's mixed-model equations, with `ridge` = residual variance / topic variance.
 
     Both diagonal blocks are diagonal matrices, so the larger is eliminated and only a matrix of the
     smaller side is factored.
@@ -88,7 +88,7 @@ class Equations:
         self.log_determinant = fsum(map(log, self._many)) + 2 * fsum(log(row[-1]) for row in self._lower)
 
     def solve(self, systems: Sequence[float], topics: Sequence[float]) -> tuple[list[float], list[float]]:
-        """The system and topic parts of the solution, from those of the right-hand side."""
+        """Returns the system and topic parts of the solution, from those of the right-hand side."""
         layout = self._layout
         many, few = (systems, topics) if layout.flipped else (topics, systems)
         shares = [value / diagonal for value, diagonal in zip(many, self._many)]

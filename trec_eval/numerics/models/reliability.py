@@ -1,30 +1,39 @@
 # SPDX-License-Identifier: MIT
-"""Generalizability theory (Brennan, 2001): how far a ranking of systems would hold on other topics."""
+"""Estimates how far a ranking of systems would hold on other topics, by generalizability theory (Brennan, 2001).
+
+Its uncertainty comes from leaving out each system and each topic (Arvesen and Schmitz, 1970). The classical intervals
+take the systems' means to be normal and their variances equal. Real ones are neither.
+"""
 
 from __future__ import annotations
 
 from itertools import chain
-from math import ceil, fsum, inf, isclose, prod
+from math import ceil, exp, fsum, inf, isclose, log, prod, sqrt
 
 from ..._checks import probability, whole
 from ..._records import ReadOnlyDict, Record
 from ...errors import InputError
-from ..differences import RELATIVE_TOLERANCE, Differences, largest, mean
+from ..differences import RELATIVE_TOLERANCE, Differences, largest, mean, norm
+from ..distributions import t_critical
+from ..estimate import Estimate, summed
 from ..one_mean import FEWEST_COLLECTIONS, with_skew
 from ..squares import sums_of_squares
 from .facets import ASSESSORS, CROSSED, NESTED
-from .jackknife import SignalToNoise, signal_to_noise
-from .sphericity import huynh_feldt
-from .two_way import FTest, TwoWay, f_test, in_rows
+from .linear import dot
+from .two_way import FTest, TwoWay, f_test, huynh_feldt, in_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Iterator, Mapping, Sequence
 
     from .facets import Design
+    from .two_way import TwoWay
+
 
 # With fewer, the test of the systems errs too often on real scores.
 FEWEST = {"assessor": 5, "collection": FEWEST_COLLECTIONS}
+_VANISHED = 1e-10  # A mean square that falls to this share of the whole table's is zero but for rounding.
+_LARGEST_EXPONENT = 600
 
 
 class Reliability(Record):
@@ -41,7 +50,10 @@ class Reliability(Record):
 
 
 class TopicsNeeded(Record):
-    """None stands for a target that no number of topics reaches. An interval is (fewest, most), or None if withheld."""
+    """Holds the fewest topics that reach a `target`, or None if no number does.
+
+    An interval is (fewest, most), or None if withheld.
+    """
 
     target: float
     relative: int | None
@@ -57,7 +69,7 @@ class Source(Record):
 
 
 class Components(Record):
-    """`variance` has the components, with negative estimates set to 0; `raw_variance` has them as estimated."""
+    """Holds the variance components: in `raw_variance` as estimated, and in `variance` with negative ones set to 0."""
 
     design: str
     sizes: Mapping[str, float]  # In the nested design, "topic" is the harmonic mean of the collections' sizes.
@@ -81,7 +93,7 @@ class Components(Record):
 
     @property
     def effective_topics(self) -> float:
-        """So many topics, spread evenly, would make the mean of the collections' means as precise."""
+        """Gives how many topics, spread evenly, would make the mean of the collections' means as precise."""
         return self.sizes["topic"] * self.sizes.get("collection", 1)
 
     @property
@@ -90,7 +102,7 @@ class Components(Record):
         return next((facet for facet, fewest in FEWEST.items() if self.sizes.get(facet, inf) < fewest), None)
 
     def _components(self) -> dict[str, float]:
-        """A mean square expects its own component and all that contain it, each times its replicates."""
+        """Solves for the components: a mean square expects its own and all that contain it, times their replicates."""
         shares: dict[str, float] = {}
         for name, source in reversed(list(self.sources.items())):
             containing = [shares[other] for other in shares if source.facets < self.sources[other].facets]
@@ -101,7 +113,7 @@ class Components(Record):
         }
 
     def _noise(self, absolute: bool, others: int) -> tuple[float, float]:
-        """Error variance over system variance, as (fixed, per topic): n topics leave fixed + per topic / n."""
+        """Returns error over system variance as (fixed, per topic): n topics leave fixed + per topic / n."""
         variance, parts = self.variance, [0.0, 0.0]
         for name, source in self.sources.items():
             if name != "system" and (absolute or "system" in source.facets):
@@ -214,7 +226,7 @@ def _test_over_assessors(sources: Mapping[str, Source], scores: Sequence[float],
 def _nested_squares(
     blocks: Sequence[Sequence[float]], means: Sequence[float], systems: int
 ) -> tuple[dict[tuple[int, ...], tuple[float, int]], list[float]]:
-    """The unweighted analysis (Thomas and Hultquist, 1978), which with equal sizes is the usual one.
+    """Does the unweighted analysis (Thomas and Hultquist, 1978), which with equal sizes is the usual one.
 
     Each collection counts once in a table of means. Its mean squares have the expectations of a balanced
     design whose collections all have the harmonic mean of the sizes.
@@ -275,3 +287,90 @@ def components(design: Design) -> Components:
         relative_ratio=relative_ratio,
         absolute_ratio=absolute_ratio,
     )
+
+
+
+
+class SignalToNoise(Record):
+    """Holds the logarithm of the systems' mean square over an error variance, with its jackknife error."""
+
+    logarithm: float
+    standard_error: float
+    df: float
+    residual_share: float  # So much of the ratio is expected of systems that do not differ.
+    topics: int
+
+    def noise_interval(self, level: float) -> tuple[float, float]:
+        """Returns the least and the most error variance of a single topic, in units of the systems' variance."""
+        reach = self.standard_error * t_critical(1 - level, self.df, "two-sided")
+
+        def noise(logarithm: float) -> float:
+            signal = exp(min(logarithm, _LARGEST_EXPONENT)) - self.residual_share
+            return self.topics / signal if signal > 0 else inf
+
+        return noise(self.logarithm + reach), noise(self.logarithm - reach)
+
+
+class _MeanSquares:
+    """Makes a table's mean squares from the sums of its squared effects and residuals."""
+
+    def __init__(self, systems: int, topics: int, of_systems: float, of_topics: float, of_residuals: float) -> None:
+        self.system = topics * of_systems / (systems - 1)
+        self.residual = of_residuals / ((systems - 1) * (topics - 1))
+        topic_variance = of_topics / (topics - 1) - self.residual / systems
+        self.absolute_error = self.residual + max(topic_variance, 0.0)
+
+
+def _without_each_row(
+    row_effects: Sequence[float], column_effects: Sequence[float], residuals: Sequence[Sequence[float]]
+) -> Iterator[tuple[float, float, float]]:
+    """Yields the sums of squared row effects, column effects and residuals without each row, with no refit."""
+    others = len(row_effects) - 1
+    leverage = (others + 1) / others
+    of_rows, of_residuals = dot(row_effects, row_effects), fsum(dot(row, row) for row in residuals)
+    for effect, row in zip(row_effects, residuals):
+        moved = [column - residual / others for column, residual in zip(column_effects, row)]
+        yield of_rows - leverage * effect**2, dot(moved, moved), of_residuals - leverage * dot(row, row)
+
+
+def _jackknife_error(values: Sequence[float]) -> Estimate:
+    centre, count = mean(values), len(values)
+    return Estimate(0.0, norm([value - centre for value in values]) * sqrt((count - 1) / count), count - 1)
+
+
+def signal_to_noise(table: TwoWay) -> tuple[SignalToNoise | None, SignalToNoise | None]:
+    """Returns the ratios behind E rho^2 and Phi, for a table of systems by topics.
+
+    There are none if leaving out one system or topic leaves no variance between the systems, or no residual.
+    """
+    by_system, by_topic, residuals = table.row_effects, table.column_effects, table.residuals
+    systems, topics = len(by_system), len(by_topic)
+    if min(systems, topics) < 3:
+        return None, None
+    of_residuals = fsum(dot(row, row) for row in residuals)
+    whole = _MeanSquares(systems, topics, dot(by_system, by_system), dot(by_topic, by_topic), of_residuals)
+    without_a_system = [
+        _MeanSquares(systems - 1, topics, *sums) for sums in _without_each_row(by_system, by_topic, residuals)
+    ]
+    without_a_topic = [
+        _MeanSquares(systems, topics - 1, of_systems, of_topics, of_rest)
+        for of_topics, of_systems, of_rest in _without_each_row(by_topic, by_system, list(zip(*residuals)))
+    ]
+    for each in (whole, *without_a_system, *without_a_topic):
+        if each.system <= _VANISHED * whole.system or each.residual <= _VANISHED * whole.residual:
+            return None, None
+
+    def ratio(error: Callable[[_MeanSquares], float]) -> SignalToNoise:
+        def logarithm(squares: _MeanSquares) -> float:
+            return log(squares.system / error(squares))
+
+        spread = summed([_jackknife_error(list(map(logarithm, each))) for each in (without_a_system, without_a_topic)])
+        return SignalToNoise(
+            logarithm=logarithm(whole),
+            standard_error=spread.standard_error,
+            df=spread.df,
+            residual_share=whole.residual / error(whole),
+            topics=topics,
+        )
+
+    return ratio(lambda squares: squares.residual), ratio(lambda squares: squares.absolute_error)

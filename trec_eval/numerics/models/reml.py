@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""score ~ system + (1 | topic), by restricted maximum likelihood.
+"""Fits score ~ system + (1 | topic) by restricted maximum likelihood.
 
 The residual variance has a closed form, which leaves one parameter to search: rho, the logarithm of
 topic variance over residual variance.
@@ -23,8 +23,7 @@ from ..differences import RELATIVE_TOLERANCE, largest, mean, norm
 from ..estimate import Estimate
 from ..one_mean import UNBOUNDED, are_binary, proportion_interval, skew_of_mean, skewed_interval
 from .linear import Equations, Layout, dot
-from .sphericity import greenhouse_geisser
-from .two_way import FTest, f_test
+from .two_way import FTest, f_test, greenhouse_geisser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ _HIGHEST_RHO = 20
 
 
 class Contrast(Record):
-    """A mean or a difference from a mixed model: its `estimate`, standard error `se`, and `df`."""
+    """Holds a mean or a difference from a mixed model: its `estimate`, standard error `se`, and `df`."""
 
     estimate: float
     se: float
@@ -55,11 +54,11 @@ class Contrast(Record):
 
     @property
     def pvalue(self) -> float:
-        """Two-sided, and not corrected for other contrasts."""
+        """The two-sided p-value, which is not corrected for other contrasts."""
         return self._estimate.pvalue()
 
     def confidence_interval(self, level: float = 0.95) -> tuple[float, float]:
-        """The two-sided t interval at this `level`."""
+        """Returns the two-sided t interval at this `level`."""
         return self._estimate.interval(probability("level", level))
 
 
@@ -113,7 +112,7 @@ def _influences(scores: _Scores, fit: _Fit) -> list[Sequence[float]]:
 
 
 def _best_rho(criterion: Callable[[float], float]) -> float:
-    """A coarse scan, in case of several dips, then golden sections."""
+    """Minimises the criterion by a coarse scan, in case of several dips, and then by golden sections."""
     nearest = min(range(-16, _HIGHEST_RHO + 1, 2), key=criterion)
     if nearest == _HIGHEST_RHO:
         raise InputError("the scores are system + topic almost exactly: no residual variance is left to test against")
@@ -131,7 +130,7 @@ def _best_rho(criterion: Callable[[float], float]) -> float:
 
 
 class MixedFit(Frozen):
-    """`variance` has "topic" and "residual"; `criterion` is -2 times the restricted log-likelihood."""
+    """Fits the model. `variance` has "topic" and "residual"; `criterion` is -2 times the restricted log-likelihood."""
 
     systems: tuple[str, ...]
     variance: Mapping[str, float]

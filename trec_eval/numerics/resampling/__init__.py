@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: MIT
-"""The kernels of the permutation test and the bootstrap."""
+"""Holds the kernels of the permutation test and the bootstrap."""

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Thousands of integer sums at once, bit-sliced.
+"""Forms thousands of integer sums at once, bit-sliced.
 
 Bit j of every big integer belongs to sum j. A number is a list of such integers, one for each
 binary place, so one `^` or `&` advances all the sums together.
@@ -18,7 +18,7 @@ count_bits: Callable[[int], int] = getattr(int, "bit_count", lambda bits: bin(bi
 
 
 def added(columns: list[list[int]]) -> list[int]:
-    """The places of a total, from the masks that count at each binary place."""
+    """Returns the places of a total, from the masks that count at each binary place."""
     places: list[int] = []
     carries: list[int] = []
     while len(places) < len(columns) or any(carries):
@@ -36,14 +36,14 @@ def added(columns: list[list[int]]) -> list[int]:
 
 
 class Sums:
-    """Sum j is `offset` plus the number whose binary digits are bit j of each of `places`."""
+    """Holds many sums. Sum j is `offset` plus the number whose binary digits are bit j of each of `places`."""
 
     def __init__(self, places: list[int], offset: int, everyone: int) -> None:
         self.places, self.offset, self.everyone = places, offset, everyone
 
     @classmethod
     def weighted(cls, weights: Sequence[int], masks: Sequence[int], everyone: int) -> Sums:
-        """Sum j adds the weights whose mask has bit j set."""
+        """Forms the sums in which sum j adds the weights whose mask has bit j set."""
         columns: list[list[int]] = [[] for _ in range(max(map(abs, weights)).bit_length() + 1)]
         offset = 0
         for weight, mask in zip(weights, masks):
@@ -73,12 +73,12 @@ class Sums:
         return Sums([*places, carry], self.offset + other.offset, self.everyone)
 
     def twos_complement(self, width: int) -> list[int]:
-        """The lowest `width` binary places of the sums themselves, offset included."""
+        """Returns the lowest `width` binary places of the sums themselves, offset included."""
         constant = [self.everyone * (self.offset >> place & 1) for place in range(width)]
         return (self + Sums(constant, 0, self.everyone)).places[:width]
 
     def above(self, bound: int) -> int:
-        """The mask of the sums that exceed the bound."""
+        """Returns the mask of the sums that exceed the bound."""
         bound -= self.offset
         if bound < 0:
             return self.everyone

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The studentized bootstrap, with no Python statement per draw.
+"""Runs the studentized bootstrap, with no Python statement per draw.
 
 With S the sum of a resample and Q its sum of squares, t rises with u = S / sqrt(n Q). That lies from
 -1 to 1, and reaches either end when the variance is zero, so such resamples need no special case.
@@ -47,7 +47,7 @@ def _blocks(values: Sequence[Number]) -> list[Sequence[Number]]:
 
 
 class BlockDraws:
-    """The positions that a batch of resamples drew from one block of topics."""
+    """Holds the positions that a batch of resamples drew from one block of topics."""
 
     def __init__(self, positions: bytes, lengths: Sequence[int]) -> None:
         self._positions, self._ends = positions, list(accumulate(lengths, initial=0))
@@ -74,7 +74,7 @@ def draw_resamples(n: int, resamples: int, seed: int) -> Iterator[Draws]:
 
 
 class _RoundedSums:
-    """Sums of `values` over resamples: each is `origin + step * count`, give or take `error`."""
+    """Holds sums of `values` over resamples: each is `origin + step * count`, give or take `error`."""
 
     def __init__(self, values: list[float], coarsest_step: float) -> None:
         least, n = min(values), len(values)
@@ -103,7 +103,7 @@ class _RoundedSums:
 
 
 class Studentized:
-    """What is resampled: the differences times `unit`, `centred`.
+    """Holds what is resampled: the differences times `unit`, `centred`.
 
     A resample is extreme if its u, or |u| if two-sided, reaches the `threshold`.
     """
@@ -144,7 +144,7 @@ class Bootstrap(Studentized):
         return list(map(abs, sums)) if self._two_sided else sums
 
     def _cut(self, u: float, side: int, square_counts: Iterable[int]) -> dict[int, float]:
-        """By rounded Q: the rounded S above which the true u surely exceeds `u` (side 1), or below
+        """Maps each rounded Q to the rounded S above which the true u surely exceeds `u` (side 1), or below
         which it surely does not reach it (side -1)."""
         squares, error = self._squares, side * self._sums.error
         origin = squares.origin + (side if u > 0 else -side) * squares.error
@@ -152,7 +152,7 @@ class Bootstrap(Studentized):
         return {count: u * sqrt(n * max(origin + step * count, 0.0)) + error for count in square_counts}
 
     def _split(self, draws: Draws, low: float, high: float) -> tuple[int, list[float]]:
-        """How many resamples are surely above `high`, and the exact u of those that may be between."""
+        """Returns how many resamples are surely above `high`, and the exact u of those that may be between."""
         counts, squares = self._sums.counts(draws), self._squares.counts(draws)
         # Most resamples fall short of `low` whatever their Q, and need no closer look.
         lowest = min(self._cut(low, -1, (min(squares), max(squares))).values())
@@ -176,7 +176,7 @@ class Bootstrap(Studentized):
         return sure + sum(u >= self.threshold for u in unsure)
 
     def critical_value(self, alpha: float, resamples: int, seed: int) -> float:
-        """The t beyond which the test rejects at `alpha`, from the same resamples as the p-value."""
+        """Returns the t beyond which the test rejects at `alpha`, from the same resamples as the p-value."""
         rank = int(alpha * (resamples + 1) + 1e-9)
         if not 1 <= rank <= resamples:
             return inf
@@ -196,7 +196,7 @@ class Bootstrap(Studentized):
         return u * sqrt((self._n - 1) / (1 - u * u)) if abs(u) < 1 - 1e-13 else u * inf
 
     def _bracket(self, rank: int, batches: Iterable[Draws]) -> tuple[float, float]:
-        """Bounds on the u of that rank, from the rounded sums alone."""
+        """Returns bounds on the u of that rank, from the rounded sums alone."""
         bins = 256 * sqrt(self._n)
         lows: Counter[int] = Counter()
         highs: Counter[int] = Counter()
@@ -222,7 +222,7 @@ def _nth_largest(counts: Counter[int], rank: int) -> int:
 
 
 def count_extreme(pairs: Sequence[Differences], alternative: str, resamples: int, seed: int) -> list[int]:
-    """For each set of differences, all equally long, the resamples at least as extreme as the data."""
+    """Counts the resamples at least as extreme as the data, for each set of differences. All are equally long."""
     bootstraps = [Bootstrap(differences, alternative) for differences in pairs]
     counts = [0] * len(pairs)
     for draws in draw_resamples(pairs[0].n, resamples, seed):

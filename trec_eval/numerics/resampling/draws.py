@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Uniform random indices in bulk, the same on every Python version."""
+"""Draws uniform random indices in bulk, the same on every Python version."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def _reduction(bound: int) -> tuple[bytes, bytes]:
 
 
 def small_indices(random: Random, bound: int, count: int) -> bytes:
-    """`count` numbers below `bound`, at most 256. Bytes that would bias the remainder are deleted."""
+    """Draws `count` numbers below `bound`, at most 256. Bytes that would bias the remainder are deleted."""
     if bound == BYTE_VALUES:
         return random.randbytes(count)
     table, unfair = _reduction(bound)
@@ -43,7 +43,7 @@ def indices(random: Random, bound: int, count: int) -> Sequence[int]:
 
 
 def block_counts(random: Random, sizes: Sequence[int], resamples: int) -> list[list[int]]:
-    """For each resample, how many of n draws fall in each block. All blocks but the last hold 256.
+    """Counts, for each resample, how many of n draws fall in each block. All blocks but the last hold 256.
 
     Independent Poisson counts, given their total, are multinomial. So draw them with a mean total a
     little below n, try again if it exceeds n, and add the few draws that are missing one by one.

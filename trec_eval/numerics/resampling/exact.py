@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Exact sign-flip p-values, by counting the subsets of the weights that have a small sum."""
+"""Computes exact sign-flip p-values, by counting the subsets of the weights that have a small sum."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _MOST_BIT_STEPS = 6 * 10**10
 
 
 def check_reach(weights: Sequence[int]) -> None:
-    """Judged by the worst case, so that whether the test runs does not depend on its outcome."""
+    """Refuses weights that are out of reach in the worst case, so that running does not depend on the outcome."""
     sizes = [abs(weight) for weight in weights if weight]
     if len(sizes) > MAX_OFF_LATTICE and not _fits_table(len(sizes), sum(sizes) // gcd(*sizes) // 2):
         raise InputError(
@@ -35,7 +35,7 @@ def _fits_table(n: int, limit: int) -> bool:
 
 
 def sign_flip_pvalue(weights: Sequence[int], slack: int, alternative: str) -> float:
-    """The share of sign patterns whose sum is as extreme as the weights' own, ties within 2 * slack."""
+    """Returns the share of sign patterns whose sum is as extreme as the weights' own, ties within 2 * slack."""
     check_reach(weights)
     sizes = sorted(abs(weight) for weight in weights if weight)
     observed = sum(weights)
@@ -46,7 +46,7 @@ def sign_flip_pvalue(weights: Sequence[int], slack: int, alternative: str) -> fl
 
 
 def _count_subsets(sizes: list[int], limit: int) -> int:
-    """How many subsets add up to at most `limit`."""
+    """Counts how many subsets add up to at most `limit`."""
     if limit < 0:
         return 0
     if 2 * limit >= sum(sizes):
@@ -60,7 +60,7 @@ def _count_subsets(sizes: list[int], limit: int) -> int:
 
 
 def _count_on_lattice(sizes: list[int], limit: int) -> int:
-    """Multiply out the product of (1 + x^size), with the coefficients as lanes of one integer."""
+    """Multiplies out the product of (1 + x^size), with the coefficients as lanes of one integer."""
     lane = len(sizes) + 1
     kept = (1 << lane * (limit + 1)) - 1
     product = 1
@@ -72,7 +72,7 @@ def _count_on_lattice(sizes: list[int], limit: int) -> int:
 
 
 def _meet_in_the_middle(sizes: list[int], limit: int) -> int:
-    """Horowitz and Sahni (1974): list the sums of each half, then count the pairs that fit."""
+    """Lists the sums of each half, then counts the pairs that fit (Horowitz and Sahni, 1974)."""
     # Counting once with the second size and once without saves listing half of the sums on the right.
     left, right = _subset_sums(sizes[::2], limit), _subset_sums(sizes[3::2], limit)
     rooms = (float(limit), float(limit - sizes[1]))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Scores as integers, so that sums are exact and ties stay ties."""
+"""Turns scores into integers, so that sums are exact and ties stay ties."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _GRID_BITS = 42
 
 
 def units_per_score(values: Iterable[float], scale: float) -> float:
-    """What to multiply the values by before rounding.
+    """Returns what to multiply the values by before rounding.
 
     That is their common denominator if they have a small one (P@10, or scores kept to four
     places), which gives short integers. Otherwise it is a fine binary grid.
@@ -33,7 +33,7 @@ def units_per_score(values: Iterable[float], scale: float) -> float:
 
 
 def _denominator(value: float, noise: float) -> int:
-    """Of the first convergent of the continued fraction that is within the noise."""
+    """Returns the denominator of the continued fraction's first convergent that is within the noise."""
     previous, current, rest = 0, 1, value % 1
     while rest > 1 / (2 * _MOST_STEPS) and current <= _MOST_STEPS:
         whole, rest = divmod(1 / rest, 1)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The two-sided bootstrap of many pairs of few systems, on all resamples at once.
+"""Runs the two-sided bootstrap of many pairs of few systems, on all resamples at once.
 
 It uses the draws of `bootstrap`, and gives its counts. A resample is known by how often it drew each
 topic. Those counts are held bit-sliced, so `bitsums` forms a weighted sum for every resample together.
@@ -38,7 +38,7 @@ _BINARY_DIGITS = [bytes(b"01"[count >> place & 1] for count in range(BYTE_VALUES
 
 
 def _counted(n: int, resamples: int, seed: int) -> Iterator[list[bytearray]]:
-    """Batches of rows, each with how often one resample drew each topic."""
+    """Yields batches of rows, each with how often one resample drew each topic."""
     rows: list[bytearray] = []
     for draws in draw_resamples(n, resamples, seed):
         if rows and len(rows) + len(draws[0]) > min(_COUNTS_HELD // n, _MOST_ROWS):
@@ -74,7 +74,7 @@ class _Batch:
 
 
 def _magnitudes(a: Sequence[int], b: Sequence[int]) -> list[int]:
-    """The places of |a - b|, or of one less, from two's complements."""
+    """Returns the places of |a - b|, or of one less, from two's complements."""
     places, borrow = [], 0
     for first, second in zip(a, b):
         differ = first ^ second
@@ -84,7 +84,7 @@ def _magnitudes(a: Sequence[int], b: Sequence[int]) -> list[int]:
 
 
 def _squared(places: Sequence[int], dropped: int, everyone: int) -> Sums:
-    """In units of 2 ** dropped. The products below that are left out, and come to less than `dropped` units."""
+    """Squares in units of 2 ** dropped. The products below that are left out, and sum to under `dropped` units."""
     columns: list[list[int]] = [[] for _ in range(2 * len(places))]
     for at, place in enumerate(places):
         columns[2 * at].append(place)
@@ -94,7 +94,7 @@ def _squared(places: Sequence[int], dropped: int, everyone: int) -> Sums:
 
 
 def _count(test: Studentized, tolerance: float, units: float, a: list[int], b: list[int], batch: _Batch) -> int:
-    """`a` and `b` are two systems' sums of centred scores, each score times `units` and rounded."""
+    """Counts the extreme resamples of a pair. `a` and `b` sum centred scores, each times `units` and rounded."""
     centred, everyone, n = test.centred, batch.everyone, len(test.centred)
     squares = list(map(mul, centred, centred))
     # The |S| that is just extreme is `factor` times the root of Q / n, and so is at most `highest`.
@@ -132,7 +132,7 @@ def count_extreme_for_pairs(
     resamples: int,
     seed: int,
 ) -> list[int]:
-    """`bootstrap.count_extreme` for each pair of columns."""
+    """Does `bootstrap.count_extreme` for each pair of columns."""
     n = next(iter(pairs.values())).n
     units = ldexp(1.0, _SCORE_BITS - frexp(max(each.scale for each in pairs.values()))[1])
     # One unit serves all pairs. Those that it is too coarse for are tested singly.

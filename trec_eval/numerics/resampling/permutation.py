@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The sign-flip test, on all resamples at once.
+"""Runs the sign-flip test, on all resamples at once.
 
 Each topic draws one big integer, whose bit j says whether resample j flips that topic. Flipping a
 set of topics whose differences add up to X turns the total S into S - 2X, so a resample is at least
@@ -28,7 +28,7 @@ _MOST_SINGLY = 60  # Summing more resamples than this one by one takes longer th
 
 
 def draw_masks(n: int, resamples: int, seed: int) -> Iterator[tuple[list[int], int]]:
-    """Batches of one mask a topic, with the mask of all the batch's resamples."""
+    """Yields batches of one mask a topic, with the mask of all the batch's resamples."""
     random = Random(seed)
     most = min(max(_MASK_BITS_HELD // n, 256), 1 << 14)
     for size in resample_batches(resamples, most):
@@ -36,20 +36,20 @@ def draw_masks(n: int, resamples: int, seed: int) -> Iterator[tuple[list[int], i
 
 
 def tie_slack(differences: Differences, units: float) -> int:
-    """How far apart two values of X may be and still tie. It covers rounding to integers too."""
+    """Returns how far apart two values of X may be and still tie. It covers rounding to integers too."""
     per_topic = differences.tolerance * units / 2
     return int(per_topic * len(differences.nonzero())) if per_topic * differences.n >= 1 else 0
 
 
 def integer_weights(differences: Differences) -> tuple[list[int], int]:
-    """The differences as integers, and their `tie_slack`."""
+    """Returns the differences as integers, and their `tie_slack`."""
     values = [value if abs(value) > differences.tolerance else 0.0 for value in differences.values]
     units = units_per_score(values, differences.scale)
     return integers(values, units), tie_slack(differences, units)
 
 
 def _bounds(total: int, slack: int, alternative: str) -> tuple[int | None, int | None]:
-    """A resample is extreme if X <= the first, or X > the second."""
+    """Returns two bounds: a resample is extreme if X <= the first, or X > the second."""
     if alternative == "two-sided":
         return min(total, 0) + slack, max(total, 0) - slack - 1
     return (slack, None) if alternative == "greater" else (None, -slack - 1)
@@ -99,7 +99,7 @@ def count_extreme_for_pairs(
     resamples: int,
     seed: int,
 ) -> list[int]:
-    """`count_extreme` for each pair of columns. X is linear, so each system is summed only once."""
+    """Does `count_extreme` for each pair of columns. X is linear, so each system is summed only once."""
     # One unit serves all pairs, so it must be fine enough for the smallest scores.
     scale = min((each.scale for each in pairs.values() if not each.all_zero), default=1.0)
     units = units_per_score((value for column in columns.values() for value in column), scale)

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: MIT
-"""Null distributions, and false-positive rates under them."""
+"""Simulates null distributions, and false-positive rates under them."""

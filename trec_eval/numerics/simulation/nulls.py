@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Distributions of differences with mean zero, for measuring false-positive rates.
+"""Defines distributions of differences with mean zero, for measuring false-positive rates.
 
 The continuous ones are standardized by their population moments, never by a sample's.
 """
@@ -39,7 +39,7 @@ class Null(Frozen):
     sd: float = 1.0
 
     def sample(self, n: int, random: Random) -> list[float]:
-        """Draw `n` independent differences, using only `random`."""
+        """Draws `n` independent differences, using only `random`."""
         raise NotImplementedError
 
     def __repr__(self) -> str:
@@ -53,7 +53,7 @@ def _attainable(name: str, value: float, low: float, high: float, condition: str
 
 
 def _lognormal_shape(skewness: float) -> tuple[float, float]:
-    """The g of TGH with h = 0 that has this skewness, and its excess kurtosis."""
+    """Returns the g of TGH with h = 0 that has this skewness, and its excess kurtosis."""
     _attainable("skewness", skewness, -_MOST_SKEWNESS, _MOST_SKEWNESS)
     spread = (2 * sinh(asinh(skewness / 2) / 3)) ** 2
     return copysign(sqrt(log1p(spread)), skewness), spread * (16 + spread * (15 + spread * (6 + spread)))
@@ -83,7 +83,7 @@ class TukeyGH(Null):
             vars(self).update(g=0.0, h=h, skewness=0.0, kurtosis=target, name=f"TGH, kurtosis {target:g}")
 
     def sample(self, n: int, random: Random) -> list[float]:
-        """Draw `n` independent differences, using only `random`."""
+        """Draws `n` independent differences, using only `random`."""
         uniform, g, half_h = random.random, self.g, self.h / 2
         # Box and Muller's method, several times faster here than calls of `gauss`. `log1p` is quicker than `log`.
         normals = [sqrt(-2.0 * log1p(-uniform())) * cos(tau * uniform()) for _ in repeat(None, n)]
@@ -98,7 +98,7 @@ _BETAS = (0.1, 200.0)
 
 
 def _two_piece_moments(xi: float, beta: float) -> tuple[float, float, float, float]:
-    """Mean, standard deviation, skewness and excess kurtosis."""
+    """Returns the mean, standard deviation, skewness and excess kurtosis of a two-piece distribution."""
     first, second, third, fourth = (
         exp(lgamma((r + 1) / beta) - lgamma(1 / beta)) * (xi ** (r + 1) + (-1) ** r / xi ** (r + 1)) / (xi + 1 / xi)
         for r in (1, 2, 3, 4)
@@ -146,7 +146,7 @@ class AsymmetricNormal(Null):
         vars(self).update(xi=xi, beta=beta, skewness=skewness, kurtosis=target, name=name)
 
     def sample(self, n: int, random: Random) -> list[float]:
-        """Draw `n` independent differences, using only `random`."""
+        """Draws `n` independent differences, using only `random`."""
         mean, sd, _, _ = _two_piece_moments(self.xi, self.beta)
         power, uniform = 1 / self.beta, random.random
         up, down, share_up, shift = self.xi / sd, -1 / self.xi / sd, self.xi**2 / (1 + self.xi**2), mean / sd
@@ -204,7 +204,7 @@ class _Discrete(Null):
         )
 
     def sample(self, n: int, random: Random) -> list[float]:
-        """Draw `n` independent differences, using only `random`."""
+        """Draws `n` independent differences, using only `random`."""
         return random.choices(self.support, cum_weights=self._cumulative, k=n)
 
 
