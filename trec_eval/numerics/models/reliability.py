@@ -289,8 +289,6 @@ def components(design: Design) -> Components:
     )
 
 
-
-
 class SignalToNoise(Record):
     """Holds the logarithm of the systems' mean square over an error variance, with its jackknife error."""
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 MOST_PAIRS = comb(500, 2)
 
+
 class Effect(Record):
     """Holds one row of an ANOVA table. The residual has only the first three fields. Omega squared can be negative.
 
@@ -109,8 +110,6 @@ def effects(design: Design) -> dict[str, Effect]:
             epsilon=epsilon,
         )
     return {**found, "residual": Effect(df=residual_df, sum_of_squares=residual, mean_square=error)}
-
-
 
 
 def greenhouse_geisser(deviations: Sequence[Sequence[float]], df: int) -> float:

@@ -145,8 +145,6 @@ def rejection_rates(
     )
 
 
-
-
 def _sign_flips(differences: Differences, resamples: int, seed: int) -> Iterator[bool]:
     values, margin = differences.values, _MARGIN * differences.n * differences.scale
     total = fsum(values)
