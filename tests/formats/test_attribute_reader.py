@@ -5,11 +5,13 @@ import io
 import pytest
 
 from trec_eval import InputError
-from trec_eval.formats.scores.attributes import read_attributes
+from trec_eval.formats.options import reading_options
+from trec_eval.formats.scores.attributes import read_topic_table
 
 
 def read(source, **options):
-    return read_attributes(io.StringIO(source) if isinstance(source, str) else source, **options)
+    source = io.StringIO(source) if isinstance(source, str) else source
+    return read_topic_table(source, reading_options(**options)).attributes
 
 
 @pytest.mark.parametrize(

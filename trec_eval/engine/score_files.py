@@ -4,21 +4,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from math import inf
 
 from .._checks import several
+from .._notes import note
 from ..errors import InputError, listed, quoted
 from ..formats.options import ReadingOptions
 from ..formats.roles import check_roles, idle_column
-from ..formats.scores import opening as reader
 from ..formats.scores.attributes import beside_scores
 from ..formats.scores.layout import find_layout
 from ..formats.scores.log import Log
 from ..formats.scores.names import MeasureNames
+from ..formats.scores.opening import SavedResult, cut_scores, describe, open_source
 from ..formats.scores.unheaded import is_one_source
 from ..formats.tables.source import is_file
 from ..measures.catalog import GROUPS
 from ..measures.spelling import parse, spelled
+from ..numerics.differences import span
 from ..scoring import choice
 from ..scoring.naming import named_runs, repeats_of, scored
 from ..scoring.run_scores import RunScores
@@ -58,7 +59,7 @@ def read_panel(sources: Any, measures: Any, options: ReadingOptions | None) -> P
 
     layout = find_layout(logs, names, options, is_lone=len(opened) == len(logs) == 1)
     _require_effect(layout, options)
-    cut = reader.cut_scores(layout, names, options.average_repeats)
+    cut = cut_scores(layout, names, options.average_repeats)
     systems = _systems(opened, cut, layout, options)
 
     spellings = [layout.respelled.get(each.lower(), each) for each in spellings]
@@ -70,10 +71,10 @@ def read_panel(sources: Any, measures: Any, options: ReadingOptions | None) -> P
     panel = panel.replace(systems=systems, chosen=bool(spellings)).noting(*dict.fromkeys(layout.notes))
     counts = [each.label for each in found if each.definition.summary == "sum"]
     if counts and not spellings and not any(each.definition.summary == "sum" for each in chosen):
-        panel = panel.noting(f"Counts left out: {listed(counts, 8, str)}.")
+        panel = panel.noting(note("counts_left_out", measures=counts))
     if logs:
         labels = [measure.label for measure in panel.measures]
-        panel = panel.replace(reading=reader.describe(layout, systems, labels, options))
+        panel = panel.replace(reading=describe(layout, systems, labels, options))
     if any(log.sheet.table.named and not log.is_our_own for log in logs):
         panel = panel.noting(*_check_ranges(panel, logs[0] if len(logs) == 1 else None))
     return _with_columns(panel, logs)
@@ -89,8 +90,8 @@ def _opened(sources: Any, names: MeasureNames, options: ReadingOptions) -> list[
         for seed, source in repeats_of(held).items():
             found = scored(source)
             if not isinstance(found, RunScores):
-                found = reader.open_source(source, system, names, options)
-            if isinstance(found, reader.SavedResult):
+                found = open_source(source, system, names, options)
+            if isinstance(found, SavedResult):
                 found = restore(found.content, found.name)
             if isinstance(found, Log):
                 found.seed, found.is_named = seed, bool(seed) or (not is_one and isinstance(sources, Mapping))
@@ -183,15 +184,14 @@ def _check_ranges(panel: Panel, lone: Log | None) -> Iterator[str]:
         spans: dict[str, tuple[float, float]] = {}
         for _, system, _, column in panel.cells(measure):
             if column:
-                low, high = spans.get(system, (inf, -inf))
-                spans[system] = min(low, min(column.values())), max(high, max(column.values()))
+                spans[system] = span([*spans.get(system, ()), *span(column.values())])
         outside = [
             system for system, (low, high) in spans.items() if low < least - _ROUNDING or high > most + _ROUNDING
         ]
         if not outside:
             continue
         if most == 1 and all(low >= 0 and (high == 0 or 1 < high <= 100) for low, high in spans.values()):
-            yield f"The scores on {measure.label} are taken for percentages."
+            yield note("percentages", measure=measure.label)
             continue
         low, high = spans[outside[0]]
         problem = (

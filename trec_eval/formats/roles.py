@@ -105,6 +105,18 @@ def idle_column(role: str, names: Sequence[str]) -> InputError:
     return InputError(f"{option(role, names)} has no effect: no input has {problem} its {role}")
 
 
+def is_id(name: str) -> bool:
+    """Says whether this is `id`, or ends in it as `trace_id` and `traceId` do."""
+    if name.lower() == "id" or name.lower().endswith(("_id", "-id", " id")):
+        return True
+    return name.endswith(("Id", "ID")) and name[-3].islower()
+
+
+def names_a_row(name: str) -> bool:
+    """Says whether a column of a log is named like an id or a topic, so that its numbers are no scores."""
+    return is_id(name) or plain(name) in known_names("scores")["topic"]
+
+
 class Roles:
     """Gives roles to the columns of one kind of source. `used` collects the user's entries that had an effect."""
 

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Paired differences: their moments, and their mean as an estimate.
 
-Long columns are arrays of doubles. The top byte of a double holds its sign and its rough size, so questions about
-those are put to the bytes, which is many times quicker than making a float of each value.
+Many differences are held as an array of doubles. The top byte of a double holds its sign and its rough size, so wins
+and losses are counted on those bytes, which is many times quicker than making a float of each value.
 """
 
 from __future__ import annotations
@@ -31,10 +31,21 @@ def _top_bytes(values: array[float]) -> bytes:
     return values.tobytes()[_TOP_BYTE::8]
 
 
+def span(values: Sequence[float]) -> tuple[float, float]:
+    """Returns the least and the greatest value. One loop is quicker than `min` and `max`."""
+    low = high = values[0]
+    for value in values:
+        if value > high:
+            high = value
+        elif value < low:
+            low = value
+    return low, high
+
+
 def largest(values: Sequence[float]) -> float:
     """Returns the largest absolute value."""
-    has_no_negatives = isinstance(values, array) and values.typecode == "d" and _top_bytes(values).isascii()
-    return max(values) if has_no_negatives else max(max(values), -min(values))
+    low, high = span(values)
+    return max(high, -low)
 
 
 def mean(values: Sequence[float]) -> float:

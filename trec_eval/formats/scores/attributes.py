@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import repeat
 
 from ..._records import Record
-from ...errors import InputError, quoted
+from ...errors import InputError, listed, quoted
 from ..roles import Roles, option
 from ..tables import delimited, finding, headers, objects
 from ..tables.column import check_marks
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
+    from ..options import ReadingOptions
     from ..tables.batches import Table
     from ..tables.column import Column
     from .log import Group, Log
@@ -65,19 +66,32 @@ def check_as_weights(values: Mapping[Any, object]) -> None:
     check_marks(columns_behind(values))
 
 
-def read_attributes(
-    source: object,
-    *,
-    columns: Mapping[str, str] | None = None,
-    used_columns: set[str] | None = None,
-    encoding: str = "utf-8",
-) -> Attributes:
-    """Reads {column: {(collection, topic): value}}, without empty cells. The collection is "" if no column gives it.
+class TopicTable(Record):
+    """What a table says of the topics, and which of the user's column roles had an effect on it."""
+
+    attributes: Attributes  # {column: {(collection, topic): value}}, without empty cells.
+    used_roles: frozenset[str]
+
+
+def read_attributes(source: object, *, columns: Any = None, used_columns: Any = None, encoding: str = "utf-8") -> Any:
+    from ..options import reading_options
+
+    table = read_topic_table(source, reading_options(columns=columns, encoding=encoding))
+    if used_columns is not None:
+        used_columns |= table.used_roles
+    return table.attributes
+
+
+def read_topic_table(source: object, options: ReadingOptions) -> TopicTable:
+    """Reads a table that has a row for each topic. The collection is "" if no column gives it.
 
     The second column of `id<TAB>text` without a header is called "text", as are the values of {topic: text}.
     """
-    roles = Roles("attributes", columns)
-    with Source(source, encoding, is_log=True) if is_file(source) else nullcontext(source) as data:
+    for role, names in options.columns.items():
+        if len(names) > 1:
+            raise InputError(f"in a table of topics, the role {quoted(role)} takes one column; got {listed(names)}")
+    roles = Roles("attributes", {role: "".join(names) for role, names in options.columns.items()})
+    with Source(source, options.encoding, is_log=True) if is_file(source) else nullcontext(source) as data:
         name = data.name if isinstance(data, Source) else "topics"
         found = (
             _text(data, roles) if isinstance(data, Source) and not data.is_json() else finding.find(data, roles, name)
@@ -86,9 +100,7 @@ def read_attributes(
         attributes = _attributes(table, roles) if table and table.header else {}
     if not attributes:
         raise InputError("expected a row for each topic, with its id and at least one more column", name)
-    if used_columns is not None:
-        used_columns |= roles.used
-    return attributes
+    return TopicTable(attributes=attributes, used_roles=frozenset(roles.used))
 
 
 def _text(source: Source, roles: Roles) -> Table:

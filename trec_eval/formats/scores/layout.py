@@ -13,10 +13,10 @@ from operator import ne
 
 from ..._records import Record
 from ...errors import listed, quoted
-from ..roles import option, plain
-from . import series as grouping
+from ..roles import is_id, option, plain
+from .series import first_stranger, group_rows, is_equal_for_all, split_by, system_parts
 from .log import DESCRIBING, NAMING, Series
-from .names import KNOWN, LOG_TOPICS, NOT_SCORES, SURE_TOPICS, is_id, is_index, is_known, score_name
+from .names import KNOWN, LOG_TOPICS, NOT_SCORES, SURE_TOPICS, is_index, is_known, score_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def find_layout(logs: Sequence[Log], names: MeasureNames, options: ReadingOption
     else:
         _find_measures(logs, names)
 
-    notes = grouping.group_rows(logs, names, options, is_wide=is_wide)
+    notes = group_rows(logs, names, options, is_wide=is_wide)
     if not is_wide and not names.asked:
         _drop_topic_descriptions(logs, names)
     respelled = {each.name: _LOG_LIKELIHOOD for log in logs for each in log.scored if _is_log_likelihood(log, each)}
@@ -70,13 +70,13 @@ def find_layout(logs: Sequence[Log], names: MeasureNames, options: ReadingOption
         notes.append(
             f"The column perplexity holds log-likelihoods, where higher is better; it is {_LOG_LIKELIHOOD} here."
         )
-    system_parts = grouping.system_parts(logs)
+    parts = system_parts(logs)
     for log in logs:
         log.forget_labels()
     return Layout(
         logs=logs,
         is_wide=is_wide,
-        system_parts=system_parts,
+        system_parts=parts,
         used_roles=frozenset(used_roles),
         respelled=respelled,
         notes=notes,
@@ -276,8 +276,8 @@ def _are_shared(topics: Mapping[Log, Column]) -> bool:
     for log, column in topics.items():
         named = log.roles.get("system") or (log.proposed("system") if len(topics) == 1 else [])
         recurring = [each for each in named if _varies_within(log, column, [], each)]
-        listings += grouping.split_by(log.keys([], *recurring), log.labels(column))
-    return grouping.first_stranger(listings) is None
+        listings += split_by(log.keys([], *recurring), log.labels(column))
+    return first_stranger(listings) is None
 
 
 # The system
@@ -519,7 +519,7 @@ def _drop_topic_descriptions(logs: Sequence[Log], names: MeasureNames) -> None:
             held.setdefault(names.key(series.measure), []).append((log, column))
     if len(held) < 2:
         return
-    equal = [columns for columns in held.values() if grouping.is_equal_for_all(columns)]
+    equal = [columns for columns in held.values() if is_equal_for_all(columns)]
     for columns in equal if len(equal) < len(held) else ():
         for log, column in columns:
             if not names.in_catalog(log.scored[column].measure) and len(log.scored) > 1:

@@ -24,17 +24,11 @@ COLLECTIONS = ("task", "subject", "subset", "dataset")
 NOT_SCORES = ("runid", "relstring")  # The C tool prints these among its measures.
 _SCORE_OBJECTS = ("scores", "metrics", "namedScores")
 _INDEX = re.compile(r"|#|index|unnamed: 0", re.IGNORECASE)
-_ID = re.compile(r"(?i:(?:.*[-_ ])?id)|.*[a-z]I[dD]")
 # Outside the catalog, but no system is called so.
 _COMMON_MEASURES = re.compile(
     r"acc|acc_norm|accuracy|err|exact_match|faithfulness|answer_(?:relevancy|correctness)|context_(?:precision|recall)",
     re.IGNORECASE,
 )
-
-
-def is_id(name: str) -> bool:
-    """Says whether this is `id`, or ends in it as `trace_id` and `traceId` do."""
-    return bool(_ID.fullmatch(name))
 
 
 def is_index(name: str) -> bool:

@@ -17,14 +17,14 @@ from ..tables import finding
 from ..tables.column import check_marks
 from ..tables.sheet import Sheet
 from ..tables.source import Source, is_file, short_name
-from . import saved
-from . import unheaded as score_sources
+from ..tables.values import are_modest
+from . import saved, unheaded
+from .series import NO_SCORES
 from .layout import measure_name
 from .log import DESCRIBING, Log, Series, picked, rows_by_key
 from .names import NOT_SCORES, is_index
 from .reading import Reading
 from .score_column import MAX_SCORE, ScoreColumn
-from .series import NO_SCORES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,18 +58,18 @@ def open_source(source: Any, system: str, names: MeasureNames, options: ReadingO
         if isinstance(found, Mapping) and saved.is_saved(found):
             return SavedResult(content=dict(found), name=name)
         if isinstance(found, Mapping) and options.rows is None:
-            found = score_sources.of_mapping(found, name, names)
+            found = unheaded.of_mapping(found, name, names)
         if not isinstance(found, Mapping):
             if not any(found.header):
                 problem = "the rows need names for their cells, such as system, topic, measure and value"
                 raise InputError(problem if found.header else NO_SCORES, name)
             if "where" in options.shared_roles:
                 options = options.replace(where=_within(options.where, found.header))
-        sheet = Sheet.read(found, name, options)
-        places = score_sources.places_in(found) if isinstance(found, Mapping) else {}
+        sheet = Sheet.read(found, name, options, names.is_wanted)
+        places = unheaded.places_in(found) if isinstance(found, Mapping) else {}
         if sheet.table.has_keys and sheet.path in places:
             # What looked like rows inside a document may be {measure: {topic: value}}.
-            inner = score_sources.by_measure(places[sheet.path], name, names)
+            inner = unheaded.by_measure(places[sheet.path], name, names)
             sheet = sheet if inner is None else Sheet(inner, options.where, sheet.path)
     if not sheet.rows:
         raise sheet.error(NO_SCORES)
@@ -87,7 +87,7 @@ def _table_or_mapping(data: Any, name: str, names: MeasureNames, options: Readin
     roles = Roles("scores", {role: "".join(columns[:1]) for role, columns in options.columns.items()})
     if not isinstance(data, Source):
         return finding.find(data, roles, name) or {}
-    found = score_sources.printed(data, names.is_measure) or finding.find(data, roles, name)
+    found = unheaded.printed(data, names.is_measure) or finding.find(data, roles, name)
     if found is None:
         number, line = data.head(1)[0]
         raise data.error(
@@ -154,7 +154,7 @@ def _check_cells(log: Log, column: Column) -> None:
     odd = column.fault if faults else None
     if odd and any(odd[0] in group.rows for group in log.groups):
         faults = dict([odd])  # Among verdicts, this is the word that spoils them.
-    if hypot(*(filterfalse(isnan, numbers) if column.numeric < len(numbers) else numbers)) > MAX_SCORE:
+    if not are_modest(numbers) and hypot(*filterfalse(isnan, numbers)) > MAX_SCORE:
         for row, cell in enumerate(column.cells()):
             if abs(numbers[row]) > MAX_SCORE:
                 faults[row] = f"the score {quoted(cell)} is infinite or beyond the limit of {MAX_SCORE:g}"

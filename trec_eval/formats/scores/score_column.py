@@ -12,7 +12,7 @@ from operator import eq
 
 from ..._checks import finite
 from ...errors import InputError, listed, quoted
-from ..tables.values import identifier, number
+from ..tables.values import count_nans, identifier, number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class ScoreColumn(Mapping[str, float]):
 
     @cached_property
     def _empty(self) -> int:
-        return sum(map(isnan, self.cells)) if isnan(sum(self.cells)) else 0
+        return count_nans(self.cells)
 
     def __len__(self) -> int:
         return len(self.cells) - self._empty

@@ -11,10 +11,10 @@ from operator import ne
 from shlex import quote
 
 from ...errors import listed, quoted
-from ..roles import option, plain
+from ..roles import is_id, option, plain
 from . import summaries
 from .log import JOINER, NAMING, Group, Series, picked, rows_by_key
-from .names import COLLECTIONS, KNOWN, REPEATS, SURE_TOPICS, is_id, is_known, is_question
+from .names import COLLECTIONS, KNOWN, REPEATS, SURE_TOPICS, is_known, is_question
 from .score_column import Topics
 
 TYPE_CHECKING = False

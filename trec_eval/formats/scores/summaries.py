@@ -3,10 +3,9 @@
 
 from __future__ import annotations
 
+import math
 import re
 from itertools import compress, count, takewhile
-from math import exp, fsum, hypot, isfinite, isnan, sqrt
-from math import log as logarithm
 
 from ...errors import listed, quoted
 from .log import picked
@@ -129,10 +128,10 @@ def _real_topics(log: Log, group: Group, labels: Collection[str]) -> set[str]:
     real = set()
     for column in log.scored if places else ():
         numbers = picked(column.numbers(), group.rows)
-        others = sorted(each for each, labelled in zip(numbers, is_labelled) if not labelled and isfinite(each))
+        others = sorted(each for each, labelled in zip(numbers, is_labelled) if not labelled and math.isfinite(each))
         for at in places if others else ():
             named = _statistics(group.topics[at].lower(), others)
-            if not isnan(numbers[at]) and not any(_rounds_to(each, numbers[at]) for each in named):
+            if not math.isnan(numbers[at]) and not any(_rounds_to(each, numbers[at]) for each in named):
                 real.add(group.topics[at])
     return real
 
@@ -140,20 +139,20 @@ def _real_topics(log: Log, group: Group, labels: Collection[str]) -> set[str]:
 def _statistics(label: str, ordered: Sequence[float]) -> list[float]:
     """Computes what a label may name. A spreadsheet's `Total` may be a sum or a mean."""
     size = len(ordered)
-    mean = fsum(each / size for each in ordered)
-    spread = hypot(*(each - mean for each in ordered))
-    deviations = [spread / sqrt(size), spread / sqrt(max(size - 1, 1))]
+    mean = math.fsum(each / size for each in ordered)
+    spread = math.hypot(*(each - mean for each in ordered))
+    deviations = [spread / math.sqrt(size), spread / math.sqrt(max(size - 1, 1))]
     if percent := re.search(r"([\d.]+) ?%", label):
         return [_quantile(ordered, min(float(percent[1]) / 100, 1))]
     by_stem: dict[str, list[float]] = {
-        "err": [each / sqrt(size) for each in deviations],
+        "err": [each / math.sqrt(size) for each in deviations],
         "std|sd|dev": deviations,
         "var": [each * each for each in deviations],
         "median": [_quantile(ordered, 0.5)],
         "min": [ordered[0]],
         "max": [ordered[-1]],
         "count": [size],
-        "gmean|geometric": [exp(fsum(logarithm(max(each, _GEOMETRIC_FLOOR)) for each in ordered) / size)],
+        "gmean|geometric": [math.exp(math.fsum(math.log(max(each, _GEOMETRIC_FLOOR)) for each in ordered) / size)],
         "total|sum|all": [mean, mean * size],
     }
     return next((values for stem, values in by_stem.items() if re.search(stem, label)), [mean])

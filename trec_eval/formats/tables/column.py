@@ -3,6 +3,7 @@
 
 A column keeps its cells packed, a batch at a time, and works out nothing until it is asked. Text is packed by joining
 it, which takes a tenth of the memory of separate strings. Long text is not kept: it is read again if it is needed.
+Only a column whose numbers are likely to be wanted reads them as the cells come, which saves unpacking them.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ import re
 import struct
 from array import array
 from collections import Counter
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 
@@ -19,6 +21,7 @@ from ..._records import Record
 from ...errors import InputError, quoted
 from . import values
 from .delimited import DECIMAL_COMMA, unguarded
+from .nesting import PLAIN_TYPES, Repeats
 from .values import as_labels, is_absent, is_container
 
 TYPE_CHECKING = False
@@ -73,7 +76,7 @@ class _Reading(Record):
 class Column:
     """`origin` is "top", "nested", "named" for a named score, or "key" for the keys of an object of objects."""
 
-    def __init__(self, selection: Selection, field: Field) -> None:
+    def __init__(self, selection: Selection, field: Field, *, expects_numbers: bool = False) -> None:
         self._selection, self.field = selection, field
         self.name, self.path, self.origin = field.name, field.path, field.origin
         self.is_long = False
@@ -81,6 +84,7 @@ class Column:
         self._parts: list[Any] = []  # Joined text, an array, a list, or a count of empty cells.
         self._glimpses: list[Any] = []  # Cells from all over the column.
         self._types: set[type] = set()
+        self._early_numbers = array("d") if expects_numbers else None  # None once a cell is no plain number.
         self._slack = _SLACK
         self._rows = self._size = self._absent = 0
 
@@ -96,7 +100,11 @@ class Column:
             self._absent += _count_absent(cells)
             return
         self._glimpses += cells[::_GLIMPSE_STEP]
-        self._parts.append(self._packed(cells, types))
+        part = self._packed(cells, types)
+        self._parts.append(part)
+        if self._early_numbers is not None:
+            is_plain = _may_be_plain(types, [part]) and _extend(self._early_numbers, cells)
+            self._early_numbers = self._early_numbers if is_plain else None
         if self._size > _SHORT * self._rows + self._slack:
             self._let_go()
 
@@ -113,6 +121,7 @@ class Column:
         """Adds empty cells, up to this many rows."""
         if rows > self._rows:
             self._parts.append(rows - self._rows)
+            self._early_numbers = None
             self._absent += rows - self._rows
             self._rows = rows
 
@@ -185,6 +194,8 @@ class Column:
         """One of "empty", "list", "verdict", "text", and "number" where half of the cells are numbers or like them."""
         if self.sample is None:
             return "empty"
+        if Repeats in self._types and self.origin == "named":
+            return "number"  # So that the repeat is reported, and the score is not passed over.
         if all(map(is_container, self._types)):
             return "list"
         if self.is_long:
@@ -212,7 +223,11 @@ class Column:
 
     def faults(self) -> Iterator[tuple[int, str]]:
         """Yields the row of each filled cell that is no number, with words for an error."""
-        return ((row, values.no_number("score", cell)) for row, cell in self._faulty_cells())
+        for row, cell in self._faulty_cells():
+            if isinstance(cell, Repeats):
+                yield row, f"the row has the score {quoted(self.name)} more than once; give each a name of its own"
+            else:
+                yield row, values.no_number("score", cell)
 
     @property
     def fault(self) -> tuple[int, str] | None:
@@ -236,22 +251,14 @@ class Column:
 
     def _all_at_once(self) -> _Reading | None:
         """Reads the usual column, of plain numbers and blanks, inside built-ins. Gives None for any other."""
-        if self.is_long or not self._types <= {str, int, float, bool}:
+        if self.is_long:
             return None
-        if str in self._types and any(map(_has_underscore, self._parts)):  # float() reads "1_0" as 10.
-            return None
-        numbers, blank = array("d"), 0
-        for cells in self._batches():
-            try:
-                batch = list(map(float, cells))
-            except (TypeError, ValueError, OverflowError):
-                try:
-                    batch = list(map(float, map(_USUAL_BLANKS.get, cells, cells)))  # type: ignore[arg-type]
-                except (ValueError, OverflowError):
-                    return None
-            if math.isnan(sum(batch)):
-                blank += sum(map(math.isnan, batch))
-            numbers.frombytes(struct.pack(f"{len(batch)}d", *batch))  # Several times quicker than `fromlist`.
+        numbers = self._early_numbers
+        if numbers is None:
+            numbers = array("d")
+            if not _may_be_plain(self._types, self._parts) or not all(_extend(numbers, each) for each in self._batches()):
+                return None
+        blank = values.count_nans(numbers)
         return _Reading(numbers=numbers, blank=blank, numeric=len(numbers) - blank)
 
     @cached_property
@@ -274,7 +281,7 @@ class Column:
             return None
         worth = {cell: verdicts[words[cell]] if cell in words else math.nan for cell in spellings}
         numbers = array("d", map(worth.__getitem__, self._raw()))
-        blank = sum(map(math.isnan, numbers))
+        blank = values.count_nans(numbers)
         return _Reading(numbers=numbers, blank=blank, numeric=len(numbers) - blank)
 
     def _cell_by_cell(self, batches: Iterable[Sequence[Any]]) -> _Reading:
@@ -349,6 +356,21 @@ def _is_blank(cell: object) -> bool:
 
 def _is_numeric(cell: str) -> bool:
     return bool(_WORTH_A_LOOK.match(cell)) and values.is_numeric(cell)
+
+
+def _may_be_plain(types: set[type], parts: Iterable[Any]) -> bool:
+    """Says whether `float` would judge these packed cells as we do. It reads "1_0" as 10."""
+    return types <= PLAIN_TYPES and not (str in types and any(map(_has_underscore, parts)))
+
+
+def _extend(numbers: array[float], cells: Sequence[Any]) -> bool:
+    """Adds the cells as numbers, with NaN for the usual blanks. Says whether all of them could be read so."""
+    for each in (cells, map(_USUAL_BLANKS.get, cells, cells)):
+        with suppress(TypeError, ValueError, OverflowError):
+            # `array` takes bytes several times as quickly as floats.
+            numbers.frombytes(struct.pack(f"{len(cells)}d", *map(float, each)))  # type: ignore[arg-type]
+            return True
+    return False
 
 
 def _has_underscore(part: Any) -> bool:

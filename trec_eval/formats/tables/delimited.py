@@ -32,6 +32,7 @@ DECIMAL_COMMA = re.compile(r"[-+]?(?:0?,\d+|\d+,(?:\d\d?|\d{4,}))(?:[eE][-+]?\d+
 _GOES_ON = re.compile(r'(?:[^"\t]|"")*(?:(?P<end>")(?=[\t\n])|\Z)')
 _FORMULAS = ("=", "+", "-", "@")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_INSIDE_QUOTES = '[^"]*(?:""[^"]*)*'
 _HIDDEN = "\0"  # Stands for a delimiter inside quotes. Text never holds it.
 
 
@@ -104,8 +105,11 @@ def _unquoted(cells: list[str]) -> list[str]:
 def _prepared(text: str, delimiter: str) -> str:
     if delimiter == " ":
         return text.replace("\t", " ")
-    # The strict reader takes no padding after a closing quote.
-    return re.sub(f'" +(?=[{delimiter}\n]|$)', '"', text) if '" ' in text else text
+    end = f"(?=[{delimiter}\n]|$)"
+    if '" ' not in text or not re.search(f'" +{end}', text):
+        return text
+    # The strict reader takes no padding after a closing quote. Whole cells are matched, so that their text is kept.
+    return re.sub(f'(?<![^{delimiter}\n])( *"{_INSIDE_QUOTES}") *{end}', r"\1", text)
 
 
 def table(
@@ -212,9 +216,9 @@ def _split(block: str, count: int, delimiter: str, width: int) -> Callable[[int]
 
 def _without_quotes(block: str, delimiter: str) -> str | None:
     """Unquotes the cells and hides their delimiters. Gives None if a cell spans lines, or a quote is out of place."""
-    edge = re.escape(delimiter) + "\n"
+    edge = delimiter + "\n"
     # The quote comes before the look behind it, because a search for a fixed first character is far quicker.
-    parts = re.split(f'"(?<![^{edge}]")([^"]*(?:""[^"]*)*)"(?=[{edge}])', block)
+    parts = re.split(f'"(?<![^{edge}]")({_INSIDE_QUOTES})"(?=[{edge}])', block)
     insides = "\n".join(parts[1::2]).replace('""', '"').replace(delimiter, _HIDDEN).split("\n")
     if len(insides) != len(parts) // 2 or '"' in "".join(parts[::2]):
         return None

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from itertools import chain, islice
 
 from ...errors import InputError, listed, quoted
+from ..roles import names_a_row
 from . import objects
 
 TYPE_CHECKING = False
@@ -17,27 +18,26 @@ if TYPE_CHECKING:
 
     from .batches import Table
 
+    Tally = Mapping[str, float]  # By column: how many of its cells are numbers.
+
 KEYS = "(key)"  # The name of the column that an object's keys become.
 _SAMPLE_ROWS = 100
 _DEEPEST = 12
 
 
 def find_rows(
-    document: Mapping[Any, Any], name: str, path: str | None, count_numbers: Callable[[Table], int]
+    document: Mapping[Any, Any], name: str, path: str | None, count_numbers: Callable[[Table], Tally]
 ) -> tuple[str, Table]:
-    """The rows at the user's `path`, or else those that give the most cells of numbers, with their path."""
+    """Finds the rows at the user's `path`, or else those that give the most cells of numbers, with their path."""
     if path is not None:
         return path, _rows_at(document, name, path)
     candidates = list(_candidates(document, ()))
     if len(candidates) == 1 and not candidates[0][0]:
         return "", _table(document, name)
-    sizes = [_size(rows, name, count_numbers) for _, rows in candidates]
-    best = [candidate for candidate, size in zip(candidates, sizes) if size and size == max(sizes)]
-    if len(best) > 1:
-        paths = [each for each, _ in best]
-        raise InputError(f"the rows could be at {listed(paths)}; choose with --rows PATH (rows= in Python)", name)
-    if best:
-        return best[0][0], _table(best[0][1], name)
+    tallies = {each: _tally(rows, name, count_numbers) for each, rows in candidates}
+    if any(any(tally.values()) for tally in tallies.values()):
+        best = _best_path(tallies, name)
+        return best, _table(dict(candidates)[best], name)
     if document and all(map(_is_number_or_null, document.values())):
         return "", _table(document, name)
     raise InputError(
@@ -47,8 +47,34 @@ def find_rows(
     )
 
 
+def _best_path(tallies: Mapping[str, Tally], name: str) -> str:
+    """Chooses the place with the most numbers, unless another has as many, or has more rows of the same kind."""
+    sizes = {path: sum(tally.values()) for path, tally in tallies.items()}
+    best = max(sizes, key=sizes.__getitem__)
+    beside = {path for path in tallies if not _is_inside(path, best) and not _is_inside(best, path)}
+    alike = {path for path in beside if _are_alike(tallies[best], tallies[path])}
+    rivals = [path for path in tallies if path in alike or sizes[path] == sizes[best]]
+    if len(rivals) > 1:
+        raise InputError(
+            f"the rows could be at {listed(rivals)}; choose with --rows PATH (rows= in Python), or if they belong "
+            "together, join them into one list",
+            name,
+        )
+    return best
+
+
+def _is_inside(path: str, other: str) -> bool:
+    return not other or f"{path}.".startswith(f"{other}.")
+
+
+def _are_alike(best: Tally, other: Tally) -> bool:
+    """Says whether other rows share two columns with the best, one of which holds numbers that are no ids."""
+    shared = best.keys() & other.keys()
+    return len(shared) > 1 and any(best[column] and not names_a_row(column) for column in shared)
+
+
 def paths_to_rows(document: Mapping[Any, Any]) -> list[str]:
-    """The places below the top of a document that could hold its rows."""
+    """Lists the places below the top of a document that could hold its rows."""
     return [path for path, _ in _candidates(document, ()) if path]
 
 
@@ -75,14 +101,15 @@ def _candidates(value: Any, path: tuple[str, ...], skipped: Container[Any] = ())
             yield from _candidates(member, (*path, str(key)), shared)
 
 
-def _size(rows: Any, name: str, count_numbers: Callable[[Table], int]) -> float:
-    """Estimates the cells of numbers from rows at even steps."""
+def _tally(rows: Any, name: str, count_numbers: Callable[[Table], Tally]) -> Tally:
+    """Estimates each column's cells of numbers from rows at even steps."""
     step = len(rows) // _SAMPLE_ROWS + 1
     sample = dict(islice(rows.items(), 0, None, step)) if isinstance(rows, Mapping) else rows[::step]
     try:
-        return count_numbers(_table(sample, name)) * len(rows) / len(sample)
+        counts = count_numbers(_table(sample, name))
     except InputError:  # Rows with a fault are still the rows, and reading them reports it.
-        return len(rows)
+        return {"": len(rows)}
+    return {column: count * len(rows) / len(sample) for column, count in counts.items()}
 
 
 def _rows_at(document: Mapping[Any, Any], name: str, path: str) -> Table:

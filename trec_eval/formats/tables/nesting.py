@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _NAME_KEYS = ("name", "metric", "key")
 _SCORE_KEYS = ("score", "value")
-_PLAIN_TYPES = {str, int, float, bool, type(None)}
+PLAIN_TYPES = {str, int, float, bool, type(None)}
 _DEEPEST = 12
 # Objects whose keys differ by more than this from row to row are keyed by data, such as documents, and not by fields.
 _MOST_EXTRA_KEYS = 200
@@ -42,6 +42,10 @@ class Field(NamedTuple):
         return self.position == other.position and len(self.path) > depth and self.path[:depth] == other.path
 
 
+class Repeats(list[object]):
+    """The values that one row gives under one name. They are no score: none of them is chosen in silence."""
+
+
 class Unnester:
     """Splits the batches of one table. `kept_whole` has the fields whose objects proved to be keyed by data."""
 
@@ -55,7 +59,7 @@ class Unnester:
         if any(hasattr(kind, "ndim") for kind in types):  # NumPy's scalars, and tensors of one number.
             cells = [cell.item() if getattr(cell, "ndim", None) == 0 else cell for cell in cells]
             types = set(map(type, cells))
-        if types <= _PLAIN_TYPES or field in self.kept_whole or len(field.path) > _DEEPEST:
+        if types <= PLAIN_TYPES or field in self.kept_whole or len(field.path) > _DEEPEST:
             yield field, cells
             return
         if types == {dict}:
@@ -113,8 +117,8 @@ def _first_filled(item: dict[Any, Any], keys: Sequence[str]) -> Any:
 
 
 def _gathered(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
-    """A name that comes twice gets a list of both values, which is no score: neither is chosen in silence."""
+    """Makes a dict of the pairs, in which a name that comes again has its `Repeats`."""
     record: dict[Any, Any] = {}
     for name, value in pairs:
-        record[name] = [record[name], value] if name in record else value
+        record[name] = Repeats([record[name], value]) if name in record else value
     return record

@@ -172,12 +172,3 @@ def of_members(name: str, data: Mapping[Any, Any], keys: str, unnamed: str) -> T
         else:
             rows.append({keys: key} if member is None else {keys: key, unnamed: member})
     return of_rows(name, rows).replace(has_keys=True)
-
-
-def of_topics(name: str, data: Mapping[Any, Any], unnamed: str) -> Table:
-    """{topic: {column: cell}}, or {topic: cell} with a column called `unnamed`."""
-    rows = [
-        {**(_named(name, each, number) if isinstance(each, Mapping) else {unnamed: each}), "query_id": topic}
-        for number, (topic, each) in enumerate(data.items(), 1)
-    ]
-    return of_rows(name, rows).replace(unit="")

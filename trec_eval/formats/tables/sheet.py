@@ -14,7 +14,7 @@ from .selection import Selection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from ..options import ReadingOptions
@@ -26,9 +26,10 @@ class Sheet:
     """The columns of a table, with nested fields as columns of their own, in the rows that `where` keeps.
 
     `path` leads to the rows in a JSON document. It is "" at the top, and None for a source that is a table already.
+    `is_wanted` says by its name whether a column's numbers are likely to be asked for. It affects only the speed.
     """
 
-    def __init__(self, table: Table, where: Mapping[str, object] | None = None, path: str | None = None) -> None:
+    def __init__(self, table: Table, where: Mapping[str, object] | None = None, path: str | None = None, is_wanted: Callable[[str], bool] = lambda name: False) -> None:
         self.table, self.name, self.path = table, table.name, path
         self.rows = 0
         self._selection = selection = Selection(table, where or {})
@@ -36,7 +37,7 @@ class Sheet:
         for batch, lines in selection.batches():
             for field, cells in batch.items():
                 if field not in columns:
-                    columns[field] = Column(selection, field)
+                    columns[field] = Column(selection, field, expects_numbers=is_wanted(field.name))
                 columns[field].add(cells, self.rows)
             selection.lines.append(lines)
             self.rows += len(lines)
@@ -45,21 +46,22 @@ class Sheet:
             self.close()
 
     @classmethod
-    def read(cls, found: Table | Mapping[Any, Any], name: str, options: ReadingOptions) -> Sheet:
+    def read(cls, found: Table | Mapping[Any, Any], name: str, options: ReadingOptions, is_wanted: Callable[[str], bool] = lambda name: False) -> Sheet:
         """Holds a table, or the rows inside a document."""
         if not isinstance(found, Mapping):
-            return cls(found, options.where)
-        path, table = documents.find_rows(found, name, options.rows, lambda sample: cls(sample)._cells_of_numbers())
-        return cls(table, options.where, path)
+            return cls(found, options.where, None, is_wanted)
+        path, table = documents.find_rows(found, name, options.rows, lambda sample: cls(sample)._count_numbers())
+        return cls(table, options.where, path, is_wanted)
 
     def close(self) -> None:
         """Lets go of the source, which may be a whole parsed document. Long columns cannot be read after this."""
         self.table = self._selection.table = self.table.replace(batches=tuple)
 
-    def _cells_of_numbers(self) -> int:
-        """Counts them in the columns that rows share. Members of an object that share none are not rows."""
+    def _count_numbers(self) -> dict[str, int]:
+        """Counts each column's numbers, if rows share it. Members of an object that share no column are not rows."""
         least = 2 if self.table.has_keys else 1
-        return sum(column.numeric for column in self.columns if column.origin != "key" and column.filled >= least)
+        shared = {column for column in self.columns if column.origin != "key" and column.filled >= least}
+        return {column.name: column.numeric if column in shared else 0 for column in self.columns}
 
     def column(self, name: str) -> Column | None:
         """The column of this name, or failing that of this name in another letter case."""

@@ -191,3 +191,16 @@ def scores_of_ranks(column: Sequence[Any]) -> list[float]:
     if not all(map(float.is_integer, ranks)):
         raise ValueError
     return [-rank for rank in ranks]
+
+
+def are_modest(numbers: array[float]) -> bool:
+    """Says whether all these doubles are below 2 ** 497 (4e149) in size, and so also finite and not NaN.
+
+    The top byte of a double has its sign and the top of its exponent. Reading those bytes makes no floats.
+    """
+    top_bytes = numbers.tobytes()[7 if sys.byteorder == "little" else 0 :: 8]
+    return not top_bytes.translate(None, _MODEST_TOP_BYTES)
+
+
+def count_nans(numbers: array[float]) -> int:
+    return 0 if are_modest(numbers) else sum(map(math.isnan, numbers))
