@@ -22,5 +22,5 @@ def add_options(parser: Parser) -> None:
 
 
 def run(options: Namespace, workers: Workers) -> Result:
-    table = load_one_measure(options, workers).table()
-    return stats.models(table, **given(options, "alpha", only="model"))
+    scores = load_one_measure(options, workers)
+    return stats.models(scores, **given(options, "alpha", only="model"))
