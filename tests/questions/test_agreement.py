@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import pickle
 import statistics
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
@@ -207,3 +208,8 @@ def test_real_qrels():
 def test_bad_input(other, options, message):
     with pytest.raises(InputError, match=message):
         agreement(PEOPLE, other, **options)
+
+
+def test_an_agreement_pickles_and_compares():
+    result = agreement(PEOPLE, MODEL, RUNS)
+    assert pickle.loads(pickle.dumps(result)) == result != agreement(PEOPLE, MODEL)

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import pickle
 import random
 from concurrent.futures import ProcessPoolExecutor
 
@@ -147,3 +148,9 @@ def test_names_and_tags_stay_text():
 def test_a_bad_argument_is_no_fault_of_a_run(options, message):
     with pytest.raises(InputError, match=message):
         checked(SOUND, **options)
+
+
+def test_checks_pickle_and_compare():
+    runs = {"run": {"q1": ["a", "b"]}}
+    result = check_runs(QRELS, runs)
+    assert pickle.loads(pickle.dumps(result)) == result != check_runs(QRELS, runs, max_depth=1)

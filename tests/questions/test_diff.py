@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import pickle
 import random
 from itertools import product
 
@@ -301,3 +302,11 @@ def test_unjudged_documents_explain_a_real_loss():
     result = Evaluator(folder / "qrels.txt.gz").diff(folder / "bm25.run.gz", folder / "splade.run.gz")
     topic = next(iter(result.topics.values()))
     assert (topic.topic, [each.grade for each in topic.candidate].count(None)) == ("842", 7)
+
+
+def test_a_diff_and_its_bounds_pickle_and_compare():
+    result = diff()
+    for each in (result, result.unjudged):
+        copy = pickle.loads(pickle.dumps(each))
+        assert (copy, str(copy)) == (each, str(each))
+    assert result == diff() != diff(max_grade=3)

@@ -28,8 +28,8 @@ from ..measures.judgments import KINDS, load
 from ..numerics.differences import mean
 from ..render.document import Cell, Document, Table, count, number
 from ..scoring.naming import named_runs, repeats_of, scored
+from ..scoring.run_reading import is_stream
 from ..scoring.run_scores import RunScores
-from ..scoring.tasks import is_stream
 from .result import Result
 
 TYPE_CHECKING = False
@@ -343,7 +343,7 @@ def _read_topics(reader: RunReader, qrels: Mapping[str, Mapping[str, float]]) ->
 
 
 def _sum_up_topic(topic: str, retrieved: Retrieved, ranks: Sequence[Any], grades: Mapping[str, float] | None) -> _Topic:
-    ranking, scores = retrieved.best_first(), retrieved.scores
+    ranking, scores = retrieved.best_first(), list(retrieved.scores)
     top = ranking[:_TOP]
     return _Topic(
         depth=len(scores),
