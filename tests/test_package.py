@@ -15,7 +15,7 @@ PACKAGE = ROOT / "trec_eval"
 NO_CACHES = shutil.ignore_patterns("__pycache__")
 SPAWN = "import multiprocessing; multiprocessing.set_start_method('spawn'); "
 # Work that stays in the first process, as it would if no worker could start, then fails.
-NO_FALLBACK = "import %s.cli.workers as pool; pool.perf_counter = None"
+NO_FALLBACK = "import %s.cli.jobs as jobs; jobs.perf_counter = None"
 
 
 def test_every_module_loads_on_the_standard_library_alone():

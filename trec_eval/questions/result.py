@@ -9,7 +9,7 @@ from .. import __version__
 from .._checks import one_of, whole
 from .._records import Record
 from ..errors import InputError, quoted, visible
-from ..render.report import Report, Style
+from ..render.report import Style
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -338,15 +338,3 @@ def _refuse_idle_options(result: Result, style: Style) -> None:
             return  # Only the chosen kind is possible here.
         if other == tables:
             raise InputError("this result has no choice of markers")
-
-
-class ReportResult(Result):
-    def __init__(self, report: Report) -> None:
-        vars(self).update(_report=report)
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and vars(self)["_report"] == vars(other)["_report"]
-
-
-for _hook in ["document", "rows", "method", "columns", "notes", "settings", "extras", "names", "plots", "appendix"]:
-    setattr(ReportResult, f"_{_hook}", lambda self, *given, hook=_hook: getattr(self._report, hook)(*given))
