@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from ..engine.procedure import Procedure
     from ..engine.sample import Sample
     from ..numerics.paired import PairedTest
-    from .compare.rule import Findings
 
 
 def sentence(*clauses: str) -> str:
@@ -117,13 +116,6 @@ def design_phrases(samples: Sequence[Sample]) -> list[str]:
 
 def conditions_setting(samples: Iterable[Sample]) -> dict[str, str]:
     return {"conditions": "; ".join(design_phrases(list(samples)))}
-
-
-def family_phrases(findings: Sequence[Findings], others: str = "") -> list[str]:
-    """Words the procedure, the topics and the design of a family of comparisons."""
-    first, samples = findings[0].overall, [each.overall.sample for each in findings]
-    procedure = procedure_phrase(first.procedure, first.family_size, others)
-    return [procedure, topics_phrase(samples), *design_phrases(samples)]
 
 
 def by_model(sample: Sample) -> str:
