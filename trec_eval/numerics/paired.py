@@ -3,8 +3,6 @@
 
 from __future__ import annotations
 
-from operator import sub
-
 from .._checks import draws, one_of, seed_or_draw
 from .._records import Record
 from ..errors import InputError
@@ -13,7 +11,7 @@ from .distributions import ALTERNATIVES, t_critical
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
     Pair = tuple[int, int]
     Columns = Mapping[int, Sequence[float]]
@@ -56,17 +54,6 @@ class PairedTest(Record):
 
     def pvalue(self, differences: Differences) -> float:
         return 1.0 if differences.all_zero else self.method.pvalue(differences, self)
-
-    def run_pairs(self, columns: Columns, pairs: Iterable[Pair]) -> list[tuple[Differences, float]]:
-        """Each pair's differences and p-value, as one test at a time would give."""
-        scales = {system: largest(column) for system, column in columns.items()}
-        paired = {
-            (a, b): Differences(list(map(sub, columns[a], columns[b])), max(scales[a], scales[b])) for a, b in pairs
-        }
-        method = self.method
-        if method.pvalues and (pvalues := method.pvalues(columns, paired, self)):
-            return [(each, 1.0 if each.all_zero else pvalue) for each, pvalue in zip(paired.values(), pvalues)]
-        return [(each, 1.0 if each.all_zero else method.pvalue(each, self)) for each in paired.values()]
 
     def pvalues(self, columns: Columns, paired: Mapping[Pair, Differences]) -> list[float]:
         """Tests many pairs of these columns, with the results that one test at a time would give."""

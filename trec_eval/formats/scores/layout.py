@@ -14,9 +14,9 @@ from operator import ne
 from ..._records import Record
 from ...errors import listed, quoted
 from ..roles import is_id, option, plain
-from .series import first_stranger, group_rows, is_equal_for_all, split_by, system_parts
 from .log import DESCRIBING, NAMING, Series
 from .names import KNOWN, LOG_TOPICS, NOT_SCORES, SURE_TOPICS, is_index, is_known, score_name
+from .series import first_stranger, group_rows, is_equal_for_all, split_by, system_parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

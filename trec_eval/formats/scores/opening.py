@@ -19,12 +19,12 @@ from ..tables.sheet import Sheet
 from ..tables.source import Source, is_file, short_name
 from ..tables.values import are_modest
 from . import saved, unheaded
-from .series import NO_SCORES
 from .layout import measure_name
 from .log import DESCRIBING, Log, Series, picked, rows_by_key
 from .names import NOT_SCORES, is_index
 from .reading import Reading
 from .score_column import MAX_SCORE, ScoreColumn
+from .series import NO_SCORES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -256,7 +256,9 @@ class Column:
         numbers = self._early_numbers
         if numbers is None:
             numbers = array("d")
-            if not _may_be_plain(self._types, self._parts) or not all(_extend(numbers, each) for each in self._batches()):
+            if not _may_be_plain(self._types, self._parts) or not all(
+                _extend(numbers, each) for each in self._batches()
+            ):
                 return None
         blank = values.count_nans(numbers)
         return _Reading(numbers=numbers, blank=blank, numeric=len(numbers) - blank)

@@ -29,7 +29,13 @@ class Sheet:
     `is_wanted` says by its name whether a column's numbers are likely to be asked for. It affects only the speed.
     """
 
-    def __init__(self, table: Table, where: Mapping[str, object] | None = None, path: str | None = None, is_wanted: Callable[[str], bool] = lambda name: False) -> None:
+    def __init__(
+        self,
+        table: Table,
+        where: Mapping[str, object] | None = None,
+        path: str | None = None,
+        is_wanted: Callable[[str], bool] = lambda name: False,
+    ) -> None:
         self.table, self.name, self.path = table, table.name, path
         self.rows = 0
         self._selection = selection = Selection(table, where or {})
@@ -46,7 +52,13 @@ class Sheet:
             self.close()
 
     @classmethod
-    def read(cls, found: Table | Mapping[Any, Any], name: str, options: ReadingOptions, is_wanted: Callable[[str], bool] = lambda name: False) -> Sheet:
+    def read(
+        cls,
+        found: Table | Mapping[Any, Any],
+        name: str,
+        options: ReadingOptions,
+        is_wanted: Callable[[str], bool] = lambda name: False,
+    ) -> Sheet:
         """Holds a table, or the rows inside a document."""
         if not isinstance(found, Mapping):
             return cls(found, options.where, None, is_wanted)

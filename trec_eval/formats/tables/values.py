@@ -4,11 +4,13 @@
 from __future__ import annotations
 
 import math
+import sys
 
 from ...errors import InputError, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from array import array
     from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
@@ -16,6 +18,7 @@ MAX_GRADE = 2**31
 SWAPPED = "Are the qrels and the run swapped?"
 TRUTH = {"true": 1, "false": 0}
 EMPTY_CELLS = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"])
+_MODEST_TOP_BYTES = bytes(byte for byte in range(256) if byte & 0x7F < 0x5F)
 _DIGIT_VALUES = bytes.maketrans(b"0123456789", bytes(range(10)))
 
 
