@@ -69,8 +69,8 @@ def check_as_weights(values: Mapping[Any, object]) -> None:
 class TopicTable(Record):
     """What a table says of the topics, and which of the user's column roles had an effect on it."""
 
-    attributes: Attributes  # {column: {(collection, topic): value}}, without empty cells.
-    used_roles: frozenset[str]
+    attributes: Attributes = {}  # {column: {(collection, topic): value}}, without empty cells.
+    used_roles: frozenset[str] = frozenset()
 
 
 def read_attributes(source: object, *, columns: Any = None, used_columns: Any = None, encoding: str = "utf-8") -> Any:
