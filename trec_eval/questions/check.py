@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: MIT
-"""Asks whether runs are sound: what each holds, and what is wrong or suspect in it."""
+"""Asks whether input is sound: what is wrong or suspect in each run, and how score files are read."""
 
 from __future__ import annotations
 
 import os
+import shlex
 from contextlib import suppress
 from hashlib import sha256
 from operator import itemgetter
@@ -34,12 +35,14 @@ from .result import Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from concurrent.futures import Executor
     from typing import Any
 
+    from ..engine.panel import Panel
     from ..formats.options import ReadingOptions
     from ..formats.rankings.retrieved import Retrieved
+    from ..formats.scores.reading import SourceReading
     from ..render.report import Style
     from . import argument_types
 
@@ -83,7 +86,7 @@ class RunCheck(Record):
         return "error" if self.errors else "warning" if self.warnings else "ok"
 
 
-class Check(Result):
+class _Check(Result):
     """A result that passes unless it found bad input."""
 
     @property
@@ -100,7 +103,7 @@ class Check(Result):
         return self.passed
 
 
-class RunChecks(Check):
+class RunChecks(_Check):
     """What `check_runs` found. It has a row for each run."""
 
     _checks: Sequence[RunCheck]  # A system within one run may have the name of another run.
@@ -122,8 +125,8 @@ class RunChecks(Check):
         statuses = [each.status for each in self._checks]
         tally = f"{statuses.count('error'):,} with errors, {statuses.count('warning'):,} with warnings only"
         verdict = [f"Checked {counted(len(statuses), 'run')}: {tally}, {statuses.count('ok'):,} ok."]
-        verdict += [full_stop(f"Error in {each.run}: {text}") for each in self._checks for text in each.errors]
-        verdict += [full_stop(f"Warning in {each.run}: {text}") for each in self._checks for text in each.warnings]
+        verdict += [_full_stop(f"Error in {each.run}: {text}") for each in self._checks for text in each.errors]
+        verdict += [_full_stop(f"Warning in {each.run}: {text}") for each in self._checks for text in each.warnings]
         table = Table(
             title="Runs",
             groups=["", "", *["topics"] * 2, *["depth"] * 2, *[""] * 5],
@@ -169,22 +172,17 @@ def _cells(each: RunCheck) -> list[Cell | str]:
     ]
 
 
-def full_stop(text: str) -> str:
-    """Ends a message as a sentence, unless it ends as one already."""
+def _full_stop(text: str) -> str:
     return text if text.endswith((".", "?")) else f"{text}."
 
 
 class _Rules(Record):
-    """What each run is checked against, and how it is read."""
-
     qrels: Mapping[str, Mapping[str, float]]
     max_depth: int | None
     reading: ReadingOptions
 
 
 class _Topic(Record):
-    """What is kept of one ranking."""
-
     depth: int
     ties: int
     contradicts: bool | None  # None if it has no ranks to go by.
@@ -409,3 +407,95 @@ def _check_topics(name: str, topics: Mapping[str, _Topic], reader: RunReader, ru
 
 def _topics_listed(topics: Sequence[str]) -> str:
     return f"{counted(len(topics), 'topic')} ({listed(topics, 3)})"
+
+
+class ScoresCheck(_Check):
+    """What `check_scores` found. It has a row for each column of each source, with its kind, role and a sample.
+
+    Attributes:
+        arguments: The words of a command line that state this reading outright. There are none after an error.
+        error: Why the columns could not be given their roles, or None if they could.
+    """
+
+    arguments: tuple[str, ...] = ()
+    error: str | None = None
+    _sources: Sequence[SourceReading]
+    _summary: str = ""
+    _notes_on_scores: Sequence[str] = ()
+
+    @property
+    def passed(self) -> bool:
+        """Whether the sources can be read as they are. It is also the truth value of the result."""
+        return self.error is None
+
+    def _document(self, style: Style) -> Document:
+        verdict = self._summary if self.error is None else _full_stop(f"Error: {self.error}")
+        tables = list(map(_table_of_columns, _alike(self._sources)))
+        return Document(title="Check of score files", tables=tables, verdict=[verdict])
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {"source": source.name, "column": each.name, "kind": each.kind, "role": each.role, "sample": each.sample}
+            for source in self._sources
+            for each in source.columns
+        ]
+
+    def _columns(self) -> Sequence[str]:
+        return ("source", "column", "kind", "role", "sample")
+
+    def _extras(self) -> dict[str, Any]:
+        return {"reading": self._summary, "arguments": list(self.arguments), "error": self.error}
+
+    def _method(self) -> str:
+        return f"We checked the columns of {counted(len(self._sources), 'source')} of scores"
+
+    def _notes(self) -> Sequence[str]:
+        return self._notes_on_scores
+
+
+def check_reading(read: Callable[[], Panel]) -> ScoresCheck:
+    """Calls `read`, and shows what it made of the columns or, if their roles are in doubt, how far it got."""
+    from ..formats.scores.reading import LayoutError, Reading  # A check of runs need not load it.
+
+    try:
+        panel = read()
+    except LayoutError as error:
+        return ScoresCheck(error=error.problem, _sources=error.sources)
+    reading = panel.reading or Reading()
+    words = [word for option in reading.arguments for word in _as_words(*option)]
+    measures = [measure.label for measure in panel.measures]
+    result = ScoresCheck(
+        arguments=tuple(words),
+        _sources=reading.sources,
+        _summary=reading.line or f"Read the saved scores of {listed(panel.systems)} on {listed(measures)}.",
+        _notes_on_scores=[note for note in panel.notes if note != reading.line],
+    )
+    return result.with_hint("These options say the same outright:", shlex.join(words)) if words else result
+
+
+def _as_words(flag: str, value: str | None = None) -> list[str]:
+    """Joins a value that starts with a dash to its flag, since it would otherwise be taken for another flag."""
+    if value is None:
+        return [flag]
+    return [f"{flag}={value}"] if value.startswith("-") else [flag, value]
+
+
+def _alike(sources: Sequence[SourceReading]) -> list[list[SourceReading]]:
+    """Groups the sources whose columns have the same names, kinds and roles, so that one table serves each group."""
+    groups: dict[object, list[SourceReading]] = {}
+    for source in sources:
+        layout = frozenset((each.name, each.kind, each.role) for each in source.columns)
+        groups.setdefault(layout, []).append(source)
+    return list(groups.values())
+
+
+def _table_of_columns(sources: Sequence[SourceReading]) -> Table:
+    first = sources[0]
+    names = listed((f"{each.name} ({counted(each.rows, 'row')})" for each in sources), show=str)
+    return Table(
+        title=f"Columns of {names}",
+        header=["column", "kind", "role", "sample"],
+        rows=[[each.name, each.kind, each.role or "not used", each.sample] for each in first.columns],
+        caption=f"The samples are from {first.name}." if len(sources) > 1 else "",
+        turnable=False,
+    )

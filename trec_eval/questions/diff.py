@@ -19,9 +19,8 @@ from ..render.document import Cell, Document, Table, count, decimal, difference,
 from ..scoring.naming import Repeats, scored
 from .compare.rule import compare
 from .result import Result
-from .unjudged import UNANSWERED, Unjudged, has_bounds, is_judged, top_of
+from .unjudged import UNANSWERED, Unjudged, WorkSheet, has_bounds, is_judged, read_queries, top_of
 from .wording import phrase_for_test, sentence
-from .work_sheet import WorkSheet, read_queries
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,22 +1,28 @@
 # SPDX-License-Identifier: MIT
-"""Whether unjudged documents could change a comparison of two runs, and which of them to judge first."""
+"""Unjudged documents: whether they could change a comparison of two runs, and the sheet on which to judge them."""
 
 from __future__ import annotations
 
 import pickle
+from collections.abc import Mapping
 from functools import cached_property
 from heapq import nsmallest
 from itertools import compress
 from math import log2
 
 from .._records import Record
+from ..errors import InputError, listed
+from ..formats.roles import plain
+from ..formats.scores.attributes import read_attributes
+from ..formats.tables.values import identifier
 from ..numerics.differences import RELATIVE_TOLERANCE, mean
 from ..numerics.estimate import Estimate
 from ..numerics.unjudged import least_t, ndcg_bounds, sum_bounds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
+    from collections.abc import Iterator, Sequence
+    from typing import Any
 
     from ..engine.procedure import Procedure
     from ..formats.rankings.retrieved import Retrieved
@@ -26,6 +32,7 @@ if TYPE_CHECKING:
     Grades = Mapping[str, float]
 
 _PRECISION, _NDCG = "P", "ndcg_cut"
+_TEXT_COLUMNS = ("query", "text", "query_text", "title", "question", "user_input", "description")
 
 
 class Top(Record):
@@ -35,7 +42,6 @@ class Top(Record):
     retrieved: int
 
     def documents(self) -> list[str]:
-        """Unpacks the first documents, in order."""
         documents, _ = pickle.loads(self.packed)
         return list(documents)
 
@@ -169,3 +175,32 @@ class Unjudged(Record):
             for document, lead in self._leads(topic).items():
                 # Without an ideal yet, one relevant document decides the whole topic.
                 yield bool(each.unit), -abs(lead) / (each.unit or 1), topic, document
+
+
+class WorkSheet(Record):
+    """Documents to judge, each with an empty grade. It does not tell which run found one, which could sway a judge."""
+
+    to_judge: Sequence[tuple[str, str]]  # Each topic and document, in the order to show.
+    queries: Mapping[str, str]  # By topic. Without any, the sheet has no column of text.
+
+    def columns(self) -> list[str]:
+        return ["topic", "text", "document", "grade"] if self.queries else ["topic", "document", "grade"]
+
+    def rows(self) -> list[dict[str, Any]]:
+        if not self.queries:
+            return [{"topic": topic, "document": document, "grade": None} for topic, document in self.to_judge]
+        return [
+            {"topic": topic, "text": self.queries.get(topic), "document": document, "grade": None}
+            for topic, document in self.to_judge
+        ]
+
+
+def read_queries(source: Any, columns: Mapping[str, Any], used_roles: set[str]) -> dict[str, str]:
+    """Reads each topic's query from {topic: text} or a table. `used_roles` are those that other files have had."""
+    if isinstance(source, Mapping) and all(isinstance(text, str) for text in source.values()):
+        return {identifier(topic, "topic id"): text for topic, text in source.items()}
+    table = read_attributes(source, columns=columns, used_columns=used_roles)
+    column = next((name for known in _TEXT_COLUMNS for name in table if plain(name) == plain(known)), None)
+    if column is None:
+        raise InputError(f"the topics have no column of text, such as query or text; found {listed(table)}")
+    return {topic: str(text) for (_, topic), text in table[column].items()}
