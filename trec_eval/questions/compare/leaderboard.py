@@ -9,7 +9,7 @@ from ...render.document import Cell, Document, Table, count, percent, score
 from ..result import Result
 from ..wording import cautions, conditions_setting, heading, procedure_settings, sentence, some, span
 from .exhibits import mean_interval_cell
-from .paper_table import family_phrases
+from .paper_table import family_phrases, method
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,19 +42,10 @@ class Leaderboard(Result):
         return rows(self._measures)
 
     def _settings(self) -> dict[str, Any]:
-        procedure = self._comparisons.procedure
-        return {
-            **procedure_settings(procedure, self._measures[0].overall.family_size),
-            "ci_level": 1 - procedure.alpha,
-            **conditions_setting(each.overall.sample for each in self._measures),
-        }
+        return settings(self._measures)
 
     def _method(self) -> str:
-        measures = ", ".join(each.measure.label for each in self._measures)
-        return (
-            f"All pairs of {len(self._comparisons.systems):,} systems were compared on {measures} "
-            f"({'; '.join(family_phrases(self._measures))})"
-        )
+        return method(self._comparisons, self._measures, family_phrases(self._measures))
 
     def _notes(self) -> Sequence[str]:
         return self._comparisons.notes
@@ -64,6 +55,16 @@ class Leaderboard(Result):
 
     def _appendix(self) -> list[Table]:
         return list(map(rivals_table, self._measures))
+
+
+def settings(measures: Sequence[Findings]) -> dict[str, Any]:
+    """Gives the settings that hold for all rows on these measures."""
+    first = measures[0].overall
+    return {
+        **procedure_settings(first.procedure, first.family_size),
+        "ci_level": 1 - first.procedure.alpha,
+        **conditions_setting(each.overall.sample for each in measures),
+    }
 
 
 def rows(measures: Sequence[Findings]) -> list[dict[str, Any]]:

@@ -51,6 +51,14 @@ def family_phrases(findings: Sequence[Findings], others: str = "") -> list[str]:
     return [procedure, topics_phrase(samples), *design_phrases(samples)]
 
 
+def method(comparisons: Comparisons, findings: Sequence[Findings], phrases: Sequence[str]) -> str:
+    """Words the methods sentence for these findings, without its ending."""
+    subject = f"All pairs of {len(comparisons.systems):,} systems were compared"
+    if not comparisons.all_pairs:
+        subject = f"Each system was compared with {' and with '.join(comparisons.systems[: comparisons.baselines])}"
+    return f"{subject} on {', '.join(each.measure.label for each in findings)} ({'; '.join(phrases)})"
+
+
 def _key(comparisons: Comparisons, *, arrows: bool) -> str:
     """Words the caption of the mean scores: what the marks mean, and how the systems were tested."""
     sentences = []

@@ -15,8 +15,9 @@ from ...scoring.choice import one_among
 from ...scoring.naming import unused
 from ..result import Result
 from ..wording import cautions, conditions_setting, procedure_settings
-from . import groups, leaderboard, words
+from . import leaderboard, words
 from .exhibits import details
+from .paper_table import how_tested, method
 from .rule import Pair, compare
 from .two_systems import ComparisonResult, NewCollections, comparison_result
 
@@ -206,24 +207,23 @@ class ResultsTable(Result):
             row = {**_short_row(comparison, outcome), "marker": MARKERS[outcome.direction]}
             row.update(details(comparison, comparisons.interval(outcomes, a, b, comparisons.level)))
             if self.groups and outcomes is findings.overall:
-                row.update(groups.across_columns(Pair(comparisons=comparisons, findings=findings, a=a, b=b)))
+                row.update(words.across_columns(Pair(comparisons=comparisons, findings=findings, a=a, b=b)))
             rows.append({**row, **_design_columns(comparison)})
         return rows
 
     def _method(self) -> str:
-        return words.method(self._comparisons)
+        phrases = how_tested(self._comparisons)
+        if self._comparisons.findings[0].claims_unseen:
+            phrases.append("claims about new collections rest on a t-test over their means, with Hall's correction")
+        return method(self._comparisons, self._comparisons.findings, phrases)
 
     def _notes(self) -> Sequence[str]:
-        on_groups = groups.notes(self._comparisons.listed_pairs()) if self.groups else []
+        on_groups = words.notes_on_groups(self._comparisons.listed_pairs()) if self.groups else []
         return [*self._comparisons.notes, *on_groups]
 
     def _settings(self) -> dict[str, Any]:
-        return {
-            **({"baseline": self.baselines[0]} if len(self.baselines) == 1 else {}),
-            **procedure_settings(self._comparisons.procedure, self.family_size),
-            "ci_level": self._comparisons.level,
-            **conditions_setting(each.overall.sample for each in self._comparisons.findings),
-        }
+        baseline = {"baseline": self.baselines[0]} if len(self.baselines) == 1 else {}
+        return {**baseline, **leaderboard.settings(self._comparisons.findings)}
 
     def _extras(self) -> dict[str, Any]:
         if self.baselines:
@@ -411,7 +411,6 @@ def _short_row(comparison: Comparison, outcome: Outcome) -> dict[str, Any]:
 
 
 def _design_columns(comparison: Comparison) -> dict[str, Any]:
-    """Gives the columns on the seeds or the human sample, if the scores have them."""
     sample, columns = comparison.sample, dict[str, object]()
     if sample.seed_noise:
         for role, at in (("baseline", comparison.b), ("candidate", comparison.a)):

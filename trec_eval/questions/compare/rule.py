@@ -323,7 +323,6 @@ def compare(
 
 
 def _with_baselines_first(panel: Panel, baselines: Sequence[object]) -> tuple[Panel, int]:
-    """Moves the baselines to the front of the panel's systems, and counts them."""
     first = list(dict.fromkeys(map(panel.system, baselines)))
     if not first:
         raise InputError("baselines is empty: name one, or give None for all pairs")

@@ -3,20 +3,35 @@
 
 from __future__ import annotations
 
-from ...render.document import Cell, Document, Table, interval, number, percent, pvalue
+from math import isfinite
+
+from ...render.document import Cell, Document, Table, count, decimal, interval, number, p_clause, percent, pvalue
 from ..wording import by_model, heading, sentence, some, too_few_collections, when_significant
-from . import groups, leaderboard
-from .exhibits import degrees, design_tables, interval_plots, interval_row, marked, tally, topic_plots, worst_topics
+from . import exhibits, leaderboard
+from .exhibits import interval_row, marked
 from .paper_table import how_tested, paper_table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
     from ...engine.comparison import Comparison
     from ...engine.family import Outcome
-    from ...render.plots import Plot
+    from ...render.plots import Intervals, Plot
     from .rule import Comparisons, Pair
+
+# The keys of a row that concern new collections.
+_NEW = (
+    "new_diff",
+    "new_p_raw",
+    "new_p_adj",
+    "new_ci_low",
+    "new_ci_high",
+    "prediction_low",
+    "prediction_high",
+    "new_significant",
+)
 
 
 def document(comparisons: Comparisons, markers: str | None, verdict: Sequence[str]) -> Document:
@@ -27,8 +42,9 @@ def document(comparisons: Comparisons, markers: str | None, verdict: Sequence[st
     if tests:
         tables.append(_tests_table(comparisons, tests))
     if pairs and comparisons.groups:
-        tables += groups.tables(pairs)
-    tables += design_tables([comparison for _, comparison, _ in tests], comparisons.level)
+        by_group = (_across_table(comparisons, pairs), _within_table(comparisons, pairs))
+        tables += [table for table in by_group if table.rows]
+    tables += exhibits.design_tables([comparison for _, comparison, _ in tests], comparisons.level)
     if not comparisons.all_pairs:
         title = f"Comparison with {some(comparisons.systems[: comparisons.baselines])}"
         return Document(title=title, tables=tables, verdict=verdict)
@@ -40,18 +56,6 @@ def document(comparisons: Comparisons, markers: str | None, verdict: Sequence[st
     ranked = [findings for findings in comparisons.findings if findings.order]
     tables += [leaderboard.table(findings, " ".join(ending), name_measure=several) for findings in ranked]
     return Document(title=f"All pairs of {len(comparisons.systems):,} systems", tables=tables, verdict=verdict)
-
-
-def method(comparisons: Comparisons) -> str:
-    """Words the methods sentence, without its ending."""
-    subject = f"All pairs of {len(comparisons.systems):,} systems were compared"
-    if not comparisons.all_pairs:
-        subject = f"Each system was compared with {' and with '.join(comparisons.systems[: comparisons.baselines])}"
-    measures = ", ".join(each.measure.label for each in comparisons.findings)
-    phrases = how_tested(comparisons)
-    if comparisons.findings[0].claims_unseen:
-        phrases.append("claims about new collections rest on a t-test over their means, with Hall's correction")
-    return f"{subject} on {measures} ({'; '.join(phrases)})"
 
 
 def _overall_tests(comparisons: Comparisons) -> list[tuple[Pair, Comparison, Outcome]]:
@@ -71,8 +75,8 @@ def _tests_table(comparisons: Comparisons, tests: list[tuple[Pair, Comparison, O
         if method.studentized:
             row.append(number(each.statistic))
         if with_df:
-            row.append(degrees(each))
-        rows.append([*row, pvalue(outcome.raw), pvalue(outcome.adjusted), tally(each)])
+            row.append(exhibits.degrees(each))
+        rows.append([*row, pvalue(outcome.raw), pvalue(outcome.adjusted), exhibits.tally(each)])
     scope = f"{method.interval_name} intervals are not corrected"
     if comparisons.procedure.correction.reach:
         scope = "intervals hold for all pairs at once"
@@ -93,12 +97,11 @@ def answers(comparisons: Comparisons) -> list[str]:
     if comparisons.grouping == "collection":
         return _answers_on_collections(comparisons, overall)
     if comparisons.grouping == "slice" and (pairs := comparisons.listed_pairs()):
-        return [*overall, *groups.slices_verdict(pairs)]
+        return [*overall, *_slices_verdict(pairs)]
     return overall
 
 
 def _answers_on_collections(comparisons: Comparisons, overall: list[str]) -> list[str]:
-    """Answers two questions: on these collections, and on new ones."""
     if not overall:
         return ["No two systems to be compared both have every collection, so there is no overall answer."]
     count = len(comparisons.groups)
@@ -110,7 +113,7 @@ def _answers_on_collections(comparisons: Comparisons, overall: list[str]) -> lis
         there += [leaderboard.pairs_that_differ(each, each.unseen) for each in comparisons.findings if each.unseen]
     else:
         there += _against_baselines(comparisons, unseen=True)
-    return [" ".join(here), " ".join(there), *groups.why_answers_differ(comparisons.listed_pairs())]
+    return [" ".join(here), " ".join(there), *_why_answers_differ(comparisons.listed_pairs())]
 
 
 def _in_short(comparisons: Comparisons, *, unseen: bool) -> list[str]:
@@ -164,20 +167,20 @@ def _openings(comparisons: Comparisons, baseline: str) -> dict[int, str]:
 
 def plots(comparisons: Comparisons) -> list[Plot]:
     """Plots all pairs as heat maps, or else the differences from the baselines; and any groups as forests."""
-    forests = groups.plots(comparisons.listed_pairs()) if comparisons.groups else []
+    forests = _forests(comparisons.listed_pairs()) if comparisons.groups else []
     if comparisons.all_pairs:
         return [*leaderboard.heat_maps(comparisons.findings), *forests]
     rows = []
     for pair, each, outcome in _overall_tests(comparisons):
         label = f"{pair.label}: {heading(each.sample)}"
         rows.append((each, interval_row(each, label, each.interval(comparisons.level), outcome.direction)))
-    differences = interval_plots(
+    differences = exhibits.interval_plots(
         rows,
         f"Differences from {some(comparisons.systems[: comparisons.baselines])}",
         f"Mean differences with {percent(comparisons.level)} intervals, each taken alone. Triangles are "
         f"{when_significant(comparisons.procedure)}; hollow circles are not significant.",
     )
-    return [*forests, *differences, *topic_plots([each for each, _ in rows])]
+    return [*forests, *differences, *exhibits.topic_plots([each for each, _ in rows])]
 
 
 def appendix(comparisons: Comparisons) -> list[Table]:
@@ -185,4 +188,174 @@ def appendix(comparisons: Comparisons) -> list[Table]:
     if comparisons.all_pairs:
         return list(map(leaderboard.rivals_table, comparisons.findings))
     overall = [comparison for _, comparison, _ in _overall_tests(comparisons)]
-    return worst_topics(overall, 3 if len(overall) <= 12 else 1)
+    return exhibits.worst_topics(overall, 3 if len(overall) <= 12 else 1)
+
+
+def across_columns(pair: Pair) -> dict[str, Any]:
+    """Gives the columns of an overall row on how the difference varies, and on new collections."""
+    spread, _ = pair.heterogeneity()
+    row: dict[str, Any] = {
+        "heterogeneity_pvalue": spread and spread.pvalue,
+        "i_squared": spread and spread.i_squared,
+        "tau_squared": spread and spread.tau_squared,
+    }
+    if found := pair.on_new_collections():
+        (comparison, outcome), level = found, pair.comparisons.level
+        ends = (*comparison.interval(level), *comparison.prediction_interval(level))
+        row.update(zip(_NEW, (outcome.difference, outcome.raw, outcome.adjusted, *ends, bool(outcome.direction))))
+    elif pair.findings.unseen:
+        row.update(dict.fromkeys(_NEW))
+    return row
+
+
+def _test_header(level: float) -> list[str]:
+    return ["diff", f"{percent(level)} CI", "p_raw", "p_adj"]
+
+
+def _test_cells(comparison: Comparison, outcome: Outcome, level: float) -> list[Cell]:
+    return [marked(outcome), interval(*comparison.interval(level)), pvalue(outcome.raw), pvalue(outcome.adjusted)]
+
+
+def _spread_cells(pair: Pair) -> list[Cell]:
+    spread, _ = pair.heterogeneity()
+    return [Cell(text=f"{spread.i_squared:.0%}"), pvalue(spread.pvalue)] if spread else [Cell(text="undefined")] * 2
+
+
+def _across_table(comparisons: Comparisons, pairs: list[Pair]) -> Table:
+    kind, level = comparisons.grouping, comparisons.level
+    rows: list[list[Cell | str]] = []
+    for pair in pairs:
+        names = [pair.label, pair.findings.measure.label]
+        if found := pair.on_new_collections():
+            comparison, outcome = found
+            prediction = interval(*comparison.prediction_interval(level))
+            rows.append([*names, *_test_cells(comparison, outcome, level), prediction, *_spread_cells(pair)])
+        elif pair.overall():
+            rows.append([*names, *_spread_cells(pair)])
+    title, tests = f"Does the gain differ between {kind}s?", []
+    caption = (
+        f"I²: the share of the variation between {kind}s that is beyond chance. p_het: Welch's test that the true "
+        "difference is the same in all, not corrected."
+    )
+    if pairs[0].findings.claims_unseen:
+        title, tests = "New collections", [*_test_header(level), f"{percent(level)} prediction"]
+        caption = (
+            "A t-test on the collections' mean differences, with Hall's correction for skew, as a family of its own. "
+            f"The prediction is for one more collection. {caption}"
+        )
+    header = [comparisons.pair_heading, "measure", *tests, "I²", "p_het"]
+    return Table(title=title, header=header, rows=rows, caption=caption)
+
+
+def _within_table(comparisons: Comparisons, pairs: list[Pair]) -> Table:
+    kind, level = comparisons.grouping, comparisons.level
+    with_shares = kind == "collection"
+    rows: list[list[Cell | str]] = []
+    for pair in pairs:
+        shares = pair.variance_shares() if with_shares and pair.overall() else {}
+        for name, comparison, outcome in pair.in_groups():
+            row: list[Cell | str] = [pair.label, pair.findings.measure.label, name, count(comparison.sample.size)]
+            row += _test_cells(comparison, outcome, level)
+            if with_shares:
+                row.append(Cell(text="-" if shares.get(name) is None else f"{shares[name]:.0%}"))
+            rows.append(row)
+    header = [comparisons.pair_heading, "measure", kind, "topics", *_test_header(level)]
+    return Table(
+        title=f"By {kind}",
+        header=[*header, "variance share"] if with_shares else header,
+        rows=rows,
+        caption=f"Tests within {kind}s are a family of their own. Significant in one and not in another does not "
+        "show that they differ.",
+    )
+
+
+def notes_on_groups(pairs: list[Pair]) -> list[str]:
+    """Names the groups in which some difference does not vary."""
+    flat = dict.fromkeys(name for pair in pairs for name in pair.heterogeneity()[1])
+    if not flat:
+        return []
+    effect = "undefined" if pairs[0].comparisons.grouping == "collection" else "tested without them"
+    return [f"Some differences do not vary within {some(flat)}, so their heterogeneity is {effect}."]
+
+
+def _why_answers_differ(pairs: list[Pair]) -> list[str]:
+    """Explains the first pair that is significant on these collections and not for new ones."""
+    for pair in pairs:
+        overall, unseen = pair.overall(), pair.on_new_collections()
+        if not (overall and unseen):
+            continue
+        (comparison, here), (_, there) = overall, unseen
+        if here.direction and not there.direction:
+            ordered = sorted((outcome.difference, name) for name, _, outcome in pair.in_groups())
+            lowest, highest = (f"{decimal(value, '+')} ({name})" for value, name in (ordered[0], ordered[-1]))
+            return [
+                f"The answers differ because the first rests on {comparison.sample.size:,} topics, and the second on "
+                f"only {len(ordered):,} collections. For {pair.label} on {pair.findings.measure.label}, their "
+                f"differences range from {lowest} to {highest}, so {p_clause(here.adjusted)} here but "
+                f"{p_clause(there.adjusted)} for new ones."
+            ]
+    return []
+
+
+def _slices_verdict(pairs: list[Pair]) -> list[str]:
+    """Names any slice that lost significantly, and says whether the gain differs between slices."""
+    procedure, sentences = pairs[0].comparisons.procedure, []
+    lost = [
+        f"{pair.label} in {name} ({pair.findings.measure.label})"
+        for pair in pairs
+        for name, _, outcome in pair.in_groups()
+        if outcome.gain < 0
+    ]
+    if lost:
+        sentences.append(f"Significantly worse within a slice: {some(lost)}.")
+    spreads = [(pair, spread) for pair in pairs if (spread := pair.heterogeneity()[0])]
+    varying = [
+        f"{pair.label} ({pair.findings.measure.label}, {p_clause(spread.pvalue)})"
+        for pair, spread in spreads
+        if procedure.rejects(spread.pvalue)
+    ]
+    if varying:
+        sentences.append(f"The gain differs between slices, before any correction: {some(varying)}.")
+    elif spreads:
+        sentences.append("The gain is not shown to differ between slices.")
+    return sentences
+
+
+def _forests(pairs: list[Pair]) -> list[Plot]:
+    """Makes forest plots of the first few pairs. Those of one measure share a scale."""
+    forests, ends = list(map(_forest, pairs[: exhibits.MOST_PLOTS])), dict[str, list[float]]()
+    for pair, forest in zip(pairs, forests):
+        values = (value for row in forest.rows for value in (row.low, row.estimate, row.high))
+        ends.setdefault(pair.findings.measure.label, [0.0]).extend(filter(isfinite, values))
+    shared = (ends[pair.findings.measure.label] for pair in pairs)
+    return exhibits.first_of(
+        [forest.replace(span=(min(each), max(each))) for forest, each in zip(forests, shared)], len(pairs)
+    )
+
+
+def _forest(pair: Pair) -> Intervals:
+    from ...render.plots import Intervals
+
+    comparisons = pair.comparisons
+    names, level, kind = comparisons.systems, comparisons.level, comparisons.grouping
+    rows = [
+        interval_row(comparison, f"{name} ({comparison.sample.size:,})", comparison.interval(level), outcome.direction)
+        for name, comparison, outcome in pair.in_groups()
+    ]
+    overall = "These collections" if kind == "collection" else "All topics"
+    for label, found in ((overall, pair.overall()), ("New collections", pair.on_new_collections())):
+        if found:
+            comparison, outcome = found
+            rows.append(interval_row(comparison, label, comparison.interval(level), outcome.direction, "diamond"))
+    if found := pair.on_new_collections():
+        comparison, _ = found
+        rows.append(interval_row(comparison, "One more collection", comparison.prediction_interval(level), shape="bar"))
+    return Intervals(
+        name="forest" if kind == "collection" else "slices",
+        title=f"{names[pair.a]} minus {names[pair.b]}: {heading(pair.findings.overall.sample)}",
+        caption=f"Mean differences by {kind} (topics), with {percent(level)} intervals, each taken alone. "
+        f"Diamonds span the overall intervals. Filled marks are {when_significant(comparisons.procedure)}."
+        + (" The bar is a prediction interval." if found else ""),
+        rows=rows,
+        axis="Mean difference",
+    )
