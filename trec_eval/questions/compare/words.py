@@ -328,9 +328,8 @@ def _forests(pairs: list[Pair]) -> list[Plot]:
         values = (value for row in forest.rows for value in (row.low, row.estimate, row.high))
         ends.setdefault(pair.findings.measure.label, [0.0]).extend(filter(isfinite, values))
     shared = (ends[pair.findings.measure.label] for pair in pairs)
-    return exhibits.first_of(
-        [forest.replace(span=(min(each), max(each))) for forest, each in zip(forests, shared)], len(pairs)
-    )
+    scaled = [forest.replace(span=(min(each), max(each))) for forest, each in zip(forests, shared)]
+    return exhibits.first_of(scaled, len(pairs))
 
 
 def _forest(pair: Pair) -> Intervals:
