@@ -13,6 +13,7 @@ from ..errors import InputError, listed, quoted
 from ..formats.scores.score_column import ScoreColumn, Topics, by_topic, checked_scores, filled_cells, in_pairing_order
 from ..formats.tables.values import identifier
 from ..measures.spelling import Measure, recognised, spelled
+from ..numerics.differences import span
 from ..scoring import choice
 from ..scoring.naming import repeats_of
 from .panel import Panel, Part
@@ -119,9 +120,8 @@ def directed(panel: Panel, better: object) -> Panel:
 
 
 def _within_unit(panel: Panel, measure: Measure) -> bool:
-    """Tells whether all the scores on a measure lie from 0 to 1."""
     columns = (cells.values() for *_, cells in panel.cells(measure) if cells)
-    return all(min(each) >= 0 and max(each) <= 1 for each in columns)
+    return all(low >= 0 and high <= 1 for low, high in map(span, columns))
 
 
 def entry_from_memory(system: str, seed: str, measure: Measure, column: Any) -> Entry:
@@ -239,7 +239,6 @@ def join(panels: Mapping[str, Panel], weights: Any) -> Panel:
 
 
 def _weighted_parts(panels: Mapping[str, Panel], weights: Any) -> list[Part]:
-    """Gives each panel's only collection its name and its weight."""
     if weights is not None and not hasattr(weights, "items"):
         raise InputError(f"weights must map collections to numbers; got {quoted(weights)}")
     given = {} if weights is None else {str(name): weight for name, weight in weights.items()}

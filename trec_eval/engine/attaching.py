@@ -73,7 +73,6 @@ def _local(values: Mapping[tuple[str, str], object], collection: str) -> dict[st
 
 
 def _column_named(part: Part, name: str) -> str | None:
-    """Finds an attribute by its exact name, or else by its plain spelling."""
     if name in part.attributes:
         return name
     return next((each for each in part.attributes if plain(each) == plain(name)), None)
@@ -125,7 +124,6 @@ def _look_up(part: Part, given: Any, role: str) -> Callable[[str], object]:
 
 
 def _with_role(part: Part, role: str, look_up: Callable[[str], object], where: str) -> Part:
-    """Gives every topic of a collection its slice, cluster or weight."""
     field, convert = _ROLES[role]
     values = {topic: look_up(topic) for topic in part.all_topics()}
     if lacking := [topic for topic, value in values.items() if _is_empty(value)]:

@@ -219,7 +219,6 @@ def _test_tile(shared: tuple[PairedTest, Sequence[Hypotheses]], tile: _Tile) -> 
 
 
 def _plain_caution(differences: Differences, test: PairedTest) -> Note | None:
-    """Finds a reason to trust the test of plain scores less."""
     if not differences.sd and differences.mean and test.method.studentized:
         return _CONSTANT
     fewest = test.method.fewest_differing
@@ -229,7 +228,6 @@ def _plain_caution(differences: Differences, test: PairedTest) -> Note | None:
 
 
 def _design_caution(sample: Sample, pair: Pair, estimate: Estimate) -> Note | None:
-    """Finds a reason to trust the test of an estimate less."""
     is_constant = estimate.mean and not estimate.standard_error
     if sample.of_collections:
         return note("constant_on_collections") if is_constant and sample.backs_claims else None
@@ -242,7 +240,6 @@ def _design_caution(sample: Sample, pair: Pair, estimate: Estimate) -> Note | No
 
 
 def _warned(reason: Note) -> str:
-    """Warns of a caution, and returns its note."""
     warn(str(reason))
     return note("caution", reason=reason)
 

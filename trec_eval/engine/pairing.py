@@ -68,7 +68,6 @@ class _Pairing:
         return stratum.replace(human=self._human(part.human, stratum)) if part.human else stratum
 
     def _lined_up(self, part: Part, *, is_human: bool) -> Stratum:
-        """Puts each system's scores in the order of the topics that can be used."""
         tables = self._tables(part)
         topics, gaps = self._settle_gaps(part, tables, self._weighted_topics(part), is_human)
         unanswered = {at: part.unanswered.get(self._panel.systems[at], frozenset()) for at in tables}
@@ -112,7 +111,6 @@ class _Pairing:
         return part.name if len(self._panel.parts) > 1 else None
 
     def _weighted_topics(self, part: Part) -> Sequence[str]:
-        """Lists the topics, less any of weight 0."""
         topics = part.topics[self._measure.identity]
         if part.weights is None or all(map(part.weights.__getitem__, topics)):
             return topics
@@ -214,7 +212,6 @@ def _one_assessor(repeated: Repeated) -> Repeated:
 
 
 def _gaps_to_fill(short: Sequence[tuple[int, str, ScoreColumn]], topics: Sequence[str]) -> dict[int, set[str]]:
-    """Collects, for each system, the topics that any of its seeds lacks."""
     if len(short) * len(topics) > MAX_FILLED_CELLS:
         raise InputError(f"filling this table with zeros would pass the limit of {MAX_FILLED_CELLS:,} cells")
     wanted = set(topics)

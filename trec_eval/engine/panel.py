@@ -50,7 +50,6 @@ class Part(Record):
     human: Part | None = None  # Scores by human judgments, on a sample of the topics.
 
     def all_topics(self) -> list[str]:
-        """Lists the topics of any measure, in pairing order."""
         listings = list({id(topics): topics for topics in self.topics.values()}.values())  # Measures share theirs.
         return list(listings[0]) if len(listings) == 1 else in_pairing_order(set().union(*listings))
 
@@ -66,7 +65,6 @@ class Part(Record):
         )
 
     def narrowed(self, systems: Sequence[str], measures: Sequence[Measure]) -> Part:
-        """Drops the scores of all other systems and measures."""
         present = [measure.identity for measure in measures if measure.identity in self.scores]
         kept = set(systems)
         return self.replace(

@@ -83,7 +83,6 @@ class RunScores(Record):
         return {topic: row[position] for topic, row in self.rows.items()}
 
     def restricted(self, measures: Sequence[Measure]) -> RunScores:
-        """Keeps only these measures, in this order."""
         columns = [self.column(measure).values() for measure in measures if measure.definition.summary != "run"]
         rows = dict(zip(self.rows, zip(*columns))) or dict.fromkeys(self.rows, ())
         return self.replace(measures=without_functions(measures), rows=rows)
