@@ -31,8 +31,8 @@ if TYPE_CHECKING:
     from .questions.catalog_help import explain_measures as explain_measures
     from .questions.catalog_help import parse_measures as parse_measures
     from .questions.check import RunChecks as RunChecks
+    from .questions.check import ScoresCheck as ScoresCheck
     from .questions.check import check_runs as check_runs
-    from .questions.check_scores import ScoresCheck as ScoresCheck
     from .questions.compare.results_table import AllPairsMatrix as AllPairsMatrix
     from .questions.compare.results_table import MultiComparisonTable as MultiComparisonTable
     from .questions.compare.results_table import ResultsTable as ResultsTable
@@ -56,8 +56,7 @@ else:
             "_tasks": "report_progress",
             "questions.agree": "Agreement",
             "questions.audit": "Audit",
-            "questions.check": "RunChecks check_runs",
-            "questions.check_scores": "ScoresCheck",
+            "questions.check": "RunChecks ScoresCheck check_runs",
             "questions.compare.two_systems": "ComparisonResult compare_scores",
             "demo": "demo_scores write_demo",
             "questions.diff": "RunDiff UnjudgedBounds",

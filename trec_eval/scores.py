@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from .questions.argument_types import Better, ByTopic, Frame, Margin, Measure, Measures, Source, Worst
     from .questions.audit import Audit
-    from .questions.check_scores import ScoresCheck
+    from .questions.check import ScoresCheck
     from .questions.compare.results_table import AllPairsMatrix, MultiComparisonTable, ResultsTable
     from .questions.gate.result import GateResult
     from .questions.power import PowerPlan
@@ -208,12 +208,14 @@ class Scores(PlainScores):
         9.0
         """
         from .engine.attaching import designed
-        from .formats.scores.attributes import read_attributes
+        from .formats.options import reading_options
+        from .formats.scores.attributes import TopicTable, read_topic_table
 
         if table is None and columns:
             raise InputError("columns names those of a table of topics, but there is none")
-        used: set[str] = set()
-        held = {} if table is None else read_attributes(table, columns=columns, used_columns=used, encoding=encoding)
+        options = reading_options(columns=columns, encoding=encoding)
+        read = TopicTable() if table is None else read_topic_table(table, options)
+        held = read.attributes
         if by is None and cluster is None and weight is None:
             known = {name.lower(): name for name in held}
             by, cluster, weight = map(known.get, ("slice", "cluster", "weight"))
@@ -222,7 +224,7 @@ class Scores(PlainScores):
                 raise InputError(f"say what the topics have: by, cluster or weight (--by, --cluster, --weight){found}")
         panel = designed(self.panel, held, by=by, cluster=cluster, weight=weight)
         if panel.reading:
-            panel = panel.replace(reading=panel.reading.replace(used_roles=panel.reading.used_roles | used))
+            panel = panel.replace(reading=panel.reading.replace(used_roles=panel.reading.used_roles | read.used_roles))
         return Scores(panel)
 
     def with_human(self, human_scores: Scores | ScoreTable) -> Scores:
@@ -553,6 +555,6 @@ def check_scores(sources: Source, measures: Measures | None = None, **options: A
     >>> result.passed, "topic=id" in result.arguments
     (True, True)
     """
-    from .questions.check_scores import check_reading
+    from .questions.check import check_reading
 
     return check_reading(lambda: Scores.read(sources, measures, **options).panel)
