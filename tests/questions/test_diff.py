@@ -310,3 +310,10 @@ def test_a_diff_and_its_bounds_pickle_and_compare():
         copy = pickle.loads(pickle.dumps(each))
         assert (copy, str(copy)) == (each, str(each))
     assert result == diff() != diff(max_grade=3)
+
+
+def test_queries_are_read_in_the_encoding_of_the_other_files(tmp_path):
+    queries = tmp_path / "queries.tsv"
+    queries.write_text("lost\tcafé\nwon\tthé\n", encoding="cp1252")
+    result = Evaluator(QRELS, "RR", encoding="cp1252").diff(OLD, NEW, queries=queries)
+    assert result.topics["lost"].query == "café"

@@ -12,7 +12,6 @@ from .._records import ReadOnlyDict, Record
 from ..engine.assembly import from_runs
 from ..engine.procedure import checked_procedure
 from ..errors import InputError, counted, listed, quoted, suggestion
-from ..formats.rankings.runs_and_qrels import column_names
 from ..formats.tables.values import identifier
 from ..numerics.differences import RELATIVE_TOLERANCE, largest, mean
 from ..render.document import Cell, Document, Table, count, decimal, difference, interval, p_clause, score
@@ -382,7 +381,8 @@ def _known_topics(topics: object, qrels: Mapping[str, object]) -> list[str]:
 
 def _query_texts(source: Any, scorer: RunScorer) -> dict[str, str]:
     qrels = scorer.judgments.qrels
-    texts = read_queries(source, column_names(scorer.reading), scorer.used_roles)
+    texts, used_roles = read_queries(source, scorer.reading)
+    scorer.used_roles.update(used_roles)
     if qrels.keys().isdisjoint(texts):
         found = f"the queries are for {listed(texts, 3) or 'none'}, and the qrels for {listed(qrels, 3)}"
         raise InputError(f"no judged topic has a query: {found}")

@@ -13,7 +13,7 @@ from math import log2
 from .._records import Record
 from ..errors import InputError, listed
 from ..formats.roles import plain
-from ..formats.scores.attributes import read_attributes
+from ..formats.scores.attributes import read_topic_table
 from ..formats.tables.values import identifier
 from ..numerics.differences import RELATIVE_TOLERANCE, mean
 from ..numerics.estimate import Estimate
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..engine.procedure import Procedure
+    from ..formats.options import ReadingOptions
     from ..formats.rankings.retrieved import Retrieved
     from ..measures.scorer import Scorer
     from ..measures.spelling import Measure
@@ -195,12 +196,13 @@ class WorkSheet(Record):
         ]
 
 
-def read_queries(source: Any, columns: Mapping[str, Any], used_roles: set[str]) -> dict[str, str]:
-    """Reads each topic's query from {topic: text} or a table. `used_roles` are those that other files have had."""
+def read_queries(source: Any, options: ReadingOptions) -> tuple[dict[str, str], frozenset[str]]:
+    """Reads each topic's query from {topic: text} or a table, and tells which of the user's column roles it used."""
     if isinstance(source, Mapping) and all(isinstance(text, str) for text in source.values()):
-        return {identifier(topic, "topic id"): text for topic, text in source.items()}
-    table = read_attributes(source, columns=columns, used_columns=used_roles)
+        return {identifier(topic, "topic id"): text for topic, text in source.items()}, frozenset()
+    found = read_topic_table(source, options)
+    table = found.attributes
     column = next((name for known in _TEXT_COLUMNS for name in table if plain(name) == plain(known)), None)
     if column is None:
         raise InputError(f"the topics have no column of text, such as query or text; found {listed(table)}")
-    return {topic: str(text) for (_, topic), text in table[column].items()}
+    return {topic: str(text) for (_, topic), text in table[column].items()}, found.used_roles
