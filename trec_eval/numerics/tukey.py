@@ -12,8 +12,8 @@ from random import Random
 from .._tasks import resample_batches
 from .differences import RELATIVE_TOLERANCE, largest
 from .distributions import log_sd_weight, normal_cdf, solve_positive
+from .resampling.bitsums import integers, units_per_score
 from .resampling.draws import indices
-from .resampling.lattice import integers, units_per_score
 from .squares import sums_of_squares
 
 TYPE_CHECKING = False

@@ -18,16 +18,13 @@ from ..distributions import t_critical
 from ..estimate import Estimate, summed
 from ..one_mean import FEWEST_COLLECTIONS, with_skew
 from ..squares import sums_of_squares
-from .facets import ASSESSORS, CROSSED, NESTED
-from .linear import dot
-from .two_way import FTest, TwoWay, f_test, huynh_feldt, in_rows
+from .two_way import ASSESSORS, CROSSED, NESTED, Design, FTest, TwoWay, dot, f_test, huynh_feldt, in_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping, Sequence
 
-    from .facets import Design
-    from .two_way import TwoWay
+    from .two_way import Design, TwoWay
 
 
 # With fewer, the test of the systems errs too often on real scores.

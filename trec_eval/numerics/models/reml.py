@@ -22,14 +22,13 @@ from ...errors import InputError, UnknownName, listed, quoted
 from ..differences import RELATIVE_TOLERANCE, largest, mean, norm
 from ..estimate import Estimate
 from ..one_mean import UNBOUNDED, are_binary, proportion_interval, skew_of_mean, skewed_interval
-from .linear import Equations, Layout, dot
-from .two_way import FTest, f_test, greenhouse_geisser
+from ..resampling.bitsums import count_bits
+from .two_way import Design, FTest, dot, f_test, greenhouse_geisser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
-    from .facets import Design
 
 MAX_SMALLER_SIDE = 500
 _NO_TOPIC_VARIANCE = -60.0  # A rho at which exp(rho) vanishes beside 1.
@@ -65,7 +64,7 @@ class Contrast(Record):
 class _Scores:
     def __init__(self, columns: Sequence[Mapping[tuple[str, ...], float]], topics: Sequence[tuple[str, ...]]) -> None:
         positions = {topic: at for at, topic in enumerate(topics)}
-        self.layout = Layout([list(map(positions.__getitem__, column)) for column in columns], len(topics))
+        self.layout = _Layout([list(map(positions.__getitem__, column)) for column in columns], len(topics))
         self.means = [mean(list(column.values())) for column in columns]
         # Centring each system changes only its own estimate, and spares the sums below much cancellation.
         self.centred: list[dict[int, float]] = [{} for _ in topics]  # Each topic's scores, by system.
@@ -83,7 +82,7 @@ class _Scores:
 
 class _Fit:
     def __init__(self, scores: _Scores, rho: float) -> None:
-        self.equations = Equations(scores.layout, exp(-rho))
+        self.equations = _Equations(scores.layout, exp(-rho))
         self.shifts, self.topic_effects = self.equations.solve([0.0] * len(scores.means), scores.topic_sums)
         self.squares = max(scores.squares - dot(self.topic_effects, scores.topic_sums), 1e-300)
         log_determinant = self.equations.log_determinant + len(self.topic_effects) * rho
@@ -246,3 +245,86 @@ class MixedFit(Frozen):
         signal = fsum((estimate - centre) ** 2 for estimate in self._estimates)
         df1 = df * greenhouse_geisser(own, df)
         return f_test(signal, noise, df1, df1 * (topics - 1))
+
+
+def _cholesky(matrix: Sequence[Sequence[float]]) -> list[list[float]]:
+    """Returns the rows of the lower Cholesky factor. Only the lower triangle is read."""
+    lower: list[list[float]] = []
+    for values in matrix:
+        row = _forward(lower, values)
+        row.append(sqrt(values[len(row)] - dot(row, row)))
+        lower.append(row)
+    return lower
+
+
+def _forward(lower: Sequence[Sequence[float]], right: Sequence[float]) -> list[float]:
+    solution: list[float] = []
+    for row, value in zip(lower, right):
+        solution.append((value - dot(row, solution)) / row[-1])
+    return solution
+
+
+class _Layout:
+    """Records which cells are present: the positions of each system's topics, and of each topic's systems."""
+
+    def __init__(self, by_system: Sequence[Sequence[int]], topics: int) -> None:
+        by_topic: list[list[int]] = [[] for _ in range(topics)]
+        for system, positions in enumerate(by_system):
+            for topic in positions:
+                by_topic[topic].append(system)
+        self.system_counts, self.topic_counts = list(map(len, by_system)), list(map(len, by_topic))
+        self.flipped = len(by_system) > topics
+        self.many = by_system if self.flipped else by_topic
+        self.few = by_topic if self.flipped else by_system
+        # For each two of the few: how many of the many link them, by how many cells those have.
+        groups: dict[int, list[int]] = {}
+        for at, positions in enumerate(self.many):
+            groups.setdefault(len(positions), []).append(at)
+        self.sizes = list(groups)
+        alike = [_mask(positions, len(self.many)) for positions in groups.values()]
+        masks = [_mask(positions, len(self.many)) for positions in self.few]
+        self.links = [
+            [[count_bits(mask & other & group) for group in alike] for other in masks[: at + 1]]
+            for at, mask in enumerate(masks)
+        ]
+
+
+def _mask(positions: Sequence[int], size: int) -> int:
+    digits = bytearray(b"0" * size)
+    for position in positions:
+        digits[position] = ord("1")
+    return int(digits, 2)
+
+
+class _Equations:
+    """Holds Henderson's mixed-model equations, with `ridge` = residual variance / topic variance.
+
+    Both diagonal blocks are diagonal matrices, so the larger is eliminated and only a matrix of the
+    smaller side is factored.
+    """
+
+    def __init__(self, layout: _Layout, ridge: float) -> None:
+        self._layout = layout
+        systems, topics = list(map(float, layout.system_counts)), [count + ridge for count in layout.topic_counts]
+        self._many, few = (systems, topics) if layout.flipped else (topics, systems)
+        inverses = [-1 / (size if layout.flipped else size + ridge) for size in layout.sizes]
+        schur = [[dot(counts, inverses) for counts in row] for row in layout.links]
+        for row, diagonal in zip(schur, few):
+            row[-1] += diagonal
+        self._lower = _cholesky(schur)
+        # The transposed factor, reversed so that it is lower triangular too.
+        self._upper = [[row[at] for row in reversed(self._lower[at:])] for at in reversed(range(len(few)))]
+        self.log_determinant = fsum(map(log, self._many)) + 2 * fsum(log(row[-1]) for row in self._lower)
+
+    def solve(self, systems: Sequence[float], topics: Sequence[float]) -> tuple[list[float], list[float]]:
+        """Returns the system and topic parts of the solution, from those of the right-hand side."""
+        layout = self._layout
+        many, few = (systems, topics) if layout.flipped else (topics, systems)
+        shares = [value / diagonal for value, diagonal in zip(many, self._many)]
+        reduced = [value - fsum(map(shares.__getitem__, cells)) for value, cells in zip(few, layout.few)]
+        small = _forward(self._upper, _forward(self._lower, reduced)[::-1])[::-1]
+        large = [
+            share - fsum(map(small.__getitem__, cells)) / diagonal
+            for share, cells, diagonal in zip(shares, layout.many, self._many)
+        ]
+        return (large, small) if layout.flipped else (small, large)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Analyses the variance of score = system + topic.
+"""Holds the design of a table of scores, and analyses its variance as score = system + topic.
 
 Epsilon is the share of its degrees of freedom that an F test keeps when some differences vary more than others.
 """
@@ -7,23 +7,87 @@ Epsilon is the share of its degrees of freedom that an F test keeps when some di
 from __future__ import annotations
 
 from array import array
-from itertools import combinations
+from itertools import combinations, islice, product
 from math import comb, fsum, inf
+from operator import mul
 from random import Random
 
 from ..._records import Record
+from ...errors import InputError, quoted
 from ..differences import RELATIVE_TOLERANCE, largest, mean
 from ..distributions import f_tail
 from ..squares import sums_of_squares
-from .linear import dot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
 
-    from .facets import Design
 
 MOST_PAIRS = comb(500, 2)
+CROSSED, ASSESSORS, NESTED = "system x topic", "system x topic x assessor", "topics nested in collections"
+_SMALLEST = 1e-130
+
+
+class Design:
+    """Holds `scores[system][unit]`, where a unit is (topic,), (topic, assessor) or (topic, collection).
+
+    `units` lists them all, those without any score too. `facet` names their second part, if they have one.
+    `bounds` are the least and the most that the measure can score.
+    """
+
+    def __init__(
+        self,
+        scores: Mapping[str, Mapping[tuple[str, ...], float]],
+        units: Sequence[tuple[str, ...]],
+        facet: str | None,
+        bounds: tuple[float, float],
+    ) -> None:
+        self.scores, self.units, self.bounds = scores, units, bounds
+        self.name = {None: CROSSED, "assessor": ASSESSORS, "collection": NESTED}[facet]
+        self.facets = ["system", "topic", *filter(None, [facet])]
+        self.levels = [list(scores), *(list(dict.fromkeys(level)) for level in zip(*units))]
+        for system, column in scores.items():
+            if not column:
+                raise InputError(f"system {quoted(system)} has no scores")
+        for position, name in enumerate(self.facets):
+            found = len(self.levels[position]) if scores else 0
+            if found < 2:
+                raise InputError(f"a model needs at least two {name}s; the scores have {found}")
+        if 0 < max(largest(list(column.values())) for column in scores.values()) < _SMALLEST:
+            raise InputError(f"the scores are all below {_SMALLEST:g} in size, too small to square; rescale them")
+
+    @property
+    def empty_cells(self) -> int:
+        return len(self.scores) * len(self.units) - sum(map(len, self.scores.values()))
+
+    def require_crossed(self, model: str) -> None:
+        if self.name != CROSSED:
+            raise InputError(f"{model} handles {CROSSED} only, not {self.name}; generalizability handles that design")
+
+    def _complete(self, units: Sequence[tuple[str, ...]]) -> list[float]:
+        values: list[float] = []
+        for system, column in self.scores.items():
+            try:
+                values += map(column.__getitem__, units)
+            except KeyError as lacking:
+                levels = zip(self.facets, (system, *lacking.args[0]))
+                place = ", ".join(f"{facet} {quoted(level)}" for facet, level in levels)
+                advice = "mixed_model allows missing cells" if self.name == CROSSED else "every system needs them all"
+                problem = f"an unbalanced {self.name} design is not handled; {advice}"
+                raise InputError(f"no score for {place}: {problem}") from None
+        return values
+
+    def crossed(self) -> tuple[list[float], list[int]]:
+        """Returns all scores with the last facet varying fastest, and each facet's size."""
+        units = islice(product(*self.levels[1:]), len(self.units) + 1)  # One more is enough to show a gap.
+        return self._complete(list(units)), list(map(len, self.levels))
+
+    def by_collection(self) -> list[list[float]]:
+        """Returns each collection's scores, one system after another."""
+        members: dict[str, list[tuple[str, ...]]] = {}
+        for unit in self.units:
+            members.setdefault(unit[1], []).append(unit)
+        return list(map(self._complete, members.values()))
 
 
 class Effect(Record):
@@ -145,3 +209,8 @@ def huynh_feldt(epsilon: float, df: int, sample_size: int) -> float:
     if spare < 1e-9:  # Zero but for rounding, as in every sample of two.
         return 1.0
     return min((sample_size * dimensions - 2) / (df * spare), 1.0)
+
+
+def dot(a: Sequence[float], b: Sequence[float]) -> float:
+    """Returns the dot product, over the shorter of the two vectors."""
+    return fsum(map(mul, a, b))

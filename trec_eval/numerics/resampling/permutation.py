@@ -14,8 +14,7 @@ from itertools import compress
 from random import Random
 
 from ..._tasks import resample_batches
-from .bitsums import Sums, count_bits
-from .lattice import integers, units_per_score
+from .bitsums import Sums, count_bits, integers, units_per_score
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

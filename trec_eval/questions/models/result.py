@@ -7,10 +7,9 @@ from collections.abc import Mapping
 
 from ..._checks import one_of, probability
 from ...errors import UnknownName, listed, quoted
-from ...numerics.models.facets import CROSSED
 from ...numerics.models.reliability import components
 from ...numerics.models.reml import MixedFit
-from ...numerics.models.two_way import Effect, FTest, effects
+from ...numerics.models.two_way import CROSSED, Effect, FTest, effects
 from ...render.document import Document
 from ..result import Result
 from ..wording import Subject
@@ -23,9 +22,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ...engine.panel import Panel
-    from ...numerics.models.facets import Design
     from ...numerics.models.reliability import Components, Reliability, TopicsNeeded
     from ...numerics.models.reml import Contrast
+    from ...numerics.models.two_way import Design
     from ...render.report import Style
 
 

@@ -7,8 +7,8 @@ from itertools import chain, repeat
 
 from ...engine.panel import ASSESSORS, COLLECTIONS
 from ...errors import InputError, quoted
-from ...numerics.models.facets import CROSSED, Design
 from ...numerics.models.reml import MAX_SMALLER_SIDE
+from ...numerics.models.two_way import CROSSED, Design
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from __future__ import annotations
 from math import fsum
 
 from ...errors import counted
-from ...numerics.models.facets import ASSESSORS, CROSSED, NESTED
 from ...numerics.models.reliability import FEWEST
 from ...numerics.models.reml import MAX_SMALLER_SIDE
+from ...numerics.models.two_way import ASSESSORS, CROSSED, NESTED
 from ...render.document import Cell, Document, Table, count, decimal, interval, number, p_clause, percent, pvalue, score
 
 TYPE_CHECKING = False
@@ -16,10 +16,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
     from typing import Any
 
-    from ...numerics.models.facets import Design
     from ...numerics.models.reliability import Components, Reliability, TopicsNeeded
     from ...numerics.models.reml import MixedFit
-    from ...numerics.models.two_way import Effect, FTest
+    from ...numerics.models.two_way import Design, Effect, FTest
 
 _POPULATIONS = {CROSSED: "", ASSESSORS: " over topics and assessors like these", NESTED: " over collections like these"}
 _TARGETS = (0.9, 0.95)
