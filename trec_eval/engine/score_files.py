@@ -12,8 +12,7 @@ from ..formats.options import ReadingOptions
 from ..formats.roles import check_roles, idle_column
 from ..formats.scores.attributes import beside_scores
 from ..formats.scores.layout import find_layout
-from ..formats.scores.log import Log
-from ..formats.scores.names import MeasureNames
+from ..formats.scores.log import Log, MeasureNames
 from ..formats.scores.opening import SavedResult, cut_scores, describe, open_source
 from ..formats.scores.unheaded import is_one_source
 from ..formats.tables.source import is_file

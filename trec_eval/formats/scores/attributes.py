@@ -11,7 +11,7 @@ from itertools import repeat
 from ..._records import Record
 from ...errors import InputError, listed, quoted
 from ..roles import Roles, option
-from ..tables import delimited, finding, headers, objects
+from ..tables import delimited, finding, objects
 from ..tables.column import check_marks
 from ..tables.sheet import Sheet
 from ..tables.source import Source, is_file
@@ -110,8 +110,8 @@ def _text(source: Source, roles: Roles) -> Table:
     is_header = "topic" in roles.among(first) and not any(map(str.isdigit, first[0]))
     if not is_header and all(text.count("\t") == 1 for _, text in head):
         return delimited.table(source, "\t", ["topic", "text"], 1, named=False)
-    mark = next(filter(line.__contains__, headers.DELIMITERS), " ")
-    return headers.table(source, roles) or delimited.table(
+    mark = next(filter(line.__contains__, delimited.DELIMITERS), " ")
+    return delimited.table_below_header(source, roles) or delimited.table(
         source, mark, delimited.cells(line, mark), first_number + 1, named=True
     )
 

@@ -14,8 +14,7 @@ from operator import ne
 from ..._records import Record
 from ...errors import listed, quoted
 from ..roles import is_id, option, plain
-from .log import DESCRIBING, NAMING, Series
-from .names import KNOWN, LOG_TOPICS, NOT_SCORES, SURE_TOPICS, is_index, is_known, score_name
+from .log import DESCRIBING, KNOWN, LOG_TOPICS, NAMING, NOT_SCORES, SURE_TOPICS, Series, is_index, is_known, score_name
 from .series import first_stranger, group_rows, is_equal_for_all, split_by, system_parts
 
 TYPE_CHECKING = False
@@ -24,8 +23,7 @@ if TYPE_CHECKING:
 
     from ..options import ReadingOptions
     from ..tables.column import Column
-    from .log import Log
-    from .names import MeasureNames
+    from .log import Log, MeasureNames
 
 _NUMBER_KINDS = ("number", "verdict")
 _LOG_LIKELIHOOD = "log_likelihood"

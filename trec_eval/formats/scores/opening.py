@@ -20,8 +20,7 @@ from ..tables.source import Source, is_file, short_name
 from ..tables.values import are_modest
 from . import saved, unheaded
 from .layout import measure_name
-from .log import DESCRIBING, Log, Series, picked, rows_by_key
-from .names import NOT_SCORES, is_index
+from .log import DESCRIBING, NOT_SCORES, Log, Series, is_index, picked, rows_by_key
 from .reading import Reading
 from .score_column import MAX_SCORE, ScoreColumn
 from .series import NO_SCORES
@@ -35,8 +34,7 @@ if TYPE_CHECKING:
     from ..tables.batches import Table
     from ..tables.column import Column
     from .layout import Layout
-    from .log import Group
-    from .names import MeasureNames
+    from .log import Group, MeasureNames
 
 _DESIGN = ("collection", "seed", "assessor", *DESCRIBING)
 

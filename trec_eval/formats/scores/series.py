@@ -13,8 +13,20 @@ from shlex import quote
 from ...errors import listed, quoted
 from ..roles import is_id, option, plain
 from . import summaries
-from .log import JOINER, NAMING, Group, Series, picked, rows_by_key
-from .names import COLLECTIONS, KNOWN, REPEATS, SURE_TOPICS, is_known, is_question
+from .log import (
+    COLLECTIONS,
+    JOINER,
+    KNOWN,
+    NAMING,
+    REPEATS,
+    SURE_TOPICS,
+    Group,
+    Series,
+    is_known,
+    is_question,
+    picked,
+    rows_by_key,
+)
 from .score_column import Topics
 
 TYPE_CHECKING = False
@@ -23,8 +35,7 @@ if TYPE_CHECKING:
 
     from ..options import ReadingOptions
     from ..tables.column import Column
-    from .log import Log
-    from .names import MeasureNames
+    from .log import Log, MeasureNames
 
 NO_SCORES = "there are no per-topic scores here (trec_eval and ir_measures print them with -q)"
 _MOST_COLUMNS_TRIED = 8

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from ..tables.batches import Table
     from ..tables.source import Source
-    from .names import MeasureNames
+    from .log import MeasureNames
 
 _KEYS_TO_SEE = 50
 _LEVELS_TO_SEE = 4

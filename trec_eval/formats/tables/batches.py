@@ -43,7 +43,7 @@ class Table(Record):
 
 
 def wrong_width(header: Sequence[str], row: Sequence[str], delimiter: str = " ") -> str:
-    shape = " ".join(header[:12]) + " ..." * (len(header) > 12)
+    shape = " ".join(header[:12]) + (" ..." if len(header) > 12 else "")
     return f"expected {len(header)} columns ({shape}) but found {len(row)}: {quoted(delimiter.join(row))}"
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""CSV, TSV and their relatives.
+"""CSV, TSV and their relatives: finding the header, and reading the rows.
 
 A block whose every line is a row of the right width is split once and sliced into columns. For that, the delimiters
 inside its quoted cells are hidden first. `csv` reads the other blocks, and reports their faults.
@@ -17,15 +17,17 @@ from itertools import accumulate, islice
 from ...errors import InputError, quoted
 from .batches import Table, strided, wrong_width
 from .source import MAX_LOG_LINE, is_comment
-from .values import is_numeric
+from .values import is_numeric, is_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
+    from ..roles import Roles
     from .batches import Batch
     from .source import Source
+
 
 # A number whose comma cannot part thousands.
 DECIMAL_COMMA = re.compile(r"[-+]?(?:0?,\d+|\d+,(?:\d\d?|\d{4,}))(?:[eE][-+]?\d+)?")
@@ -34,6 +36,8 @@ _FORMULAS = ("=", "+", "-", "@")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _INSIDE_QUOTES = '[^"]*(?:""[^"]*)*'
 _HIDDEN = "\0"  # Stands for a delimiter inside quotes. Text never holds it.
+DELIMITERS = "\t;,| "
+_ROWS_TO_FIT = 3
 
 
 def trimmed(row: Sequence[str]) -> list[str]:
@@ -239,7 +243,7 @@ def _clean(column: Callable[[int], Sequence[str]], delimiter: str, position: int
     cells = column(position)
     text = "".join(cells)
     if _HIDDEN in text:
-        cells = [cell.replace(_HIDDEN, delimiter) for cell in cells]
+        cells = "\n".join(cells).replace(_HIDDEN, delimiter).split("\n")
     if _is_bare(text) and "\n" not in text:
         return cells
     cells = list(map(str.strip, cells))
@@ -303,3 +307,58 @@ class DecimalMarks:
             return column
         self._has_commas = self._has_commas or any(map(DECIMAL_COMMA.fullmatch, column))
         return [cell.replace(",", ".") if self._has_commas and is_numeric(cell) else cell for cell in column]
+
+
+def table_below_header(source: Source, roles: Roles, *, lone_cells: bool = False) -> Table | None:
+    """Finds the header and the delimiter, below any title, and gives the rows under it.
+
+    A header has the width of the rows below it. It names the columns that say what a row is about, or is the last
+    line of words above the values. If no line is all that, the nearest is taken, so that errors can name it.
+    """
+    head = source.head()
+    # A spreadsheet may head its row numbers with "#".
+    numbered = [(number, line) for number, line in source.comments.items() if line[1:2] in ("\t", ";", ",")]
+    head = sorted(head + numbered[:1])
+    # A line that starts with "#" may also be the rest of a quoted cell.
+    lines = sorted({*head, *((number, line) for number, line in source.comments.items() if '"' in line)})
+    nearest, best = None, (False, 0)
+    for index, (number, line) in enumerate(head):
+        for delimiter in filter(line.replace("\t", "\t ").__contains__, DELIMITERS):
+            names = cells(line, delimiter)
+            if len(names) < 2 or (best[0] and any(map(is_value, names))) or not _may_be_header(names, roles):
+                continue
+            rows = sample((text + "\n" for at, text in lines if at > number), delimiter, _ROWS_TO_FIT)
+            fitting = sum(len(trimmed(row)) <= len(names) <= len(row) for row in rows)
+            has_keys = roles.keys <= roles.among(names).keys()
+            above_values = bool(rows) and any(is_value(cell.strip()) for cell in rows[0])
+            # Any title splits at its spaces, and may use our words.
+            if delimiter == " " and not (fitting and (above_values or (has_keys and len(roles.keys) > 1))):
+                continue
+            if not has_keys and (not above_values or best[0] or _data_line(head[:index], delimiter, names)):
+                continue
+            if nearest is None or (has_keys, fitting) > best or fitting == len(rows):
+                nearest, best = (index, delimiter, names), (has_keys, fitting)
+                if fitting == len(rows):
+                    return _below(source, head, *nearest, lone_cells)
+    return nearest and _below(source, head, *nearest, lone_cells)
+
+
+def _may_be_header(names: list[str], roles: Roles) -> bool:
+    # Systems may have numbers for names, beside a column of topics that is named or blank.
+    if "document" not in roles.keys and (not names[0] or roles.among(names[:1]) or "topic" in roles.among(names)):
+        return True
+    return not any(map(is_numeric, names)) and not all(map(is_value, names[1:]))
+
+
+def _data_line(above: list[tuple[int, str]], delimiter: str, header: list[str]) -> int | None:
+    rows = ((number, cells(line, delimiter)) for number, line in above)
+    return next((number for number, row in rows if len(row) == len(header) and any(map(is_value, row))), None)
+
+
+def _below(
+    source: Source, head: list[tuple[int, str]], index: int, delimiter: str, header: list[str], lone_cells: bool
+) -> Table:
+    """Lines above a header are skipped as a title, so none of them may be data."""
+    if number := _data_line(head[:index], delimiter, header):
+        raise source.error(f"data above the header, which is on line {head[index][0]}", number)
+    return table(source, delimiter, header, head[index][0] + 1, named=True, lone_cells=lone_cells)

@@ -24,9 +24,9 @@ def find(data: Any, roles: Roles, name: str, *, lone_cells: bool = False) -> Tab
     """`data` is an open `Source` or an object. A nested mapping stays one; text with no header gives None."""
     if isinstance(data, Source):
         if not data.is_json():
-            from . import headers
+            from .delimited import table_below_header
 
-            return headers.table(data, roles, lone_cells=lone_cells)
+            return table_below_header(data, roles, lone_cells=lone_cells)
         from . import json_text
 
         data = json_text.table_or_value(data)

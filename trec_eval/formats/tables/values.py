@@ -102,7 +102,8 @@ def no_number(what: str, value: object) -> str:
     if value is None:
         return f"the {what} is missing"
     has_comma = isinstance(value, str) and "," in value and is_numeric(value)
-    return f"the {what} {quoted(value)} is not a number" + "; its comma could mark decimals or thousands" * has_comma
+    hint = "; its comma could mark decimals or thousands" if has_comma else ""
+    return f"the {what} {quoted(value)} is not a number{hint}"
 
 
 def score(value: object) -> float:
