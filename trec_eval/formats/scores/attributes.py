@@ -69,7 +69,7 @@ def check_as_weights(values: Mapping[Any, object]) -> None:
 class TopicTable(Record):
     """What a table says of the topics, and which of the user's column roles had an effect on it."""
 
-    attributes: Attributes = {}  # {column: {(collection, topic): value}}, without empty cells.
+    attributes: Mapping[str, Mapping[tuple[str, str], object]] = {}  # By column, then by collection and topic.
     used_roles: frozenset[str] = frozenset()
 
 
