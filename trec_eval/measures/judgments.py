@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     Kept = TypeVar("Kept")
     Prepared = tuple[Mapping[str, float], Mapping[str, float], Pool]
 
+_FEW_GRADES = 8
+
 
 class Kind(Record):
     title: str
@@ -62,16 +64,22 @@ class Judgments:
         self.qrels = qrels
         self.prepared: dict[str, Prepared] = {}
         self._pools: dict[tuple[float, ...], Pool] = {}
+        self._pools_by_listing: dict[tuple[float, ...] | None, Pool] = {}
         self._kept: dict[tuple[Any, ...], Any] = {}
 
     def prepare(self, topic: str) -> Prepared:
         """Gives a topic's grades, those that are not 0, and its pool."""
         grades = self.qrels[topic]
-        values = grades.values()
-        # Listing the ids first lets the processor fetch many at once.
-        nonzero = grades if all(values) else {each: grades[each] for each in compress(list(grades), values)}
-        key = (len(grades), *sorted(nonzero.values()))
-        pool = self._pools.get(key) or self._pools.setdefault(key, Pool(len(grades), key[1:]))
+        values = tuple(grades.values())
+        nonzero = grades if all(values) else {each: grades[each] for each in compress(grades, values)}
+        # Topics with few judgments often list the same grades in the same order, which spares them the sort.
+        listing = values if len(values) <= _FEW_GRADES else None
+        pool = self._pools_by_listing.get(listing)
+        if pool is None:
+            key = (len(values), *sorted(nonzero.values()))
+            pool = self._pools.get(key) or self._pools.setdefault(key, Pool(len(values), key[1:]))
+            if listing:
+                self._pools_by_listing[listing] = pool
         prepared = self.prepared[topic] = grades, nonzero, pool
         return prepared
 

@@ -131,16 +131,16 @@ class Scorer:
             if topic not in qrels:
                 unjudged.add(topic)
                 continue
-            if not retrieved.scores and not keep_empty:
+            if not retrieved.documents and not keep_empty:
                 continue
             grades, nonzero, pool = prepared.get(topic) or prepare(topic)
-            if not matched and retrieved.scores:
+            if not matched and retrieved.documents:
                 matched = not grades.keys().isdisjoint(retrieved.documents)
                 unmatched = None if matched else (retrieved.documents[0], next(iter(grades)))
             if excludes:
                 retrieved = self._without_excluded(topic, retrieved)
             hits = retrieved.ranks_of(grades if needs_pool else nonzero) if needs_hits else []
-            size = len(retrieved.scores)
+            size = len(retrieved.documents)
             if depth is not None and size > depth:
                 size, hits = depth, [hit for hit in hits if hit[0] <= depth]
             if size > deepest:

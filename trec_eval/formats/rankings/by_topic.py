@@ -14,6 +14,7 @@ from sys import intern
 from ...errors import InputError, quoted
 from ..tables import values
 from ..tables.batches import Stretches, stretches
+from .retrieved import scores_of_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     # A system and a topic, with the documents, values and ranks of their rows in the order of the input.
-    Group = tuple[str, str, list[str], list[Any], list[Any]]
+    Group = tuple[str, str, list[str], Any, list[Any]]
     Held = dict[str, dict[str, list[Any]]]
 
 GRADES = ("grade", "fractional grade")
@@ -95,12 +96,28 @@ class Grouping:
 
         A topic that comes back later is yielded again, whole: the later one replaces the earlier.
         """
+        batches = iter(self._read())
+        first = list(islice(batches, 1))
+        has_deep_topics = bool(first) and isinstance(first[0].topics, Stretches)
+        if has_deep_topics and self._is_plain_text and self._role == "score":
+            # Deep topics keep their scores as text until they are whole, since few then need converting.
+            return map(self._with_scores, self._gathered(chain(first, batches), self._read))
+        return self._gathered(map(self._checked, chain(first, batches)), self._checked_batches)
+
+    def _with_scores(self, group: Group) -> Group:
+        system, topic, documents, cells, ranks = group
+        try:
+            return system, topic, documents, scores_of_text(cells), ranks
+        except ValueError:
+            deque(self._checked_batches(), maxlen=0)  # This raises the error that names the line.
+            raise
+
+    def _gathered(self, batches: Iterator[Rows], read_again: Callable[[], Iterable[Rows]]) -> Iterator[Group]:
         seen_by_system: dict[str, set[str]] = defaultdict(set)
         system = topic = ""
         documents: list[str] = []
         numbers: list[Any] = []
         ranks: list[Any] = []
-        batches = self._checked_batches()
         for batches_done, rows in enumerate(batches):
             seen, stop = seen_by_system[rows.system], 0
             for next_topic, size in _stretches(rows.topics):
@@ -116,7 +133,7 @@ class Grouping:
                 # Slicing makes plain text of a subclass, such as NumPy's.
                 system, topic = rows.system, intern(next_topic[:])
                 if topic in seen:
-                    yield from self._scattered_groups(batches_done, chain([rows], batches))
+                    yield from self._scattered_groups(islice(read_again(), batches_done), chain([rows], batches))
                     return
                 seen.add(topic)
                 documents = rows.documents[start:stop]  # type: ignore[assignment]
@@ -126,17 +143,19 @@ class Grouping:
             yield system, topic, documents, numbers, ranks
 
     def _checked_batches(self) -> Iterator[Rows]:
-        """Yields the rows with valid ids and converted values. All columns but topics and lines are then lists."""
+        return map(self._checked, self._read())
+
+    def _checked(self, rows: Rows) -> Rows:
+        """Gives the rows with valid ids and converted values. All columns but topics and lines are then lists."""
         convert_column = _CONVERTERS[self._role][0]
-        for rows in self._read():
-            topics, documents = rows.topics, rows.documents
-            try:
-                if not self._is_plain_text:
-                    topics, documents = values.identifiers(topics), values.identifiers(documents)
-                numbers = convert_column(rows.values)
-            except (TypeError, ValueError, OverflowError):
-                topics, documents, numbers = zip(*map(self._checked_row, topics, documents, rows.values, rows.lines))
-            yield Rows(topics, _as_list(documents), _as_list(numbers), rows.lines, _as_list(rows.ranks), rows.system)
+        topics, documents = rows.topics, rows.documents
+        try:
+            if not self._is_plain_text:
+                topics, documents = values.identifiers(topics), values.identifiers(documents)
+            numbers = convert_column(rows.values)
+        except (TypeError, ValueError, OverflowError):
+            topics, documents, numbers = zip(*map(self._checked_row, topics, documents, rows.values, rows.lines))
+        return Rows(topics, _as_list(documents), _as_list(numbers), rows.lines, _as_list(rows.ranks), rows.system)
 
     def _checked_row(self, topic: object, document: object, value: object, line: int) -> tuple[str, str, Any]:
         convert = _CONVERTERS[self._role][1]
@@ -145,10 +164,9 @@ class Grouping:
         except InputError as error:
             raise self._error(f"topic {quoted(topic)}, document {quoted(document)}: {error}", line) from None
 
-    def _scattered_groups(self, batches_done: int, rest: Iterable[Rows]) -> Iterator[Group]:
+    def _scattered_groups(self, done: Iterable[Rows], rest: Iterable[Rows]) -> Iterator[Group]:
         """Holds all remaining rows, then fetches the earlier rows of their topics again."""
         later, width = self._held(rest)
-        done = islice(self._checked_batches(), batches_done)
         earlier, _ = self._held(rows.of_topics(later.get(rows.system, ())) for rows in done)
         for system, topics in later.items():
             for topic in list(topics):

@@ -7,6 +7,7 @@ documents that ranks and scores put in the same order clears a topic, so a sound
 
 from __future__ import annotations
 
+from functools import lru_cache
 from math import isnan
 from operator import gt, itemgetter
 
@@ -48,14 +49,14 @@ class OrderCheck:
         self.rows: dict[str, int] = {}
         self.doubts: dict[str, Doubt] = {}
 
-    def add(self, topic: str, scores: list[float], ranks: Sequence[Any]) -> None:
+    def add(self, topic: str, scores: Sequence[float], ranks: Sequence[Any]) -> None:
         """Checks a topic, whose rows are in the order of the input. A topic that comes again replaces itself."""
         self.rows[topic] = len(scores)
         if self.doubts:
             self.doubts.pop(topic, None)
         if _ends_agree(scores, ranks):
             return
-        doubt = _doubt(scores, _stated_ranks(ranks), self.role)
+        doubt = _doubt(list(scores), _stated_ranks(ranks), self.role)
         if doubt:
             self.doubts[topic] = doubt
 
@@ -97,19 +98,25 @@ class OrderCheck:
         return f"the scores rise {along}, which reverses the order", [*by_rank, "distance", "score"]
 
 
-def _ends_agree(scores: list[float], ranks: Sequence[Any]) -> bool:
+def _ends_agree(scores: Sequence[float], ranks: Sequence[Any]) -> bool:
     """Tells whether a topic's first and last row are enough to clear it."""
-    fall = scores[0] - scores[-1]
+    top = scores[0]
+    fall = top - scores[-1]
     if not ranks:
         return fall > 0
     try:
-        first, last = float(ranks[0]), float(ranks[-1])
+        rise, start_as_ranks = _ends_of_ranks(ranks[0], ranks[-1])
     except (TypeError, ValueError, OverflowError):
         return False
-    if fall * (last - first) > 0:
-        # Swapped columns agree too. They would have whole scores, and ranks that do not rise from the first rank.
-        return not scores[0].is_integer() or (first in (0, 1) and last > 1 and last.is_integer())
-    return False
+    # Swapped columns agree too. They would have whole scores, and ranks that do not rise from the first rank.
+    return fall * rise > 0 and (start_as_ranks or not top.is_integer())
+
+
+@lru_cache(maxsize=128)  # Most topics of a run have the same two.
+def _ends_of_ranks(first_cell: Any, last_cell: Any) -> tuple[float, bool]:
+    """Gives how far a topic's ranks rise, and whether they rise from 0 or 1 to a whole number."""
+    first, last = float(first_cell), float(last_cell)
+    return last - first, first in (0, 1) and last > 1 and last.is_integer()
 
 
 def _stated_ranks(cells: Sequence[Any]) -> list[float]:

@@ -4,23 +4,104 @@
 Documents go by score, descending, then by id, descending. Python orders text by code point, which is the order of its
 UTF-8 bytes. Measures need only the ranks of judged documents, so those are found by bisecting the bare scores, which
 take one pass to sort if the run is written best first. Ids are compared only within a tie.
+
+Converting scores is the dearest step in reading a deep ranking, and most are never needed. Unsigned decimals with the
+point in the same place sort as text, so `Decimals` proves on the text that the scores never rise. A document's rank is
+then its position, and only its neighbours are converted, to find its ties. All other scores go through `float`.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from itertools import compress
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import compress, count, islice
 from operator import gt, itemgetter
+
+from ..tables import values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-    from typing import TypeVar
+    from collections.abc import Iterable, Iterator, Mapping
+    from typing import Any, TypeVar
 
     Grade = TypeVar("Grade")
 
 _FEW_SEARCHES = 4  # Up to this many, searching the list for each is quicker than one pass for all.
 _MANY_DOCUMENTS = 10
+_MANY_SCORES = 100  # With fewer, converting all is quicker than the proof.
+_SCORES_FOR_A_HIT = 16  # Placing one document by its neighbours costs about as much as converting so many scores.
+
+
+def scores_of_text(cells: list[str]) -> Sequence[float]:
+    """Reads one topic's scores from cells without white space. Raises ValueError if one is no number."""
+    if len(cells) >= _MANY_SCORES and "." in cells[0] and cells[-1][:1].isdecimal():
+        text = f" {' '.join(cells)} ".encode()
+        if text.translate(None, b"0123456789") == b" ." * len(cells) + b" " and b" . " not in text:
+            return Decimals(cells)
+    return values.scores(cells)
+
+
+class Decimals(Sequence[float]):
+    """Scores that are converted only when they are asked for. Each cell is digits with one point."""
+
+    def __init__(self, cells: list[str]) -> None:
+        self._cells = cells
+
+    @cached_property
+    def _numbers(self) -> list[float]:
+        return list(map(float, self._cells))
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def __iter__(self) -> Iterator[float]:
+        return iter(self._numbers)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._numbers[at] if isinstance(at, slice) else float(self._cells[at])
+
+    def never_rise(self) -> bool:
+        """Tells whether the text alone proves that no score is above the one before it."""
+        cells, start = self._cells, 0
+        while start < len(cells):
+            place = cells[start].index(".")
+            stop = self._end_of_place(start, place)
+            alike = cells[start:stop]
+            if not _have_points_at(place, alike) or sorted(alike, reverse=True) != alike:
+                return False
+            if start and self[start] > self[start - 1]:
+                return False
+            start = stop
+        return True
+
+    def _end_of_place(self, start: int, place: int) -> int:
+        """Bisects for the first cell whose point comes before this place, as 9.5 follows 10.5."""
+        low, high = start + 1, len(self._cells)
+        while low < high:
+            middle = (low + high) // 2
+            if self._cells[middle].index(".") < place:
+                high = middle
+            else:
+                low = middle + 1
+        return low
+
+    def tie_at(self, position: int) -> range:
+        """Finds the positions that have the same score as this one. The scores must never rise."""
+        cells, score = self._cells, self[position]
+        start, stop = position, position + 1
+        while start > 0 and float(cells[start - 1]) == score:
+            start -= 1
+        while stop < len(cells) and float(cells[stop]) == score:
+            stop += 1
+        return range(start, stop)
+
+
+def _have_points_at(place: int, cells: list[str]) -> bool:
+    try:
+        return list(map(itemgetter(place), cells)).count(".") == len(cells)
+    except IndexError:
+        return False
 
 
 class Retrieved:
@@ -31,7 +112,7 @@ class Retrieved:
 
     __slots__ = ("documents", "index", "scores")
 
-    def __init__(self, documents: Sequence[str], scores: list[float], index: set[str] | dict[str, float]) -> None:
+    def __init__(self, documents: Sequence[str], scores: Sequence[float], index: set[str] | dict[str, float]) -> None:
         self.documents = documents
         self.scores = scores
         self.index = index
@@ -50,7 +131,7 @@ class Retrieved:
         present = set(filter(self.index.__contains__, unwanted))
         if not present:
             return self
-        documents, scores, index = list(self.documents), self.scores.copy(), self.index.copy()
+        documents, scores, index = list(self.documents), list(self.scores), self.index.copy()
         for position in reversed(self._positions_of(present)):
             del documents[position], scores[position]
         for document in present:
@@ -72,21 +153,27 @@ class Retrieved:
 
     def ranks_of(self, grades: Mapping[str, Grade]) -> list[tuple[int, Grade]]:
         """Gives the (rank, grade) of each graded document that was retrieved, best rank first."""
-        size = len(self.scores)
-        if len(grades) > size // 2 > _MANY_DOCUMENTS:  # With deep pools, one sort is quicker.
-            return [(rank, grades[each]) for rank, each in enumerate(self.best_first(), 1) if each in grades]
-        index = self.index
-        if len(grades) > _FEW_SEARCHES and isinstance(index, set):
-            index = self._scores_of(index.intersection(grades))
+        scores, index, size = self.scores, self.index, len(self.documents)
+        if size > _MANY_DOCUMENTS:
+            if 2 * len(grades) > size:  # With deep pools, one sort is quicker.
+                return [(rank, grades[each]) for rank, each in enumerate(self.best_first(), 1) if each in grades]
+            if isinstance(index, set):
+                positions = self._positions_of(index.intersection(grades))
+                if not positions:
+                    return []
+                if type(scores) is Decimals and len(positions) * _SCORES_FOR_A_HIT < size and scores.never_rise():
+                    return self._ranks_by_position(scores, positions, grades)
+                numbers = scores[:]
+                index = {self.documents[position]: numbers[position] for position in positions}
         hits = []
         ascending: list[float] = []
         ties: _Ties | None = None
         for document, grade in grades.items():
             if document in index:
                 if not ascending:
-                    ascending = self.scores[::-1]
+                    ascending = scores[::-1]  # type: ignore[assignment]
                     ascending.sort()
-                score = index[document] if isinstance(index, dict) else self.scores[self.documents.index(document)]
+                score = index[document] if isinstance(index, dict) else scores[self.documents.index(document)]
                 end = bisect_right(ascending, score)
                 rank = size + 1 - end
                 if end > 1 and ascending[end - 2] == score:
@@ -96,13 +183,25 @@ class Retrieved:
         hits.sort()
         return hits
 
-    def _scores_of(self, present: set[str]) -> dict[str, float]:
-        return {self.documents[position]: self.scores[position] for position in self._positions_of(present)}
+    def _ranks_by_position(
+        self, scores: Decimals, positions: list[int], grades: Mapping[str, Grade]
+    ) -> list[tuple[int, Grade]]:
+        """Ranks the documents at these ascending positions, where the scores never rise."""
+        hits = []
+        tie = range(0)
+        for position in positions:
+            if position not in tie:
+                tie = scores.tie_at(position)
+                tied = sorted(self.documents[tie.start : tie.stop])
+            document = self.documents[position]
+            hits.append((tie.stop - bisect_left(tied, document), grades[document]))
+        return sorted(hits)
 
     def _positions_of(self, present: set[str]) -> list[int]:
         if len(present) <= _FEW_SEARCHES:
             return sorted(map(self.documents.index, present))
-        return list(compress(range(len(self.scores)), map(present.__contains__, self.documents)))
+        positions = compress(count(), map(present.__contains__, self.documents))
+        return list(islice(positions, len(present)))  # Judged documents are mostly near the top.
 
 
 class _Ties:

@@ -258,7 +258,7 @@ class RunReader(_Reader):
                 self._orders[""] = OrderCheck("score", is_bare=True)
                 yield from self._topics(grouping.groups(), grouping, self._orders[""])
                 return
-            column.add(topic, retrieved.scores)
+            column.add(topic, list(retrieved.scores))
             yield topic, Retrieved(retrieved.documents, list(map(neg, retrieved.scores)), retrieved.index)
         if column.ambiguity():
             raise table.error(column.ambiguity())
