@@ -12,7 +12,7 @@ from operator import truediv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .ranking import Ranking
+    from .judgments import Ranking
 
 # The C tool's floor under a geometric mean.
 _SMALLEST = 1e-5

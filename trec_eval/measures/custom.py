@@ -11,8 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from ..formats.rankings.retrieved import Retrieved
-    from .judgments import Judgments
-    from .ranking import View
+    from .judgments import Judgments, View
 
 
 class JudgedRanking(Record):

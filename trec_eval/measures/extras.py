@@ -236,12 +236,16 @@ _DEFINITIONS = (
         for name, about in _PREFERENCE_RATIOS.items()
         if name + scope != "avgjg_Rnonrel_imp"
     ),
-    entry("map_avgjg", "The mean of map over the topic's groups.", "assessor_groups.average_precision", **_OF_GROUPS),
-    entry("P_avgjg", "The mean of P over the topic's groups.", "assessor_groups.precision", **AT_DEPTHS, **_OF_GROUPS),
+    entry(
+        "map_avgjg", "The mean of map over the topic's groups.", "labelled_judgments.average_precision", **_OF_GROUPS
+    ),
+    entry(
+        "P_avgjg", "The mean of P over the topic's groups.", "labelled_judgments.precision", **AT_DEPTHS, **_OF_GROUPS
+    ),
     entry(
         "Rprec_mult_avgjg",
         "The mean of Rprec_mult over the topic's groups.",
-        "assessor_groups.precision_at_multiple",
+        "labelled_judgments.precision_at_multiple",
         parameter=parameters.MULTIPLES,
         defaults=MULTIPLES,
         **_OF_GROUPS,

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: MIT
-"""What the kinds of judgment share whose lines have labels: a subtopic, a stratum or a group."""
+"""Judgments whose lines have labels: a subtopic, a stratum or a group. The measures over groups are here too."""
 
 from __future__ import annotations
 
 from itertools import compress
 
 from ..formats.rankings.labelled_qrels import LabelledQrels, read_labelled
-from .judgments import Judgments
+from . import binary
+from .judgments import Judgments, Ranking
+from .scorer import summarize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..formats.options import ReadingOptions
+    from ..formats.rankings.retrieved import Retrieved
+    from .judgments import Prepared, View
 
 
 class LabelledJudgments(Judgments):
@@ -53,3 +57,35 @@ def _highest_grades(parts: list[dict[str, float]]) -> dict[str, float]:
         for document in grades if has_negatives else compress(grades, grades.values()):
             highest[document] = max(highest[document], grades[document])
     return highest
+
+
+class Groups(LabelledJudgments):
+    """Holds the qrels of each assessor for a topic. A measure is the mean over these groups."""
+
+    kind = "groups"
+    shapes = ("topic group document grade",)
+
+
+def _prepared(judgments: Groups, topic: str) -> list[Prepared]:
+    groups = Judgments({group: grades for (group,), grades in judgments.labelled[topic].items()})
+    return list(map(groups.prepare, sorted(groups.qrels)))
+
+
+def view(judgments: Groups, topic: str, retrieved: Retrieved, seen: View) -> list[Ranking]:
+    rankings = []
+    for grades, _, pool in judgments.keep(_prepared, topic):
+        kept = seen.narrow(retrieved, grades)
+        rankings.append(Ranking(len(kept.scores), kept.ranks_of(grades), pool, seen.level))
+    return rankings
+
+
+def average_precision(rankings: list[Ranking], _: None) -> float:
+    return summarize("mean", [binary.average_precision(ranking, None) for ranking in rankings])
+
+
+def precision(rankings: list[Ranking], cutoff: int) -> float:
+    return summarize("mean", [binary.precision(ranking, cutoff) for ranking in rankings])
+
+
+def precision_at_multiple(rankings: list[Ranking], multiple: float) -> float:
+    return summarize("mean", [binary.precision_at_multiple(ranking, multiple) for ranking in rankings])

@@ -11,7 +11,7 @@ from .dialects import SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .ranking import Ranking
+    from .judgments import Ranking
 
 
 def compatibility(ranking: Ranking, _: None, p: float = SETTINGS["p"].default, normalize: bool = True) -> float:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from ..formats.rankings.labelled_qrels import LabelledQrels
     from ..formats.rankings.retrieved import Retrieved
-    from .ranking import View
+    from .judgments import View
 
 _EVERY = -1  # The set of all documents.
 

@@ -11,15 +11,14 @@ from operator import add
 from .._records import Record
 from ..errors import InputError, quoted
 from ..formats.rankings.retrieved import NOTHING, Retrieved
-from .judgments import Judgments, load, require_kind
-from .ranking import Pool, Ranking, View, judged_only
+from .judgments import Judgments, Pool, Ranking, View, judged_only, load, require_kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Any
 
-    from .ranking import Hits
+    from .judgments import Hits
     from .spelling import Measure
 
     Row = tuple[Any, ...]
