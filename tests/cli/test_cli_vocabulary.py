@@ -30,6 +30,6 @@ def test_the_library_takes_the_keyword_of_each_option(call, stages):
 
 
 def test_a_new_option_reaches_the_help_of_the_c_style_call(command, monkeypatch):
-    option = words.InputOption("--comment", "comment", "text", [words.READING_RUNS], "what starts a comment", "SIGN")
+    option = words.InputOption("--comment", "text", [words.READING_RUNS], "what starts a comment", "SIGN")
     monkeypatch.setattr(classic, "_INPUT_OPTIONS", [*classic._INPUT_OPTIONS, option])
     assert "\n      --comment SIGN               what starts a comment\n      --save FILE " in command("-h").out

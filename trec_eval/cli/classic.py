@@ -34,9 +34,8 @@ _LONG = {
     "--Zscore": "-Z",
     "--Debug_level": "-D",
     "--Output_old_results_format": "-o",
+    **{flag: flag for flag in ("--skip-missing", "--save", "--jobs")},
     **{option.spellings[-1]: option.flag for option in _INPUT_OPTIONS},
-    "--save": "--save",
-    "--jobs": "--jobs",
 }
 _SWITCHES = ("-h", "-v", "-q", "-n", "-o", *(option.flag for option in _INPUT_OPTIONS if option.kind == "switch"))
 _REPEATABLE = ("-m", "--save", *(option.flag for option in _INPUT_OPTIONS if option.kind == "pairs"))

@@ -27,11 +27,12 @@ READING_RUNS = "reading runs"
 READING_SCORES = "reading score files"
 GRADING = "deciding what is relevant"
 SCORING = "scoring runs"
-EVALUATING = (READING_QRELS, READING_RUNS, GRADING, SCORING)
+READING = [READING_QRELS, READING_RUNS, READING_SCORES]
+EVALUATING = [READING_QRELS, READING_RUNS, GRADING, SCORING]
 
 
 class InputOption:
-    """An option whose value goes to the library under `keyword`.
+    """An option whose value goes to the library under the name of its flag, or else under `keyword`.
 
     Its `kind` is "switch", "text", "count", "file" (one to read), "names" (A,B), "pairs" (NAME=VALUE, repeated),
     or "level" (a number, for all collections or for one).
@@ -40,16 +41,16 @@ class InputOption:
     def __init__(
         self,
         spellings: str,
-        keyword: str,
         kind: str,
         stages: list[str],
         about: str,
         metavar: str | None = None,
         choices: tuple[str, ...] | None = None,
+        keyword: str | None = None,
     ) -> None:
         self.spellings = spellings.split()
         self.flag = self.spellings[0]
-        self.keyword = keyword
+        self.keyword = keyword or self.flag.lstrip("-").replace("-", "_")
         self.kind = kind
         self.stages = stages
         self.about = about
@@ -60,88 +61,70 @@ class InputOption:
 INPUT_OPTIONS = [
     InputOption(
         "-l --level --level_for_rel",
-        "relevance_level",
         "level",
         [GRADING],
         "the lowest relevant grade (default: 1)",
         "N",
+        keyword="relevance_level",
     ),
     InputOption(
-        "-c --complete_rel_info_wanted", "complete", "switch", [SCORING], "score unanswered topics as zero, quietly"
+        "-c --complete_rel_info_wanted",
+        "switch",
+        [SCORING],
+        "score unanswered topics as zero, quietly",
+        keyword="complete",
     ),
-    InputOption("--skip-missing", "skip_missing", "switch", [SCORING], "leave out the topics that no run answers"),
-    InputOption("-J --Judged_docs_only", "judged_docs_only", "switch", [SCORING], "remove unjudged documents"),
+    InputOption("--skip-missing", "switch", [SCORING], "leave out the topics that no run answers"),
+    InputOption("-J --Judged_docs_only", "switch", [SCORING], "remove unjudged documents", keyword="judged_docs_only"),
     InputOption(
-        "-M --Max_retrieved_per_topic", "max_docs_per_topic", "count", [SCORING], "keep the top N documents", "N"
+        "-M --Max_retrieved_per_topic",
+        "count",
+        [SCORING],
+        "keep the top N documents",
+        "N",
+        keyword="max_docs_per_topic",
     ),
     InputOption(
         "-N --Number_docs_in_coll",
-        "num_docs_in_coll",
         "count",
         [SCORING],
         "the size of the collection, for utility",
         "N",
+        keyword="num_docs_in_coll",
     ),
-    InputOption(
-        "--ignore-identical-ids",
-        "ignore_identical_ids",
-        "switch",
-        [SCORING],
-        "remove a document whose id is its topic's",
-    ),
-    InputOption("--exclude", "exclude", "file", [SCORING], "documents to remove from each topic's ranking", "FILE"),
+    InputOption("--ignore-identical-ids", "switch", [SCORING], "remove a document whose id is its topic's"),
+    InputOption("--exclude", "file", [SCORING], "documents to remove from each topic's ranking", "FILE"),
     InputOption(
         "--order",
-        "order",
         "text",
         [READING_RUNS],
         "what ranks the documents (default: score)",
         choices=("score", "rank", "distance"),
     ),
-    InputOption("--fractional-grades", "fractional_grades", "switch", [READING_QRELS], "allow grades such as 0.5"),
+    InputOption("--fractional-grades", "switch", [READING_QRELS], "allow grades such as 0.5"),
     InputOption(
         "--column",
-        "columns",
         "pairs",
-        [READING_QRELS, READING_RUNS, READING_SCORES],
+        READING,
         "the column that has a role, such as topic=qid; repeat for more",
         "ROLE=NAME",
+        keyword="columns",
     ),
     InputOption(
-        "--systems",
-        "systems",
-        "names",
-        [READING_RUNS, READING_SCORES],
-        "which to read, of the systems that a file holds",
-        "A,B",
+        "--systems", "names", [READING_RUNS, READING_SCORES], "which to read, of the systems that a file holds", "A,B"
     ),
+    InputOption("--encoding", "text", READING, "the encoding of the text files (default: utf-8)", "NAME"),
     InputOption(
-        "--encoding",
-        "encoding",
-        "text",
-        [READING_QRELS, READING_RUNS, READING_SCORES],
-        "the encoding of the text files (default: utf-8)",
-        "NAME",
-    ),
-    InputOption(
-        "--rows",
-        "rows",
-        "text",
-        [READING_SCORES],
-        "where the rows are in a JSON document, such as results.results",
-        "PATH",
+        "--rows", "text", [READING_SCORES], "where the rows are in a JSON document, such as results.results", "PATH"
     ),
     InputOption(
         "--where",
-        "where",
         "pairs",
         [READING_SCORES],
         "read only the rows that have this value; repeat for more columns",
         "COLUMN=VALUE",
     ),
-    InputOption(
-        "--average-repeats", "average_repeats", "switch", [READING_SCORES], "average the rows that repeat a topic"
-    ),
+    InputOption("--average-repeats", "switch", [READING_SCORES], "average the rows that repeat a topic"),
 ]
 
 

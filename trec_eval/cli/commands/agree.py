@@ -1,22 +1,15 @@
 # SPDX-License-Identifier: MIT
 """`trec-eval agree`: how far two sets of judgments agree."""
 
-from __future__ import annotations
+from argparse import Namespace
 
-from ... import agreement
+from ... import Result, agreement
 from ...errors import InputError
 from .. import flags
-from ..parser import one_measure, refuse
+from ..jobs import Workers
+from ..parser import Parser, one_measure, refuse
 from ..paths import find_protected_systems
 from ..vocabulary import GRADING, READING_QRELS, options_idle_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-
-    from ... import Agreement
-    from ..jobs import Workers
-    from ..parser import Parser
 
 USAGE = ["QRELS OTHER_QRELS [RUN RUN...]"]
 _OF_THE_TEST = ("test", "correction", "alpha", "resamples")
@@ -29,7 +22,7 @@ def add_options(parser: Parser) -> None:
     flags.add_test_options(parser, all_pairs=True)
 
 
-def run(options: Namespace, workers: Workers) -> Agreement:
+def run(options: Namespace, workers: Workers) -> Result:
     if len(options.files) < 2:
         raise InputError(f"agree needs {USAGE[0]}")
     reference, other, *words = options.files

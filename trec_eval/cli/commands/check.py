@@ -1,22 +1,15 @@
 # SPDX-License-Identifier: MIT
 """`trec-eval check`: whether runs are sound, and how score files are read."""
 
-from __future__ import annotations
+from argparse import Namespace
 
-from ... import check_runs, check_scores
+from ... import Result, check_runs, check_scores
 from ...errors import InputError, listed
 from .. import flags, terminal
-from ..parser import given, refuse
+from ..jobs import Workers
+from ..parser import Parser, given, refuse
 from ..paths import SLOT, find_protected_systems
 from ..vocabulary import READING_QRELS, READING_RUNS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-
-    from ... import RunChecks, ScoresCheck
-    from ..jobs import Workers
-    from ..parser import Parser
 
 USAGE = ["QRELS RUN...", "--scores FILE..."]
 
@@ -30,12 +23,12 @@ def add_options(parser: Parser) -> None:
     flags.add_run_options(parser, [READING_QRELS, READING_RUNS])
 
 
-def run(options: Namespace, workers: Workers) -> RunChecks | ScoresCheck:
+def run(options: Namespace, workers: Workers) -> Result:
     flags.refuse_mixed_input(options)
     return _check_scores(options) if options.scores else _check_runs(options, workers)
 
 
-def _check_scores(options: Namespace) -> ScoresCheck:
+def _check_scores(options: Namespace) -> Result:
     refuse(options, {"max_depth": "--max-depth"}, "on --scores")
     if any(SLOT in word for word in options.scores):
         raise InputError(f"check takes the files of one collection; put its name in place of {SLOT}")
@@ -46,7 +39,7 @@ def _check_scores(options: Namespace) -> ScoresCheck:
     return result
 
 
-def _check_runs(options: Namespace, workers: Workers) -> RunChecks:
+def _check_runs(options: Namespace, workers: Workers) -> Result:
     refuse(options, {"measures": "-m"}, "on the check of runs")
     if len(options.files) < 2:
         raise InputError(f"check needs {USAGE[0]}, or {USAGE[1]}")

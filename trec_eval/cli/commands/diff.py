@@ -1,24 +1,16 @@
 # SPDX-License-Identifier: MIT
 """`trec-eval diff`: two runs' rankings side by side."""
 
-from __future__ import annotations
-
 import os
+from argparse import Namespace
+from collections.abc import Iterable
 
-from ... import Evaluator
+from ... import Evaluator, Result
 from ...errors import InputError, listed
 from .. import flags
-from ..parser import InputFile, given, one_measure
+from ..jobs import Workers
+from ..parser import InputFile, Parser, given, one_measure
 from ..paths import find_protected_systems
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-    from collections.abc import Iterable
-
-    from ... import RunDiff
-    from ..jobs import Workers
-    from ..parser import Parser
 
 USAGE = ["QRELS BASELINE RUN"]
 
@@ -39,7 +31,7 @@ def add_options(parser: Parser) -> None:
     flags.add_run_options(parser)
 
 
-def run(options: Namespace, workers: Workers) -> RunDiff:
+def run(options: Namespace, workers: Workers) -> Result:
     if len(options.files) != 3:
         raise InputError(f"diff needs {USAGE[0]}")
     qrels, *words = options.files
