@@ -69,9 +69,17 @@ def refusal(command):
 def test_rows_overrules_the_list_with_the_most_numbers(write, means):
     for system, scores in (("old", OLD), ("new", NEW)):
         test = [{"id": at, "acc": score} for at, score in enumerate(scores)]
-        write(f"{system}.json", json.dumps({"dev": [{"id": at, "acc": 1} for at in range(9)], "held": {"out": test}}))
+        write(f"{system}.json", json.dumps({"dev": [{"id": at, "f1": 1} for at in range(9)], "held": {"out": test}}))
     assert means("--scores old.json new.json") == {"old": 1, "new": 1}
     assert means("--scores old.json new.json --rows held.out") == near(MEANS)
+
+
+def test_like_rows_in_two_places_need_rows(write, means, refusal):
+    for system, scores in (("old", OLD), ("new", NEW)):
+        test = [{"id": at, "acc": score} for at, score in enumerate(scores)]
+        write(f"{system}.json", json.dumps({"dev": [{"id": at, "acc": 1} for at in range(9)], "test": test}))
+    assert "choose with --rows" in refusal("--scores old.json new.json")
+    assert means("--scores old.json new.json --rows test") == near(MEANS)
 
 
 def test_rows_must_meet_every_where(two_logs, means, refusal):
