@@ -6,7 +6,7 @@ from __future__ import annotations
 from functools import cached_property
 from itertools import chain
 from math import fsum, inf
-from operator import mul, sub, truediv
+from operator import mul, truediv
 
 from .._records import Record
 from ..numerics import one_mean
@@ -197,7 +197,7 @@ class Sample(Record):
         if (a, b) in self._kept_differences:
             return self._kept_differences[a, b]
         scale = max(self._largest_score(a), self._largest_score(b))
-        differences = Differences(list(map(sub, self.column(a), self.column(b))), scale)
+        differences = Differences.between(self.column(a), self.column(b), scale)
         if len(self._kept_differences) < len(self.systems):
             self._kept_differences[a, b] = differences
         return differences

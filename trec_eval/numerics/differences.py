@@ -11,7 +11,6 @@ import struct
 import sys
 from array import array
 from math import copysign, frexp, fsum, inf, ldexp, sqrt
-from operator import sub
 
 from .estimate import Estimate
 
@@ -83,8 +82,9 @@ class Differences:
         self.sd = sd if sd > tolerance else 0.0
 
     @classmethod
-    def between(cls, a: Sequence[float], b: Sequence[float]) -> Differences:
-        return cls(list(map(sub, a, b)), max(largest(a), largest(b)))
+    def between(cls, a: Sequence[float], b: Sequence[float], scale: float | None = None) -> Differences:
+        """Subtracts b from a. A caller that knows their largest absolute score gives it as `scale`."""
+        return cls([x - y for x, y in zip(a, b)], max(largest(a), largest(b)) if scale is None else scale)
 
     @property
     def all_zero(self) -> bool:

@@ -73,15 +73,6 @@ class TopicTable(Record):
     used_roles: frozenset[str] = frozenset()
 
 
-def read_attributes(source: object, *, columns: Any = None, used_columns: Any = None, encoding: str = "utf-8") -> Any:
-    from ..options import reading_options
-
-    table = read_topic_table(source, reading_options(columns=columns, encoding=encoding))
-    if used_columns is not None:
-        used_columns |= table.used_roles
-    return table.attributes
-
-
 def read_topic_table(source: object, options: ReadingOptions) -> TopicTable:
     """Reads a table that has a row for each topic. The collection is "" if no column gives it.
 
