@@ -52,8 +52,8 @@ class OrderCheck:
     def add(self, topic: str, scores: Sequence[float], ranks: Sequence[Any]) -> None:
         """Checks a topic, whose rows are in the order of the input. A topic that comes again replaces itself."""
         self.rows[topic] = len(scores)
-        if self.doubts:
-            self.doubts.pop(topic, None)
+        if topic in self.doubts:
+            del self.doubts[topic]
         if _ends_agree(scores, ranks):
             return
         doubt = _doubt(list(scores), _stated_ranks(ranks), self.role)

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     Grade = TypeVar("Grade")
 
 _FEW_SEARCHES = 4  # Up to this many, searching the list for each is quicker than one pass for all.
-_MANY_DOCUMENTS = 10
+_MANY_DOCUMENTS = 20
 _MANY_SCORES = 100  # With fewer, converting all is quicker than the proof.
 _SCORES_FOR_A_HIT = 16  # Placing one document by its neighbours costs about as much as converting so many scores.
 
@@ -153,18 +153,29 @@ class Retrieved:
 
     def ranks_of(self, grades: Mapping[str, Grade]) -> list[tuple[int, Grade]]:
         """Gives the (rank, grade) of each graded document that was retrieved, best rank first."""
-        scores, index, size = self.scores, self.index, len(self.documents)
-        if size > _MANY_DOCUMENTS:
-            if 2 * len(grades) > size:  # With deep pools, one sort is quicker.
-                return [(rank, grades[each]) for rank, each in enumerate(self.best_first(), 1) if each in grades]
-            if isinstance(index, set):
-                positions = self._positions_of(index.intersection(grades))
-                if not positions:
-                    return []
-                if type(scores) is Decimals and len(positions) * _SCORES_FOR_A_HIT < size and scores.never_rise():
-                    return self._ranks_by_position(scores, positions, grades)
-                numbers = scores[:]
-                index = {self.documents[position]: numbers[position] for position in positions}
+        if len(self.documents) <= _MANY_DOCUMENTS:
+            return self._ranks_by_score(self.index, grades) if grades else []
+        return self._ranks_in_deep_ranking(grades)
+
+    def _ranks_in_deep_ranking(self, grades: Mapping[str, Grade]) -> list[tuple[int, Grade]]:
+        scores, size = self.scores, len(self.documents)
+        if 2 * len(grades) > size:  # With deep pools, one sort is quicker.
+            return [(rank, grades[each]) for rank, each in enumerate(self.best_first(), 1) if each in grades]
+        if isinstance(self.index, dict):
+            return self._ranks_by_score(self.index, grades)
+        positions = self._positions_of(self.index.intersection(grades))
+        if not positions:
+            return []
+        if type(scores) is Decimals and len(positions) * _SCORES_FOR_A_HIT < size and scores.never_rise():
+            return self._ranks_by_position(scores, positions, grades)
+        numbers = scores[:]
+        return self._ranks_by_score({self.documents[position]: numbers[position] for position in positions}, grades)
+
+    def _ranks_by_score(
+        self, index: set[str] | dict[str, float], grades: Mapping[str, Grade]
+    ) -> list[tuple[int, Grade]]:
+        """Ranks the graded documents that are in `index`, however the scores are ordered."""
+        scores = self.scores
         hits = []
         ascending: list[float] = []
         ties: _Ties | None = None
@@ -175,7 +186,7 @@ class Retrieved:
                     ascending.sort()
                 score = index[document] if isinstance(index, dict) else scores[self.documents.index(document)]
                 end = bisect_right(ascending, score)
-                rank = size + 1 - end
+                rank = len(ascending) + 1 - end
                 if end > 1 and ascending[end - 2] == score:
                     ties = ties or _Ties(self, ascending)
                     rank += ties.ahead_of(document, score, end)

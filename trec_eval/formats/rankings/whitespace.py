@@ -120,11 +120,12 @@ def _end_of_stretch(text: str, start: int, opening: str) -> int:
 def _regular(block: str, width: int) -> tuple[int, Callable[[int], Any] | None]:
     # The outline is what remains without the printable characters, with tabs as spaces.
     outline = block.encode().translate(_TAB_TO_SPACE, _PRINTABLE)
-    count = outline.count(b"\n")
+    count = len(outline) // width
     if outline == (b" " * (width - 1) + b"\n") * count and block.isascii():
         # No line can have more than `width` fields, so if the total is right, none has fewer.
         tokens, stride = block.split(), width
     else:
+        count = outline.count(b"\n")
         tokens, stride = list(filter(None, _spaced(block).replace("\n", " \n ").split(" "))), width + 1
         if tokens[width::stride].count("\n") != count:
             return count, None
