@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .evaluator import read_run as read_run
     from .measures.custom import JudgedRanking as JudgedRanking
     from .measures.spelling import Measure as Measure
+    from .numerics.corrections import adjust_pvalues as adjust_pvalues
     from .questions.agree import Agreement as Agreement
     from .questions.audit import Audit as Audit
     from .questions.catalog_help import explain_measures as explain_measures
@@ -42,7 +43,6 @@ if TYPE_CHECKING:
     from .questions.diff import UnjudgedBounds as UnjudgedBounds
     from .questions.eval_result import EvalResult as EvalResult
     from .questions.gate.result import GateResult as GateResult
-    from .questions.pvalues import adjust_pvalues as adjust_pvalues
     from .questions.result import Result as Result
     from .scores import Scores as Scores
     from .scores import ScoreTable as ScoreTable
@@ -64,7 +64,7 @@ else:
             "evaluator": "Evaluator agreement evaluate read_qrels read_run",
             "questions.gate.result": "GateResult",
             "questions.catalog_help": "explain_measures parse_measures",
-            "questions.pvalues": "adjust_pvalues",
+            "numerics.corrections": "adjust_pvalues",
             "questions.result": "Result",
             "questions.compare.results_table": "AllPairsMatrix MultiComparisonTable ResultsTable",
             "scores": "Scores ScoreTable check_scores",

@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .numerics.corrections import adjust_pvalues as adjust_pvalues
     from .numerics.distributions import incomplete_beta as incomplete_beta
     from .numerics.planning import minimum_detectable_difference as minimum_detectable_difference
     from .numerics.planning import power as power
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from .questions.models.result import Models as Models
     from .questions.power import PowerPlan as PowerPlan
     from .questions.power import power_plan as power_plan
-    from .questions.pvalues import adjust_pvalues as adjust_pvalues
     from .questions.rank_tests import sign_test as sign_test
     from .questions.rank_tests import wilcoxon as wilcoxon
     from .questions.simulate import Simulation as Simulation
@@ -44,7 +44,7 @@ else:
             "questions.power": "PowerPlan power_plan",
             "questions.rank_tests": "sign_test wilcoxon",
             "questions.simulate": "Simulation Type1Error resampling_tests simulate simulated_tests type1_error",
-            "questions.pvalues": "adjust_pvalues",
+            "numerics.corrections": "adjust_pvalues",
             "numerics.planning": "minimum_detectable_difference power topics_needed",
             "numerics.simulation.nulls": "AsymmetricNormal BetaBinomial Empirical GeneralizedNormal Null TukeyGH",
             "numerics.distributions": "incomplete_beta",

@@ -40,8 +40,8 @@ if TYPE_CHECKING:
     from ..measures.scorer import Scorer
     from ..measures.spelling import Measure
     from ..numerics.agreement import Confusion
+    from ..render.document import Style
     from ..render.plots import Plot
-    from ..render.report import Style
     from ..scoring.runs import RunScorer
 
     Qrels = Mapping[str, Mapping[str, float]]

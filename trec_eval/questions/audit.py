@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..engine.panel import Panel
-    from ..render.report import Style
+    from ..render.document import Style
     from .wording import Subject
 
 # Budgets, in differences, that keep an audit to seconds.

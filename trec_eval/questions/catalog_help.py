@@ -6,8 +6,6 @@ Plain scoring needs `parse_measures`, so what only the help needs is imported wh
 
 from __future__ import annotations
 
-import re
-
 from ..errors import InputError
 from ..measures.catalog import GROUPS, Definition
 from ..measures.judgments import KINDS
@@ -72,7 +70,7 @@ def _entry(definition: Definition) -> str:
     from ..measures.dialects import SETTINGS
 
     lines = [definition.about]
-    if re.search(r"(^| )R\b", definition.about):
+    if "R" in (word.rstrip(".,;:)") for word in definition.about.split()):
         lines.append("R is the number of relevant documents of the topic.")
     if definition.needs != "qrels":
         lines.append(f"Needs {KINDS[definition.needs].title}. {_TERMS.get(definition.needs, '')}")

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from ..formats.options import ReadingOptions
     from ..formats.rankings.retrieved import Retrieved
     from ..formats.scores.reading import SourceReading
-    from ..render.report import Style
+    from ..render.document import Style
     from . import argument_types
 
 _TOP = 10
@@ -203,12 +203,8 @@ def check_runs(
     runs: argument_types.Runs,
     *,
     max_depth: int | None = None,
-    columns: Mapping[str, str] | None = None,
-    order: str | None = None,
-    fractional_grades: bool = False,
-    encoding: str = "utf-8",
-    systems: str | None = None,
     executor: Executor | None = None,
+    **options: Any,
 ) -> RunChecks:
     """Are these runs sound? A bad run does not raise, but gets an error in its row, and the others are still checked.
 
@@ -218,8 +214,8 @@ def check_runs(
     Args:
         runs: {name: run}, or a list of paths.
         max_depth: The most documents that a topic may have.
-        columns: As for `Evaluator`, and so are `order`, `fractional_grades`, `encoding` and `systems`.
         executor: Reads the runs in parallel.
+        options: How the files are read: `Evaluator`'s `columns`, `order`, `fractional_grades`, `encoding` and others.
 
     Raises:
         InputError: The qrels cannot be read, or an argument is not legal.
@@ -229,9 +225,7 @@ def check_runs(
     (False, 0.5, ("has more than 2 documents in 1 topic ('q')",))
     """
     max_depth = None if max_depth is None else whole("max_depth", max_depth, 1)
-    reading = ranking_options(
-        columns=columns, order=order, fractional_grades=fractional_grades, encoding=encoding, systems=systems
-    )
+    reading = ranking_options(**options)
     named = named_runs(runs, "runs")
     judgments = _read_judgments(qrels, reading)
     rules = _Rules(qrels=judgments.topics, max_depth=max_depth, reading=reading)

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from ..engine.panel import Panel
     from ..engine.procedure import Procedure
     from ..measures.spelling import Measure
-    from ..render.report import Style
+    from ..render.document import Style
     from ..scoring.runs import RunScorer
     from .unjudged import Grades, Top
 

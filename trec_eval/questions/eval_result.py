@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..measures.spelling import Measure
-    from ..render.report import Style
+    from ..render.document import Style
     from ..scoring.run_scores import RunScores
     from . import argument_types as types
     from .compare.two_systems import ComparisonResult

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from ..engine.panel import Panel
     from ..engine.sample import Sample
-    from ..render.report import Style
+    from ..render.document import Style
     from .wording import Subject
 
 _USUAL_DELTAS = (0.01, 0.02, 0.05, 0.1)

@@ -9,7 +9,7 @@ from .. import __version__
 from .._checks import one_of, whole
 from .._records import Record
 from ..errors import InputError, quoted, visible
-from ..render.report import Style
+from ..render.document import Style
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

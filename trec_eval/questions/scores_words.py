@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..engine.panel import Panel, Part
-    from ..render.report import Style
+    from ..render.document import Style
 
 
 class PlainScores(Result):

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from typing import Any
 
+    from ..render.document import Style
     from ..render.plots import Plot
-    from ..render.report import Style
 
 _MOST_TOPICS = 1_000_000
 

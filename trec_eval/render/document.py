@@ -122,3 +122,16 @@ def count(value: float | None) -> Cell:
 
 def percent(share: float) -> str:
     return f"{100 * share:.12g}%"
+
+
+class Style(Record):
+    """The options of `Result.styled`. Reports read `markers`; the renderers apply the rest."""
+
+    digits: int | None = None
+    percent: bool = False
+    caption: str | None = None
+    label: str | None = None
+    markers: str | None = None
+    transpose: bool | None = None
+    latex_names: bool = False
+    hint: tuple[str, str] | None = None  # From `Result.with_hint`.

@@ -7,8 +7,7 @@ from functools import lru_cache
 from itertools import groupby, repeat
 
 from ..errors import visible
-from .document import Cell, Document, Table, as_cell, decimal
-from .report import Style
+from .document import Cell, Document, Style, Table, as_cell, decimal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ...engine.family import Outcomes
+    from ...render.document import Style
     from ...render.plots import Plot
-    from ...render.report import Style
     from .rule import Comparisons, Findings, Standing
 
 _MOST_NAMED = 300  # Beyond so many systems, neighbours in the ranking are given as "first to last".

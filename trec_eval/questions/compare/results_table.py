@@ -31,9 +31,8 @@ if TYPE_CHECKING:
     from ...engine.family import Outcome, Outcomes
     from ...engine.panel import Panel
     from ...engine.procedure import Procedure
-    from ...render.document import Document, Table
+    from ...render.document import Document, Style, Table
     from ...render.plots import Plot
-    from ...render.report import Style
     from ..argument_types import Measure
     from .rule import Comparisons, Findings
 

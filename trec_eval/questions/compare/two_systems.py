@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ...engine.comparison import Comparison
+    from ...render.document import Style
     from ...render.plots import Plot
-    from ...render.report import Style
 
 
 class ComparisonResult(Result):

@@ -32,8 +32,8 @@ if TYPE_CHECKING:
     from ...engine.comparison import Comparison
     from ...engine.procedure import Procedure
     from ...engine.sample import Sample
+    from ...render.document import Style
     from ...render.plots import Plot
-    from ...render.report import Style
     from ..compare.two_systems import ComparisonResult
 
 EXIT_CODES = {"regression": 1, "inconclusive": 3, "pass": 0, "unchanged": 0}  # Worst first.
