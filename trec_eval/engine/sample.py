@@ -197,7 +197,7 @@ class Sample(Record):
         if (a, b) in self._kept_differences:
             return self._kept_differences[a, b]
         scale = max(self._largest_score(a), self._largest_score(b))
-        differences = Differences.between(self.column(a), self.column(b), scale)
+        differences = Differences.between(self.column(a), self.column(b), scale=scale)
         if len(self._kept_differences) < len(self.systems):
             self._kept_differences[a, b] = differences
         return differences

@@ -82,7 +82,7 @@ class Differences:
         self.sd = sd if sd > tolerance else 0.0
 
     @classmethod
-    def between(cls, a: Sequence[float], b: Sequence[float], scale: float | None = None) -> Differences:
+    def between(cls, a: Sequence[float], b: Sequence[float], *, scale: float | None = None) -> Differences:
         """Subtracts b from a. A caller that knows their largest absolute score gives it as `scale`."""
         return cls([x - y for x, y in zip(a, b)], max(largest(a), largest(b)) if scale is None else scale)
 
