@@ -56,7 +56,7 @@ class OrderCheck:
             del self.doubts[topic]
         if _ends_agree(scores, ranks):
             return
-        doubt = _doubt(list(scores), _stated_ranks(ranks), self.role)
+        doubt = _doubt(list(scores), ranks, self.role)
         if doubt:
             self.doubts[topic] = doubt
 
@@ -128,20 +128,26 @@ def _stated_ranks(cells: Sequence[Any]) -> list[float]:
     return ranks if ranks and not isnan(sum(ranks)) and min(ranks) < max(ranks) else []
 
 
-def _doubt(scores: list[float], ranks: list[float], role: str) -> Doubt | None:
+def _doubt(scores: list[float], rank_cells: Sequence[Any], role: str) -> Doubt | None:
     """Applies the whole rule to one topic. Higher `scores` are better, whatever the `role` of their column."""
     size = len(scores)
+    are_equal = scores.count(scores[0]) == size
     if role == "rank":
-        return Doubt(kind="equal", rows=size, has_ranks=False) if size > 1 and min(scores) == max(scores) else None
+        return Doubt(kind="equal", rows=size, has_ranks=False) if size > 1 and are_equal else None
     if size < _FEWEST_DOCUMENTS:
         return None
+    if are_equal:
+        # The ranks only choose the advice here, so their two ends will mostly do.
+        ranks = _stated_ranks([*rank_cells[:1], *rank_cells[-1:]]) or _stated_ranks(rank_cells)
+        return Doubt(kind="equal", rows=size, has_ranks=bool(ranks))
+    ranks = _stated_ranks(rank_cells)
     if role == "distance" and _are_swapped([-score for score in scores], ranks):
         return None  # The user has said that the lowest goes first, which mends the swap.
     if role == "score" and _are_swapped(scores, ranks):
         return Doubt(kind="swapped", rows=size, has_ranks=True)
     if not _never_fall(scores, ranks):
         return None
-    return Doubt(kind="equal" if min(scores) == max(scores) else "rising", rows=size, has_ranks=bool(ranks))
+    return Doubt(kind="rising", rows=size, has_ranks=bool(ranks))
 
 
 def _never_fall(scores: list[float], ranks: list[float]) -> bool:
