@@ -17,9 +17,10 @@ from .run_scores import RunScores
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Hashable, Iterable, Sequence
-    from typing import Any
+    from typing import IO, Any, Union
 
-    from ..questions.argument_types import File
+    # This is `File` of the public types, which lie in a later layer.
+    File = Union[str, os.PathLike[str], IO[str], IO[bytes]]
 
 
 class Repeats(Frozen):
