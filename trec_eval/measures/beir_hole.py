@@ -6,7 +6,8 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..formats.rankings.retrieved import Retrieved
-    from .judgments import Judgments, View
+    from .judgments import Judgments
+    from .ranking import View
 
 
 def _judged_anywhere(judgments: Judgments) -> set[str]:

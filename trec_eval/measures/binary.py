@@ -12,7 +12,7 @@ from operator import truediv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .judgments import Ranking
+    from .ranking import Ranking
 
 # The C tool's floor under a geometric mean.
 _SMALLEST = 1e-5

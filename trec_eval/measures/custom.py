@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from ..formats.rankings.retrieved import Retrieved
-    from .judgments import Judgments, View
+    from .judgments import Judgments
+    from .ranking import View
 
 
 class JudgedRanking(Record):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
     from ..formats.rankings.retrieved import Retrieved
-    from .judgments import Hits, View
+    from .ranking import Hits, View
 
     Discount = Callable[[int], float]
 

@@ -13,8 +13,8 @@ from .parameters import NOT_JUDGED, OUTSIDE_POOL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .judgments import Hits, Pool, Ranking
     from .parameters import Gains
+    from .ranking import Hits, Pool, Ranking
 
 GDEVAL_TOP_GRADE = 4
 _EXPONENTIAL = "exponential"

@@ -9,7 +9,7 @@ from .binary import floored_log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .judgments import Ranking
+    from .ranking import Ranking
 
 # Yilmaz and Aslam's smoothing constant, at the C tool's value.
 _SMOOTHING = 1e-5

@@ -7,8 +7,9 @@ from itertools import compress
 
 from ..formats.rankings.labelled_qrels import LabelledQrels, read_labelled
 from . import binary
-from .judgments import Judgments, Ranking
-from .scorer import summarize
+from .judgments import Judgments
+from .ranking import Ranking
+from .spelling import summarize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 
     from ..formats.options import ReadingOptions
     from ..formats.rankings.retrieved import Retrieved
-    from .judgments import Prepared, View
+    from .judgments import Prepared
+    from .ranking import View
 
 
 class LabelledJudgments(Judgments):

@@ -11,7 +11,7 @@ from .dialects import SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .judgments import Ranking
+    from .ranking import Ranking
 
 
 def compatibility(ranking: Ranking, _: None, p: float = SETTINGS["p"].default, normalize: bool = True) -> float:

@@ -15,7 +15,7 @@ from math import fsum
 from ..errors import InputError, listed, quoted
 from .binary import ratio
 from .labelled_judgments import LabelledJudgments
-from .scorer import summarize
+from .spelling import summarize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from ..formats.rankings.labelled_qrels import LabelledQrels
     from ..formats.rankings.retrieved import Retrieved
-    from .judgments import View
+    from .ranking import View
 
 _EVERY = -1  # The set of all documents.
 

@@ -4,21 +4,21 @@
 from __future__ import annotations
 
 import sys
-from functools import partial, reduce
-from math import exp
-from operator import add
+from functools import partial
 
 from .._records import Record
 from ..errors import InputError, quoted
 from ..formats.rankings.retrieved import NOTHING, Retrieved
-from .judgments import Judgments, Pool, Ranking, View, judged_only, load, require_kind
+from .judgments import Judgments, load, require_kind
+from .ranking import Pool, Ranking, View, judged_only
+from .spelling import summarize as summarize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Any
 
-    from .judgments import Hits
+    from .ranking import Hits
     from .spelling import Measure
 
     Row = tuple[Any, ...]
@@ -192,12 +192,3 @@ def _formula(measure: Measure) -> tuple[Callable[..., Any], Callable[..., Any] |
     else:
         function = formula
     return partial(function, **dict(measure.settings)) if measure.settings else function, make
-
-
-def summarize(summary: str, values: Sequence[float]) -> float:
-    if not values:
-        raise InputError("there are no topics to aggregate")
-    total: float = reduce(add, values)  # Left to right, as in C; `sum` is not, since Python 3.12.
-    if summary == "sum":
-        return total
-    return exp(total / len(values)) if summary == "geometric" else total / len(values)

@@ -3,14 +3,14 @@
 
 from __future__ import annotations
 
-from functools import cache
-from math import inf
+from functools import cache, reduce
+from math import exp, inf
+from operator import add
 
 from .._records import Record
 from ..errors import InputError, UnknownName, listed, quoted, suggestion
 from . import parameters
 from .catalog import CATALOG, GROUPS, ORDINARY_GROUPS, UNBOUNDED, Definition
-from .scorer import summarize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -112,6 +112,15 @@ class Measure(Record):
             return inf
         has_cutoff = _has_cutoffs(definition) or definition.parameter is parameters.LENGTH
         return min(definition.reach, self.parameter if has_cutoff and self.parameter else inf)
+
+
+def summarize(summary: str, values: Sequence[float]) -> float:
+    if not values:
+        raise InputError("there are no topics to aggregate")
+    total: float = reduce(add, values)  # Left to right, as in C; `sum` is not, since Python 3.12.
+    if summary == "sum":
+        return total
+    return exp(total / len(values)) if summary == "geometric" else total / len(values)
 
 
 def spelled(item: Any) -> str:

@@ -16,7 +16,7 @@ from .labelled_judgments import LabelledJudgments
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..formats.rankings.retrieved import Retrieved
-    from .judgments import View
+    from .ranking import View
 
 # The script's smoothing: a stratum without judgments so far counts as one third relevant.
 _SOME_RELEVANT, _SOME_JUDGED = 1e-5, 3e-5
