@@ -120,7 +120,8 @@ def directed(panel: Panel, better: object) -> Panel:
 
 
 def _within_unit(panel: Panel, measure: Measure) -> bool:
-    columns = (cells.values() for *_, cells in panel.cells(measure) if cells)
+    """Says whether the scores look like shares. This only prompts a note, so the first thousand of each column do."""
+    columns = (cells.values()[:1000] for *_, cells in panel.cells(measure) if cells)
     return all(low >= 0 and high <= 1 for low, high in map(span, columns))
 
 

@@ -192,6 +192,8 @@ def _test_all(family: Sequence[Hypotheses], test: PairedTest, executor: Executor
             hypotheses = family[tile.index]
             for pair in hypotheses.pairs(tile.rows, tile.columns):
                 check_reach(hypotheses.sample.differences(*pair))
+    if not (test.resamples or test.is_exact) and all(each.baselines for each in family):
+        executor = None  # These tests are quick, and a worker could not keep their differences for the report.
     tested: list[list[_Tested]] = [[] for _ in family]
     for each in run_tasks(_test_tile, (test, family), tiles, executor, "comparisons"):
         tested[each.tile.index].append(each)

@@ -39,6 +39,7 @@ _GLIMPSE_STEP = 499
 _ENOUGH_GLIMPSES = 50
 _JOINT = "\0"
 _EMPTY_AT_ONCE = 10_000
+_MOST_REMEMBERED = 20_000
 
 _VERDICTS: list[dict[str, float]] = [
     {"true": 1, "false": 0},
@@ -76,8 +77,8 @@ class _Reading(Record):
 class Column:
     """`origin` is "top", "nested", "named" for a named score, or "key" for the keys of an object of objects."""
 
-    def __init__(self, selection: Selection, field: Field, *, expects_numbers: bool = False) -> None:
-        self._selection, self.field = selection, field
+    def __init__(self, selection: Selection, field: Field, doubles: Doubles, *, expects_numbers: bool) -> None:
+        self._selection, self.field, self._doubles = selection, field, doubles
         self.name, self.path, self.origin = field.name, field.path, field.origin
         self.is_long = False
         self.sample: Any = None  # The first filled cell.
@@ -103,7 +104,7 @@ class Column:
         part = self._packed(cells, types)
         self._parts.append(part)
         if self._early_numbers is not None:
-            is_plain = _may_be_plain(types, [part]) and _extend(self._early_numbers, cells)
+            is_plain = _may_be_plain(types, [part]) and _extend(self._early_numbers, cells, self._doubles)
             self._early_numbers = self._early_numbers if is_plain else None
         if self._size > _SHORT * self._rows + self._slack:
             self._let_go()
@@ -256,9 +257,8 @@ class Column:
         numbers = self._early_numbers
         if numbers is None:
             numbers = array("d")
-            if not _may_be_plain(self._types, self._parts) or not all(
-                _extend(numbers, each) for each in self._batches()
-            ):
+            extended = (_extend(numbers, cells, self._doubles) for cells in self._batches())
+            if not _may_be_plain(self._types, self._parts) or not all(extended):
                 return None
         blank = values.count_nans(numbers)
         return _Reading(numbers=numbers, blank=blank, numeric=len(numbers) - blank)
@@ -365,12 +365,28 @@ def _may_be_plain(types: set[type], parts: Iterable[Any]) -> bool:
     return types <= PLAIN_TYPES and not (str in types and any(map(_has_underscore, parts)))
 
 
-def _extend(numbers: array[float], cells: Sequence[Any]) -> bool:
+class Doubles(dict[object, bytes]):
+    """Turns cells into the bytes of doubles, which `array` takes several times as quickly as floats.
+
+    Ratings and rounded scores repeat, and looking a cell up is quicker than parsing it. So each cell is remembered,
+    until there are too many kinds for that to pay.
+    """
+
+    def __missing__(self, cell: Any) -> bytes:
+        self[cell] = double = struct.pack("d", float(cell))
+        return double
+
+    def of(self, cells: Iterable[Any], count: int) -> bytes:
+        if len(self) < _MOST_REMEMBERED:
+            return b"".join(map(self.__getitem__, cells))
+        return struct.pack(f"{count}d", *map(float, cells))
+
+
+def _extend(numbers: array[float], cells: Sequence[Any], doubles: Doubles) -> bool:
     """Adds the cells as numbers, with NaN for the usual blanks. Says whether all of them could be read so."""
     for each in (cells, map(_USUAL_BLANKS.get, cells, cells)):
         with suppress(TypeError, ValueError, OverflowError):
-            # `array` takes bytes several times as quickly as floats.
-            numbers.frombytes(struct.pack(f"{len(cells)}d", *map(float, each)))  # type: ignore[arg-type]
+            numbers.frombytes(doubles.of(each, len(cells)))
             return True
     return False
 

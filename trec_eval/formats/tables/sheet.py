@@ -11,7 +11,7 @@ from itertools import chain, compress, islice
 from ..._checks import several
 from ...errors import InputError, listed, quoted
 from . import documents
-from .column import Column
+from .column import Column, Doubles
 from .delimited import both_marks, unguarded
 from .nesting import Field, Unnester
 from .values import as_labels
@@ -47,10 +47,11 @@ class Sheet:
         self.rows = 0
         self._selection = selection = Selection(table, where or {})
         columns: dict[Field, Column] = {}
+        doubles = Doubles()
         for batch, lines in selection.batches():
             for field, cells in batch.items():
                 if field not in columns:
-                    columns[field] = Column(selection, field, expects_numbers=is_wanted(field.name))
+                    columns[field] = Column(selection, field, doubles, expects_numbers=is_wanted(field.name))
                 columns[field].add(cells, self.rows)
             selection.lines.append(lines)
             self.rows += len(lines)
