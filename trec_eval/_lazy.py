@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Load a package's public names on first use (PEP 562), so that start-up stays short."""
+"""Keeps start-up short: public names load on first use (PEP 562), and slow modules are not loaded for their types."""
 
 from __future__ import annotations
 
@@ -8,7 +8,10 @@ from importlib import import_module
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+    from concurrent.futures import Executor as Executor
+    from typing import Any as Any
+else:
+    Any = Executor = object  # These only annotate, and their modules take milliseconds to import.
 
 
 def exports(

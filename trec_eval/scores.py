@@ -9,8 +9,8 @@ from ._checks import probability, several, whole
 from ._records import ReadOnlyDict, Record
 from .engine import assembly
 from .engine.assembly import assemble, directed, entry_from_memory, measure_named, systems_in
+from .engine.family import checked_procedure
 from .engine.panel import UNNAMED, Panel
-from .engine.procedure import checked_procedure
 from .errors import InputError, listed, quoted
 from .formats.tables.values import identifier
 from .numerics.differences import mean

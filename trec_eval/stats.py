@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from .numerics.planning import minimum_detectable_difference as minimum_detectable_difference
     from .numerics.planning import power as power
     from .numerics.planning import topics_needed as topics_needed
+    from .numerics.rank_tests import sign_test as sign_test
+    from .numerics.rank_tests import wilcoxon as wilcoxon
     from .numerics.simulation.nulls import AsymmetricNormal as AsymmetricNormal
     from .numerics.simulation.nulls import BetaBinomial as BetaBinomial
     from .numerics.simulation.nulls import Empirical as Empirical
@@ -27,8 +29,6 @@ if TYPE_CHECKING:
     from .questions.models.result import Models as Models
     from .questions.power import PowerPlan as PowerPlan
     from .questions.power import power_plan as power_plan
-    from .questions.rank_tests import sign_test as sign_test
-    from .questions.rank_tests import wilcoxon as wilcoxon
     from .questions.simulate import Simulation as Simulation
     from .questions.simulate import Type1Error as Type1Error
     from .questions.simulate import resampling_tests as resampling_tests
@@ -42,7 +42,7 @@ else:
         {
             "questions.models.result": "Anova Generalizability MixedModel Models",
             "questions.power": "PowerPlan power_plan",
-            "questions.rank_tests": "sign_test wilcoxon",
+            "numerics.rank_tests": "sign_test wilcoxon",
             "questions.simulate": "Simulation Type1Error resampling_tests simulate simulated_tests type1_error",
             "numerics.corrections": "adjust_pvalues",
             "numerics.planning": "minimum_detectable_difference power topics_needed",

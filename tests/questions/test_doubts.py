@@ -7,7 +7,7 @@ import pytest
 from support import A, B, cases, near, needs_data, scores_of
 
 from trec_eval import Repeats, Scores, compare_scores
-from trec_eval.engine import doubts
+from trec_eval.engine import comparison as doubts
 
 PREFIXES, LOPSIDED = "--cluster-by-prefix", "lopsided"
 # Twelve queries whose gain is not significant (t = 1.4), though it seems so once each has five items.

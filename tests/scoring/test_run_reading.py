@@ -11,7 +11,7 @@ from support import python
 
 from trec_eval import Evaluator, InputError
 from trec_eval.formats.rankings import pieces
-from trec_eval.scoring import run_reading
+from trec_eval.scoring import runs as run_reading
 
 QRELS = {f"t{topic}": {f"d{at}": (topic + at) % 3 for at in range(0, 60, 7)} for topic in range(1, 60)}
 FORMS = ["{0} Q0 {1} {2} {3} tag", "{0}\tQ0\t{1}\t{2}\t{3}\ttag\r", "{0} {1} {2} {3}", "{0}\t{1}\t{2}", "{0} {1} {3}"]

@@ -10,15 +10,14 @@ from operator import mul, truediv
 
 from .._records import Record
 from ..numerics import one_mean
-from ..numerics.differences import Differences, largest, mean
-from ..numerics.estimate import summed
+from ..numerics.differences import Differences, largest, mean, summed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
     from ..numerics.designs import Assisted, Jackknife, SeedNoise
-    from ..numerics.estimate import Estimate
+    from ..numerics.differences import Estimate
 
     Column = Sequence[float]
 

@@ -113,7 +113,7 @@ _DEFINITIONS = (
     entry(
         "Hole",
         "Documents in the top k that are not in the qrels of any topic, over k.",
-        "beir_hole.hole",
+        "peer_formulas.hole",
         source="BEIR",
         defaults=(),
         uses_level=False,
@@ -124,7 +124,7 @@ _DEFINITIONS = (
         "Compat",
         "The rank-biased overlap of the ranking with the best ranking nearest to it, over the overlap of "
         "that with itself.",
-        "overlap.compatibility",
+        "peer_formulas.compatibility",
         source="Clarke, Vtyurina and Smucker, TOIS 2021",
         settings="p normalize",
         uses_level=False,

@@ -11,7 +11,6 @@ from ..errors import InputError, quoted
 from ..formats.rankings.retrieved import NOTHING, Retrieved
 from .judgments import Judgments, load, require_kind
 from .ranking import Pool, Ranking, View, judged_only
-from .spelling import summarize as summarize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,15 +8,14 @@ from math import fsum, inf, sqrt
 from operator import add, mul
 
 from .._records import Record
-from .differences import RELATIVE_TOLERANCE, Differences, largest, mean, norm
+from .differences import RELATIVE_TOLERANCE, Differences, Estimate, largest, mean, norm, summed
 from .distributions import f_tail
-from .estimate import Estimate, summed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from .estimate import Estimate
+    from .differences import Estimate
 
 
 class Jackknife:

@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from .estimate import Estimate
+    from .differences import Estimate
 
 MOST_TOPICS = 200_000
 _NORMAL_80 = 0.8416212335729143

@@ -5,9 +5,8 @@ from __future__ import annotations
 
 from math import copysign, fsum, inf
 
-from .differences import Differences, largest, norm
+from .differences import Differences, Estimate, largest, norm
 from .distributions import f_quantile, t_critical, t_pvalue
-from .estimate import Estimate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,15 +10,15 @@ from operator import eq, gt, lt
 from .._checks import positive, probability
 from .._records import ReadOnlyDict, Record
 from ..engine.assembly import from_runs
+from ..engine.family import checked_procedure
 from ..engine.pairing import line_up
-from ..engine.procedure import checked_procedure
 from ..errors import InputError, counted, listed, quoted
 from ..formats.rankings.runs_and_qrels import read_qrels, require_used
 from ..formats.tables.source import is_file
 from ..measures.judgments import Judgments
 from ..measures.spelling import select
 from ..numerics import agreement
-from ..numerics.estimate import Estimate
+from ..numerics.differences import Estimate
 from ..render.document import Cell, Document, Table, count, decimal, number, score
 from ..scoring import choice
 from ..scoring.naming import named_runs, names_for, repeats_of, scored
@@ -32,9 +32,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from typing import Any
 
-    from ..engine.family import Outcomes
+    from ..engine.family import Outcomes, Procedure
     from ..engine.panel import Panel
-    from ..engine.procedure import Procedure
     from ..formats.options import ReadingOptions
     from ..formats.rankings.retrieved import Retrieved
     from ..measures.scorer import Scorer

@@ -29,8 +29,8 @@ from ..measures.judgments import KINDS, load
 from ..numerics.differences import mean
 from ..render.document import Cell, Document, Table, count, number
 from ..scoring.naming import named_runs, repeats_of, scored
-from ..scoring.run_reading import is_stream
 from ..scoring.run_scores import RunScores
+from ..scoring.runs import is_stream
 from .result import Result
 
 TYPE_CHECKING = False

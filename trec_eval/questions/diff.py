@@ -10,7 +10,7 @@ from itertools import zip_longest
 from .._checks import positive, several, whole
 from .._records import ReadOnlyDict, Record
 from ..engine.assembly import from_runs
-from ..engine.procedure import checked_procedure
+from ..engine.family import checked_procedure
 from ..errors import InputError, counted, listed, quoted, suggestion
 from ..formats.tables.values import identifier
 from ..numerics.differences import RELATIVE_TOLERANCE, largest, mean
@@ -27,9 +27,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from typing import Any
 
-    from ..engine.family import Outcome
+    from ..engine.family import Outcome, Procedure
     from ..engine.panel import Panel
-    from ..engine.procedure import Procedure
     from ..measures.spelling import Measure
     from ..render.document import Style
     from ..scoring.runs import RunScorer

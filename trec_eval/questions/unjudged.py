@@ -15,8 +15,7 @@ from ..errors import InputError, listed
 from ..formats.roles import plain
 from ..formats.scores.attributes import read_topic_table
 from ..formats.tables.values import identifier
-from ..numerics.differences import RELATIVE_TOLERANCE, mean
-from ..numerics.estimate import Estimate
+from ..numerics.differences import RELATIVE_TOLERANCE, Estimate, mean
 from ..numerics.unjudged import least_t, ndcg_bounds, sum_bounds
 
 TYPE_CHECKING = False
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
-    from ..engine.procedure import Procedure
+    from ..engine.family import Procedure
     from ..formats.options import ReadingOptions
     from ..formats.rankings.retrieved import Retrieved
     from ..measures.scorer import Scorer

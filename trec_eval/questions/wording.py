@@ -13,9 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from ..engine.comparison import Comparison
-    from ..engine.doubts import Doubts
-    from ..engine.procedure import Procedure
+    from ..engine.comparison import Comparison, Doubts
+    from ..engine.family import Procedure
     from ..engine.sample import Sample
     from ..numerics.paired import PairedTest
 

@@ -7,7 +7,8 @@ from functools import cached_property
 
 from .._records import Record
 from ..errors import InputError, UnknownName, listed, quoted
-from ..measures.scorer import Options, summarize
+from ..measures.scorer import Options
+from ..measures.spelling import summarize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .nesting import Field
-    from .sheet import Selection
+    from .selection import Selection
 
 _SHORT = 100  # Characters in a cell, on average.
 _SLACK = 1 << 20  # So that a small table is held whole.

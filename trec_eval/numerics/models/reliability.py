@@ -13,9 +13,8 @@ from math import ceil, exp, fsum, inf, isclose, log, prod, sqrt
 from ..._checks import probability, whole
 from ..._records import ReadOnlyDict, Record
 from ...errors import InputError
-from ..differences import RELATIVE_TOLERANCE, Differences, largest, mean, norm
+from ..differences import RELATIVE_TOLERANCE, Differences, Estimate, largest, mean, norm, summed
 from ..distributions import t_critical
-from ..estimate import Estimate, summed
 from ..one_mean import FEWEST_COLLECTIONS, with_skew
 from ..squares import sums_of_squares
 from .two_way import ASSESSORS, CROSSED, NESTED, Design, FTest, TwoWay, dot, f_test, huynh_feldt, in_rows

@@ -19,8 +19,7 @@ from operator import mul, sub
 from ..._checks import probability
 from ..._records import Frozen, ReadOnlyDict, Record
 from ...errors import InputError, UnknownName, listed, quoted
-from ..differences import RELATIVE_TOLERANCE, largest, mean, norm
-from ..estimate import Estimate
+from ..differences import RELATIVE_TOLERANCE, Estimate, largest, mean, norm
 from ..one_mean import UNBOUNDED, are_binary, proportion_interval, skew_of_mean, skewed_interval
 from ..resampling.bitsums import count_bits
 from .two_way import Design, FTest, dot, f_test, greenhouse_geisser

@@ -28,9 +28,8 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     from ...engine.comparison import Comparison
-    from ...engine.family import Outcome, Outcomes
+    from ...engine.family import Outcome, Outcomes, Procedure
     from ...engine.panel import Panel
-    from ...engine.procedure import Procedure
     from ...render.document import Document, Style, Table
     from ...render.plots import Plot
     from ..argument_types import Measure

@@ -8,8 +8,7 @@ from heapq import nlargest
 from math import fsum
 
 from ..._records import Record
-from ...engine.comparison import Comparison, Membership
-from ...engine.doubts import Doubts, examine
+from ...engine.comparison import Comparison, Doubts, Membership, examine
 from ...engine.family import Hypotheses, check_size, decide
 from ...engine.pairing import groups_of, line_up
 from ...errors import InputError, listed, quoted
@@ -20,9 +19,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
     from concurrent.futures import Executor
 
-    from ...engine.family import Outcome, Outcomes
+    from ...engine.family import Outcome, Outcomes, Procedure
     from ...engine.panel import Panel
-    from ...engine.procedure import Procedure
     from ...measures.spelling import Measure
     from ...numerics.designs import Heterogeneity
 

@@ -4,8 +4,7 @@
 from __future__ import annotations
 
 from ..._checks import one_of, positive, probability, whole
-from ...engine.comparison import compare_alone
-from ...engine.doubts import examine
+from ...engine.comparison import compare_alone, examine
 from ...engine.sample import Sample, Stratum
 from ...errors import InputError
 from ...formats.scores.score_column import pair

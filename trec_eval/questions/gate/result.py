@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ...engine.comparison import Comparison
-    from ...engine.procedure import Procedure
+    from ...engine.family import Procedure
     from ...engine.sample import Sample
     from ...render.document import Style
     from ...render.plots import Plot

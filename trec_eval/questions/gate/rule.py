@@ -6,11 +6,9 @@ from __future__ import annotations
 from functools import partial
 from math import inf
 
-from ...engine.comparison import Comparison
-from ...engine.doubts import Prefixes
-from ...engine.family import Hypotheses, decide
+from ...engine.comparison import Comparison, Prefixes
+from ...engine.family import Hypotheses, checked_procedure, decide
 from ...engine.pairing import groups_of, line_up
-from ...engine.procedure import checked_procedure
 from ...errors import InputError, listed
 from ...numerics.differences import Differences
 from ..compare.two_systems import comparison_result
@@ -22,9 +20,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from ...engine.family import Outcome, Outcomes
+    from ...engine.family import Outcome, Outcomes, Procedure
     from ...engine.panel import Panel
-    from ...engine.procedure import Procedure
     from ...engine.sample import Sample, Stratum
     from ...measures.spelling import Measure
     from .terms import Term, Terms

@@ -11,7 +11,9 @@ from .dialects import SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .ranking import Ranking
+    from ..formats.rankings.retrieved import Retrieved
+    from .judgments import Judgments
+    from .ranking import Ranking, View
 
 
 def compatibility(ranking: Ranking, _: None, p: float = SETTINGS["p"].default, normalize: bool = True) -> float:
@@ -31,3 +33,17 @@ def compatibility(ranking: Ranking, _: None, p: float = SETTINGS["p"].default, n
         best += weight * min(depth, ideal_length) / depth if normalize else weight
         weight *= p
     return ratio(total, best)
+
+
+def _judged_anywhere(judgments: Judgments) -> set[str]:
+    return set().union(*judgments.qrels.values())
+
+
+def view(judgments: Judgments, topic: str, retrieved: Retrieved, seen: View) -> list[bool]:
+    """Tells whether the document at each rank is judged for some topic."""
+    documents = seen.narrow(retrieved, judgments.qrels[topic]).best_first()
+    return list(map(judgments.keep(_judged_anywhere).__contains__, documents))
+
+
+def hole(judged: list[bool], cutoff: int) -> float:
+    return judged[:cutoff].count(False) / cutoff
