@@ -4,13 +4,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 
+from ._lazy import Any
 from .errors import InputError, quoted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-    from typing import Any
 
 MAX_DRAWS = 100_000_000
 

@@ -3,12 +3,10 @@
 
 from __future__ import annotations
 
-from .errors import counted, listed, quoted
+from collections.abc import Callable, Iterable, Mapping
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
-    from typing import Any
+from ._lazy import Any
+from .errors import counted, listed, quoted
 
 
 class Note(str):

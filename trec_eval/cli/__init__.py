@@ -12,14 +12,11 @@ import gc
 import os
 import sys
 import warnings
+from collections.abc import Sequence
 
 from ..errors import InputError, TrecEvalWarning
 from . import terminal
 from .vocabulary import SUBCOMMANDS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 # Python's own status for a failure is 1, which the gate needs for a regression. So nothing may escape.
 _FAILED, _INTERRUPTED = 2, 130

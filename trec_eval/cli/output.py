@@ -4,17 +4,13 @@
 from __future__ import annotations
 
 import os
+from argparse import Namespace
+from collections.abc import Collection
 
 from .. import Result
 from ..errors import InputError
 from . import terminal
 from .parser import Parser, given, refuse
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-    from collections.abc import Collection
-
 
 _STYLE = ("digits", "percent", "caption", "label", "markers", "latex_names")
 _WITH_TABLES = ("text", "markdown", "latex", "html")

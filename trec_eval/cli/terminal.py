@@ -6,12 +6,9 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections.abc import Iterable
 
 from ..errors import InputError, visible
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 _PATIENCE = 0.5  # Seconds before a bar appears.
 _BAR = 30

@@ -3,25 +3,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping, Sequence
 from math import isfinite
 
+from .._lazy import Any
 from .._notes import note
 from ..errors import InputError, listed, quoted
 from ..formats.roles import plain
 from ..formats.scores.attributes import Deferred, check_as_weights, columns_behind
 from ..formats.scores.score_column import in_pairing_order
 from ..formats.tables.values import number
+from ..measures.spelling import Measure
+from .panel import Panel, Part
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-    from typing import Any
-
-    from ..measures.spelling import Measure
-    from .panel import Panel, Part
-
-    # By column, then by collection ("" for all) and topic.
-    AttributeTable = Mapping[str, Mapping[tuple[str, str], object]]
+# By column, then by collection ("" for all) and topic.
+AttributeTable = Mapping[str, Mapping[tuple[str, str], object]]
 
 
 def designed(panel: Panel, table: AttributeTable, *, by: Any = None, cluster: Any = None, weight: Any = None) -> Panel:

@@ -3,21 +3,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from .._checks import several
+from .._lazy import Any
 from .._notes import note
 from ..errors import InputError, listed, quoted
 from ..formats.options import ReadingOptions
 from ..formats.roles import check_roles, idle_column
 from ..formats.scores.attributes import beside_scores
-from ..formats.scores.layout import find_layout
-from ..formats.scores.log import Log, MeasureNames
+from ..formats.scores.layout import Layout, find_layout
+from ..formats.scores.log import Log, MeasureNames, Series
 from ..formats.scores.opening import SavedResult, cut_scores, describe, open_source
+from ..formats.scores.score_column import ScoreColumn
 from ..formats.scores.unheaded import is_one_source
 from ..formats.tables.source import is_file
 from ..measures.catalog import GROUPS
-from ..measures.spelling import parse, spelled
+from ..measures.spelling import Measure, parse, spelled
 from ..numerics.differences import span
 from ..scoring import choice
 from ..scoring.naming import named_runs, repeats_of, scored
@@ -25,21 +27,10 @@ from ..scoring.run_scores import RunScores
 from ..scoring.storage import restore
 from .assembly import Entry, assemble, from_runs, measure_named
 from .attaching import designed
-from .panel import UNNAMED
+from .panel import UNNAMED, Panel
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Hashable, Sequence
-    from typing import Any
-
-    from ..formats.scores.layout import Layout
-    from ..formats.scores.log import Series
-    from ..formats.scores.score_column import ScoreColumn
-    from ..measures.spelling import Measure
-    from .panel import Panel
-
-    Runs = list[tuple[str, str, RunScores]]  # Each with its system and seed.
-    Cut = Mapping[Log, Mapping[Series, ScoreColumn]]
+Runs = list[tuple[str, str, RunScores]]  # Each with its system and seed.
+Cut = Mapping[Log, Mapping[Series, ScoreColumn]]
 
 _ROUNDING = 1e-4  # How far past its range a score may lie.
 

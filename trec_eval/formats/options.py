@@ -3,14 +3,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
 from .._checks import several
+from .._lazy import Any
 from .._records import Record
 from ..errors import InputError, quoted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Any
 
 
 class ReadingOptions(Record):

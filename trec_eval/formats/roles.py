@@ -3,15 +3,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from ..errors import InputError, listed, quoted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterable, Sequence
-
-    from .tables.batches import Table
+from .tables.batches import Table
 
 # Best name first: PyTerrier's frames have `docno` beside an internal `docid`, and `qid` beside `query`.
 _TOPIC = "query_id qid topic_id topic query"

@@ -10,9 +10,7 @@ import math
 from bisect import bisect_right
 from operator import truediv
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .ranking import Ranking
+from .ranking import Ranking
 
 # The C tool's floor under a geometric mean.
 _SMALLEST = 1e-5

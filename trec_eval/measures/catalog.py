@@ -6,15 +6,12 @@ The measures that have `in_c` follow the definitions of NIST's trec_eval 10.0.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from math import inf, log
 
+from .._lazy import Any
 from .._records import Record
 from . import binary, graded, incomplete, parameters
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
 
 
 class Definition(Record):

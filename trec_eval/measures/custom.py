@@ -3,16 +3,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from .._checks import finite
 from .._records import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from ..formats.rankings.retrieved import Retrieved
-    from .judgments import Judgments
-    from .ranking import View
+from ..formats.rankings.retrieved import Retrieved
+from .judgments import Judgments
+from .ranking import View
 
 
 class JudgedRanking(Record):

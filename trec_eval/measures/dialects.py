@@ -3,20 +3,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from .._lazy import Any
 from .._records import Record
 from ..errors import InputError, quoted
 from .catalog import Definition
 from .extras import WHOLE_CATALOG
 from .graded import GDEVAL_TOP_GRADE
-from .parameters import GAINS, gain_pairs, not_negative, share, within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from .parameters import Gains
-
+from .parameters import GAINS, Gains, gain_pairs, not_negative, share, within
 
 _RANX_LEVEL = "-l"
 # (measure, option, value): the measure that they make.

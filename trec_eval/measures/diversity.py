@@ -8,23 +8,19 @@ documents above it that cover the same subtopic.
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from heapq import heapify, heappop, heapreplace
 from itertools import islice
 from math import log, log2
 
+from ..formats.rankings.retrieved import Retrieved
 from .binary import ratio
 from .dialects import SETTINGS
 from .labelled_judgments import LabelledJudgments
+from .ranking import Hits, View
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-
-    from ..formats.rankings.retrieved import Retrieved
-    from .ranking import Hits, View
-
-    Discount = Callable[[int], float]
+Discount = Callable[[int], float]
 
 _ALPHA, _BETA = SETTINGS["alpha"].default, SETTINGS["beta"].default
 

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from .._lazy import Any
 from . import binary, graded, parameters
 from .catalog import (
     AT_DEPTHS,
@@ -17,10 +18,6 @@ from .catalog import (
     Definition,
     entry,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 SAMPLE_DEPTH = 1000
 _OF_GROUPS: dict[str, Any] = {"needs": "groups", "groups": "qrels_jg"}

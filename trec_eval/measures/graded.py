@@ -9,12 +9,8 @@ from math import log2
 from operator import truediv
 
 from ..errors import InputError
-from .parameters import NOT_JUDGED, OUTSIDE_POOL
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .parameters import Gains
-    from .ranking import Hits, Pool, Ranking
+from .parameters import NOT_JUDGED, OUTSIDE_POOL, Gains
+from .ranking import Hits, Pool, Ranking
 
 GDEVAL_TOP_GRADE = 4
 _EXPONENTIAL = "exponential"

@@ -6,10 +6,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 
 from .binary import floored_log
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .ranking import Ranking
+from .ranking import Ranking
 
 # Yilmaz and Aslam's smoothing constant, at the C tool's value.
 _SMOOTHING = 1e-5

@@ -4,17 +4,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
+from .._lazy import Any
 from .._records import Record
 from ..formats.tables.values import number
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    # (grade, gain) pairs that replace gain = grade.
-    Gains = tuple[tuple[float, float], ...]
+# (grade, gain) pairs that replace gain = grade.
+Gains = tuple[tuple[float, float], ...]
 
 # In the C tool's gains, these two stand for kinds of document, and not for grades.
 OUTSIDE_POOL, NOT_JUDGED = -1, -2

@@ -6,14 +6,11 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import Counter
 
+from ..formats.rankings.retrieved import Retrieved
 from .binary import ratio
 from .dialects import SETTINGS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..formats.rankings.retrieved import Retrieved
-    from .judgments import Judgments
-    from .ranking import Ranking, View
+from .judgments import Judgments
+from .ranking import Ranking, View
 
 
 def compatibility(ranking: Ranking, _: None, p: float = SETTINGS["p"].default, normalize: bool = True) -> float:

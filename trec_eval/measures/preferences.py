@@ -9,22 +9,18 @@ and has the earlier position. A scope is "" for all pairs, "_imp" for those with
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from math import fsum
 
+from .._lazy import Any
 from ..errors import InputError, listed, quoted
+from ..formats.rankings.labelled_qrels import LabelledQrels
+from ..formats.rankings.retrieved import Retrieved
 from .binary import ratio
 from .labelled_judgments import LabelledJudgments
+from .ranking import View
 from .spelling import summarize
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
-    from ..formats.rankings.labelled_qrels import LabelledQrels
-    from ..formats.rankings.retrieved import Retrieved
-    from .ranking import View
 
 _EVERY = -1  # The set of all documents.
 

@@ -4,17 +4,13 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 
+from .._lazy import Any
 from .._records import Record
+from ..formats.rankings.retrieved import Retrieved
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Any
-
-    from ..formats.rankings.retrieved import Retrieved
-
-    Hits = list[tuple[int, float]]
+Hits = list[tuple[int, float]]
 
 
 class View(Record):

@@ -4,23 +4,18 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
+from .._lazy import Any
 from .._records import Record
 from ..errors import InputError, quoted
 from ..formats.rankings.retrieved import NOTHING, Retrieved
 from .judgments import Judgments, load, require_kind
-from .ranking import Pool, Ranking, View, judged_only
+from .ranking import Hits, Pool, Ranking, View, judged_only
+from .spelling import Measure
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping, Sequence
-    from typing import Any
-
-    from .ranking import Hits
-    from .spelling import Measure
-
-    Row = tuple[Any, ...]
+Row = tuple[Any, ...]
 
 # Up to this many judged documents retrieved, many topics have the same ranking, and share its values.
 _FEW_HITS = 3

@@ -3,19 +3,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, reduce
 from math import exp, inf
 from operator import add
 
+from .._lazy import Any
 from .._records import Record
 from ..errors import InputError, UnknownName, listed, quoted, suggestion
 from . import parameters
 from .catalog import CATALOG, GROUPS, ORDINARY_GROUPS, UNBOUNDED, Definition
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
-    from typing import Any
 
 # Elsewhere these stand for the whole ranking, so they must not expand to the C tool's cutoffs.
 _ONE_EACH = "; give each measure by itself, as a list item or with its own -m"

@@ -9,14 +9,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from math import fsum, log2
 
+from ..formats.rankings.retrieved import Retrieved
 from .binary import ratio
 from .extras import SAMPLE_DEPTH
 from .labelled_judgments import LabelledJudgments
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..formats.rankings.retrieved import Retrieved
-    from .ranking import View
+from .ranking import View
 
 # The script's smoothing: a stratum without judgments so far counts as one third relevant.
 _SOME_RELEVANT, _SOME_JUDGED = 1e-5, 3e-5

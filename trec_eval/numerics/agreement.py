@@ -8,16 +8,13 @@ numbers, so a zero denominator is exactly zero.
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from math import fsum, sqrt
 from operator import and_
 
 from .differences import RELATIVE_TOLERANCE, largest, mean
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    Confusion = Mapping[tuple[float, float], int]
+Confusion = Mapping[tuple[float, float], int]
 
 
 def _margins(confusion: Confusion) -> tuple[Counter[float], Counter[float]]:

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from math import fsum, inf
 
@@ -10,11 +11,7 @@ from .._checks import finite, one_of
 from .._records import Record
 from ..errors import InputError, quoted
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
-
-    Columns = Sequence[Sequence[float]]
+Columns = Sequence[Sequence[float]]
 
 
 class Evidence(Record):

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import accumulate
 from math import fsum, inf, sqrt
 from operator import add, mul
@@ -10,12 +11,6 @@ from operator import add, mul
 from .._records import Record
 from .differences import RELATIVE_TOLERANCE, Differences, Estimate, largest, mean, norm, summed
 from .distributions import f_tail
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from .differences import Estimate
 
 
 class Jackknife:

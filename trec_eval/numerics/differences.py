@@ -10,13 +10,10 @@ from __future__ import annotations
 import struct
 import sys
 from array import array
+from collections.abc import Sequence
 from math import copysign, frexp, fsum, inf, ldexp, sqrt
 
 from .distributions import t_critical, t_pvalue
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 # Values this close, relative to the largest score, are equal: 0.3 - 0.2 and 0.4 - 0.3 differ as floats.
 RELATIVE_TOLERANCE = 1e-12

@@ -3,15 +3,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 from math import erfc, exp, expm1, fsum, inf, lgamma, log, log1p, pi, sqrt
 
 from .._checks import finite, positive
 from ..errors import InputError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 ALTERNATIVES = ("two-sided", "greater", "less")
 

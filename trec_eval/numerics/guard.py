@@ -8,17 +8,12 @@ It is this project's own, and rests on simulation (benchmarks/validity), not on 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import fsum, inf, sqrt
 from operator import mul
 
-from .differences import largest
+from .differences import Estimate, largest
 from .distributions import t_pvalue, t_quantile
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from .differences import Estimate
 
 MOST_TOPICS = 200_000
 _NORMAL_80 = 0.8416212335729143

@@ -3,16 +3,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from math import copysign, fsum, inf
 
 from .differences import Differences, Estimate, largest, norm
 from .distributions import f_quantile, t_critical, t_pvalue
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    Ends = tuple[float, float]
+Ends = tuple[float, float]
 
 # With fewer, a claim about new collections errs up to 12% of the time at alpha = 0.05, by any method that was tried.
 FEWEST_COLLECTIONS = 10

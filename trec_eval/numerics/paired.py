@@ -3,18 +3,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping, Sequence
+
 from .._checks import draws, one_of, seed_or_draw
 from .._records import Record
 from ..errors import InputError
 from .differences import Differences, largest
 from .distributions import ALTERNATIVES, t_critical
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-
-    Pair = tuple[int, int]
-    Columns = Mapping[int, Sequence[float]]
+Pair = tuple[int, int]
+Columns = Mapping[int, Sequence[float]]
 
 
 class Method(Record):

@@ -3,10 +3,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from itertools import accumulate, compress
 from math import sqrt
 from operator import sub
+from typing import Any, Union
 
 from .._checks import one_of
 from .._records import Record
@@ -15,14 +17,7 @@ from .differences import Differences
 from .distributions import ALTERNATIVES, incomplete_beta, normal_cdf
 from .resampling.exact import sign_flip_pvalue
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
-    from typing import Any, Union
-
-    from .differences import Differences
-
-    TopicScores = Union[Mapping[Any, float], Iterable[float]]
+TopicScores = Union[Mapping[Any, float], Iterable[float]]
 
 _EXACT_BELOW = 50  # As in R 4.2.
 

@@ -3,15 +3,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import combinations, product
 from math import fsum, prod
 from operator import mul, sub
 
 from .differences import RELATIVE_TOLERANCE, largest, mean
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 
 def sums_of_squares(scores: Sequence[float], sizes: Sequence[int]) -> dict[tuple[int, ...], tuple[float, int]]:

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain
 from math import exp, expm1, fsum, inf, log, log1p, pi, sqrt
@@ -15,10 +16,6 @@ from .distributions import log_sd_weight, normal_cdf, solve_positive
 from .resampling.bitsums import integers, units_per_score
 from .resampling.draws import indices
 from .squares import sums_of_squares
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
 
 _Z_STEP = 0.125
 _CELLS_HELD = 1 << 17

@@ -7,13 +7,10 @@ precision or DCG is the sum of lead times gain. The idea is that of Carterette, 
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from math import fsum, inf, sqrt
 from operator import mul
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
 
 
 def sum_bounds(known: float, leads: Sequence[float], least: float, most: float) -> tuple[float, float]:

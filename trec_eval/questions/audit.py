@@ -4,30 +4,24 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
 from math import ceil
 from random import Random
 
 from .._checks import draws, probability, seed_or_draw
+from .._lazy import Any, Executor
 from .._records import Record
+from ..engine.panel import Panel
 from ..errors import InputError, counted
 from ..numerics.differences import Differences
 from ..numerics.rank_tests import signed_rank
 from ..numerics.simulation.nulls import Empirical
 from ..numerics.simulation.trials import SIMULATED_TESTS, Scenario, rejection_rates
-from ..render.document import Cell, Document, Table, difference, number, pvalue
+from ..render.document import Cell, Document, Style, Table, difference, number, pvalue
 from .power import pilot_sample
 from .simulate import Simulation
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-    from concurrent.futures import Executor
-    from typing import Any
-
-    from ..engine.panel import Panel
-    from ..render.document import Style
-    from .wording import Subject
+from .wording import Subject
 
 # Budgets, in differences, that keep an audit to seconds.
 _EXAMINED, _REWEIGHTED, _SIMULATED = 1_000_000, 100_000, 1_500_000

@@ -3,36 +3,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from heapq import nsmallest
 from itertools import zip_longest
 
 from .._checks import positive, several, whole
+from .._lazy import Any, Executor
 from .._records import ReadOnlyDict, Record
 from ..engine.assembly import from_runs
-from ..engine.family import checked_procedure
+from ..engine.family import Outcome, Procedure, checked_procedure
+from ..engine.panel import Panel
 from ..errors import InputError, counted, listed, quoted, suggestion
 from ..formats.tables.values import identifier
+from ..measures.spelling import Measure
 from ..numerics.differences import RELATIVE_TOLERANCE, largest, mean
-from ..render.document import Cell, Document, Table, count, decimal, difference, interval, p_clause, score
+from ..render.document import Cell, Document, Style, Table, count, decimal, difference, interval, p_clause, score
 from ..scoring.naming import Repeats, scored
+from ..scoring.runs import RunScorer
 from .compare.rule import compare
 from .result import Result
-from .unjudged import UNANSWERED, Unjudged, WorkSheet, has_bounds, is_judged, read_queries, top_of
+from .unjudged import UNANSWERED, Grades, Top, Unjudged, WorkSheet, has_bounds, is_judged, read_queries, top_of
 from .wording import phrase_for_test, sentence
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from concurrent.futures import Executor
-    from typing import Any
-
-    from ..engine.family import Outcome, Procedure
-    from ..engine.panel import Panel
-    from ..measures.spelling import Measure
-    from ..render.document import Style
-    from ..scoring.runs import RunScorer
-    from .unjudged import Grades, Top
 
 # So far down the other ranking, any document is found. Whole rankings of a large run would take gigabytes.
 _FOLLOWED = 100

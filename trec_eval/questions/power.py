@@ -3,25 +3,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping, Sequence
 from math import sqrt
 
 from .._checks import finite, several, whole
+from .._lazy import Any
 from .._records import ReadOnlyDict
+from ..engine.panel import Panel
+from ..engine.sample import Sample
 from ..errors import InputError
 from ..numerics import planning
 from ..numerics.tukey import pooled_error
-from ..render.document import Cell, Document, Table, count, decimal, number, percent, score
+from ..render.document import Cell, Document, Style, Table, count, decimal, number, percent, score
 from .result import Result
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-    from typing import Any
-
-    from ..engine.panel import Panel
-    from ..engine.sample import Sample
-    from ..render.document import Style
-    from .wording import Subject
+from .wording import Subject
 
 _USUAL_DELTAS = (0.01, 0.02, 0.05, 0.1)
 

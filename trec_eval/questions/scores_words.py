@@ -3,18 +3,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from .._lazy import Any
+from ..engine.panel import Panel, Part
 from ..errors import InputError, counted
 from ..numerics.differences import mean
-from ..render.document import Cell, Document, Table, count, score
+from ..render.document import Cell, Document, Style, Table, count, score
 from .result import Result
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from ..engine.panel import Panel, Part
-    from ..render.document import Style
 
 
 class PlainScores(Result):

@@ -4,25 +4,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from .._checks import draws, one_of, probability, seed_or_draw, several, whole
+from .._lazy import Any, Executor
 from ..errors import InputError, UnknownName, listed, quoted
 from ..numerics.paired import TESTS
 from ..numerics.simulation.nulls import AsymmetricNormal, BetaBinomial, GeneralizedNormal, Null, TukeyGH
 from ..numerics.simulation.trials import SIMULATED_TESTS, RejectionRate, Scenario, rejection_rates
-from ..render.document import Cell, Document, Table, count
-from ..render.plots import ErrorRates
+from ..render.document import Cell, Document, Style, Table, count
+from ..render.plots import ErrorRates, Plot
 from .result import Result
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from concurrent.futures import Executor
-    from typing import Any
-
-    from ..render.document import Style
-    from ..render.plots import Plot
 
 _MOST_TOPICS = 1_000_000
 

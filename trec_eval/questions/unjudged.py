@@ -4,32 +4,27 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from heapq import nsmallest
 from itertools import compress
 from math import log2
 
+from .._lazy import Any
 from .._records import Record
+from ..engine.family import Procedure
 from ..errors import InputError, listed
+from ..formats.options import ReadingOptions
+from ..formats.rankings.retrieved import Retrieved
 from ..formats.roles import plain
 from ..formats.scores.attributes import read_topic_table
 from ..formats.tables.values import identifier
+from ..measures.scorer import Scorer
+from ..measures.spelling import Measure
 from ..numerics.differences import RELATIVE_TOLERANCE, Estimate, mean
 from ..numerics.unjudged import least_t, ndcg_bounds, sum_bounds
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
-
-    from ..engine.family import Procedure
-    from ..formats.options import ReadingOptions
-    from ..formats.rankings.retrieved import Retrieved
-    from ..measures.scorer import Scorer
-    from ..measures.spelling import Measure
-
-    Grades = Mapping[str, float]
+Grades = Mapping[str, float]
 
 _PRECISION, _NDCG = "P", "ndcg_cut"
 _TEXT_COLUMNS = ("query", "text", "query_text", "title", "question", "user_input", "description")

@@ -3,20 +3,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+
+from .._lazy import Any
 from .._notes import as_sentence
 from .._records import Record
+from ..engine.comparison import Comparison, Doubts
+from ..engine.family import Procedure
+from ..engine.sample import Sample
 from ..errors import counted, listed
 from ..numerics.one_mean import FEWEST_COLLECTIONS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import Any
-
-    from ..engine.comparison import Comparison, Doubts
-    from ..engine.family import Procedure
-    from ..engine.sample import Sample
-    from ..numerics.paired import PairedTest
+from ..numerics.paired import PairedTest
 
 
 def sentence(*clauses: str) -> str:

@@ -7,15 +7,12 @@ import csv
 import io
 import json
 import math
+from collections.abc import Sequence
 from importlib import import_module
 
 from .._checks import one_of
+from .._lazy import Any
 from ..errors import visible
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
 
 
 def to_csv(rows: Sequence[dict[str, Any]], shared: dict[str, Any], columns: Sequence[str] = ()) -> str:

@@ -4,13 +4,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 from .._records import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 HIGHER, LOWER = "▲", "▼"
 MARKERS = {1: HIGHER, -1: LOWER, 0: ""}

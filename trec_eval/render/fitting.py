@@ -3,15 +3,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import groupby, repeat
 
 from ..errors import visible
 from .document import Cell, Document, Style, Table, as_cell, decimal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
 
 # Rounded up from Computer Modern. Other characters take half an em.
 _EMS = {

@@ -7,17 +7,13 @@ the page is turned or split, and on a screen too narrow for it each row becomes 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from . import svg
 from .document import Cell, Document, Table, as_cell
 from .fitting import ems, full_header, label_columns, spans, split_to_fit, turned_to_fit, widened
+from .plots import Plot
 from .svg import escape
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from .plots import Plot
-
 
 _LONG = 10  # Text of more ems than this may wrap.
 _ENOUGH = 50  # So many characters are wider than that, however narrow.

@@ -5,15 +5,12 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Collection, Sequence
 
 from .._records import Record
 from ..errors import visible
 from .document import HIGHER, LOWER, Cell, Document, Table, as_cell
 from .fitting import ems, spans, split_to_fit, turned_to_fit, widened
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
 
 # In points, from the article class, which is narrower than ACM's and IEEE's: a column of two, a page of one column,
 # and a page of two.

@@ -4,16 +4,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, groupby, takewhile
 
 from .._records import Record
 from . import svg
 from .document import decimal, interval
 from .svg import LINE, WIDTH, Canvas, Scale
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
 
 _SHAPES = {1: "up", -1: "down", 0: "circle"}
 _COLOURS = {1: svg.BLUE, -1: svg.VERMILION, 0: svg.GREY}

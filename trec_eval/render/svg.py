@@ -6,14 +6,11 @@ from __future__ import annotations
 import html
 import math
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from ..errors import visible
 from .fitting import ems
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
 
 WIDTH = 460
 # From Okabe and Ito's palette for colour-blind readers.

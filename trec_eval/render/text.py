@@ -3,16 +3,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from textwrap import wrap
 
 from ..errors import visible
 from .document import Cell, Document, Table, as_cell
 from .fitting import spans, turned_to_fit, widened
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
 
 _WRAP = 100
 _WIDEST_TABLE = 120

@@ -6,17 +6,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from .._lazy import Any
 from ..errors import InputError, counted, quoted
 from ..formats.rankings.labelled_qrels import split_lines
 from ..formats.tables import json_text, values
 from ..formats.tables.source import Source, is_file
-from ..measures.judgments import digest_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from ..measures.judgments import Judgments
+from ..measures.judgments import Judgments, digest_of
 
 
 class Exclusion:

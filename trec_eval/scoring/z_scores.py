@@ -5,17 +5,13 @@ from __future__ import annotations
 
 from math import isfinite
 
+from .._lazy import Any
 from ..errors import InputError, quoted
 from ..formats.rankings.labelled_qrels import split_lines
 from ..formats.tables import values
 from ..formats.tables.source import Source, is_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from ..measures.spelling import Measure
-    from .run_scores import RunScores
+from ..measures.spelling import Measure
+from .run_scores import RunScores
 
 _UNDEFINED = -1_000_000.0  # The C tool's mark.
 

@@ -10,16 +10,13 @@ from __future__ import annotations
 
 from argparse import SUPPRESS
 from importlib import import_module
+from types import ModuleType
 
 from ... import report_progress
 from .. import output, terminal
 from ..jobs import Workers
 from ..parser import InputFile, Parser
 from ..vocabulary import SUBCOMMANDS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
 
 
 def run_subcommand(command: str, words: list[str]) -> int:

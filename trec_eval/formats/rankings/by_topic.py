@@ -8,22 +8,19 @@ copes with topics that come back later in the input.
 from __future__ import annotations
 
 from collections import defaultdict, deque
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import chain, compress, islice
 from sys import intern
 
+from ..._lazy import Any
 from ...errors import InputError, quoted
 from ..tables import values
 from ..tables.batches import Stretches, stretches
 from .retrieved import scores_of_text
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-    from typing import Any
-
-    # A system and a topic, with the documents, values and ranks of their rows in the order of the input.
-    Group = tuple[str, str, list[str], Any, list[Any]]
-    Held = dict[str, dict[str, list[Any]]]
+# A system and a topic, with the documents, values and ranks of their rows in the order of the input.
+Group = tuple[str, str, list[str], Any, list[Any]]
+Held = dict[str, dict[str, list[Any]]]
 
 GRADES = ("grade", "fractional grade")
 # By what the values are: how to convert a whole column, and how to convert one value with a clear error.

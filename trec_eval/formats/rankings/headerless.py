@@ -5,15 +5,11 @@ from __future__ import annotations
 
 from ...errors import counted, quoted
 from ..tables.batches import Table
-from ..tables.source import short_name
+from ..tables.source import Source, short_name
 from ..tables.values import SWAPPED, is_number, is_numeric, number
 from . import whitespace
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..tables.source import Source
-
-    Head = list[tuple[int, str]]
+Head = list[tuple[int, str]]
 
 BARE = "rank or score"
 _QRELS = ["topic", "iteration", "document", "grade"]

@@ -3,23 +3,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Mapping
 from itertools import repeat
 
+from ..._lazy import Any
 from ...errors import listed, quoted
-from ..roles import option, plain
-from ..tables.batches import Table
+from ..roles import Roles, option, plain
+from ..tables.batches import Batch, Table
 from ..tables.objects import fields, is_sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping
-    from typing import Any
-
-    from ..roles import Roles
-    from ..tables.batches import Batch
-
-    # The cells that a topic's hits share, the topic first; the hits; and their line.
-    HitLists = Iterator[tuple[list[Any], Any, int]]
+# The cells that a topic's hits share, the topic first; the hits; and their line.
+HitLists = Iterator[tuple[list[Any], Any, int]]
 
 _NUMBERS = ("score", "distance", "rank", "grade")
 

@@ -4,12 +4,14 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from operator import setitem
 
+from ..._lazy import Any
 from ..._records import Record
 from ...errors import InputError, quoted
+from ..options import ReadingOptions
 from ..roles import Roles
 from ..tables import delimited, finding, objects, values
 from ..tables.batches import Table
@@ -17,16 +19,9 @@ from ..tables.source import Source, display_name, is_file
 from . import headerless, whitespace
 from .runs_and_qrels import Findings, column_names
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-    from typing import Any
-
-    from ..options import ReadingOptions
-
-    Labels = tuple[str, ...]
-    # The columns of topics, labels and documents; the grades; and the lines. All are checked.
-    Batch = tuple[list[Sequence[str]], Sequence[float], Sequence[int]]
+Labels = tuple[str, ...]
+# The columns of topics, labels and documents; the grades; and the lines. All are checked.
+Batch = tuple[list[Sequence[str]], Sequence[float], Sequence[int]]
 
 _LABELS = ("subtopic", "stratum", "group", "subgroup")
 _ORDINARY = {("0",), ("Q0",)}

@@ -4,23 +4,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import partial
 from itertools import chain, islice
 from operator import itemgetter
 
+from ..._lazy import Any
 from ...errors import InputError, listed, quoted
 from ..tables import values
 from ..tables.objects import RepeatedKeys
 from .by_topic import GRADES, Grouping, Rows
+from .order import OrderCheck
 from .retrieved import NOTHING, Retrieved
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-    from typing import Any
-
-    from .order import OrderCheck
 
 # Beyond this, integers that differ can be one double, and scores are compared as doubles.
 _EXACT = 2.0**53

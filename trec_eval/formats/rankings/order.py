@@ -7,18 +7,15 @@ documents that ranks and scores put in the same order clears a topic, so a sound
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import isnan
 from operator import gt, itemgetter
 
+from ..._lazy import Any
 from ..._records import Record
 from ...errors import counted, quoted
 from ..tables.values import cell_number
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import Any
 
 ORDERS = ("score", "rank", "distance")
 _FEWEST_DOCUMENTS = 3  # Two scores rise by chance in every other topic.

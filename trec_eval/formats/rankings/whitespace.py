@@ -9,16 +9,12 @@ at every (width + 1)th place. Any other block is split line by line.
 
 from __future__ import annotations
 
-from ..tables.batches import Stretches, across, strided, wrong_width
+from collections.abc import Callable, Iterator
+
+from ..._lazy import Any
+from ..tables.batches import Batch, Stretches, across, strided, wrong_width
+from ..tables.source import Source
 from ..tables.values import is_number
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any
-
-    from ..tables.batches import Batch
-    from ..tables.source import Source
 
 _MARK, _FEW_LINES = " \0 ", 32
 _TAB_TO_SPACE, _PRINTABLE = bytes.maketrans(b"\t", b" "), bytes(range(33, 256))

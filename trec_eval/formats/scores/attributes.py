@@ -3,33 +3,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import cached_property
 from itertools import repeat
 
+from ..._lazy import Any
 from ..._records import Record
 from ...errors import InputError, listed, quoted
+from ..options import ReadingOptions
 from ..roles import Roles, option
 from ..tables import delimited, finding, objects
-from ..tables.column import check_marks
+from ..tables.batches import Table
+from ..tables.column import Column, check_marks
 from ..tables.sheet import Sheet
 from ..tables.source import Source, is_file
 from ..tables.values import number
-from .log import DESCRIBING, JOINER, picked
+from .log import DESCRIBING, JOINER, Group, Log, picked
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
-    from typing import Any
-
-    from ..options import ReadingOptions
-    from ..tables.batches import Table
-    from ..tables.column import Column
-    from .log import Group, Log
-
-    ByTopic = dict[tuple[str, str], object]  # By collection ("" for all) and topic.
-    Attributes = dict[str, Mapping[tuple[str, str], object]]
+ByTopic = dict[tuple[str, str], object]  # By collection ("" for all) and topic.
+Attributes = dict[str, Mapping[tuple[str, str], object]]
 
 
 class Deferred(Mapping["Any", object]):

@@ -7,23 +7,31 @@ The user's word wins. Otherwise a known name proposes a role, and the data must 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from itertools import filterfalse
 from math import isnan
 from operator import ne
 
 from ..._records import Record
 from ...errors import listed, quoted
+from ..options import ReadingOptions
 from ..roles import is_id, option, plain
-from .log import DESCRIBING, KNOWN, LOG_TOPICS, NAMING, NOT_SCORES, SURE_TOPICS, Series, is_index, is_known, score_name
+from ..tables.column import Column
+from .log import (
+    DESCRIBING,
+    KNOWN,
+    LOG_TOPICS,
+    NAMING,
+    NOT_SCORES,
+    SURE_TOPICS,
+    Log,
+    MeasureNames,
+    Series,
+    is_index,
+    is_known,
+    score_name,
+)
 from .series import first_stranger, group_rows, is_equal_for_all, split_by, system_parts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    from ..options import ReadingOptions
-    from ..tables.column import Column
-    from .log import Log, MeasureNames
 
 _NUMBER_KINDS = ("number", "verdict")
 _LOG_LIKELIHOOD = "log_likelihood"

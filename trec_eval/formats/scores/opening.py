@@ -4,37 +4,29 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from itertools import filterfalse
 from math import fsum, hypot, isnan, nan
 
 from ..._checks import several
+from ..._lazy import Any
 from ..._records import Record
 from ...errors import InputError, listed, quoted
+from ..options import ReadingOptions
 from ..roles import Roles, as_record
 from ..tables import finding
-from ..tables.column import check_marks
+from ..tables.batches import Table
+from ..tables.column import Column, check_marks
 from ..tables.sheet import Sheet
 from ..tables.source import Source, is_file, short_name
 from ..tables.values import are_modest
 from . import saved, unheaded
-from .layout import measure_name
-from .log import DESCRIBING, NOT_SCORES, Log, Series, is_index, picked, rows_by_key
+from .layout import Layout, measure_name
+from .log import DESCRIBING, NOT_SCORES, Group, Log, MeasureNames, Series, is_index, picked, rows_by_key
 from .reading import Reading
 from .score_column import MAX_SCORE, ScoreColumn
 from .series import NO_SCORES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterable, Iterator, Sequence
-    from typing import Any
-
-    from ..options import ReadingOptions
-    from ..tables.batches import Table
-    from ..tables.column import Column
-    from .layout import Layout
-    from .log import Group, MeasureNames
 
 _DESIGN = ("collection", "seed", "assessor", *DESCRIBING)
 

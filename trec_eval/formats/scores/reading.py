@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterable, Mapping, Sequence
+
 from ..._records import Record
 from ...errors import InputError, counted, listed
 from ..roles import plain
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterable, Mapping, Sequence
 
 _MOST_COLUMNS_SHOWN = 24
 

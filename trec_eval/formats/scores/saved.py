@@ -9,11 +9,8 @@ from __future__ import annotations
 import json
 from math import isfinite
 
+from ..._lazy import Any
 from ...errors import InputError, quoted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _FORMAT, _VERSION = "trec_eval.result", 1
 _NOT_SAVED = "this is not a saved result; Scores.read takes other score files"

@@ -4,20 +4,16 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import compress, count, filterfalse, repeat
 from math import hypot, isnan, nan
 from operator import eq
 
 from ..._checks import finite
+from ..._lazy import Any
 from ...errors import InputError, listed, quoted
 from ..tables.values import count_nans, identifier, number
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-    from typing import Any
 
 MAX_SCORE = 1e150
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 
 from array import array
 from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import chain, combinations, compress
 from math import isnan
 from operator import ne
 from shlex import quote
 
 from ...errors import listed, quoted
+from ..options import ReadingOptions
 from ..roles import is_id, option, plain
+from ..tables.column import Column
 from . import summaries
 from .log import (
     COLLECTIONS,
@@ -21,6 +24,8 @@ from .log import (
     REPEATS,
     SURE_TOPICS,
     Group,
+    Log,
+    MeasureNames,
     Series,
     is_known,
     is_question,
@@ -28,14 +33,6 @@ from .log import (
     rows_by_key,
 )
 from .score_column import Topics
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Hashable, Iterable, Sequence
-
-    from ..options import ReadingOptions
-    from ..tables.column import Column
-    from .log import Log, MeasureNames
 
 NO_SCORES = "there are no per-topic scores here (trec_eval and ir_measures print them with -q)"
 _MOST_COLUMNS_TRIED = 8

@@ -5,17 +5,12 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable, Collection, Sequence
 from itertools import compress, count, takewhile
 
 from ...errors import listed, quoted
-from .log import picked
+from .log import Group, Log, picked
 from .score_column import Topics
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Sequence
-
-    from .log import Group, Log
 
 # TREC's gdeval and ndeval end with "amean"; the others are what people and pandas add.
 _WORD = (

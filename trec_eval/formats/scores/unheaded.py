@@ -3,23 +3,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import dropwhile, islice
 
+from ..._lazy import Any
 from ..._records import Frozen
 from ...errors import InputError, listed, quoted
 from ..tables import delimited, objects
-from ..tables.source import is_file
+from ..tables.batches import Table
+from ..tables.source import Source, is_file
 from ..tables.values import is_value
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import Any
-
-    from ..tables.batches import Table
-    from ..tables.source import Source
-    from .log import MeasureNames
+from .log import MeasureNames
 
 _KEYS_TO_SEE = 50
 _LEVELS_TO_SEE = 4

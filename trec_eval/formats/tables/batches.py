@@ -3,19 +3,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, groupby, repeat, starmap
 from operator import itemgetter
 
+from ..._lazy import Any
 from ..._records import Record
 from ...errors import InputError, quoted
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-    from typing import Any
-
-    # A function from a column's position to its cells in these rows, and the number of each row.
-    Batch = tuple[Callable[[int], Any], Sequence[int]]
+# A function from a column's position to its cells in these rows, and the number of each row.
+Batch = tuple[Callable[[int], Any], Sequence[int]]
 
 _LONG = 64
 

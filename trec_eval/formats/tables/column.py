@@ -13,24 +13,19 @@ import re
 import struct
 from array import array
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 
+from ..._lazy import Any
 from ..._records import Record
 from ...errors import InputError, quoted
 from . import values
 from .delimited import DECIMAL_COMMA, unguarded
-from .nesting import PLAIN_TYPES, Repeats
+from .nesting import PLAIN_TYPES, Field, Repeats
+from .selection import Selection
 from .values import as_labels, is_absent, is_container
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-    from typing import Any
-
-    from .nesting import Field
-    from .selection import Selection
 
 _SHORT = 100  # Characters in a cell, on average.
 _SLACK = 1 << 20  # So that a small table is held whole.

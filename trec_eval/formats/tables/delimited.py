@@ -10,24 +10,17 @@ from __future__ import annotations
 import csv
 import io
 import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import accumulate, islice
 
+from ..._lazy import Any
 from ...errors import InputError, quoted
-from .batches import Table, strided, wrong_width
-from .source import MAX_LOG_LINE, is_comment
+from ..roles import Roles
+from .batches import Batch, Table, strided, wrong_width
+from .source import MAX_LOG_LINE, Source, is_comment
 from .values import is_numeric, is_value
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
-    from typing import Any
-
-    from ..roles import Roles
-    from .batches import Batch
-    from .source import Source
-
 
 # A number whose comma cannot part thousands.
 DECIMAL_COMMA = re.compile(r"[-+]?(?:0?,\d+|\d+,(?:\d\d?|\d{4,}))(?:[eE][-+]?\d+)?")

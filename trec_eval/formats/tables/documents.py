@@ -4,21 +4,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from itertools import chain, islice
 
+from ..._lazy import Any
 from ...errors import InputError, listed, quoted
 from ..roles import names_a_row
 from . import objects
+from .batches import Table
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Iterator
-    from typing import Any
-
-    from .batches import Table
-
-    Tally = Mapping[str, float]  # By column: how many of its cells are numbers.
+Tally = Mapping[str, float]  # By column: how many of its cells are numbers.
 
 KEYS = "(key)"  # The name of the column that an object's keys become.
 _SAMPLE_ROWS = 100

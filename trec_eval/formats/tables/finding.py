@@ -5,16 +5,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from ..._lazy import Any
 from ...errors import InputError, quoted
+from ..roles import Roles
 from . import objects
 from .batches import Table
 from .source import Source
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from ..roles import Roles
 
 # A dict with more keys than this is not searched for the names of columns.
 _MOST_COLUMNS = 200

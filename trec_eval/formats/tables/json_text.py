@@ -5,20 +5,15 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from ..._lazy import Any
 from ...errors import InputError, quoted
 from . import objects
-from .source import MAX_LOG_LINE
+from .source import MAX_LOG_LINE, Source
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
-
-    from .source import Source
-
-    Records = tuple[list[dict[str, Any]], Sequence[int]]
+Records = tuple[list[dict[str, Any]], Sequence[int]]
 
 _LARGE_TEXT, _SAMPLE = 1 << 21, 1 << 18  # Characters.
 _LEAST_DISTINCT = 0.98  # Of the sample's keys. Below it, sharing them saves more memory than the time is worth.

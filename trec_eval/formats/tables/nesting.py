@@ -6,16 +6,12 @@ The work is done a column at a time, so that the loops over rows run inside buil
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, repeat
 from typing import NamedTuple
 
+from ..._lazy import Any
 from . import objects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-    from typing import Any
 
 _NAME_KEYS = ("name", "metric", "key")
 _SCORE_KEYS = ("score", "value")

@@ -3,21 +3,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import partial
 from itertools import chain, repeat
 
+from ..._lazy import Any
 from ...errors import InputError, listed, quoted
-from .batches import Table, across
+from .batches import Batch, Table, across
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
-    from typing import Any
-
-    from .batches import Batch
-
-    Records = Iterable[tuple[list[dict[Any, Any]], Sequence[int]]]
+Records = Iterable[tuple[list[dict[Any, Any]], Sequence[int]]]
 
 # Slicing a frame costs tens of microseconds, so batches are larger than a file's.
 _BATCH_ROWS = 8000

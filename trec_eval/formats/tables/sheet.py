@@ -4,22 +4,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 
+from ..._lazy import Any
 from ...errors import InputError, quoted
+from ..options import ReadingOptions
 from . import documents
+from .batches import Table
 from .column import Column, Doubles
 from .delimited import both_marks
 from .nesting import Field
 from .selection import Selection
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import Any
-
-    from ..options import ReadingOptions
-    from .batches import Table
 
 
 class Sheet:

@@ -7,15 +7,12 @@ import io
 import os
 import sys
 import weakref
+from collections.abc import Callable, Container, Iterator
 from importlib import import_module
 from tempfile import SpooledTemporaryFile
 
+from ..._lazy import Any
 from ...errors import InputError, quoted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Iterator
-    from typing import Any
 
 MAX_LINE = 1 << 20
 MAX_LOG_LINE = 256 << 20  # A line of a log may hold a whole ranking, with the documents' text.

@@ -7,6 +7,7 @@ take the systems' means to be normal and their variances equal. Real ones are ne
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from math import ceil, exp, fsum, inf, isclose, log, prod, sqrt
 
@@ -18,13 +19,6 @@ from ..distributions import t_critical
 from ..one_mean import FEWEST_COLLECTIONS, with_skew
 from ..squares import sums_of_squares
 from .two_way import ASSESSORS, CROSSED, NESTED, Design, FTest, TwoWay, dot, f_test, huynh_feldt, in_rows
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping, Sequence
-
-    from .two_way import Design, TwoWay
-
 
 # With fewer, the test of the systems errs too often on real scores.
 FEWEST = {"assessor": 5, "collection": FEWEST_COLLECTIONS}

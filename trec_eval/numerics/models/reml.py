@@ -11,6 +11,7 @@ the scores, and the errors are sandwich errors by topic (Liang and Zeger, 1986).
 from __future__ import annotations
 
 from array import array
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from math import exp, fsum, log, sqrt, tau
@@ -23,11 +24,6 @@ from ..differences import RELATIVE_TOLERANCE, Estimate, largest, mean, norm
 from ..one_mean import UNBOUNDED, are_binary, proportion_interval, skew_of_mean, skewed_interval
 from ..resampling.bitsums import count_bits
 from .two_way import Design, FTest, dot, f_test, greenhouse_geisser
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-
 
 MAX_SMALLER_SIDE = 500
 _NO_TOPIC_VARIANCE = -60.0  # A rho at which exp(rho) vanishes beside 1.

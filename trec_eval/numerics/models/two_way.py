@@ -7,6 +7,7 @@ Epsilon is the share of its degrees of freedom that an F test keeps when some di
 from __future__ import annotations
 
 from array import array
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, islice, product
 from math import comb, fsum, inf
 from operator import mul
@@ -17,11 +18,6 @@ from ...errors import InputError, quoted
 from ..differences import RELATIVE_TOLERANCE, largest, mean
 from ..distributions import f_tail
 from ..squares import sums_of_squares
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-
 
 MOST_PAIRS = comb(500, 2)
 CROSSED, ASSESSORS, NESTED = "system x topic", "system x topic x assessor", "topics nested in collections"

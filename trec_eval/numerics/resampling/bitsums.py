@@ -8,12 +8,9 @@ integers, so that sums are exact and ties stay ties.
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 from math import frexp, ldexp
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
 
 _MOST_STEPS = 10**6
 # Rounding to this many bits errs by less than a quarter of the tolerance for equal values.

@@ -4,14 +4,11 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from itertools import repeat
 from math import gcd
 
 from ...errors import InputError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 # Each limit is a few seconds and a few hundred megabytes.
 MAX_OFF_LATTICE = 44

@@ -12,19 +12,14 @@ bounds, and the few resamples that lie within them are summed exactly.
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping, Sequence
 from math import frexp, fsum, ldexp
 from operator import mul
 
-from ..differences import largest, mean
+from ..differences import Differences, largest, mean
 from .bitsums import Sums, added, count_bits
 from .bootstrap import Studentized, count_extreme, draw_resamples
 from .draws import BYTE_VALUES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
-
-    from ..differences import Differences
 
 _COUNTS_HELD = 1 << 23
 _MOST_ROWS = 1 << 14

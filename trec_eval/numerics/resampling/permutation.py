@@ -10,17 +10,13 @@ resample that is then too close to call.
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 from random import Random
 
 from ..._tasks import resample_batches
+from ..differences import Differences
 from .bitsums import Sums, count_bits, integers, units_per_score
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
-
-    from ..differences import Differences
 
 _MASK_BITS_HELD = 1 << 27
 _MOST_SINGLY = 60  # Summing more resamples than this one by one takes longer than summing them all.

@@ -6,10 +6,11 @@ The continuous ones are standardized by their population moments, never by a sam
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, repeat
 from math import asinh, copysign, cos, exp, expm1, fsum, lcm, lgamma, log, log1p, log2, sinh, sqrt, tau
 from operator import mul
+from random import Random
 
 from ..._checks import finite, positive, several
 from ..._records import Frozen
@@ -17,11 +18,6 @@ from ...errors import InputError, quoted
 from ...formats.scores.score_column import checked_scores
 from ..differences import RELATIVE_TOLERANCE, largest
 from ..distributions import solve
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from random import Random
 
 _MOST_SKEWNESS = 50.0
 _MOST_KURTOSIS = 1e6

@@ -7,19 +7,15 @@ and the result's notes. `render.latex` only joins and escapes them.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from ...engine.family import Outcomes
 from ...engine.panel import UNNAMED
 from ...errors import InputError
 from ...render.document import HIGHER, LOWER, MARKERS, Cell, Table, score
 from ..wording import design_phrases, heading, procedure_phrase, sentence, some, span, topics_phrase
 from .exhibits import marked
-from .rule import MOST_PAIRED, shared_ranks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ...engine.family import Outcomes
-    from .rule import Comparisons, Findings
+from .rule import MOST_PAIRED, Comparisons, Findings, shared_ranks
 
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 _OVERALL = {"collection": "Average", "slice": "All topics"}

@@ -3,28 +3,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from math import inf
 
+from ..._lazy import Any
 from ...engine.comparison import Comparison, Prefixes
-from ...engine.family import Hypotheses, checked_procedure, decide
+from ...engine.family import Hypotheses, Outcome, Outcomes, Procedure, checked_procedure, decide
 from ...engine.pairing import groups_of, line_up
+from ...engine.panel import Panel
+from ...engine.sample import Sample, Stratum
 from ...errors import InputError, listed
+from ...measures.spelling import Measure
 from ...numerics.differences import Differences
 from ..compare.two_systems import comparison_result
 from .result import EXIT_CODES, Caution, GateCheck, GateResult, GroupCheck
-from .terms import settle_terms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from ...engine.family import Outcome, Outcomes, Procedure
-    from ...engine.panel import Panel
-    from ...engine.sample import Sample, Stratum
-    from ...measures.spelling import Measure
-    from .terms import Term, Terms
+from .terms import Term, Terms, settle_terms
 
 _BASELINE, _CANDIDATE = 0, 1
 

@@ -3,23 +3,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable, Sequence
 from shlex import quote
 
 from ..._checks import finite, positive
+from ..._lazy import Any
 from ..._records import Record
 from ...engine.assembly import measure_named
+from ...engine.panel import Panel, Part
 from ...errors import InputError, UnknownName, counted, listed, quoted
 from ...measures.binary import floored_log
-from ...measures.spelling import look_up
+from ...measures.spelling import Measure, look_up
 from ...scoring.choice import default_and_named
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable, Sequence
-    from typing import Any
-
-    from ...engine.panel import Panel, Part
-    from ...measures.spelling import Measure
 
 _MOST_LINES = 30
 _IN_PYTHON = "In Python, better= is an argument of Scores.read, Scores or Evaluator, and margin= and worst= of gate."

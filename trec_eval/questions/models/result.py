@@ -3,30 +3,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, repeat
 
 from ..._checks import one_of, probability
-from ...engine.panel import ASSESSORS, COLLECTIONS
+from ..._lazy import Any
+from ...engine.panel import ASSESSORS, COLLECTIONS, Panel
 from ...errors import InputError, UnknownName, listed, quoted
-from ...numerics.models.reliability import components
-from ...numerics.models.reml import MAX_SMALLER_SIDE, MixedFit
+from ...numerics.models.reliability import Components, Reliability, TopicsNeeded, components
+from ...numerics.models.reml import MAX_SMALLER_SIDE, Contrast, MixedFit
 from ...numerics.models.two_way import CROSSED, Design, Effect, FTest, effects
-from ...render.document import Document
+from ...render.document import Document, Style
 from ..result import Result
 from ..wording import Subject
 from . import words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-    from typing import Any
-
-    from ...engine.panel import Panel
-    from ...numerics.models.reliability import Components, Reliability, TopicsNeeded
-    from ...numerics.models.reml import Contrast
-    from ...numerics.models.two_way import Design
-    from ...render.document import Style
 
 
 class _Model(Result):

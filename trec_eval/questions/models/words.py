@@ -3,22 +3,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping, Sequence
 from math import fsum
 
+from ..._lazy import Any
 from ...errors import counted
-from ...numerics.models.reliability import FEWEST
-from ...numerics.models.reml import MAX_SMALLER_SIDE
-from ...numerics.models.two_way import ASSESSORS, CROSSED, NESTED
+from ...numerics.models.reliability import FEWEST, Components, Reliability, TopicsNeeded
+from ...numerics.models.reml import MAX_SMALLER_SIDE, MixedFit
+from ...numerics.models.two_way import ASSESSORS, CROSSED, NESTED, Design, Effect, FTest
 from ...render.document import Cell, Document, Table, count, decimal, interval, number, p_clause, percent, pvalue, score
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-    from typing import Any
-
-    from ...numerics.models.reliability import Components, Reliability, TopicsNeeded
-    from ...numerics.models.reml import MixedFit
-    from ...numerics.models.two_way import Design, Effect, FTest
 
 _POPULATIONS = {CROSSED: "", ASSESSORS: " over topics and assessors like these", NESTED: " over collections like these"}
 _TARGETS = (0.9, 0.95)
