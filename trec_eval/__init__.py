@@ -15,40 +15,34 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import stats as stats
     from ._tasks import report_progress as report_progress
-    from .demo import demo_scores as demo_scores
-    from .demo import write_demo as write_demo
-    from .errors import InputError as InputError
-    from .errors import TrecEvalWarning as TrecEvalWarning
-    from .evaluator import Evaluator as Evaluator
-    from .evaluator import agreement as agreement
-    from .evaluator import evaluate as evaluate
-    from .evaluator import read_qrels as read_qrels
-    from .evaluator import read_run as read_run
+    from .demo import demo_scores as demo_scores, write_demo as write_demo
+    from .errors import InputError as InputError, TrecEvalWarning as TrecEvalWarning
+    from .evaluator import (
+        Evaluator as Evaluator,
+        agreement as agreement,
+        evaluate as evaluate,
+        read_qrels as read_qrels,
+        read_run as read_run,
+    )
     from .measures.custom import JudgedRanking as JudgedRanking
     from .measures.spelling import Measure as Measure
     from .numerics.corrections import adjust_pvalues as adjust_pvalues
     from .questions.agree import Agreement as Agreement
     from .questions.audit import Audit as Audit
-    from .questions.catalog_help import explain_measures as explain_measures
-    from .questions.catalog_help import parse_measures as parse_measures
-    from .questions.check import RunChecks as RunChecks
-    from .questions.check import ScoresCheck as ScoresCheck
-    from .questions.check import check_runs as check_runs
-    from .questions.compare.results_table import AllPairsMatrix as AllPairsMatrix
-    from .questions.compare.results_table import MultiComparisonTable as MultiComparisonTable
-    from .questions.compare.results_table import ResultsTable as ResultsTable
-    from .questions.compare.two_systems import ComparisonResult as ComparisonResult
-    from .questions.compare.two_systems import compare_scores as compare_scores
-    from .questions.diff import RunDiff as RunDiff
-    from .questions.diff import UnjudgedBounds as UnjudgedBounds
+    from .questions.catalog_help import explain_measures as explain_measures, parse_measures as parse_measures
+    from .questions.check import RunChecks as RunChecks, ScoresCheck as ScoresCheck, check_runs as check_runs
+    from .questions.compare.results_table import (
+        AllPairsMatrix as AllPairsMatrix,
+        MultiComparisonTable as MultiComparisonTable,
+        ResultsTable as ResultsTable,
+    )
+    from .questions.compare.two_systems import ComparisonResult as ComparisonResult, compare_scores as compare_scores
+    from .questions.diff import RunDiff as RunDiff, UnjudgedBounds as UnjudgedBounds
     from .questions.eval_result import EvalResult as EvalResult
     from .questions.gate.result import GateResult as GateResult
     from .questions.result import Result as Result
-    from .scores import Scores as Scores
-    from .scores import ScoreTable as ScoreTable
-    from .scores import check_scores as check_scores
-    from .scoring.naming import Repeats as Repeats
-    from .scoring.naming import name_runs as name_runs
+    from .scores import Scores as Scores, ScoreTable as ScoreTable, check_scores as check_scores
+    from .scoring.naming import Repeats as Repeats, name_runs as name_runs
 else:
     __all__, __getattr__, __dir__ = exports(
         globals(),

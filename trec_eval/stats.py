@@ -11,30 +11,36 @@ if TYPE_CHECKING:
 
     from .numerics.corrections import adjust_pvalues as adjust_pvalues
     from .numerics.distributions import incomplete_beta as incomplete_beta
-    from .numerics.planning import minimum_detectable_difference as minimum_detectable_difference
-    from .numerics.planning import power as power
-    from .numerics.planning import topics_needed as topics_needed
-    from .numerics.rank_tests import sign_test as sign_test
-    from .numerics.rank_tests import wilcoxon as wilcoxon
-    from .numerics.simulation.nulls import AsymmetricNormal as AsymmetricNormal
-    from .numerics.simulation.nulls import BetaBinomial as BetaBinomial
-    from .numerics.simulation.nulls import Empirical as Empirical
-    from .numerics.simulation.nulls import GeneralizedNormal as GeneralizedNormal
-    from .numerics.simulation.nulls import Null as Null
-    from .numerics.simulation.nulls import TukeyGH as TukeyGH
+    from .numerics.planning import (
+        minimum_detectable_difference as minimum_detectable_difference,
+        power as power,
+        topics_needed as topics_needed,
+    )
+    from .numerics.rank_tests import sign_test as sign_test, wilcoxon as wilcoxon
+    from .numerics.simulation.nulls import (
+        AsymmetricNormal as AsymmetricNormal,
+        BetaBinomial as BetaBinomial,
+        Empirical as Empirical,
+        GeneralizedNormal as GeneralizedNormal,
+        Null as Null,
+        TukeyGH as TukeyGH,
+    )
     from .questions.argument_types import Measure, Source
-    from .questions.models.result import Anova as Anova
-    from .questions.models.result import Generalizability as Generalizability
-    from .questions.models.result import MixedModel as MixedModel
-    from .questions.models.result import Models as Models
-    from .questions.power import PowerPlan as PowerPlan
-    from .questions.power import power_plan as power_plan
-    from .questions.simulate import Simulation as Simulation
-    from .questions.simulate import Type1Error as Type1Error
-    from .questions.simulate import resampling_tests as resampling_tests
-    from .questions.simulate import simulate as simulate
-    from .questions.simulate import simulated_tests as simulated_tests
-    from .questions.simulate import type1_error as type1_error
+    from .questions.models.result import (
+        Anova as Anova,
+        Generalizability as Generalizability,
+        MixedModel as MixedModel,
+        Models as Models,
+    )
+    from .questions.power import PowerPlan as PowerPlan, power_plan as power_plan
+    from .questions.simulate import (
+        Simulation as Simulation,
+        Type1Error as Type1Error,
+        resampling_tests as resampling_tests,
+        simulate as simulate,
+        simulated_tests as simulated_tests,
+        type1_error as type1_error,
+    )
     from .scores import Scores, ScoreTable
 else:
     __all__, __getattr__, __dir__ = exports(

@@ -6,8 +6,7 @@ import pkgutil
 import pytest
 
 from trec_eval import Evaluator, Scores, check_runs
-from trec_eval.cli import classic, commands
-from trec_eval.cli import vocabulary as words
+from trec_eval.cli import classic, commands, vocabulary as words
 
 
 def test_each_module_in_commands_is_a_subcommand():

@@ -3,8 +3,7 @@
 import json
 
 import pytest
-from support import A, B, cases, dl19, near, needs_data
-from support import scores_of as undirected
+from support import A, B, cases, dl19, near, needs_data, scores_of as undirected
 
 from trec_eval import Evaluator, InputError, Scores, TrecEvalWarning
 

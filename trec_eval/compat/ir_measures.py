@@ -16,9 +16,7 @@ import os
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .. import Evaluator as _Evaluator
-from .. import InputError, parse_measures
-from .. import __version__ as __version__
+from .. import Evaluator as _Evaluator, InputError, __version__ as __version__, parse_measures
 from ..errors import quoted
 
 if TYPE_CHECKING:

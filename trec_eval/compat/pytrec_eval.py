@@ -11,8 +11,7 @@ from __future__ import annotations
 import io
 from collections import defaultdict
 
-from .. import Evaluator, InputError, Measure, parse_measures, read_qrels, read_run
-from .. import __version__ as __version__
+from .. import Evaluator, InputError, Measure, __version__ as __version__, parse_measures, read_qrels, read_run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

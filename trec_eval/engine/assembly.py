@@ -16,6 +16,7 @@ from ..measures.spelling import Measure, recognised, spelled
 from ..numerics.differences import span
 from ..scoring import choice
 from ..scoring.naming import repeats_of
+from ..scoring.run_scores import describe, without_functions
 from .panel import Panel, Part
 
 TYPE_CHECKING = False
@@ -171,8 +172,6 @@ def from_runs(
     runs: Sequence[tuple[str, str, RunScores]], measures: Sequence[Measure], others: Iterable[Entry] = ()
 ) -> Panel:
     """Builds a panel from each system's name, seed and scores. It skips a topic only if no run answers it."""
-    from ..scoring.run_scores import describe, without_functions
-
     first, measures = runs[0][2], without_functions(measures)
     for name, _, run in runs:
         first.provenance.require_same(run.provenance, name)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Two systems on one measure."""
+"""Compares two systems on one measure, and finds the reasons to doubt a finding that no test removes."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Compatibility: how much a ranking overlaps with the best ranking that is nearest to it."""
+"""Formulas that other tools brought: Compatibility, and BEIR's Hole. The catalog defines each in words."""
 
 from __future__ import annotations
 

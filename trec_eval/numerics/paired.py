@@ -107,15 +107,15 @@ def _permutations(columns: Columns, paired: Mapping[Pair, Differences], test: Pa
 
 
 def _exact_permutation(differences: Differences, test: PairedTest) -> float:
-    from .resampling import exact, permutation
+    from .resampling import permutation
 
-    return exact.sign_flip_pvalue(*permutation.integer_weights(differences), test.alternative)
+    return permutation.sign_flip_pvalue(*permutation.integer_weights(differences), test.alternative)
 
 
 def _check_exact_reach(differences: Differences) -> None:
-    from .resampling import exact, permutation
+    from .resampling import permutation
 
-    exact.check_reach(permutation.integer_weights(differences)[0])
+    permutation.check_reach(permutation.integer_weights(differences)[0])
 
 
 def _bootstrap_pvalue(count: int, differences: Differences, test: PairedTest) -> float:

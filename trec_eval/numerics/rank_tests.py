@@ -15,7 +15,7 @@ from .._records import Record
 from ..formats.scores.score_column import pair
 from .differences import Differences
 from .distributions import ALTERNATIVES, incomplete_beta, normal_cdf
-from .resampling.exact import sign_flip_pvalue
+from .resampling.permutation import sign_flip_pvalue
 
 TopicScores = Union[Mapping[Any, float], Iterable[float]]
 

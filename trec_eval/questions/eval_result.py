@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from importlib import import_module
 
 from .._checks import one_of
 from .._records import ReadOnlyDict
@@ -190,8 +191,6 @@ class EvalResult(Mapping[str, MeasureValues], Result):
 
     def to_numpy(self, measure: types.Measure | None = None) -> Any:
         """One measure's values, in the order of the topics. It needs NumPy."""
-        from importlib import import_module
-
         column = self.scored.column(choice.one_among(measure, self.scored.measures))
         return import_module("numpy").array([column[topic] for topic in self], dtype=float)
 

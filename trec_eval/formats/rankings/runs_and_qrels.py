@@ -111,7 +111,7 @@ class _Reader:
         """Finds a table or a mapping of topics. Text without a header gives None."""
         from ..roles import Roles
         from ..tables import finding
-        from . import hit_lists, mappings
+        from . import mappings
 
         roles = self._roles = Roles(self._kind, column_names(self._options))
         is_run = self._kind == "run"
@@ -119,12 +119,12 @@ class _Reader:
         if found is None:
             return None
         if isinstance(found, Table):
-            table = hit_lists.of_table(found, roles, is_run) or found
+            table = mappings.hits_in_table(found, roles, is_run) or found
             return table if table.header else {}
         if is_run and isinstance(data, Source) and _is_saved(found):
             return found
         found = mappings.unwrapped(found, self.name)
-        return hit_lists.of_mapping(found, roles, self.name, is_run) or found
+        return mappings.hits_in_mapping(found, roles, self.name, is_run) or found
 
     def _positions(self, table: Table, value: str) -> Positions:
         """Finds the columns. `value` is the role of the third cell in rows without names."""

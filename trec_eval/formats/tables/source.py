@@ -9,7 +9,6 @@ import sys
 import weakref
 from collections.abc import Callable, Container, Iterator
 from importlib import import_module
-from tempfile import SpooledTemporaryFile
 
 from ..._lazy import Any
 from ...errors import InputError, quoted
@@ -242,7 +241,7 @@ class _Replay(io.RawIOBase):
 
     def __init__(self, stream: Any) -> None:
         self._stream = stream
-        self._record = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        self._record = SpooledTemporaryFile(_IN_MEMORY)
 
     def readable(self) -> bool:
         return True
