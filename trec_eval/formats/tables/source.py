@@ -240,8 +240,10 @@ class _Replay(io.RawIOBase):
     """Reads a binary or text stream as bytes. Closing leaves that stream open: it is the caller's."""
 
     def __init__(self, stream: Any) -> None:
+        from tempfile import SpooledTemporaryFile  # It is slow to load, and only streams need it.
+
         self._stream = stream
-        self._record = SpooledTemporaryFile(_IN_MEMORY)
+        self._record = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
 
     def readable(self) -> bool:
         return True
