@@ -31,6 +31,9 @@ def test_examples(page, command, tmp_path, monkeypatch):
     (tmp_path / "docs").mkdir()
     if page.name != "README.md":
         command("demo", "--write", "demo")
+    for name, content in re.findall(r'^```\w* title="(.+?)"\n(.*?)^```', page.read_text(encoding="utf-8"), re.S | re.M):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content, encoding="utf-8")
     for line, shown in re.findall(
         r"^\$ trec-eval (.*)\n((?:[^$].*\n|\n)*)", "".join(blocks(page, "console")), re.MULTILINE
     ):

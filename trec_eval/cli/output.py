@@ -17,6 +17,7 @@ _WITH_TABLES = ("text", "markdown", "latex", "html")
 # The formats on which each option has an effect.
 _SHOWN_IN = {
     **dict.fromkeys(("brief", "digits", "percent", "caption", "markers", "transpose", "no_transpose"), _WITH_TABLES),
+    "full": ("text", "markdown", "latex"),
     "label": ("latex",),
     "latex_names": ("latex",),
     "plot": ("svg",),
@@ -28,12 +29,13 @@ def add_options(parser: Parser) -> None:
     add("-o", "--output", action="append", metavar="FILE", help="write here, in the suffix's format; repeat for more")
     formats = ", ".join(Result.FORMATS)
     add("--format", choices=Result.FORMATS, metavar="NAME", help=f"{formats} (default: from -o, else text)")
+    add("--full", action="store_true", help="every table, in text, markdown and latex")
     add("--brief", action="store_true", help="only the first table, with the verdict and the notes")
     add("--plot", metavar="NAME", help="the plot for svg (default: the first)")
     add = parser.add_argument_group("style of the tables").add_argument
-    add("--digits", type=int, metavar="N", help="decimals of scores (default: 4, or 2 with --percent)")
+    add("--digits", type=int, metavar="N", help="decimals of scores (default: to suit the measure)")
     add("--percent", action="store_true", help="scores times 100")
-    add("--caption", metavar="TEXT", help="the title of the first table")
+    add("--caption", metavar="TEXT", help="the caption of the first table")
     add("--label", metavar="KEY", help="its \\label, in latex")
     add("--markers", choices=("arrows", "letters"), help="how significance is marked")
     add("--transpose", action="store_true", help="turn its columns into rows (default: if collections would not fit)")
@@ -81,7 +83,7 @@ def write(result: Result, options: Namespace, formats: dict[str, str]) -> None:
         style["transpose"] = False
     if style:
         result = result.styled(**style)
-    settings = given(options, "brief", "plot")
+    settings = given(options, "brief", "full", "plot")
     # A plot may be refused, and then nothing should have been written.
     for path, form in sorted(formats.items(), key=lambda pair: pair[1] != "svg"):
         if path == "-":

@@ -121,9 +121,9 @@ class Result(Record):
         An option that is None stays as it was.
 
         Args:
-            digits: Decimals of scores and their differences, 0 to 15. By default 4, or 2 with `percent`.
+            digits: Decimals of scores and their differences, 0 to 15. By default they suit the measure.
             percent: Multiply those by 100.
-            caption: Replaces the title of the first table. The key to its markers and the notes stay.
+            caption: Replaces the caption of the first table. The key to its markers goes under the table.
             label: The `\label` of the first table in LaTeX.
             markers: "arrows", against one baseline, or "letters", which name the systems that each one beats.
             transpose: True turns the columns of the first table into rows, and False never does. By default
@@ -180,20 +180,23 @@ class Result(Record):
         names = column_names(rows) or self._columns()
         return data_frame({name: [row.get(name) for row in rows] for name in names}, backend)
 
-    def to_text(self, *, brief: bool = False) -> str:
-        """Aligned text, as `print` shows it. `brief` leaves out the tables after the first."""
+    def to_text(self, *, brief: bool = False, full: bool = False) -> str:
+        """Gives aligned text, as `print` shows it: the answer, the main table and the notes.
+
+        `full` adds every other table. `brief` keeps only the first, and leaves out the hints.
+        """
         from ..render import text
 
-        return text.render(self._styled_document(brief))
+        return text.render(self._styled_document(brief, full))
 
-    def to_markdown(self, *, brief: bool = False) -> str:
-        """GitHub-flavoured Markdown. `brief` leaves out the tables after the first."""
+    def to_markdown(self, *, brief: bool = False, full: bool = False) -> str:
+        """Gives GitHub-flavoured Markdown. `full` adds every other table, folded, and `brief` keeps only the first."""
         from ..render import markdown
 
-        return markdown.render(self._styled_document(brief))
+        return markdown.render(self._styled_document(brief, full))
 
-    def to_latex(self, *, brief: bool = False) -> str:
-        """Floats for a paper of one or two columns that loads booktabs. `brief` leaves out those after the first."""
+    def to_latex(self, *, brief: bool = False, full: bool = False) -> str:
+        """Gives floats for a paper that loads booktabs. `full` adds every other table, and `brief` keeps the first."""
         from ..render import latex
 
         verbatim = []
@@ -202,7 +205,7 @@ class Result(Record):
             verbatim = [name for name in self._names() if "\\" in name or "$" in name]
             verbatim.append((self._style.caption or "").rstrip(". "))
         return latex.render(
-            self._styled_document(brief), self._style.label, verbatim, wide=self._style.transpose is False
+            self._styled_document(brief, full), self._style.label, verbatim, wide=self._style.transpose is False
         )
 
     def to_csv(self) -> str:
@@ -223,8 +226,9 @@ class Result(Record):
         from ..render import html
         from ..render.fitting import with_digits
 
+        document = self._styled_document(brief, full=not brief)
         appendix = [] if brief else [with_digits(table, self._style) for table in self._appendix()]
-        return html.page(self._styled_document(brief), self._plots()[: 1 if brief else None], appendix, self.methods())
+        return html.page(document, self._plots()[: 1 if brief else None], appendix, self.methods())
 
     def to_svg(self, plot: str | None = None) -> str:
         """One plot, with its caption and the notes. `plot` is its name, such as "topics"; by default the first.
@@ -238,10 +242,11 @@ class Result(Record):
         at = 0 if plot is None else names.index(one_of("plot", plot, dict.fromkeys(names)))
         return plots[at].to_svg(self.notes)
 
-    def render(self, format: str, *, brief: bool = False, plot: str | None = None) -> str:
+    def render(self, format: str, *, brief: bool = False, full: bool = False, plot: str | None = None) -> str:
         """The result as "text", "markdown", "latex", "csv", "json", "html" or "svg".
 
-        `brief` is as for `to_text`, and `plot` as for `to_svg`. Formats that have no use for them ignore them.
+        `brief` and `full` are as for `to_text`, and `plot` as for `to_svg`.
+        Formats that have no use for them ignore them.
         Raises `InputError` for an unknown format or plot.
 
         >>> from trec_eval import demo_scores
@@ -250,8 +255,10 @@ class Result(Record):
         """
         if one_of("format", format, self.FORMATS) == "svg":
             return self.to_svg(plot)
+        if format == "html":
+            return self.to_html(brief=brief)
         convert = getattr(self, f"to_{format}")
-        return str(convert() if format in ("csv", "json") else convert(brief=brief))
+        return str(convert() if format in ("csv", "json") else convert(brief=brief, full=full))
 
     @staticmethod
     def format_of(path: str | os.PathLike[str], format: str | None = None) -> str:
@@ -274,9 +281,7 @@ class Result(Record):
             raise InputError(f"there is no format for {suffix}; use one of {usual}, or give the format (--format)")
         return {**{each: name for name, each in Result.FORMATS.items()}, **_OTHER_SUFFIXES}.get(suffix, "text")
 
-    def write(
-        self, path: str | os.PathLike[str], format: str | None = None, *, brief: bool = False, plot: str | None = None
-    ) -> None:
+    def write(self, path: str | os.PathLike[str], format: str | None = None, **options: Any) -> None:
         """Write the result to a file in UTF-8, whole or not at all: `result.write("report.html")`.
 
         The options are those of `render`; by default the suffix gives the format. A further .gz, .bz2 or .xz
@@ -285,14 +290,23 @@ class Result(Record):
         """
         from ..formats.writing import write_text
 
-        write_text(path, self.render(self.format_of(path, format), brief=brief, plot=plot))
+        write_text(path, self.render(self.format_of(path, format), **options))
 
-    def _styled_document(self, brief: bool = False) -> Document:
+    def _styled_document(self, brief: bool = False, full: bool = False) -> Document:
         from ..render.fitting import styled
 
-        document = self._document(self._style)
-        document = document.replace(tables=document.tables[:1]) if brief else document.replace(hint=self._style.hint)
-        return styled(document.replace(notes=self.notes), self._style)
+        if brief and full:
+            raise InputError("brief (--brief) and full (--full) exclude each other")
+        document = self._document(self._style).replace(notes=self.notes)
+        first, later = document.tables[:1], document.tables[1:]
+        if brief:
+            return styled(document.replace(tables=first), self._style)
+        if not full:
+            document = document.replace(
+                tables=[*first, *(table for table in later if table.essential)],
+                left_out=list(dict.fromkeys(table.title for table in later if not table.essential)),
+            )
+        return styled(document.replace(hint=self._style.hint), self._style)
 
     def _repr_html_(self) -> str:
         from ..render import html

@@ -4,13 +4,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from .._records import Record
 
 HIGHER, LOWER = "▲", "▼"
 MARKERS = {1: HIGHER, -1: LOWER, 0: ""}
+USUAL_PLACES = 4  # As the field reports scores.
 
 
 class Cell(Record):
@@ -21,12 +22,14 @@ class Cell(Record):
     scores: tuple[float, ...] = ()
     spread: float | None = None  # The score's standard deviation over repeats.
     spread_text: str = ""  # "± 0.0040", which styling makes from it.
+    places: int = USUAL_PLACES  # The decimals of `scores` and `spread`, unless the user chooses others.
     signed: bool = False
     bold: bool = False
     underline: bool = False
     marker: str = ""  # HIGHER or LOWER.
     letters: str = ""  # A superscript.
     tone: int = 0  # 1 is good news and -1 bad news, where a format has colour.
+    more: str = ""  # In HTML, text that opens from the cell.
 
     @property
     def is_number(self) -> bool:
@@ -45,8 +48,10 @@ def _text_cell(text: str) -> Cell:
 class Table(Record):
     header: Sequence[str]
     rows: Sequence[Sequence[Cell | str]]
-    caption: str = ""
     title: str = ""
+    caption: str = ""  # Two or three sentences that explain the columns and the marks.
+    footnote: str = ""  # Further facts, which LaTeX sets under the table and not in its caption.
+    essential: bool = False  # A table after the first is shown only in full output, unless it is the point.
     groups: Sequence[str] = ()  # A heading above each column, or "". Equal neighbours share theirs.
     folded: bool = False  # In HTML, only the title shows until it is opened.
 
@@ -64,41 +69,60 @@ class Table(Record):
         ]
 
     def key(self) -> str:
-        """The caption in a format that has bold and underline."""
-        return f"{self.emphasis} {self.caption}".strip()
+        """Gives the caption and the footnote for a format that has bold and underline."""
+        return sentences(self.emphasis, self.caption, self.footnote)
 
 
 class Document(Record):
     title: str
     tables: Sequence[Table]
-    verdict: Sequence[str] = ()  # Sentences that state the outcome.
+    verdict: Sequence[str] = ()  # Short paragraphs. The first is the answer, and the last says what to do next.
     outcome: str = ""  # "pass", "regression", "inconclusive" or "unchanged", which HTML tells apart.
     notes: Sequence[str] = ()  # Sentences that change the meaning of the numbers. No format may drop them.
     hint: tuple[str, str] | None = None  # A sentence, and the shell command that it recommends.
+    left_out: Sequence[str] = ()  # The titles of the tables that full output would add.
 
     def further_notes(self) -> list[str]:
-        """For the formats that print the verdict, which may have said one already."""
+        """Gives the notes that the verdict has not said already."""
         return [note for note in self.notes if note not in self.verdict]
 
 
-def decimal(value: float, sign: str = "") -> str:
-    """Four places, as the field reports scores, unless that would hide or swamp the value."""
-    if value and not 5e-5 <= abs(value) < 1e9:
+def sentences(*parts: str) -> str:
+    """Joins the parts that are not empty into a paragraph."""
+    return " ".join(filter(None, parts))
+
+
+def places_for(means: Iterable[float]) -> int:
+    """Chooses the decimals that suit a measure with these means: 0.4181, 0.00262, 41.81 or 1,148."""
+    size = max(map(abs, means), default=0.0)
+    if not 1e-7 <= size < math.inf:
+        return USUAL_PLACES
+    magnitude = math.floor(math.log10(size))
+    if magnitude < -2:
+        return 2 - magnitude  # Three significant digits.
+    return USUAL_PLACES if magnitude < 1 else max(3 - magnitude, 0)
+
+
+def decimal(value: float, sign: str = "", places: int = USUAL_PLACES) -> str:
+    """Prints a value with so many decimals, unless that would hide or swamp it."""
+    if value and places < USUAL_PLACES and abs(value) < 10**-places:
+        places = USUAL_PLACES
+    if value and not 0.5 * 10**-places <= abs(value) < 1e9:
         return format(value, sign + ".2e")
-    return format(value + 0.0, sign + ".4f")
+    return format(value + 0.0, f"{sign},.{places}f")
 
 
-def score(value: float | None) -> Cell:
-    """A value in the units of a measure. A dash stands for none."""
-    return Cell(text="-") if value is None else Cell(text=decimal(value), scores=(value,))
+def score(value: float | None, places: int = USUAL_PLACES) -> Cell:
+    """Makes the cell of a value in the units of a measure. A dash stands for none."""
+    return Cell(text="-") if value is None else Cell(text=decimal(value, "", places), scores=(value,), places=places)
 
 
 def number(value: float | None) -> Cell:
     return Cell(text="n/a" if value is None else decimal(value))
 
 
-def difference(value: float, marker: str = "") -> Cell:
-    return Cell(text=decimal(value, "+"), scores=(value,), signed=True, marker=marker)
+def difference(value: float, marker: str = "", places: int = USUAL_PLACES) -> Cell:
+    return Cell(text=decimal(value, "+", places), scores=(value,), signed=True, marker=marker, places=places)
 
 
 def pvalue(value: float) -> Cell:
@@ -109,8 +133,9 @@ def p_clause(value: float) -> str:
     return f"p = {pvalue(value).text}".replace("= <", "< ")
 
 
-def interval(low: float, high: float, sign: str = "+") -> Cell:
-    return Cell(text=f"[{decimal(low, sign)}, {decimal(high, sign)}]", scores=(low, high), signed=bool(sign))
+def interval(low: float, high: float, sign: str = "+", places: int = USUAL_PLACES) -> Cell:
+    text = f"[{decimal(low, sign, places)}, {decimal(high, sign, places)}]"
+    return Cell(text=text, scores=(low, high), signed=bool(sign), places=places)
 
 
 def count(value: float | None) -> Cell:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import groupby, repeat
 
 from ..errors import visible
-from .document import Cell, Document, Style, Table, as_cell, decimal
+from .document import Cell, Document, Style, Table, as_cell, decimal, sentences
 
 # Rounded up from Computer Modern. Other characters take half an em.
 _EMS = {
@@ -108,7 +108,10 @@ _IN_PERCENT = "Scores and differences are multiplied by 100."
 def styled(document: Document, style: Style) -> Document:
     tables = [with_digits(table, style) for table in document.tables]
     if tables and style.caption is not None:
-        tables[0] = tables[0].replace(title=style.caption)  # The table's own caption is the key, and stays.
+        # The user's caption replaces ours. The marks still need their key, so that joins the footnote.
+        first = tables[0]
+        footnote = sentences(first.caption, first.footnote)
+        tables[0] = first.replace(title=style.caption, caption="", footnote=footnote)
     if tables and style.transpose is not None:
         tables[0] = transposed(tables[0]) if style.transpose else tables[0].replace(turnable=False)
     return document.replace(tables=tables)
@@ -122,15 +125,17 @@ def with_digits(table: Table, style: Style) -> Table:
     as_made = style.digits is None and not style.percent
     factor, digits = 100 if style.percent else 1, 2 if style.digits is None else style.digits
 
-    def printed(value: float, sign: str = "") -> str:
-        return decimal(value, sign) if as_made else format(factor * value + 0.0, f"{sign}.{digits}f")
+    def printed(value: float, sign: str, places: int) -> str:
+        return decimal(value, sign, places) if as_made else format(factor * value + 0.0, f"{sign}.{digits}f")
 
     def reprinted(cell: Cell | str) -> Cell | str:
         if isinstance(cell, str) or not cell.scores or (as_made and cell.spread is None):
             return cell
-        texts = [printed(value, "+" if cell.signed else "") for value in cell.scores]
+        texts = [printed(value, "+" if cell.signed else "", cell.places) for value in cell.scores]
         text = texts[0] if len(texts) == 1 else f"[{', '.join(texts)}]"
-        return cell.replace(text=text, spread_text="" if cell.spread is None else f"± {printed(cell.spread)}")
+        spread = "" if cell.spread is None else f"± {printed(cell.spread, '', cell.places)}"
+        return cell.replace(text=text, spread_text=spread)
 
-    caption = f"{_IN_PERCENT} {table.caption}".strip() if style.percent and has_scores(table) else table.caption
-    return table.replace(rows=[list(map(reprinted, row)) for row in table.rows], caption=caption)
+    if style.percent and has_scores(table):
+        table = table.replace(footnote=sentences(_IN_PERCENT, table.footnote))
+    return table.replace(rows=[list(map(reprinted, row)) for row in table.rows])

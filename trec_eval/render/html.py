@@ -26,14 +26,22 @@ def page(document: Document, plots: Sequence[Plot], appendix: Sequence[Table], m
         f'<figure class="{plot.name}">{plot.draw().finish()}<figcaption>{escape(plot.caption)}</figcaption></figure>'
         for plot in plots
     ]
-    tables = [*document.tables, *appendix]
-    sections = [_section(table, "h2", _fitted(table)) for table in tables]
+    main = [table for at, table in enumerate(document.tables) if not at or table.essential]
+    others = [table for table in document.tables[1:] if not table.essential] + list(appendix)
+    details = [(table.title or "Details", _section(table, "h2", _fitted(table))) for table in others]
     if figures:
-        # Plots go after the first table and other short ones, and before any that would push them out of sight.
-        long = (at for at, table in enumerate(document.tables) if at and len(table.rows) > 30)
-        plotted = '<h2>Plots</h2>\n<div class="plots">\n' + "\n".join(figures) + "\n</div>"
-        sections.insert(next(long, len(document.tables)), plotted)
-    title, body = escape(document.title), "\n".join([_opening(document), *sections, _hint(document)])
+        details.insert(0, ("Plots", '<h2>Plots</h2>\n<div class="plots">\n' + "\n".join(figures) + "\n</div>"))
+    details.append(("Method", f"<h2>Method</h2>\n<p>{escape(methods)}</p>"))
+    links = [f'<a href="#part{at}">{escape(name)}</a>' for at, (name, _) in enumerate(details)]
+    parts = [
+        _verdict(document),
+        *(_section(table, "h2", _fitted(table)) for table in main),
+        _notes(document),
+        _hint(document),
+        f"<nav>Details: {' '.join(links)}</nav>" if len(links) > 1 else "",
+        *(f'<section id="part{at}">{section}</section>' for at, (_, section) in enumerate(details)),
+    ]
+    title, body = escape(document.title), "\n".join(filter(None, parts))
     # Without an icon, the browser would ask for one.
     return f"""<!DOCTYPE html>
 <html lang="en">
@@ -48,8 +56,6 @@ def page(document: Document, plots: Sequence[Plot], appendix: Sequence[Table], m
 <body>
 <h1>{title}</h1>
 {body}
-<h2>Method</h2>
-<p>{escape(methods)}</p>
 </body>
 </html>
 """
@@ -57,26 +63,41 @@ def page(document: Document, plots: Sequence[Plot], appendix: Sequence[Table], m
 
 def fragment(document: Document) -> str:
     # The classes keep a notebook's MathJax from reading a name with dollar signs as a formula.
-    parts = [_opening(document), *(_section(table, "h4", _table(table)) for table in document.tables), _hint(document)]
+    tables = [_section(table, "h4", _table(table, standalone=False), standalone=False) for table in document.tables]
+    parts = [_verdict(document), *tables, _notes(document), _hint(document)]
     return '<div class="tex2jax_ignore mathjax_ignore">\n' + "\n".join(parts) + "\n</div>"
 
 
-def _opening(document: Document) -> str:
+def _verdict(document: Document) -> str:
     verdict = "".join(f"<p>{escape(sentence)}</p>" for sentence in document.verdict)
+    return verdict and f"<div{_classes('verdict', document.outcome)}>{verdict}</div>"
+
+
+def _notes(document: Document) -> str:
     notes = "".join(f"<p><b>Note:</b> {escape(note)}</p>" for note in document.further_notes())
-    verdict = verdict and f"<div{_classes('verdict', document.outcome)}>{verdict}</div>"
-    return f'{verdict}<div class="notes">{notes}</div>' if notes else verdict
+    return notes and f'<div class="notes">{notes}</div>'
 
 
 def _hint(document: Document) -> str:
     return "<p>{}</p><pre>{}</pre>".format(*map(escape, document.hint)) if document.hint else ""
 
 
-def _section(table: Table, heading: str, body: str) -> str:
+def _section(table: Table, heading: str, body: str, *, standalone: bool = True) -> str:
     key = table.key() and f'<p class="caption">{escape(table.key())}</p>\n'
     if table.folded:
-        return f"<details><summary>{escape(table.title or 'Details')}</summary>\n{key}{body}</details>"
+        return _folded(escape(table.title or "Details"), key + body, standalone)
     return (table.title and f"<{heading}>{escape(table.title)}</{heading}>\n") + key + body
+
+
+def _folded(summary: str, content: str, standalone: bool) -> str:
+    """Folds the content under its summary.
+
+    Not every browser can print what a closed <details> holds. So on our own page the content follows the element, and
+    the style sheet hides it on a screen only.
+    """
+    if standalone:
+        return f'<details><summary>{summary}</summary></details><div class="folded">{content}</div>'
+    return f"<details><summary>{summary}</summary>{content}</details>"
 
 
 def _fitted(table: Table) -> str:
@@ -123,8 +144,8 @@ def _classes(*names: str) -> str:
     return f' class="{" ".join(filter(None, names))}"' if any(names) else ""
 
 
-def _table(table: Table, cards: int = 0) -> str:
-    """`cards` is the width below which the rows become cards, if there is one."""
+def _table(table: Table, cards: int = 0, *, standalone: bool = True) -> str:
+    """Makes the table's element. `cards` is the width below which the rows become cards, if there is one."""
     kinds = ["number" if numeric else "" for numeric in table.numeric_columns()]
     rooms = [_mark_room(column[1:]) for column in zip(table.header, *table.rows)]
     labels = 0 if kinds[0] else label_columns(table)  # A bare number would not say what its card is.
@@ -136,7 +157,10 @@ def _table(table: Table, cards: int = 0) -> str:
 
     def cell(at: int, value: Cell | str) -> str:
         classes = _classes(kinds[at], "long" if _wraps(value) else "", "name" if cards and at < labels else "")
-        return f"<td{classes}{'' if at < labels else names[at]}>{_content(as_cell(value), rooms[at])}</td>"
+        content = _content(as_cell(value), rooms[at])
+        if more := as_cell(value).more:
+            content = _folded(content, escape(more), standalone)
+        return f"<td{classes}{'' if at < labels else names[at]}>{content}</td>"
 
     groups = "".join(heading(name, name and "group", f' colspan="{size}"') for name, size in spans(table))
     indents = [f' style="padding-right:{room + _PADDING / 2:.1f}em"' if room else "" for room in rooms]
@@ -173,7 +197,9 @@ body{font:16px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper)
 padding:1.5rem 1rem 3rem;overflow-wrap:anywhere}
 h1{font-size:1.5rem;line-height:1.25;margin:.5rem 0 1rem}
 h2,summary{font-size:1.1rem;font-weight:700;margin:2rem 0 .4rem;break-after:avoid}summary{cursor:pointer}
-details+details summary{margin-top:.6rem}
+td summary{font:inherit;margin:0}td .folded{white-space:normal;overflow-wrap:anywhere;text-align:left;width:14em}
+@media screen{details:not([open])+.folded{display:none}}
+nav{font-size:.9rem;margin-top:1rem}nav a{color:var(--good);margin-right:.8em}
 .verdict{--tone:var(--soft);background:var(--panel);border-left:4px solid var(--tone);padding:.6rem 1rem}
 .verdict p,.notes p{margin:.4rem 0}.notes{font-size:.9rem;margin-top:.8rem}
 .pass,.regression,.inconclusive,.unchanged{border:2px solid var(--tone);border-left-width:10px}
@@ -195,13 +221,13 @@ tbody tr:nth-child(even){background:var(--stripe)}.first:not(:first-child) td{bo
 .marks{display:inline-block;text-align:left;text-indent:.15em}.good{color:var(--good)}.bad{color:var(--bad)}
 .caption,figcaption{font-size:.85rem;color:var(--soft);margin:.4rem 0 .6rem;max-width:50rem}
 .caption{break-after:avoid}
-.plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(26rem,100%),1fr));gap:1.5rem 2rem}
-figure{margin:0;break-inside:avoid;max-width:34rem}figure.heatmap{grid-column:1/-1;max-width:42rem}
+.plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(22rem,100%),1fr));gap:1.5rem 2rem}
+figure{margin:0;break-inside:avoid;max-width:28rem}
 svg{width:100%;height:auto}pre{white-space:pre-wrap;background:var(--panel);padding:.6rem 1rem}
 @media print{body{font-size:10pt;padding:0;max-width:none}table{font-size:8pt}.needs72,.needs80{font-size:6.5pt}
 thead{position:static}
 .caption,figcaption,.notes{font-size:8.5pt}.plots{grid-template-columns:1fr 1fr}svg{max-height:23cm}
-details::details-content{content-visibility:visible}}
+nav{display:none}summary{list-style:none}}
 """
 _DARK = """:root{--ink:#e4e8ee;--paper:#14181f;--soft:#a9b3c1;--panel:#1f2630;--stripe:#1b212a;
 --good:#6cc0f5;--bad:#ff9d5c;--pass:#62d394;--regression:#ff8a80;--inconclusive:#f2c14e}"""

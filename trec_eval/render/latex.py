@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 
 from .._records import Record
 from ..errors import visible
-from .document import HIGHER, LOWER, Cell, Document, Table, as_cell
+from .document import HIGHER, LOWER, Cell, Document, Table, as_cell, sentences
 from .fitting import ems, spans, split_to_fit, turned_to_fit, widened
 
 # In points, from the article class, which is narrower than ACM's and IEEE's: a column of two, a page of one column,
@@ -87,7 +87,12 @@ class _Writer:
         size = _SMALLEST if self._points(table, _SMALLEST) <= room else _TIGHT
         split = split_to_fit(table, lambda each: self._points(each, size), room)
         parts = [page for part in split for page in self._pages(part)]
-        continued = {"title": f"{table.title.rstrip('. ') or 'Results'}, continued", "caption": "", "emphasis": ""}
+        continued = {
+            "title": f"{table.title.rstrip('. ') or 'Results'}, continued",
+            "caption": "",
+            "emphasis": "",
+            "footnote": "",
+        }
         return [part.replace(**continued) if at else part for at, part in enumerate(parts)]
 
     def _pages(self, table: Table) -> list[Table]:
@@ -148,7 +153,11 @@ class _Writer:
         kind, _, size = next((each for each in choices if self._points(table, each[2]) <= each[1]), choices[-1])
         title = table.title.strip()
         stop = "." if title and title[-1] not in ".?!:" else ""
-        caption = " ".join(filter(None, [self.prose(table.title).strip() + stop, self.prose(table.key()), notes]))
+        # Where the user's caption has replaced ours, the key to bold and underline goes under the table too.
+        above = sentences(table.emphasis, table.caption) if table.caption else ""
+        below = table.footnote if table.caption else table.key()
+        caption = sentences(self.prose(title) + stop, self.prose(above))
+        footnote = sentences(self.prose(below), notes)
         lines = [
             r"\centering",
             rf"\caption{{{caption}}}",
@@ -156,6 +165,7 @@ class _Writer:
             r"\smallskip",
             size.command and rf"{size.command}\setlength{{\tabcolsep}}{{{size.padding}pt}}",
             *self._tabular(table),
+            footnote and rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {footnote}}}",
         ]
         return "\n".join([rf"\begin{{{kind}}}[tp]", *(f"  {line}" for line in lines if line), rf"\end{{{kind}}}"])
 

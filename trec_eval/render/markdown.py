@@ -3,7 +3,9 @@
 
 from __future__ import annotations
 
+import html
 import re
+from collections.abc import Iterable
 
 from ..errors import visible
 from .document import Cell, Document, Table
@@ -19,14 +21,28 @@ def escape(text: str) -> str:
 
 
 def render(document: Document) -> str:
-    parts = [escape(sentence) for sentence in document.verdict]
-    parts += [f"**Note:** {escape(note)}" for note in document.further_notes()]
-    for table in document.tables:
+    """Puts the answer first. The tables that are not the point, and the hint, are folded."""
+    verdict = list(map(escape, document.verdict))
+    parts = [*verdict[:1], _bullets(verdict[1:])]
+    for at, table in enumerate(document.tables):
         title = table.title.strip()
-        parts += [title and f"**{escape(title)}**", _table(table), escape(table.key())]
+        if at and not table.essential:
+            parts += _folded(title or "Details", _table(table), escape(table.key()))
+        else:
+            parts += [title and f"**{escape(title)}**", _table(table), escape(table.key())]
+    parts.append(_bullets(f"**Note:** {escape(note)}" for note in document.further_notes()))
     if document.hint:
-        parts += [escape(document.hint[0]), f"    {visible(document.hint[1])}"]  # No text can end an indented block.
+        # No text can end an indented block.
+        parts += _folded("Look closer", escape(document.hint[0]), f"    {visible(document.hint[1])}")
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def _folded(title: str, *parts: str) -> list[str]:
+    return [f"<details><summary>{html.escape(visible(title))}</summary>", *parts, "</details>"]
 
 
 def _table(table: Table) -> str:

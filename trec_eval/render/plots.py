@@ -15,8 +15,9 @@ from .svg import LINE, WIDTH, Canvas, Scale
 _SHAPES = {1: "up", -1: "down", 0: "circle"}
 _COLOURS = {1: svg.BLUE, -1: svg.VERMILION, 0: svg.GREY}
 _MOST_INTERVALS = 200
-_WIDEST_LABEL = 200
+_WIDEST_LABEL = 140
 _MOST_BARS = 300
+_MOST_NAMED = 15
 
 
 class Plot(Record):
@@ -66,6 +67,7 @@ class Intervals(Plot):
     rows: Sequence[Interval]
     axis: str
     span: Sequence[float] = ()  # A range that the axis shares with neighbouring plots.
+    are_differences: bool = True  # Differences are signed, and their axis shows zero. Means need neither.
     name: str = "differences"
 
     def draw(self) -> Canvas:
@@ -80,14 +82,15 @@ class Intervals(Plot):
         hidden = len(self.rows) - len(rows)
         canvas = Canvas(edges[-1] + (60 if hidden else 42), self.title)
         values = [each for row in rows for each in (row.estimate, row.low, row.high, row.margin) if each is not None]
-        scale = Scale([0.0, *self.span, *values], max(widest + 14, 24) if beside else 24, WIDTH - 24)
+        sign, zero = ("+", [0.0]) if self.are_differences else ("", [])
+        scale = Scale([*zero, *self.span, *values], max(widest + 14, 24) if beside else 24, WIDTH - 24)
         canvas.horizontal_axis(scale, edges[0], edges[-1], self.axis)
         if tall:
             canvas.tick_labels(scale, edges[0] - 6)
         halo = f'stroke="{svg.PAPER}" stroke-width="4" paint-order="stroke"'
         for row, lines, top, bottom in zip(rows, labels, edges, edges[1:]):
             y = bottom - step // 2
-            with canvas.hover(f"{row.label}: {decimal(row.estimate, '+')} {interval(row.low, row.high).text}"):
+            with canvas.hover(f"{row.label}: {decimal(row.estimate, sign)} {interval(row.low, row.high, sign).text}"):
                 if beside:
                     canvas.text(2, y + 4, row.label)
                 for at, line in enumerate(lines, 1):
@@ -110,7 +113,7 @@ class TopicBars(Plot):
         left, right, bottom = 64, WIDTH - 8, 190
         bars = sorted(zip(self.topics, self.differences), key=lambda bar: -self.sign * bar[1])
         total = len(bars)
-        label = "Topics, from largest gain to largest loss"
+        label = "Topics, best to worst"
         if total > _MOST_BARS:
             # Evenly spaced ranks, both extremes included, draw the same outline at a fixed size.
             bars = [bars[round(at * (total - 1) / (_MOST_BARS - 1))] for at in range(_MOST_BARS)]
@@ -140,7 +143,7 @@ class Scatter(Plot):
     name: str = "scatter"
 
     def draw(self) -> Canvas:
-        left, top, side = 64, 10, 360
+        left, top, side = 60, 10, WIDTH - 70
         canvas = Canvas(top + side + 42, self.title)
         values = [value for point in self.points for value in point[1:]]
         across, up = Scale(values, left, left + side), Scale(values, top + side, top)
@@ -150,13 +153,29 @@ class Scatter(Plot):
         for name, x, y in self.points:
             with canvas.hover(f"{name}: {decimal(x)}, {decimal(y)}"):
                 canvas.mark(across(x), up(y), "circle", svg.BLUE, hollow=True)
+        # The points on which the two disagree most are named first, and the others where there is room.
+        taken = [(across(x) - 5, across(x) + 5, up(y)) for _, x, y in self.points]
+        for name, x, y in sorted(self.points, key=lambda point: -abs(point[1] - point[2]))[:_MOST_NAMED]:
+            text = svg.shortened(name, _WIDEST_LABEL)
+            size = svg.pixels(text)
+            starts = [start for start in (across(x) + 7, across(x) - 7 - size) if left <= start <= WIDTH - size]
+            places = [(start, start + size, up(y) + shift) for shift in (0, -13, 13) for start in starts]
+            if place := next((each for each in places if not _overlaps(each, taken)), None):
+                canvas.text(place[0], place[2] + 4, text)
+                taken.append(place)
         return canvas
+
+
+def _overlaps(place: tuple[float, float, float], taken: Sequence[tuple[float, float, float]]) -> bool:
+    """Says whether a line of text, given as (left, right, middle), would touch any other."""
+    start, end, middle = place
+    return any(start < right and left < end and abs(middle - height) < 12 for left, right, height in taken)
 
 
 class HeatMap(Plot):
     """`directions[row][column]` is 1 if the row is better, -1 if it is worse, or 0. Systems come best first."""
 
-    MOST_LABELS = 26
+    MOST_LABELS = 16
 
     systems: Sequence[str]
     directions: Sequence[Sequence[int]]
@@ -164,24 +183,20 @@ class HeatMap(Plot):
 
     def draw(self) -> Canvas:
         total = len(self.systems)
-        side = min(400.0, 44.0 * total)
+        # Numbers tie the columns to the rows, so the names stand only once.
+        names = [f"{name} ({at})" for at, name in enumerate(_distinct_parts(self.systems), 1)]
+        room = min(math.ceil(max(map(svg.pixels, names))), _WIDEST_LABEL)
+        left, top = room + 8, 86
+        side = min(WIDTH - left - 4.0, 44.0 * total)
         cell = side / total
-        # Names that must be cut could look the same, so then numbers tie the columns to the rows.
-        numbered = max(map(svg.pixels, self.systems)) > _WIDEST_LABEL
-        names = self.systems
-        if numbered:
-            names = [f"{name} ({at})" for at, name in enumerate(_distinct_parts(names), 1)]
         labels = {at: names[at] for at in range(0, total, math.ceil(total / self.MOST_LABELS))}
-        room = min(math.ceil(max(map(svg.pixels, labels.values()))), _WIDEST_LABEL)
-        left, top = 28 + room, 56 + (40 if numbered else room)
-        canvas = Canvas(top + side + 8, self.title, max(left + side + 8, WIDTH))
+        canvas = Canvas(top + side + 8, self.title)
         # Dark against light, so that the map also reads in grey.
         fills = {1: svg.BLUE, -1: svg.SAND, 0: svg.FAINT}
-        for x, fill, meaning in zip(
-            (2, 140, 272), fills.values(), ("▲ row is better", "▼ row is worse", "not significant")
-        ):
-            canvas.path(f"M{x} 6h14v14h-14z", fill, svg.GREY)
-            canvas.text(x + 19, 18, meaning)
+        keys = [(2, 6, "▲ row is better"), (140, 6, "▼ row is worse"), (2, 26, "not significant")]
+        for (x, y, meaning), fill in zip(keys, fills.values()):
+            canvas.path(f"M{x} {y}h14v14h-14z", fill, svg.GREY)
+            canvas.text(x + 19, y + 12, meaning)
         runs: dict[int, list[str]] = {1: [], -1: [], 0: []}
         for row, directions in enumerate(self.directions):
             column = 0
@@ -201,9 +216,7 @@ class HeatMap(Plot):
         for at, label in labels.items():
             middle = (at + 0.5) * cell
             canvas.label(left - 5, top + middle + 4, label, room, "end")
-            canvas.label(left + middle + 4, top - 5, f"({at + 1})" if numbered else label, room, turn=-90)
-        canvas.text(12, top + side / 2, "Row system", "middle", turn=-90)
-        canvas.text(left + side / 2, 42, "Column system", "middle")
+            canvas.text(left + middle + 4, top - 5, f"({at + 1})", turn=-90)
         return canvas
 
 
@@ -213,6 +226,8 @@ def _distinct_parts(names: Sequence[str]) -> list[str]:
     def shared(texts: Sequence[str]) -> int:
         return max(len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*texts)))) - 6, 0)
 
+    if max(map(svg.pixels, names)) <= _WIDEST_LABEL - 30:
+        return list(names)
     start = shared(names)
     end = shared([name[start:][::-1] for name in names])
     before, after = "…" if start else "", "…" if end else ""
@@ -227,27 +242,35 @@ class ErrorRates(Plot):
     name: str = "type1"
 
     def draw(self) -> Canvas:
-        left, right, bottom = 58, WIDTH - 110, 200
-        canvas = Canvas(bottom + 42, self.title)
+        left, right, bottom = 58, WIDTH - 8, 200
+        canvas = Canvas(bottom + 50 + 18 * (len(self.series) // 2 + 1), self.title)
         points = [point for each in self.series.values() for point in each]
         scale = Scale([0.0, 2 * self.alpha, *(point[3] for point in points)], bottom, 10)
         canvas.vertical_axis(scale, left, right, "False-positive rate")
         sizes = sorted({point[0] for point in points})
         span = math.log(sizes[-1] / sizes[0]) or 1.0
         across = {size: left + 16 + (right - left - 32) * math.log(size / sizes[0]) / span for size in sizes}
+        edge = 0.0
         for size, x in across.items():
-            canvas.text(x, bottom + 16, f"{size:,}", "middle")
+            half = svg.pixels(f"{size:,}") / 2
+            if x - half > edge:
+                canvas.text(x, bottom + 16, f"{size:,}", "middle")
+                edge = x + half
         canvas.text((left + right) / 2, bottom + 35, "Topics (log scale)", "middle")
         canvas.line([(left, scale(self.alpha)), (right, scale(self.alpha))], svg.INK, 1, "4 3")
         colours = (svg.BLUE, svg.VERMILION, svg.GREEN, svg.PURPLE, svg.ORANGE)
-        for index, (test, shape, colour) in enumerate(zip(self.series, svg.SHAPES, colours)):
-            canvas.line([(across[point[0]], scale(point[1])) for point in self.series[test]], colour, 2)
+        keys = [(left + 150 * (at % 2), bottom + 54 + 18 * (at // 2)) for at in range(len(self.series) + 1)]
+        # Tests often have the same rate. Each is moved a little aside, and the first is drawn last, on top.
+        for index, (test, shape, colour) in reversed(list(enumerate(zip(self.series, svg.SHAPES, colours)))):
+            aside = 5 * (index - (len(self.series) - 1) / 2)
+            canvas.line([(across[size] + aside, scale(rate)) for size, rate, _, _ in self.series[test]], colour, 2)
             for size, rate, low, high in self.series[test]:
-                canvas.line([(across[size], scale(low)), (across[size], scale(high))], colour)
-                canvas.mark(across[size], scale(rate), shape, colour)
-            canvas.mark(right + 16, 20 + 20 * index, shape, colour)
-            canvas.text(right + 27, 24 + 20 * index, test)
-        y = 20 + 20 * len(self.series)
-        canvas.line([(right + 8, y), (right + 24, y)], svg.INK, 1, "4 3")
-        canvas.text(right + 27, y + 4, f"alpha {self.alpha:g}")
+                canvas.line([(across[size] + aside, scale(low)), (across[size] + aside, scale(high))], colour)
+                canvas.mark(across[size] + aside, scale(rate), shape, colour)
+            x, y = keys[index]
+            canvas.mark(x, y, shape, colour)
+            canvas.text(x + 12, y + 4, test)
+        x, y = keys[-1]
+        canvas.line([(x - 8, y), (x + 8, y)], svg.INK, 1, "4 3")
+        canvas.text(x + 12, y + 4, f"alpha {self.alpha:g}")
         return canvas

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from ..errors import visible
 from .fitting import ems
 
-WIDTH = 460
+WIDTH = 360  # About the width of a phone, so that text keeps its size there.
 # From Okabe and Ito's palette for colour-blind readers.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"
 SAND = "#f5b861"

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from textwrap import wrap
 
 from ..errors import visible
-from .document import Cell, Document, Table, as_cell
+from .document import Cell, Document, Table, as_cell, sentences
 from .fitting import spans, turned_to_fit, widened
 
 _WRAP = 100
@@ -18,8 +18,10 @@ _GAP = "  "
 
 
 def render(document: Document) -> str:
-    parts = [_table(table) for table in document.tables]
-    parts += [_paragraphs(document.verdict), _paragraphs(f"Note: {note}" for note in document.further_notes())]
+    parts = [_paragraphs(document.verdict), *map(_table, document.tables)]
+    parts.append(_paragraphs(f"Note: {note}" for note in document.further_notes()))
+    if document.left_out:
+        parts.append(_paragraphs([f"--full (full=True) adds: {'; '.join(document.left_out)}."]))
     if document.hint:
         parts.append(f"{_paragraphs(document.hint[:1])}\n  {visible(document.hint[1])}")
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -44,7 +46,8 @@ def _paragraphs(sentences: Iterable[str]) -> str:
 
 def _table(table: Table) -> str:
     table = turned_to_fit(table, lambda each: max(map(width, _lines(each))), _WIDEST_TABLE)
-    return "\n".join(filter(None, [_paragraphs([table.title]), *_lines(table), _paragraphs([table.caption])]))
+    key = sentences(table.caption, table.footnote)
+    return "\n".join(filter(None, [_paragraphs([table.title]), *_lines(table), _paragraphs([key])]))
 
 
 def _lines(table: Table) -> list[str]:
