@@ -49,19 +49,23 @@ def html_rows(page):
     return [html.unescape(re.sub("<[^>]*>", " ", row)) for row in re.findall("<tr[^>]*><td.*", page)]
 
 
+def _tables(markdown):
+    return re.findall(r"\| :?---.*\n((?:\|.*\n)+)", markdown)
+
+
 @pytest.mark.parametrize("name", RESULTS)
 def test_formats_agree(name):
     result = RESULTS[name]
-    tables = re.findall(r"\| :?---.*\n((?:\|.*\n)+)", result.to_markdown())
+    tables = _tables(result.to_markdown(full=True))
     expected = shown(tables)
     assert len(expected) > 8
-    assert shown(html_rows(result._repr_html_())) == expected
+    assert shown(html_rows(result._repr_html_())) == shown(_tables(result.to_markdown()))
     assert not Counter(expected) - Counter(shown(html_rows(result.to_html())))
-    latex = " ".join(re.findall(r"\\midrule(.*?)\\bottomrule", result.to_latex(), re.DOTALL))
+    latex = " ".join(re.findall(r"\\midrule(.*?)\\bottomrule", result.to_latex(full=True), re.DOTALL))
     for code, plain in {"$-$": "-", "$+$": "+", r"\phantom{0}": "", r"\downarrow": "▼", r"\uparrow": "▲"}.items():
         latex = latex.replace(code, plain)
     assert set(shown([latex])) == set(expected)  # A table that is split repeats what names its rows.
-    bodies = re.split(r"^-+(?:  -+)+\n", result.to_text(), flags=re.MULTILINE)[1:]
+    bodies = re.split(r"^-+(?:  -+)+\n", result.to_text(full=True), flags=re.MULTILINE)[1:]
     assert (
         shown(line for body, table in zip(bodies, tables) for line in body.splitlines()[: table.count("\n")])
         == expected
@@ -81,7 +85,7 @@ def test_the_printed_numbers_are_the_data(files):
         diff = f"{row['diff']:+.4f} {row['marker']}".strip()
         line = next(
             each
-            for each in table.to_markdown().splitlines()
+            for each in table.to_markdown(full=True).splitlines()
             if each.startswith(f"| {row['candidate']} | {row['measure']} | {diff} |")
         )
         assert f"| {row['statistic']:.4f} | {row['p_raw']:.4g} | {row['p_adj']:.4g} |" in line
@@ -95,7 +99,7 @@ def test_the_printed_numbers_are_the_data(files):
 def test_infinite_statistics():
     table = ScoreTable(table_of({"a": [0.5, 0.6], "b": [0.4, 0.5]})).compare_against_baseline("a")
     assert json.loads(table.to_json(), parse_constant=pytest.fail)["rows"][0]["statistic"] == "-Infinity"
-    assert "<1e-300" in str(table)
+    assert "<1e-300" in table.to_text(full=True)
     assert not re.search('"[^"<>]*(nan|inf)', table.to_svg())
 
 

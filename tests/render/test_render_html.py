@@ -45,7 +45,7 @@ function look(frame) {
     collisions: all('svg').flatMap(plot => all('text', plot).filter((text, at, texts) =>
       box(text).left < box(plot).left - 1 || box(text).right > box(plot).right + 1
       || texts.slice(0, at).some(other => overlap(box(text), box(other))))).map(text => text.textContent),
-    active: all('script, img, iframe, object, [src], [onerror], [href]:not([rel=icon])').length,
+    active: all('script, img, iframe, object, [src], [onerror], [href]:not([rel=icon], [href^="#"])').length,
     requests: view.performance.getEntriesByType('resource').length,
     keyAbove: key && box(key).bottom <= box(page.querySelector('table')).top,
     verdictBottom: verdict && box(verdict.firstChild).bottom,

@@ -24,6 +24,7 @@ def test_the_source_is_plain():
         r"    new    & \textbf{12.5}$^{ab}$ & 75.0$^{\uparrow}$ & 37.5$^{\downarrow}$ & 100.0 \\",
         r"    \bottomrule",
         r"  \end{tabular}",
+        r"  \par\smallskip\parbox{\linewidth}{\footnotesize Scores and differences are multiplied by 100.}",
         r"\end{table}",
     ]
 
@@ -75,6 +76,7 @@ def test_latex_names_are_left_alone_in_cells_and_captions(tmp_path):
     table = Table(header=["system", "P_10"], rows=[[ours, score(0.5)]], caption=f"95% against {ours}.")
     result = result_of(table, data=({"system": ours, "measure": "P_10"},)).styled(caption=r"On \emph{web}~data.")
     source = result.styled(latex_names=True).to_latex()
-    assert rf"\caption{{On \emph{{web}}~data. 95\% against {ours}." in source
+    assert r"\caption{On \emph{web}~data.}" in source
+    assert rf"\footnotesize 95\% against {ours}." in source
     assert (source.count(ours), r"P\_10" in source, ours in result.to_latex()) == (2, True, False)
     assert "On web data" in compiled(tmp_path, [result.styled(latex_names=True)])

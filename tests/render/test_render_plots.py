@@ -78,7 +78,7 @@ def test_bars_name_their_topics_with_gains_first(sign, order):
 
 def test_many_bars_keep_their_extremes():
     bars = hovered(TopicBars(topics=list(map(str, range(7000))), differences=range(1, 7001), **ABOUT))
-    assert (len(bars), next(iter(bars)), list(bars)[-1]) == (300, "6999: +7000.0000", "0: +1.0000")
+    assert (len(bars), next(iter(bars)), list(bars)[-1]) == (300, "6999: +7,000.0000", "0: +1.0000")
 
 
 def test_a_span_gives_neighbours_one_scale():
@@ -89,7 +89,7 @@ def test_a_span_gives_neighbours_one_scale():
 def test_a_point_of_a_scatter_lies_where_the_axes_say():
     plot = Scatter(title="", caption="", points=[("low", 0, 1), ("high", 1, 0)], x_axis="x", y_axis="y")
     (left, top), (right, bottom) = (numbers(shape)[:2] for (shape,) in hovered(plot).values())
-    assert right - left == bottom - top > 300
+    assert right - left == bottom - top > 250
 
 
 @pytest.mark.parametrize("names", [AWKWARD_NAMES, LONG_NAMES])

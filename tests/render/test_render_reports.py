@@ -151,7 +151,7 @@ def test_claims_about_single_topics_say_that_a_model_labelled_them():
         compared = scores.compare("old")
         # The counts of wins, the bars and the worst topics.
         for result in (compared, compared["new", "old", "map"]):
-            assert html.unescape(result.to_html()).count("by the model's labels") == said
+            assert html.unescape(re.sub("<nav>.*</nav>", "", result.to_html())).count("by the model's labels") == said
         assert ("by the model's labels" in str(scores.gate("old", "new", 0.01))) == bool(said)
 
 
@@ -185,7 +185,7 @@ def test_latex_names_apply_to_scores_and_to_one_comparison():
 
 def test_a_large_leaderboard_names_every_rival():
     matrix = ScoreTable(random_table(0, 129, 30, gap=0.002)).compare_all()
-    section = matrix.to_html().split("Not separated on")[1]
+    section = matrix.to_html().split("Not separated on")[-1]
     rows = (re.findall("<td[^>]*>(.*?)</td>", row) for row in re.findall("<tr><td.*", section))
     named = {system: set(html.unescape(rivals).split(", ")) for _, system, rivals in rows}
     assert named == {

@@ -13,7 +13,7 @@ from specimens import KEY, NOTE, Specimen, plots, result_of, small_table
 
 from trec_eval import InputError
 from trec_eval.questions.result import Result
-from trec_eval.render.document import Document, Table, difference, interval, number, pvalue, score
+from trec_eval.render.document import Document, Table, difference, interval, number, places_for, pvalue, score
 
 RESULT = result_of(small_table(), small_table().replace(title="Second"), drawn=plots())
 
@@ -37,9 +37,15 @@ def test_a_notebook_and_the_methods_show_the_notes():
     assert RESULT.methods().endswith(f". {NOTE}")
 
 
-def test_latex_has_the_notes_inside_the_float():
-    caption = next(line for line in RESULT.to_latex().splitlines() if r"\caption" in line)
-    assert NOTE in caption
+def test_latex_has_the_key_in_the_caption_and_the_notes_under_the_table():
+    above, below = RESULT.to_latex().split(r"\end{tabular}")
+    assert (KEY in above, NOTE in above, NOTE in below.split(r"\end{table")[0]) == (True, False, True)
+
+
+def test_the_users_caption_replaces_ours_and_the_key_goes_under_the_table():
+    above, below = RESULT.styled(caption="Mine").to_latex().split(r"\end{tabular}")
+    assert r"\caption{Mine.}" in above
+    assert f"Bold: best. {KEY}" in below
 
 
 def test_csv_has_a_column_of_notes_even_without_any():
@@ -57,9 +63,43 @@ def test_csv_puts_each_value_under_its_own_name():
 
 
 @pytest.mark.parametrize("form", ["text", "markdown", "latex", "html"])
-def test_brief_keeps_the_first_table(form):
-    assert "Second" in RESULT.render(form)
-    assert "Second" not in RESULT.render(form, brief=True)
+def test_full_adds_tables_and_brief_keeps_the_first(form):
+    point, detail = (Table(title=name, header=["x"], rows=[[f"{name}cell"]]) for name in ("Point", "Detail"))
+    result = result_of(small_table(), detail, point.replace(essential=True))
+
+    def tables(**options):
+        return [name for name in ("Point", "Detail") if f"{name}cell" in result.render(form, **options)]
+
+    assert tables(brief=True) == []
+    assert tables() == (["Point", "Detail"] if form == "html" else ["Point"])
+    assert tables(full=True) == ["Point", "Detail"]
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "html"])
+def test_the_answer_comes_before_the_table_and_the_notes(form):
+    shown = result_of(small_table(), verdict=["New wins.", "Ship it."]).render(form)
+    places = [shown.index(text) for text in ("New wins.", "Ship it.", "0.1250", NOTE)]
+    assert places == sorted(places)
+
+
+def test_markdown_folds_the_details_and_keeps_their_titles_as_text():
+    result = result_of(small_table(), small_table().replace(title="<b>By slice"))
+    assert "<details><summary>&lt;b&gt;By slice</summary>\n\n|" in result.to_markdown(full=True)
+
+
+@pytest.mark.parametrize(
+    ("means", "value", "expected"),
+    [
+        ([0.41], 0.0026, "0.0026"),
+        ([0.0026, 0.0031], 0.00262, "0.00262"),
+        ([1148.2], 1148.2, "1,148"),
+        ([1148.2], 0.25, "0.2500"),
+        ([41.8], -1.234, "-1.23"),
+        ([0.0], 0.0, "0.0000"),
+    ],
+)
+def test_digits_suit_the_measure(means, value, expected):
+    assert score(value, places_for(means)).text == expected
 
 
 @pytest.mark.parametrize(
