@@ -234,6 +234,7 @@ def join(panels: Mapping[str, Panel], weights: Any) -> Panel:
         remarks=_joined_remarks(panels),
         chosen=all(panel.chosen for panel in panels.values()),
         reading=reduce(lambda one, other: one.joined(other), readings) if readings else None,
+        factors={system: levels for panel in panels.values() for system, levels in panel.factors.items()},
         assessed=any(panel.assessed for panel in panels.values()),
     ).checked()
 

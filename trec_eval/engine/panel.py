@@ -98,6 +98,7 @@ class Panel(Record):
     remarks: Sequence[str] = ()  # Notes on how it came about.
     chosen: bool = True  # The user named the measures. Otherwise they are all that were stored.
     reading: Reading | None = None  # How score files were read, if the scores came from any.
+    factors: Mapping[str, Mapping[str, str]] = {}  # By system: its level of each factor, if the systems form a grid.
     assessed: bool = False  # What stands for seeds are assessors.
 
     def direction(self, measure: Measure) -> int:
