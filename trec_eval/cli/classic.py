@@ -9,7 +9,7 @@ from .. import Evaluator, __version__, parse_measures
 from ..errors import InputError, counted, listed, quoted, suggestion, warn
 from . import terminal
 from .jobs import Workers
-from .vocabulary import EVALUATING, SUBCOMMANDS, options_for
+from .vocabulary import EVALUATING, JOBS, SUBCOMMANDS, options_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,15 +92,18 @@ def _help(flags: Flags) -> str:
 
     if "-m" in flags:
         return explain_measures(*flags["-m"])
-    commands = "".join(f"  {name:<10}{about}\n" for name, about in SUBCOMMANDS.items())
+    jobs = ""
+    for job, commands in JOBS.items():
+        jobs += f"{job}:\n" + "".join(f"  {name:<10}{about}\n" for name, about in commands.items())
     more = ""
     for option in _INPUT_OPTIONS:
         if option.spellings[-1] not in _HELP.split():  # It needs no words of its own for one run.
             call = f"{option.flag} {option.metavar or ''}"
             more += f"      {call:<28} {option.about}\n"
     return (
-        "usage: trec-eval [flags] QRELS RUN\n       trec-eval COMMAND ...    (see trec-eval COMMAND -h)\n\n"
-        f"Commands:\n{commands}\n{_HELP.format(more=more)}\nGroups and measures:\n{explain_measures()}"
+        "usage: trec-eval [flags] QRELS RUN    score one run\n"
+        "       trec-eval COMMAND ...          see trec-eval COMMAND -h\n\n"
+        f"{jobs}\n{_HELP.format(more=more)}\nGroups and measures:\n{explain_measures()}"
     )
 
 

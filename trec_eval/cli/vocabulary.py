@@ -6,20 +6,36 @@ The C-style call and the subcommands both build on these tables, so this module 
 
 from __future__ import annotations
 
-# Each has a module of its name in `commands/`.
-SUBCOMMANDS = {
-    "compare": "test candidates against one or more baselines",
-    "pairs": "test all pairs of systems",
-    "gate": "exit 0 only if a candidate is shown to be no worse than a margin",
-    "diff": "why a topic lost: two rankings side by side",
-    "agree": "how far two sets of judgments agree",
-    "check": "are these runs sound, and how are these score files read?",
-    "power": "how many topics a difference needs",
-    "audit": "each test's false-positive rate on data shaped like yours",
-    "simulate": "false-positive rates on named distributions",
-    "model": "ANOVA, mixed model and reliability",
-    "demo": "compare runs of a small synthetic collection",
+# The subcommands, by the job that they serve. Each has a module of its name in `commands/`.
+JOBS = {
+    "Try it": {
+        "demo": "compare runs of a small synthetic collection",
+    },
+    "Compare systems": {
+        "compare": "test candidates against one or more baselines",
+        "pairs": "rank systems, and test all pairs of them",
+        "tune": "pick the best of many settings, and say what to expect of it on new topics",
+        "wins": "win rates, from judgments of which of two answers is better",
+    },
+    "Guard a release": {
+        "gate": "exit 0 only if a candidate is shown to be no worse than a margin",
+    },
+    "Look into runs and logs": {
+        "check": "are these runs sound, and how are these score files read?",
+        "diff": "why a topic lost: two rankings side by side",
+    },
+    "Build and test judgments": {
+        "pool": "the documents to judge, and whether the judgments serve new systems",
+        "agree": "how far two sets of judgments agree",
+    },
+    "Plan an experiment, and check its statistics": {
+        "power": "how many topics a difference needs",
+        "model": "which factors matter: ANOVA, mixed model and reliability",
+        "audit": "each test's false-positive rate on data shaped like yours",
+        "simulate": "false-positive rates on named distributions",
+    },
 }
+SUBCOMMANDS = {name: about for commands in JOBS.values() for name, about in commands.items()}
 
 # The stages of the work on which an option can have an effect. A subcommand offers the options of its stages.
 READING_QRELS = "reading qrels"
