@@ -144,6 +144,6 @@ def test_ordinary_scoring_loads_no_other_kind_of_measure(files):
     loaded = python("-c", code, "-m", "all_trec", "-m", "nDCG@10", files.qrels, files.baseline).stdout.split()
     found = {name.split(".")[-1] for name in loaded if name.startswith("trec_eval")}
     assert "scorer" in found
-    later = "extras diversity strata preferences peer_formulas labelled_judgments dialects"
+    later = "extras diversity strata preferences overlap beir_hole labelled_judgments dialects"
     later += " custom exclusion z_scores explanation"
     assert not found & set(later.split())

@@ -110,7 +110,7 @@ _DEFINITIONS = (
     entry(
         "Hole",
         "Documents in the top k that are not in the qrels of any topic, over k.",
-        "peer_formulas.hole",
+        "beir_hole.hole",
         source="BEIR",
         defaults=(),
         uses_level=False,
@@ -121,7 +121,7 @@ _DEFINITIONS = (
         "Compat",
         "The rank-biased overlap of the ranking with the best ranking nearest to it, over the overlap of "
         "that with itself.",
-        "peer_formulas.compatibility",
+        "overlap.compatibility",
         source="Clarke, Vtyurina and Smucker, TOIS 2021",
         settings="p normalize",
         uses_level=False,

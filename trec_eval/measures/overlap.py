@@ -1,16 +1,14 @@
 # SPDX-License-Identifier: MIT
-"""Formulas that other tools brought: Compatibility, and BEIR's Hole. The catalog defines each in words."""
+"""Computes Compatibility: how much a ranking overlaps with the best ranking that is nearest to it."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
 
-from ..formats.rankings.retrieved import Retrieved
 from .binary import ratio
 from .dialects import SETTINGS
-from .judgments import Judgments
-from .ranking import Ranking, View
+from .ranking import Ranking
 
 
 def compatibility(ranking: Ranking, _: None, p: float = SETTINGS["p"].default, normalize: bool = True) -> float:
@@ -30,17 +28,3 @@ def compatibility(ranking: Ranking, _: None, p: float = SETTINGS["p"].default, n
         best += weight * min(depth, ideal_length) / depth if normalize else weight
         weight *= p
     return ratio(total, best)
-
-
-def _judged_anywhere(judgments: Judgments) -> set[str]:
-    return set().union(*judgments.qrels.values())
-
-
-def view(judgments: Judgments, topic: str, retrieved: Retrieved, seen: View) -> list[bool]:
-    """Tells whether the document at each rank is judged for some topic."""
-    documents = seen.narrow(retrieved, judgments.qrels[topic]).best_first()
-    return list(map(judgments.keep(_judged_anywhere).__contains__, documents))
-
-
-def hole(judged: list[bool], cutoff: int) -> float:
-    return judged[:cutoff].count(False) / cutoff
