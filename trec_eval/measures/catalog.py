@@ -327,7 +327,8 @@ _DEFINITIONS = (
     ),
     entry(
         "rbp",
-        "(1 - p) * the sum of gain * p^(rank - 1). Gains are divided by the topic's top gain, if above 1.",
+        "(1 - p) * the sum of gain * p^(rank - 1). Gains are divided by the top gain of any grade up to the "
+        "topic's highest, if above 1.",
         graded.rank_biased_precision,
         source=MOFFAT,
         parameter=parameters.PERSISTENCE_AND_GAINS,

@@ -161,7 +161,11 @@ def _rank_biased_gain(ranking: Ranking, ideal: _Ideal, persistence: float, scale
 def rank_biased_precision(ranking: Ranking, persistence_and_gains: tuple[float, Gains]) -> float:
     persistence, gains = persistence_and_gains
     ideal = _ideal(ranking, gains)
-    return _rank_biased_gain(ranking, ideal, persistence, max([1, *ideal.gain_of.values()]))
+    # As in C, each grade up to the topic's highest counts towards the top gain, even if no document has it.
+    unreplaced = int(ranking.pool.grades[-1])
+    while gains and unreplaced > 0 and unreplaced in dict(gains):
+        unreplaced -= 1
+    return _rank_biased_gain(ranking, ideal, persistence, max([1, unreplaced, *ideal.gain_of.values()]))
 
 
 def unscaled_rank_biased_precision(ranking: Ranking, persistence: float, least_grade: float = 0) -> float:

@@ -89,7 +89,10 @@ def _persistence_and_gains(text: str) -> tuple[float, Gains]:
     items = text.split(",")
     pairs = [item for item in items if "=" in item and item[0] not in "pP"]
     [persistence] = [item for item in items if item not in pairs] or ["0.9"]
-    return _persistence(persistence), not_negative(gain_pairs(pairs, "="))
+    gains = _gains(",".join(pairs)) if pairs else ()
+    if any(gain < 0 for _, gain in gains):
+        raise ValueError(text)
+    return _persistence(persistence), gains
 
 
 def _decimals(text: str) -> float:
@@ -110,6 +113,6 @@ GAINS = Parameter(parse=_gains, expects="grade=gain pairs, as in ndcg.1=1,2=3 (a
 PERSISTENCE = Parameter(parse=_persistence, expects="a persistence from 0 to 1, as in p=0.8")
 PERSISTENCE_AND_GAINS = Parameter(
     parse=_persistence_and_gains,
-    expects="a persistence from 0 to 1 and grade=gain pairs of 0 or more, as in rbp.p=0.8,2=1",
+    expects="a persistence from 0 to 1 and grade=gain pairs with gains of 0 or more, as in rbp.p=0.8,2=1",
 )
 DECIMALS = Parameter(parse=_decimals, expects="the decimals of a persistence, as in rbp.95")
