@@ -88,3 +88,67 @@ def test_a_script_changes_only_its_import(files):
     changed = changed.replace("from ir_measures", "from trec_eval.compat.ir_measures")
     theirs, mine = (python("-c", script, files.qrels, files.baseline) for script in (SCRIPT, changed))
     assert (mine.stdout, mine.returncode) == (theirs.stdout, 0)
+
+
+@pytest.mark.parametrize(
+    "name", ["map", "ndcg", "ndcg_cut_10", "P.5,10", "recall", "success_1", "set_F", "num_rel_ret", "iprec_at_recall"]
+)
+def test_c_style_names_give_the_objects_of_the_original(name):
+    original = pytest.importorskip("ir_measures")
+    assert list(map(str, ours.parse_trec_measure(name))) == list(map(str, original.parse_trec_measure(name)))
+
+
+def test_c_style_names(module):
+    assert module.parse_trec_measure("ndcg_cut.5,10") == [module.nDCG @ 5, module.nDCG @ 10]
+    assert {module.AP, module.P @ 1000, module.NumQ} < set(module.parse_trec_measure("official"))
+    for name in ("gm_map", "nonsense", "AP(rel=2)"):
+        with pytest.raises(ValueError, match=r"\w"):
+            module.parse_trec_measure(name)
+
+
+def test_an_aggregator_averages_scores_and_adds_counts(module):
+    results = []
+    for measure in (module.AP, module.NumRet):
+        total = measure.aggregator()
+        total.add(1)
+        total.add(2)
+        results.append(total.result())
+    assert results == [1.5, 3]
+
+
+@pytest.mark.parametrize("qrels", [list, dict, lambda: iter([])])
+def test_empty_qrels_yield_nothing(qrels):
+    assert list(ours.iter_calc([ours.P @ 5], qrels(), {"a": {"x": 1.0}})) == []
+
+
+EXPERIMENT = """
+import sys
+if sys.argv[1] == "ours":
+    from trec_eval.compat import ir_measures
+    sys.modules["ir_measures"] = ir_measures
+import pandas, pyterrier as pt
+from pyterrier.measures import AP, RR
+
+def frame(path, names):
+    return pandas.read_csv(path, sep=" ", names=names.split())
+
+qrels = frame(sys.argv[2], "qid iteration docno label")
+runs = [frame(path, "qid q0 docno rank score tag") for path in sys.argv[3:]]
+runs[1] = runs[1][runs[1].qid != "q1"]
+topics = pandas.DataFrame({"qid": qrels.qid.unique(), "query": "text"})
+measures = ["ndcg_cut_10", "map", "num_rel_ret", "P", AP(rel=2) @ 20, RR]
+for options in ({"baseline": 0}, {"perquery": True}, {"batch_size": 20}):
+    systems = [pt.Transformer.from_df(run) for run in runs]
+    table = pt.Experiment(systems, topics, qrels, measures, names=["old", "new"], **options).round(10)
+    print(sorted(sorted(row.items()) for row in table.astype(str).to_dict("records")))
+print(sys.modules["ir_measures"].__name__, file=sys.stderr)
+"""
+
+
+def test_a_pyterrier_experiment_is_the_same_through_either_module(files):
+    pytest.importorskip("ir_measures")
+    pytest.importorskip("pyterrier")
+    mine, original = (python("-c", EXPERIMENT, each, files.qrels, *files.runs[:2]) for each in ("ours", "original"))
+    assert (mine.returncode, mine.stderr.split()[-1]) == (0, "trec_eval.compat.ir_measures"), mine.stderr
+    assert "ndcg_cut_10 p-value" in mine.stdout
+    assert mine.stdout == original.stdout

@@ -97,3 +97,8 @@ def test_a_script_changes_only_its_import(files):
     changed = SCRIPT.replace("import pytrec_eval", "from trec_eval.compat import pytrec_eval")
     theirs, mine = (python("-c", script, files.qrels, files.baseline) for script in (SCRIPT, changed))
     assert (mine.stdout, mine.returncode) == (theirs.stdout, 0)
+
+
+def test_a_path_is_not_read_letter_by_letter():
+    with pytest.raises(ValueError, match="open file"):
+        ours.parse_qrel("qrels.txt")

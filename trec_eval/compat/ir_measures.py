@@ -13,14 +13,13 @@ import ast
 import gzip
 import io
 import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 from .. import Evaluator as _Evaluator, InputError, __version__ as __version__, parse_measures
 from ..errors import quoted
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
 
 # A measure's text, and so its identity, leaves out an option that has this value.
 _DEFAULTS = {"rel": 1, "judged_only": False, "dcg": "log2", "relative": False, "normalize": True, "alpha": 0.5}
@@ -97,6 +96,9 @@ class Measure:
     def __hash__(self) -> int:
         return hash(self._text)
 
+    def aggregator(self) -> _Aggregator:
+        return _Aggregator(self)
+
     def evaluator(self, qrels: Any) -> Evaluator:
         return Evaluator([self], qrels)
 
@@ -109,6 +111,22 @@ class Measure:
     def calc(self, qrels: Any, run: Any) -> CalcResults:
         aggregated, per_query = self.evaluator(qrels).calc(run)
         return CalcResults(aggregated[self], per_query)
+
+
+class _Aggregator:
+    """Takes a measure's values one topic at a time, and gives their mean, or the sum of a count."""
+
+    def __init__(self, measure: Measure) -> None:
+        self._measure = _single(measure)
+        self._values: list[float] = []
+
+    def add(self, value: float) -> None:
+        self._values.append(value)
+
+    def result(self) -> float:
+        if not self._values:
+            return 0 if self._measure.name.startswith("num_") else float("nan")
+        return self._measure.aggregate(self._values)  # type: ignore[no-any-return]
 
 
 def _shown(value: object) -> str:
@@ -136,6 +154,53 @@ NumQ, NumRel, NumRet, SetAP, SetF, SetP, SetR = map(
 )
 NumRelRet, SetRelP = NumRet(rel=1), SetP(relative=True)
 _MEASURES = {name: value for name, value in globals().items() if isinstance(value, Measure)}
+measures = SimpleNamespace(registry=_MEASURES, **_MEASURES)
+# The C tool's measures that the original knows, by their names there.
+_BY_TREC_NAME = {
+    "map": AP,
+    "map_cut": AP,
+    "ndcg": nDCG,
+    "ndcg_cut": nDCG,
+    "P": P,
+    "recall": R,
+    "Rprec": Rprec,
+    "recip_rank": RR,
+    "bpref": Bpref,
+    "infAP": infAP,
+    "success": Success,
+    "iprec_at_recall": IPrec,
+    "num_q": NumQ,
+    "num_ret": NumRet,
+    "num_rel": NumRel,
+    "num_rel_ret": NumRelRet,
+    "set_map": SetAP,
+    "set_P": SetP,
+    "set_recall": SetR,
+    "set_relative_P": SetRelP,
+    "set_F": SetF,
+}
+
+
+def parse_trec_measure(measure: str) -> list[Measure]:
+    """Makes the objects for a C-style name, such as "ndcg_cut_10", "P.5,10" or "official".
+
+    The members of a group that have no object here are left out. Raises `InputError` for any other such name.
+    """
+    found = []
+    for each in parse_measures(measure):
+        is_plain = each.level is None and not (each.settings or each.judged_only or each.has_own_gains)
+        if each.name in _BY_TREC_NAME and is_plain:
+            known = _BY_TREC_NAME[each.name]
+            parameter = "beta" if known is SetF else known.AT_PARAM
+            found.append(known if each.parameter in (None, ()) else known(**{parameter: each.parameter}))
+        elif not each.from_group:
+            raise InputError(f"{quoted(measure)} is no C-style name of a measure that ir_measures has")
+    return found
+
+
+def run_inputs(measures: Iterable[Measure]) -> list[str]:
+    """Names the columns that a run needs, which are the same for every measure."""
+    return list(ScoredDoc._fields)
 
 
 def parse_measure(measure: str | Measure) -> Measure:
@@ -169,9 +234,14 @@ class Evaluator:
         self._ours = list(map(_single, self.measures))
         scored = {each.identity: each for each in self._ours if each.name != "num_q"}
         self._columns = [list(scored).index(each.identity) if each.identity in scored else None for each in self._ours]
-        self._evaluator = _Evaluator(qrels, list(scored.values()) or "num_q", order="score")
+        qrels = list(qrels) if isinstance(qrels, Iterator) and not hasattr(qrels, "read") else qrels
+        self._evaluator = (
+            None if _is_empty(qrels) else _Evaluator(qrels, list(scored.values()) or "num_q", order="score")
+        )
 
     def iter_calc(self, run: Any) -> Iterator[Metric]:
+        if self._evaluator is None:
+            return
         rows = self._evaluator.score_topics(run)
         for topic, row in rows.items():
             for measure, column in zip(self.measures, self._columns):
@@ -181,13 +251,20 @@ class Evaluator:
 
     def calc(self, run: Any) -> CalcResults:
         metrics = list(self.iter_calc(run))
-        values: dict[Measure, list[float]] = {measure: [] for measure in self.measures}
+        totals = {measure: measure.aggregator() for measure in self.measures}
         for _, measure, value in metrics:
-            values[measure].append(value)
-        return CalcResults({each: ours.aggregate(values[each]) for each, ours in zip(values, self._ours)}, metrics)
+            totals[measure].add(value)
+        return CalcResults({measure: total.result() for measure, total in totals.items()}, metrics)
 
     def calc_aggregate(self, run: Any) -> dict[Measure, float]:
         return dict(self.calc(run).aggregated)
+
+
+def _is_empty(qrels: Any) -> bool:
+    """Says whether these are qrels in memory without a judgment, for which the original yields nothing."""
+    if isinstance(qrels, Mapping):
+        return all(hasattr(each, "__len__") and not len(each) for each in qrels.values())
+    return hasattr(qrels, "__len__") and not isinstance(qrels, str) and not len(qrels)
 
 
 def _single(measure: Measure) -> Any:
@@ -249,4 +326,5 @@ def read_trec_run(file: Any) -> Iterator[ScoredDoc]:
 
 
 __all__ = ["CalcResults", "Evaluator", "Measure", "Metric", "Qrel", "ScoredDoc", "calc", "calc_aggregate", "evaluator"]
-__all__ += ["iter_calc", "parse_measure", "read_trec_qrels", "read_trec_run", *_MEASURES]
+__all__ += ["iter_calc", "measures", "parse_measure", "parse_trec_measure", "read_trec_qrels", "read_trec_run"]
+__all__ += ["run_inputs", *_MEASURES]

@@ -9,6 +9,7 @@
 from __future__ import annotations
 
 import io
+import os
 from collections import defaultdict
 
 from .. import Evaluator, InputError, Measure, __version__ as __version__, parse_measures, read_qrels, read_run
@@ -91,6 +92,8 @@ def _has_unnamed_parameter(measure: Measure) -> bool:
 
 
 def _parse(lines: Iterable[str], read: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+    if isinstance(lines, (str, bytes, os.PathLike)):
+        raise InputError("expected an open file or a list of lines, as in parse_qrel(open(path)); got text or a path")
     file = lines if hasattr(lines, "readline") else io.StringIO("".join(line.rstrip("\r\n") + "\n" for line in lines))
     try:
         return defaultdict(dict, read(file))
