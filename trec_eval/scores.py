@@ -227,6 +227,42 @@ class Scores(PlainScores):
             panel = panel.replace(reading=panel.reading.replace(used_roles=panel.reading.used_roles | read.used_roles))
         return Scores(panel)
 
+    @property
+    def factors(self) -> dict[str, dict[str, str]]:
+        """Each setting's level of each factor, as {system: {factor: level}}. It is empty if there are no factors."""
+        from .engine.factors import factors_of
+
+        return {system: dict(levels) for system, levels in factors_of(self.panel).items()}
+
+    def with_factors(self, factors: Mapping[str, Mapping[str, object]]) -> Scores:
+        """Say which level of each factor the systems have, as {system: {factor: level}}. Levels are kept as text.
+
+        A system that is not named, such as a baseline, stays outside the grid. Raises `InputError` for an unknown
+        system, for one that lacks a factor, and for two with the same levels.
+
+        >>> scores = Scores({"a": {"map": {1: 0.2, 2: 0.4}}, "b": {"map": {1: 0.3, 2: 0.6}}})
+        >>> scores.with_factors({"a": {"k1": 0.9}, "b": {"k1": 1.2}}).factors
+        {'a': {'k1': '0.9'}, 'b': {'k1': '1.2'}}
+        """
+        from .engine.factors import with_factors
+
+        return Scores(with_factors(self.panel, factors))
+
+    def by_factor(self, factor: str) -> Scores:
+        """Makes a system of each level of a factor, averaged over the other factors on each topic.
+
+        The design stays, and so do systems outside the grid. If one of those has a level's name, the levels are named
+        as "k=60". Raises `InputError` for an unknown factor, an incomplete grid, or a setting that lacks a score.
+
+        >>> rows = [{"k": k, "b": b, "qid": q, "map": k * b / 10} for k in (1, 2) for b in (1, 3) for q in "xy"]
+        >>> levels = Scores.read(rows, columns={"system": ["k", "b"]}).by_factor("k")
+        >>> levels.systems, round(levels.mean("2").value, 4)
+        (('1', '2'), 0.4)
+        """
+        from .engine.factors import by_factor
+
+        return Scores(by_factor(self.panel, factor))
+
     def with_human(self, human_scores: Scores | ScoreTable) -> Scores:
         """Correct these model-labelled scores by human ones, on a random sample of the topics (see `draw_topics`).
 
