@@ -7,13 +7,14 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from textwrap import wrap
 
-from ..errors import visible
+from ..errors import listed, visible
 from .document import Cell, Document, Table, as_cell, sentences
 from .fitting import spans, turned_to_fit, widened
 
 _WRAP = 100
 _WIDEST_TABLE = 120
 _WIDEST_CELL = 70
+_MOST_TITLES = 3
 _GAP = "  "
 
 
@@ -21,7 +22,8 @@ def render(document: Document) -> str:
     parts = [_paragraphs(document.verdict), *map(_table, document.tables)]
     parts.append(_paragraphs(f"Note: {note}" for note in document.further_notes()))
     if document.left_out:
-        parts.append(_paragraphs([f"--full (full=True) adds: {'; '.join(document.left_out)}."]))
+        titles = listed(document.left_out, _MOST_TITLES, '"{}"'.format)
+        parts.append(_paragraphs([f"More tables, with --full: {titles}."]))
     if document.hint:
         parts.append(f"{_paragraphs(document.hint[:1])}\n  {visible(document.hint[1])}")
     return "\n\n".join(filter(None, parts)) + "\n"
