@@ -184,3 +184,16 @@ def test_no_worker_outlives_the_command(name, method):
             for each in [*session_of(process.pid)]:
                 os.kill(each, signal.SIGKILL)
             process.kill()
+
+
+@pytest.mark.parametrize(("platform", "started"), [("win32", 60), ("linux", 100)])
+def test_windows_gets_no_more_workers_than_it_can_wait_on(monkeypatch, platform, started):
+    from unittest import mock
+
+    from trec_eval.cli import jobs, processes
+
+    monkeypatch.setattr(jobs, "sys", mock.Mock(platform=platform))
+    start = mock.Mock(return_value=False)
+    monkeypatch.setattr(processes.Crew, "start", start)
+    assert list(jobs.Workers(100).spread(max, 0, range(200))) == list(range(200))
+    assert start.call_args.args[0] == started

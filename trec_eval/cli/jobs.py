@@ -18,6 +18,8 @@ else:
     Executor = object
 
 _USUAL_MOST, _MOST = 8, 1024
+# On Windows, Python waits on at most 63 handles at once, and from 3.13 on at most 60. Each worker has one.
+_MOST_ON_WINDOWS = 60
 # Seconds of work that repay the start of workers. Linux forks them; elsewhere each starts Python afresh.
 _WORTH_STARTING = 0.15 if sys.platform == "linux" else 1.0
 _ENOUGH_TO_JUDGE = 0.03  # The first tasks also pay for imports.
@@ -49,7 +51,10 @@ class Workers(Executor):
 
     def count(self, seconds: float = 0.0) -> int:
         """Counts the workers that would share work that takes this long, or as long as its files suggest."""
-        return (self._jobs or min(allowed_cores(), _USUAL_MOST)) if self._is_worth_it(seconds) else 1
+        if not self._is_worth_it(seconds):
+            return 1
+        wanted = self._jobs or min(allowed_cores(), _USUAL_MOST)
+        return min(wanted, _MOST_ON_WINDOWS) if sys.platform == "win32" else wanted
 
     def _is_worth_it(self, seconds: float) -> bool:
         return self._jobs is not None or max(seconds, self._expected_seconds) >= _WORTH_STARTING

@@ -53,6 +53,14 @@ class Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see {self.prog} -h")
 
+    def flags_with_one_value(self) -> set[str]:
+        return {flag for action in self._actions if action.nargs is None for flag in action.option_strings}
+
+    def require_nothing(self) -> None:
+        """Lets a part of a command line parse, though it lacks the options that the whole needs."""
+        for action in self._actions:
+            action.required = False
+
     def print_help(self, file: object = None) -> None:
         self.formatter_class = partial(HelpFormatter, max_help_position=32)
         terminal.write(self.format_help(), for_terminal=True)

@@ -8,7 +8,7 @@ returns a result. Its positional words are `options.files`. It may have an `EPIL
 
 from __future__ import annotations
 
-from argparse import SUPPRESS
+from argparse import SUPPRESS, Namespace
 from importlib import import_module
 from types import ModuleType
 
@@ -23,7 +23,7 @@ def run_subcommand(command: str, words: list[str]) -> int:
     """Runs a subcommand on the words after its name, and returns the exit status."""
     module = import_module(f".{command}", __package__)
     try:
-        options = _parser(command, module).parse_intermixed_args(words)
+        options = _parse(_parser(command, module), words)
     except SystemExit:  # After -h.
         return 0
     formats = output.formats(options)
@@ -35,6 +35,14 @@ def run_subcommand(command: str, words: list[str]) -> int:
     return int(getattr(result, "exit_code", 0))
 
 
+def _parse(parser: Parser, words: list[str]) -> Namespace:
+    if not any(word.startswith("@") for word in words):
+        return parser.parse_intermixed_args(words)
+    from ..argument_files import parse_with_files
+
+    return parse_with_files(parser, words)
+
+
 def _parser(command: str, module: ModuleType) -> Parser:
     usage = "\n       ".join(f"%(prog)s [options] {form}".rstrip() for form in module.USAGE)
     epilog = getattr(module, "EPILOG", None)
@@ -44,7 +52,9 @@ def _parser(command: str, module: ModuleType) -> Parser:
         parser.add_argument("files", nargs="*", type=InputFile, help=SUPPRESS)
     module.add_options(parser)
     output.add_options(parser)
-    add = parser.add_argument_group("other").add_argument
+    add = parser.add_argument_group(
+        "other", "@FILE reads more arguments from FILE, which may have # comments."
+    ).add_argument
     add("--jobs", type=int, metavar="N", help="worker processes (default: up to 8, for work that is large enough)")
     add("-h", "--help", action="help", help="this text")
     return parser
