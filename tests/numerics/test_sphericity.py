@@ -47,11 +47,10 @@ def test_epsilon_is_at_most_one():
     assert stats.anova(table_of(columns))["system"].epsilon == 1
 
 
-def test_a_sample_of_pairs_stands_in_for_a_large_table(monkeypatch):
+def test_a_sample_of_pairs_stands_in_for_a_large_table():
     rng = random.Random(0)
     shared = [rng.gauss(0, 1) for _ in range(80)]
     rows = [[at / 60 * each + rng.gauss(0, 1) for each in shared] for at in range(60)]
     exact = greenhouse_geisser(rows, 59)
     assert greenhouse_geisser(list(zip(*rows)), 59) == near(exact)
-    monkeypatch.setattr("trec_eval.numerics.models.two_way.MOST_PAIRS", 1000)
-    assert exact != greenhouse_geisser(rows, 59) == near(exact, 0.1)
+    assert exact != greenhouse_geisser(rows, 59, most_pairs=1000) == near(exact, 0.1)

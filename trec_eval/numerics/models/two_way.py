@@ -7,7 +7,7 @@ Epsilon is the share of its degrees of freedom that an F test keeps when some di
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations, islice, product
 from math import comb, fsum, inf
 from operator import mul
@@ -172,11 +172,11 @@ def effects(design: Design) -> dict[str, Effect]:
     return {**found, "residual": Effect(df=residual_df, sum_of_squares=residual, mean_square=error)}
 
 
-def greenhouse_geisser(deviations: Sequence[Sequence[float]], df: int) -> float:
+def greenhouse_geisser(deviations: Sequence[Sequence[float]], df: int, most_pairs: int = MOST_PAIRS) -> float:
     """Returns Greenhouse and Geisser's (1959) epsilon, trace(C)^2 / (df * sum(C^2)), for an effect with this `df`.
 
     C has the cross-products of `deviations`, which may lie either way round: the residuals of a two-way table, or
-    each topic's orthonormal contrasts less their means.
+    each topic's orthonormal contrasts less their means. Beyond `most_pairs`, the cross-products are sampled.
     """
     unit = max(map(largest, deviations))
     if df == 1 or not unit:
@@ -185,20 +185,27 @@ def greenhouse_geisser(deviations: Sequence[Sequence[float]], df: int) -> float:
     # Scaled, so that fourth powers stay in range.
     vectors = [array("d", [value / unit for value in vector]) for vector in shorter_side]
     diagonal = [dot(vector, vector) for vector in vectors]
-    off_diagonal = mean([dot(a, b) ** 2 for a, b in _pairs(vectors)])
-    squares = dot(diagonal, diagonal) + len(vectors) * (len(vectors) - 1) * off_diagonal
+    if comb(len(vectors), 2) <= most_pairs:
+        off_diagonal = 2 * fsum(dot(a, b) ** 2 for a, b in combinations(vectors, 2))
+    else:
+        off_diagonal = _sampled_off_diagonal(vectors, diagonal, most_pairs)
+    squares = dot(diagonal, diagonal) + off_diagonal
     return min(max(fsum(diagonal) ** 2 / squares, 1) / df, 1.0)
 
 
-def _pairs(vectors: Sequence[Sequence[float]]) -> Iterable[Sequence[Sequence[float]]]:
-    """Gives all pairs, or a seeded sample where those would make the time cubic."""
-    if comb(len(vectors), 2) <= MOST_PAIRS:
-        return combinations(vectors, 2)
-    random = Random(0)
-    return (random.sample(vectors, 2) for _ in range(MOST_PAIRS))
+def _sampled_off_diagonal(vectors: Sequence[Sequence[float]], diagonal: Sequence[float], pairs: int) -> float:
+    """Estimates the sum of the squared cross-products from a seeded sample, where all would make the time cubic.
+
+    Each vector is drawn in proportion to its squared length. What is averaged is then a squared cosine, so a few
+    long vectors do not make the estimate erratic.
+    """
+    drawn = Random(0).choices(range(len(vectors)), diagonal, k=2 * pairs)
+    distinct = [(a, b) for a, b in zip(drawn[:pairs], drawn[pairs:]) if a != b]
+    squared_cosines = fsum(dot(vectors[a], vectors[b]) ** 2 / diagonal[a] / diagonal[b] for a, b in distinct)
+    return fsum(diagonal) ** 2 * squared_cosines / pairs
 
 
-def huynh_feldt(epsilon: float, df: int, sample_size: int) -> float:
+def huynh_feldt(epsilon: float, df: int, sample_size: float) -> float:
     """Returns Huynh and Feldt's (1976) epsilon from Greenhouse and Geisser's, which is biased low."""
     dimensions = df * epsilon
     spare = sample_size - 1 - dimensions
