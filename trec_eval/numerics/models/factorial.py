@@ -15,7 +15,6 @@ from collections.abc import Sequence
 from itertools import combinations, product
 from math import fsum, prod, sqrt
 
-from ..._records import Record
 from ..corrections import adjust_pvalues
 from ..differences import Differences, Estimate, largest, mean, norm, summed
 from .two_way import Effect, f_test, greenhouse_geisser, huynh_feldt
@@ -44,8 +43,8 @@ class FactorEffect(Effect):
     size: float = 0.0
 
 
-class Grid:
-    """Holds one collection's scores, a column for each setting, with the last factor varying fastest."""
+class Margins:
+    """Averages one collection's scores over factors. `columns` has each setting, the last factor varying fastest."""
 
     def __init__(self, columns: Sequence[Column], sizes: Sequence[int], weight: float = 1.0) -> None:
         self.columns, self.sizes, self.weight = columns, sizes, weight
@@ -85,7 +84,7 @@ class Grid:
 class Factorial:
     """Fits the effects of a grid that was run on one or more collections, whose weights add up to 1."""
 
-    def __init__(self, grids: Sequence[Grid], alpha: float) -> None:
+    def __init__(self, grids: Sequence[Margins], alpha: float) -> None:
         self._grids, self._sizes = grids, grids[0].sizes
         means = [fsum(grid.weight * mean(grid.columns[at]) for grid in grids) for at in range(prod(self._sizes))]
         self.mean = mean(means)

@@ -4,15 +4,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from itertools import product
 
 from ..._lazy import Any
 from ..._records import Record
-from ...engine.factors import grid_levels
+from ...engine.factors import Grid, complete_grid
 from ...engine.panel import COLLECTIONS, Panel
 from ...engine.sample import Sample
 from ...errors import InputError, counted, quoted
-from ...numerics.models.factorial import FactorEffect, Factorial, Grid
+from ...numerics.models.factorial import FactorEffect, Factorial, Margins
 from ...render.document import (
     Cell,
     Table,
@@ -135,7 +134,13 @@ class FactorFindings(Record):
     def tests_table(self) -> Table:
         """Makes the table of F tests, for a paper."""
         rows: list[list[Cell | str]] = [
-            [name, count(each.df), number(each.f), number(each.epsilon), *map(pvalue, (each.pvalue, each.adjusted_pvalue))]
+            [
+                name,
+                count(each.df),
+                number(each.f),
+                number(each.epsilon),
+                *map(pvalue, (each.pvalue, each.adjusted_pvalue)),
+            ]
             for name, each in self.effects.items()
         ]
         return Table(
@@ -155,7 +160,9 @@ class FactorFindings(Record):
             for level in levels:
                 distance = difference(level.distance, places=places)
                 ends = interval(level.low, level.high, places=places)
-                rows.append([factor if level is levels[0] else "", level.name, score(level.mean, places), distance, ends])
+                rows.append(
+                    [factor if level is levels[0] else "", level.name, score(level.mean, places), distance, ends]
+                )
         table = Table(
             title="Levels",
             header=["factor", "level", "mean", "against all", f"{percent(1 - self.alpha)} CI"],
@@ -233,13 +240,14 @@ def refuse_unhandled(panel: Panel) -> None:
 def weigh_factors(panel: Panel, sample: Sample, alpha: float) -> FactorFindings:
     """Tests the panel's factors on its lined-up scores. Systems outside the grid, such as a baseline, are ignored."""
     refuse_unhandled(panel)
-    names = grid_levels(panel)
+    grid = complete_grid(panel)
+    names = grid.levels
     sizes = list(map(len, names.values()))
     if max(sizes) < 2:
         raise InputError("the test of factors needs a factor with at least two levels")
-    settings = _settings_in_order(panel, sample, names)
-    grids = [Grid([each.columns[at] for at in settings], sizes, each.weight) for each in sample.strata]
-    model = Factorial(grids, alpha)
+    settings = _settings_in_order(grid, sample)
+    margins = [Margins([each.columns[at] for at in settings], sizes, each.weight) for each in sample.strata]
+    model = Factorial(margins, alpha)
 
     factors, effects = list(names), {}
     levels: dict[str, list[Level]] = {}
@@ -255,16 +263,13 @@ def weigh_factors(panel: Panel, sample: Sample, alpha: float) -> FactorFindings:
     return FactorFindings(effects=effects, levels=levels, settings=len(settings), sample=sample, alpha=alpha)
 
 
-def _settings_in_order(panel: Panel, sample: Sample, levels: Mapping[str, Sequence[str]]) -> list[int]:
-    """Finds each setting among the sample's systems, with the last factor varying fastest."""
-    positions = {}
-    for at, system in enumerate(sample.systems):
-        if system not in panel.factors:
-            continue
-        if lacking := [stratum.name for stratum in sample.strata if at not in stratum.columns]:
+def _settings_in_order(grid: Grid, sample: Sample) -> list[int]:
+    """Finds each setting among the sample's systems, and refuses one that lacks a collection."""
+    positions = {system: at for at, system in enumerate(sample.systems)}
+    for stratum in sample.strata:
+        if lacking := [system for system in grid.settings.values() if positions[system] not in stratum.columns]:
             raise InputError(
-                f"the setting {quoted(system)} has no scores on {quoted(lacking[0])}; the test of factors needs "
-                "every setting on every collection"
+                f"the setting {quoted(lacking[0])} has no scores on {quoted(stratum.name)}; the test of factors "
+                "needs every setting on every collection"
             )
-        positions[tuple(panel.factors[system][factor] for factor in levels)] = at
-    return [positions[setting] for setting in product(*levels.values())]
+    return [positions[system] for system in grid.settings.values()]
