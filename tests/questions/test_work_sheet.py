@@ -1,4 +1,4 @@
-from trec_eval.questions.unjudged import WorkSheet
+from trec_eval.questions.work_sheet import WorkSheet
 
 TO_JUDGE = [("q2", "b"), ("q1", "a")]
 

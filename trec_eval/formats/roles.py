@@ -36,7 +36,16 @@ _NAMES = {
         "question",
         "collection": _COLLECTION,
     },
+    "teams": {"run": "run run_id run_name run_tag system tag name", "team": "team team_id team_name group group_id"},
+    "pairwise": {
+        "topic": "query_id qid topic_id question_id prompt_id sample_id example_id topic id query question prompt",
+        "first": "first model_a system_a model_1 system_1",
+        "second": "second model_b system_b model_2 system_2",
+        "winner": "winner preferred preference verdict choice",
+    },
 }
+# The roles that say what a row is about, by which a header is known.
+_KEYS = {"topic", "document", "run", "team", "first", "second"}
 
 
 def plain(name: object) -> str:
@@ -119,7 +128,7 @@ class Roles:
         self._names, self._columns = _NAMES[kind], checked_columns(columns, _NAMES)
         # A score file's `value` may be called its `score`.
         self._entries = {"value" if (kind, role) == ("scores", "score") else role: role for role in self._columns}
-        self.keys = {"topic", "document"} & self._names.keys()  # Those that say what a row is about.
+        self.keys = _KEYS & self._names.keys()
         self.used: set[str] = set()
 
     def given(self, role: str) -> str | None:
