@@ -22,8 +22,7 @@ def test_each_module_in_commands_is_a_subcommand():
     ],
 )
 def test_the_library_takes_the_keyword_of_each_option(call, stages):
-    keywords = {option.keyword for option in words.options_for(*stages)}
-    keywords -= {"complete", "skip_missing"}  # Together they give complete_set_average.
+    keywords = {name for option in words.options_for(*stages) for name in words.for_evaluator({option.keyword: "x"})}
     assert keywords
     inspect.signature(call).bind_partial(**dict.fromkeys(keywords))
 

@@ -8,7 +8,6 @@ import re
 from argparse import Namespace
 from collections.abc import Container, Iterator, Sequence
 
-from .._records import Record
 from ..errors import InputError
 from .parser import InputFile, Parser
 
@@ -19,10 +18,11 @@ _TOKEN = rf"""\s+|\\\n|\\\Z|#.*|(?P<word>(?:[^\s'"\\]|{_QUOTED})+)|(?P<open_quot
 _FLAG = r"--?[A-Za-z][\w-]*(=.*)?"
 
 
-class _Word(Record):
-    text: str
-    path: str | None = None  # Its file, unless it was typed.
-    line: int | None = None
+class _Word:
+    """A word of the command line. It has a path and a line unless it was typed."""
+
+    def __init__(self, text: str, path: str | None = None, line: int | None = None) -> None:
+        self.text, self.path, self.line = text, path, line
 
 
 def parse_with_files(parser: Parser, typed: Sequence[str]) -> Namespace:

@@ -9,7 +9,7 @@ from .. import Evaluator, __version__, parse_measures
 from ..errors import InputError, counted, listed, quoted, suggestion, warn
 from . import terminal
 from .jobs import Workers
-from .vocabulary import EVALUATING, JOBS, SUBCOMMANDS, options_for
+from .vocabulary import EVALUATING, JOBS, SUBCOMMANDS, for_evaluator, options_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,11 +34,11 @@ _LONG = {
     "--Zscore": "-Z",
     "--Debug_level": "-D",
     "--Output_old_results_format": "-o",
-    **{flag: flag for flag in ("--skip-missing", "--save", "--jobs")},
+    **{flag: flag for flag in ("--skip-missing", "--add-qrels", "--save", "--jobs")},
     **{option.spellings[-1]: option.flag for option in _INPUT_OPTIONS},
 }
 _SWITCHES = ("-h", "-v", "-q", "-n", "-o", *(option.flag for option in _INPUT_OPTIONS if option.kind == "switch"))
-_REPEATABLE = ("-m", "--save", *(option.flag for option in _INPUT_OPTIONS if option.kind == "pairs"))
+_REPEATABLE = ("-m", "--add-qrels", "--save", *(option.flag for option in _INPUT_OPTIONS if option.kind == "pairs"))
 _UNSUPPORTED = {
     "-T": "other result formats",
     "-D": "debug output",
@@ -57,6 +57,7 @@ Flags for QRELS RUN, as in NIST's trec_eval (RUN may be - for standard input):
   -N, --Number_docs_in_coll N      the size of the collection, for utility
   -R, --Rel_info_format FORMAT     qrels, qrels_jg, prefs or qrels_prefs (default: as -m needs)
   -Z, --Zscore FILE                print z-scores, from lines of `topic measure mean sd`
+      --add-qrels FILE             more judgments, such as a filled work sheet; repeat for more
       --column ROLE=NAME           the column of a table that has this role; repeat for more
       --order score|rank|distance  what orders the run (distance: lowest score first)
       --systems NAME               the system to score, of several in the run's table
@@ -64,6 +65,8 @@ Flags for QRELS RUN, as in NIST's trec_eval (RUN may be - for standard input):
       --fractional-grades          allow grades such as 2.5
       --exclude FILE               remove these documents: lines of `topic document`, or JSON
       --ignore-identical-ids       remove a document whose id is its topic's
+      --chunks RULE                rank documents by their best chunk: a separator, or same
+      --chunk-map FILE             the same, by lines of `chunk document`, or JSON
 {more}      --save FILE                  also save the result, for gate and --scores
       --jobs N                     worker processes (default: up to 8, for a large run)
   -h, --help                       this text; with -m NAME, explain that measure
@@ -109,7 +112,7 @@ def _help(flags: Flags) -> str:
 
 def _check_paths(flags: Flags, files: list[str]) -> None:
     """Refuses to read standard input twice, and to save over an input."""
-    file_flags = ["-Z", *(option.flag for option in _INPUT_OPTIONS if option.kind == "file")]
+    file_flags = ["-Z", "--add-qrels", *(option.flag for option in _INPUT_OPTIONS if option.kind == "file")]
     inputs = [*files, *(path for flag in file_flags for path in flags.get(flag, []))]
     if inputs.count("-") > 1:
         raise InputError("standard input (-) can stand for only one file")
@@ -123,7 +126,8 @@ def _evaluate(flags: Flags, qrels: str, run: str) -> EvalResult:
     """Scores the run. As in C, an unanswered topic is an error unless a flag says what to do with it."""
     jobs = int(_number("--jobs", flags["--jobs"][0], whole=True)) if "--jobs" in flags else None
     workers = Workers(jobs).reading([run])
-    evaluator = Evaluator(qrels, _measures(flags["-m"]) if "-m" in flags else None, **_evaluator_keywords(flags))
+    judgments = [qrels, *flags["--add-qrels"]] if "--add-qrels" in flags else qrels
+    evaluator = Evaluator(judgments, _measures(flags["-m"]) if "-m" in flags else None, **_evaluator_keywords(flags))
     result = evaluator.evaluate(run, executor=workers if workers.count() > 1 else None)
     if (missing := result.missing_topics) and not flags.keys() & {"-c", "--skip-missing"}:
         raise InputError(
@@ -211,11 +215,8 @@ def _parse(words: list[str]) -> tuple[Flags, list[str]]:
 
 def _evaluator_keywords(flags: Flags) -> dict[str, Any]:
     """Gives the keywords of `Evaluator`."""
-    if "-c" in flags and "--skip-missing" in flags:
-        raise InputError("-c and --skip-missing exclude each other")
-    keywords = {option.keyword: _value(option, flags) for option in _INPUT_OPTIONS if option.flag in flags}
-    keywords.pop("complete", None)
-    keywords["complete_set_average"] = not keywords.pop("skip_missing", False)
+    values = {option.keyword: _value(option, flags) for option in _INPUT_OPTIONS if option.flag in flags}
+    keywords = {"complete_set_average": True, **for_evaluator(values)}
     keywords["strict_order"] = False
     if "-R" in flags:
         keywords["qrels_format"] = flags["-R"][0]

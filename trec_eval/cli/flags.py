@@ -8,7 +8,7 @@ from argparse import ArgumentTypeError
 from ..errors import InputError, listed, quoted
 from .parser import ByName, InputFile, given, is_given, named, number, only_named, refuse
 from .paths import filled
-from .vocabulary import EVALUATING, READING_SCORES, options_for, options_idle_in
+from .vocabulary import EVALUATING, READING_SCORES, for_evaluator, options_for, options_idle_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ def add_input_options(parser: Parser, *, several: bool, missing: bool = True) ->
     if missing:
         about = "for empty cells in --scores, or a system that lacks a collection (default: error)"
         add("--missing", choices=("error", "zero", "skip"), help=about)
+    add_more_qrels(add)
     add_score_file_options(parser)
     add_run_options(parser)
     return add
@@ -53,11 +54,22 @@ def add_measure(add: Add, about: str) -> None:
     add("-m", "--measure", action="append", dest="measures", metavar="NAME", help=about)
 
 
+def add_more_qrels(add: Add) -> None:
+    about = "more judgments, such as a filled work sheet, to read together with QRELS; repeat for more"
+    add("--add-qrels", action="append", type=InputFile, metavar="FILE", help=about)
+
+
+def qrels_files(options: Namespace, qrels: str, collection: str | None = None) -> str | list[str]:
+    """Gives the qrels as the library takes them: one file, or a list with those of --add-qrels."""
+    files = [filled(path, collection) for path in [qrels, *(options.add_qrels or ())]]
+    return files if options.add_qrels else files[0]
+
+
 def add_run_options(parser: Parser, stages: Collection[str] = EVALUATING) -> None:
     """Adds the options for these stages of the work on qrels and runs."""
     add = parser.add_argument_group("reading and scoring").add_argument
     for option in options_for(*stages):
-        _add_input_option(add, option)
+        add_input_option(add, option)
 
 
 def add_score_file_options(parser: Parser) -> Add:
@@ -66,11 +78,12 @@ def add_score_file_options(parser: Parser) -> Add:
     about = "per-topic scores or evaluation logs, instead of qrels and runs"
     add("--scores", nargs="+", action="extend", type=InputFile, metavar="FILE", help=about)
     for option in options_idle_in(*EVALUATING):
-        _add_input_option(add, option)
+        add_input_option(add, option)
     return add
 
 
-def _add_input_option(add: Add, option: InputOption) -> None:
+def add_input_option(add: Add, option: InputOption) -> None:
+    """Adds one option of `vocabulary.INPUT_OPTIONS` to a group."""
     if option.kind == "switch":
         details: dict[str, Any] = {"action": "store_true"}
     else:
@@ -90,21 +103,17 @@ def refuse_mixed_input(options: Namespace) -> None:
     elif options.files:
         raise InputError("--scores replaces the qrels and runs; give one or the other")
     else:
-        refuse_input_options(options, options_idle_in(READING_SCORES), "on --scores, which are already computed")
+        reason = "on --scores, which are already computed"
+        refuse_input_options(options, options_idle_in(READING_SCORES), reason)
+        refuse(options, {"add_qrels": "--add-qrels"}, reason)
 
 
 def run_keywords(
     options: Namespace, collection: str | None = None, collections: Collection[str] = ()
 ) -> dict[str, Any]:
     """Gives the keywords of `Evaluator` that were given, for one `collection` of `collections` if there are any."""
-    if is_given(options, "complete") and is_given(options, "skip_missing"):
-        raise InputError("-c and --skip-missing exclude each other")
     levels = relevance_levels(options, collections)
-    keywords = _keywords(options, options_for(*EVALUATING), collection)
-    if keywords.pop("complete", False):
-        keywords["complete_set_average"] = True
-    if keywords.pop("skip_missing", False):
-        keywords["complete_set_average"] = False
+    keywords = for_evaluator(input_keywords(options, options_for(*EVALUATING), collection))
     if collection in levels or None in levels:
         keywords["relevance_level"] = levels.get(collection, levels.get(None))
     return keywords
@@ -112,12 +121,12 @@ def run_keywords(
 
 def score_file_keywords(options: Namespace) -> dict[str, Any]:
     """Gives the keywords of `Scores.read` that say how to read. In score files, several columns can share a role."""
-    keywords = _keywords(options, options_for(READING_SCORES))
+    keywords = input_keywords(options, options_for(READING_SCORES))
     keywords["columns"] = {role: _comma_separated(text) for role, text in column_roles(options).items()}
     return keywords
 
 
-def _keywords(options: Namespace, wanted: Iterable[InputOption], collection: str | None = None) -> dict[str, Any]:
+def input_keywords(options: Namespace, wanted: Iterable[InputOption], collection: str | None = None) -> dict[str, Any]:
     """Gives the value of each wanted option that was given, as the library takes it. Levels are left out."""
     keywords = {}
     for option in wanted:
@@ -157,7 +166,7 @@ def relevance_levels(options: Namespace, collections: Collection[str]) -> dict[s
 
 def run_options_as_typed(options: Namespace) -> list[str]:
     """Gives the words that would repeat the options for qrels and runs in another command."""
-    words = []
+    words = [word for path in options.add_qrels or () for word in ("--add-qrels", path)]
     for option in options_for(*EVALUATING):
         if not is_given(options, option.keyword):
             continue

@@ -52,7 +52,8 @@ class Inputs:
     def every_path(self) -> list[str]:
         """Lists every file that may be read, on every collection."""
         file_options = [option.keyword for option in INPUT_OPTIONS if option.kind == "file"]
-        others = [self.qrels, *given(self.options, *file_options, "topic_table").values()]
+        others = [self.qrels, *(self.options.add_qrels or ())]
+        others += given(self.options, *file_options, "topic_table").values()
         patterns = [*self.systems.every_path(), *filter(None, others)]
         if self.human:
             patterns += self.human.every_path()
@@ -95,7 +96,7 @@ def system_words(options: Namespace) -> list[str]:
 
 def _find_collections(options: Namespace, qrels: str | None, words: Sequence[str]) -> list[str]:
     """Lists the collections: those of --collections, or else all that match. Paths without the slot have none."""
-    deciding = [qrels] if qrels else words
+    deciding = [qrels, *(options.add_qrels or ())] if qrels else words
     if not any(SLOT in word for word in [*deciding, *words]):
         refuse(options, {"collections": "--collections"}, f"without {SLOT} in the paths")
         return []
@@ -103,7 +104,7 @@ def _find_collections(options: Namespace, qrels: str | None, words: Sequence[str
         raise InputError(f"{options.command} takes one collection; run it once for each")
     if lacking := [word for word in deciding if SLOT not in word]:
         raise InputError(f"this path needs {SLOT} too, or the same topics would count for each", lacking[0])
-    collections = _named_collections(options) or _matching_collections(deciding)
+    collections = _named_collections(options) or _matching_collections([qrels] if qrels else words)
     if not collections:
         raise InputError("no file matches; name the collections with --collections", deciding[0])
     return collections

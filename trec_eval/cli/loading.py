@@ -11,7 +11,6 @@ from . import flags, terminal
 from .inputs import find_inputs, stored_measures, systems_on
 from .jobs import Workers, is_stream
 from .parser import given, is_given, one_measure, one_or_each, only_named
-from .paths import filled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,7 +91,7 @@ class _CollectionReader:
         if not measures and self._every_stored:
             measures = stored_measures(systems.paths) or None
         evaluator = Evaluator(
-            filled(qrels, collection),
+            flags.qrels_files(options, qrels, collection),
             measures or self._usual,
             better=one_or_each(options.better),
             shared_roles=_roles_for_other_files(inputs),

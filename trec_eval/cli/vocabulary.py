@@ -6,6 +6,12 @@ The C-style call and the subcommands both build on these tables, so this module 
 
 from __future__ import annotations
 
+from ..errors import InputError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 # The subcommands, by the job that they serve. Each has a module of its name in `commands/`.
 JOBS = {
     "Try it": {
@@ -117,6 +123,14 @@ INPUT_OPTIONS = [
         "what ranks the documents (default: score)",
         choices=("score", "rank", "distance"),
     ),
+    InputOption(
+        "--chunks",
+        "text",
+        [READING_RUNS],
+        "rank documents by their best chunk: the separator after a document's id, or same",
+        "RULE",
+    ),
+    InputOption("--chunk-map", "file", [READING_RUNS], "the same, by lines of `chunk document`, or JSON", "FILE"),
     InputOption("--fractional-grades", "switch", [READING_QRELS], "allow grades such as 0.5"),
     InputOption(
         "--column",
@@ -152,3 +166,21 @@ def options_for(*stages: str) -> list[InputOption]:
 def options_idle_in(*stages: str) -> list[InputOption]:
     """Lists the options that have an effect on none of these stages."""
     return [option for option in INPUT_OPTIONS if not set(option.stages) & set(stages)]
+
+
+def for_evaluator(values: dict[str, Any]) -> dict[str, Any]:
+    """Turns the values of options into keywords of `Evaluator`, where two options share a keyword."""
+    keywords = dict(values)
+    if "complete" in values and "skip_missing" in values:
+        raise InputError("-c and --skip-missing exclude each other")
+    if "chunks" in values and "chunk_map" in values:
+        raise InputError("--chunks and --chunk-map exclude each other")
+    if keywords.pop("complete", False):
+        keywords["complete_set_average"] = True
+    if keywords.pop("skip_missing", False):
+        keywords["complete_set_average"] = False
+    if "chunk_map" in values:
+        from pathlib import Path
+
+        keywords["chunks"] = Path(keywords.pop("chunk_map"))  # Text would be a separator.
+    return keywords

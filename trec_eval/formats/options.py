@@ -23,6 +23,7 @@ class ReadingOptions(Record):
     order: str | None = None
     strict_order: bool = True
     fractional_grades: bool = False
+    chunks: Any = None  # A `rankings.chunks.Chunks`, where runs rank chunks of the judged documents.
 
     # For scores.
     rows: str | None = None  # The dotted path to the rows in a JSON document.

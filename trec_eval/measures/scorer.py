@@ -34,6 +34,7 @@ class Options(Record):
     ignore_identical_ids: bool = False
     skip_missing: bool = False
     exclude: str | None = None  # The digest of the excluded documents.
+    chunks: str | None = None  # The signature of the rule that gives a chunk's document.
 
 
 class ScoredTopics(Record):

@@ -119,9 +119,16 @@ class Provenance:
                 problem = f"{option} is {theirs[option]} there and {value} here"
                 if option == "exclude":
                     problem = "exclude does not name the same documents"
+                elif option == "chunks":
+                    problem = f"the rule for chunks is {_brief(theirs[option])} there and {_brief(value)} here"
                 raise InputError(f"{quoted(name)} was evaluated with different options: {problem}")
         if self._judgments is not other._judgments and self.digest != other.digest:
             raise InputError(f"{quoted(name)} was evaluated against different judgments; evaluate it again")
+
+
+def _brief(chunk_rule: object) -> str:
+    """Shows the signature of a rule for chunks, with enough of a map's digest to tell it from another."""
+    return "none" if chunk_rule is None else quoted(str(chunk_rule)[:20])
 
 
 def describe(options: Options) -> list[Note]:

@@ -213,7 +213,7 @@ def _report_unmatched(examples: tuple[str, str], topics: int, source: str) -> li
         raise InputError(f"{problem}; one side's ids were saved as decimal numbers", source)
     if topics < _TOO_MANY_TO_MISS:
         return []
-    note = f"{short_name(source)}: {problem}."
+    note = f"{short_name(source)}: {problem}. If the run ranks chunks of documents, see chunks (--chunks)."
     warn(note)  # In the note's words, so that the C-style call tells it once.
     return [note]
 

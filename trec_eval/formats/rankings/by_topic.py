@@ -196,7 +196,8 @@ class Grouping:
     def ranked_twice(self, system: str, topic: str) -> InputError:
         """Makes the error for a topic of a run that has some document twice."""
         subject, line, _, _ = next(self.repeats(system, [topic]))
-        return self._error(f"{subject}: the document is ranked twice", line)
+        advice = "if these rows are its chunks, pass chunks='same' (--chunks same)"
+        return self._error(f"{subject}: the document is ranked twice; {advice}", line)
 
     def grades(self, why_two_grades: Callable[[], str] = str) -> dict[str, dict[str, Any]]:
         """Reads qrels as {topic: {document: grade}}. A judgment may be repeated, but only with the same grade."""

@@ -44,10 +44,13 @@ def unwrapped(data: Mapping[Any, Any], name: str) -> Mapping[Any, Any]:
 
 
 def run_topics(
-    data: Mapping[Any, Any], role: str, name: str, check: OrderCheck | None
+    data: Mapping[Any, Any], role: str, name: str, check: OrderCheck | None, ids_repeat: bool
 ) -> Iterator[tuple[str, Retrieved]]:
-    """Yields a run's topics. `role` is what its numbers are, and `check` sees the topics that state an order."""
-    convert = partial(_retrieved, role, check)
+    """Yields a run's topics. `role` is what its numbers are, and `check` sees the topics that state an order.
+
+    With `ids_repeat`, a document may come once for each of its chunks.
+    """
+    convert = partial(_retrieved, role, check, ids_repeat)
     return chain.from_iterable(_batches(data, name, _plain_scores if role == "score" else None, convert))
 
 
@@ -114,7 +117,7 @@ def _plain_grades(batch: list[dict[str, int]]) -> Iterable[dict[str, int]] | Non
     return batch
 
 
-def _retrieved(role: str, check: OrderCheck | None, topic: str, held: Any) -> Retrieved:
+def _retrieved(role: str, check: OrderCheck | None, ids_repeat: bool, topic: str, held: Any) -> Retrieved:
     ids, numbers = _ids_and_numbers(topic, held, role)
     if not ids:
         return NOTHING
@@ -127,7 +130,7 @@ def _retrieved(role: str, check: OrderCheck | None, topic: str, held: Any) -> Re
     grouping = _grouping(topic, ids, numbers, role)
     [(_, _, documents, scores, _)] = grouping.groups()
     distinct = set(documents)
-    if len(distinct) < len(documents):
+    if len(distinct) < len(documents) and not ids_repeat:
         raise grouping.ranked_twice("", topic)
     if check and not hasattr(held, "items"):  # A mapping states no order.
         check.add(topic, scores, ())

@@ -120,6 +120,10 @@ class Retrieved:
     def as_dict(self) -> dict[str, float]:
         return dict(zip(self.documents, self.scores))
 
+    def best_chunks(self) -> dict[str, str]:
+        """Names the best chunk of each document, where the run ranks chunks that have ids of their own."""
+        return {}
+
     def keeping(self, flags: Iterable[bool]) -> Retrieved:
         """Drops the documents whose flag is false."""
         flags = list(flags)

@@ -6,7 +6,7 @@ from __future__ import annotations
 from itertools import chain, groupby
 from operator import itemgetter, neg
 from os import PathLike
-from os.path import isfile
+from os.path import exists, isfile
 
 from ..._checks import one_of
 from ..._records import Record
@@ -41,6 +41,10 @@ def ranking_options(**given: Any) -> ReadingOptions:
         from ..roles import checked_columns
 
         checked_columns(column_names(options), ["run", "qrels"])
+    if options.chunks is not None:
+        from .chunks import Chunks
+
+        return options.replace(chunks=Chunks(options.chunks, options.encoding))
     return options
 
 
@@ -103,8 +107,9 @@ class _Reader:
     def _in_memory(self) -> Table | Mapping[Any, Any]:
         data = self._data
         if isinstance(data, (list, tuple)) and data and isinstance(data[0], (str, PathLike)) and isfile(data[0]):
-            advice = "; for a system that ran several times, pass Repeats(paths)" if self._kind == "run" else ""
-            raise InputError(f"expected one file, but got a list of files{advice}", self.name)
+            advice = "for a system that ran several times, pass Repeats(paths)"
+            problem = f"expected one file, but got a list of files; {advice}"
+            raise InputError(problem if self._kind == "run" else "this list mixes files with other things", self.name)
         return self._with_names(data) or {}
 
     def _with_names(self, data: object) -> Table | Mapping[Any, Any] | None:
@@ -159,6 +164,7 @@ class _Reader:
 class RunReader(_Reader):
     """Streams a run as (topic, what it retrieved), with scores that fall down the ranking, whatever its `order`.
 
+    Under the option `chunks`, the order is checked on the chunks, and their documents are yielded.
     A topic that comes back later in the input is yielded again, whole. `findings` is complete once all has been read.
     With `details`, `tags` collects all tags, and `ranks` has the cells beside the scores of the topic last yielded.
     """
@@ -168,6 +174,7 @@ class RunReader(_Reader):
     ) -> None:
         super().__init__(data, "run", options, name)
         self._details = details
+        self._ids_repeat = bool(options.chunks and options.chunks.ids_repeat)
         self.tags: set[str] = set()
         self.ranks: Sequence[Any] = ()
         self._tag: str | None = None
@@ -218,13 +225,27 @@ class RunReader(_Reader):
             self._note_comments(source, found)
 
     def _by_system(self, found: Table | Mapping[Any, Any]) -> Iterator[tuple[str, Topics]]:
+        for system, topics in self._as_written(found):
+            yield system, self._documents_of_chunks(topics) if self._options.chunks else topics
+
+    def _documents_of_chunks(self, topics: Topics) -> Topics:
+        for topic, chunks in topics:
+            try:
+                documents = self._options.chunks.merged(topic, chunks)
+            except InputError as error:
+                raise InputError(error.message, self.name) from None
+            if self._details and self.ranks:
+                self.ranks = documents.beside_documents(self.ranks)
+            yield topic, documents
+
+    def _as_written(self, found: Table | Mapping[Any, Any]) -> Iterator[tuple[str, Topics]]:
         order = self._options.order
         if not isinstance(found, Table):
             from . import mappings
 
             role = order or "score"
             check = None if order == "score" else self._orders.setdefault("", OrderCheck(role))
-            yield "", mappings.run_topics(found, role, self.name, check)
+            yield "", mappings.run_topics(found, role, self.name, check, self._ids_repeat)
             return
         at = self._positions(found, "rank" if order == "rank" else "score")
         role, position = self._values(at)
@@ -243,7 +264,7 @@ class RunReader(_Reader):
         """Makes each topic's `Retrieved`, after checking its documents for repeats and its scores for their order."""
         for system, topic, documents, scores, self.ranks in groups:
             distinct = set(documents)
-            if len(distinct) < len(documents):
+            if len(distinct) < len(documents) and not self._ids_repeat:
                 raise grouping.ranked_twice(system, topic)
             if check:
                 check.add(topic, scores, self.ranks)
@@ -420,6 +441,8 @@ class _QrelsReader(_Reader):
                     rows.topics, rows.documents = unguarded(rows.topics), unguarded(rows.documents)
                 if are_ratings:  # Quepid lists the documents that nobody has rated, too.
                     rows = rows.keeping(list(map(_is_filled, rows.values)))
+                elif table.named and table.delimiter and "" in rows.values:
+                    raise _ungraded(rows, table)
                 if rows.lines:
                     yield rows
 
@@ -433,6 +456,14 @@ class _QrelsReader(_Reader):
         if "rank" in names and not names_grades(names) and not roles.given("grade"):
             raise table.error(f"a rank column and no grades: this is a run. {SWAPPED}")
         roles.require(table, at, "grade")
+
+
+def _ungraded(rows: Rows, table: Table) -> InputError:
+    """Makes the error for a work sheet that is half filled."""
+    at = rows.values.index("")
+    subject = f"topic {quoted(rows.topics[at])}, document {quoted(rows.documents[at])}"
+    advice = "fill it in, or delete the row until it is judged"
+    return table.error(f"{subject}: the grade is empty; {advice}", rows.lines[at])
 
 
 def _is_filled(cell: object) -> bool:
@@ -451,8 +482,41 @@ def _why_two_grades(table: Table, at: Positions) -> str:
 
 
 def read_topics_of_qrels(data: object, options: ReadingOptions) -> Qrels:
-    """Reads qrels as they stand. There may be no topics, or topics without judgments."""
+    """Reads qrels as they stand. There may be no topics, or topics without judgments. Files in a list are joined."""
+    if isinstance(data, (list, tuple)) and data and all(map(is_file, data)) and _is_at_hand(data[0]):
+        return _together([read_topics_of_qrels(file, options) for file in data])
     return _QrelsReader(data, "qrels", options, None).read()
+
+
+def _is_at_hand(file: Any) -> bool:
+    """Tells a file from a line of text, which a list may hold instead."""
+    return not isinstance(file, str) or file == "-" or exists(file)
+
+
+def _together(files: Sequence[Qrels]) -> Qrels:
+    """Joins several files of qrels. A negative grade means not judged, so it gives way to a real one."""
+    topics: dict[str, dict[str, Any]] = {}
+    for file in files:
+        for topic, grades in file.topics.items():
+            earlier = topics.get(topic, {})
+            joined = topics[topic] = {**earlier, **grades}
+            for document in sorted(earlier.keys() & grades.keys()):
+                low, joined[document] = sorted([earlier[document], grades[document]])
+                if 0 <= low < joined[document]:
+                    raise _two_grades(files, topic, document)
+    found = [file.findings for file in files]
+    findings = Findings(
+        name=" + ".join(each.name for each in found),
+        notes=[note for each in found for note in each.notes],
+        used_roles=frozenset().union(*(each.used_roles for each in found)),
+    )
+    return Qrels(topics=topics, findings=findings)
+
+
+def _two_grades(files: Sequence[Qrels], topic: str, document: str) -> InputError:
+    grades = [(file.topics.get(topic, {}).get(document, -1), file.findings.name) for file in files]
+    places = " and ".join(f"{grade} in {name}" for grade, name in grades if grade >= 0)
+    return InputError(f"topic {quoted(topic)}, document {quoted(document)}: two grades, {places}; keep one of them")
 
 
 def read_qrels(data: object, options: ReadingOptions) -> Qrels:
