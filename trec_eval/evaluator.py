@@ -54,7 +54,8 @@ if TYPE_CHECKING:
 class Evaluator:
     """How good are these runs, by these judgments? It prepares `qrels` once, then scores and compares runs.
 
-    Qrels and runs are paths, open files, "-", nested dicts, rows or data frames.
+    Qrels and runs are paths, open files, "-", nested dicts, rows or data frames. Qrels may also be a list of files,
+    which are read together.
 
     measures: names and functions; None means the group "official".
     relevance_level: the lowest grade that counts as relevant; 1 by default.
@@ -71,6 +72,9 @@ class Evaluator:
         warn and go by the scores.
     fractional_grades: allow grades such as 2.5. Measures that use a relevance level then need one given.
     exclude: {topic: documents to remove from every ranking}, or a file of that in JSON or as `topic document` lines.
+    chunks: how a run's chunks lead to the documents that the qrels judge: a separator, whose last occurrence ends the
+        document's id; {chunk: document}, or a `pathlib.Path` to a file of that; or "same", where chunks bear their
+        document's id. A document ranks where its best chunk does.
     qrels_format: the C tool's -R: "qrels", "qrels_jg", "prefs" or "qrels_prefs". By default the measures decide what
         kind of judgments `qrels` holds, so a diversity measure reads its second column as the subtopic.
     encoding: that of the text files, such as "utf-16" or "cp1252".
@@ -101,6 +105,7 @@ class Evaluator:
         strict_order: bool = True,
         fractional_grades: bool = False,
         exclude: Mapping[Any, Iterable[Any]] | File | None = None,
+        chunks: str | Mapping[Any, Any] | File | None = None,
         qrels_format: str | None = None,
         encoding: str = "utf-8",
         systems: Iterable[str] | str | None = None,
@@ -131,7 +136,10 @@ class Evaluator:
             encoding=encoding,
             systems=systems,
             shared_roles=shared_roles,
+            chunks=chunks,
         )
+        if reading.chunks:
+            options = options.replace(chunks=reading.chunks.signature)
         judgments, findings = read_judgments(qrels, self._measures, qrels_format, reading)
         notes = list(findings.notes)
         excluded = {}
@@ -437,6 +445,7 @@ def read_run(
     strict_order: bool = True,
     columns: Mapping[str, str] | None = None,
     systems: str | None = None,
+    chunks: str | Mapping[Any, Any] | File | None = None,
     encoding: str = "utf-8",
 ) -> dict[str, dict[str, float]]:
     """What does this run hold? {topic: {document: score}}, with higher scores first in the ranking.
@@ -447,7 +456,7 @@ def read_run(
     {'q1': {'a': 0.5}}
     """
     options = ranking_options(
-        order=order, strict_order=strict_order, columns=columns, systems=systems, encoding=encoding
+        order=order, strict_order=strict_order, columns=columns, systems=systems, chunks=chunks, encoding=encoding
     )
     reader = RunReader(run, options)
     topics = {topic: retrieved.as_dict() for topic, retrieved in reader.topics()}
