@@ -67,7 +67,7 @@ def models(
     `table` is `Scores`, a `ScoreTable`, {system: {topic: score}}, or a score file, frame or rows with `system`,
     `topic`, `score` and perhaps `assessor` or `collection`. `measure` chooses one of its measures: by default the
     only one, or else map. `only` picks "anova", "mixed" or "generalizability". `alpha` is the level of the report's
-    test, and its intervals cover 1 - alpha.
+    test, and its intervals cover 1 - alpha. For scores with factors, the default is the ANOVA of those factors.
 
     Raises InputError for a measure that is not there, for fewer than two systems or topics, and for scores with
     clusters, weights, slices, repeats or a human sample.
@@ -85,6 +85,9 @@ def anova(table: ScoreTable | Scores | Source, *, measure: Measure | None = None
     """Do the systems differ at all, and how much does that matter beside the topics? Fits score = system + topic.
 
     The arguments and errors are those of `models`. An empty cell, assessors and collections are errors too.
+
+    For scores with factors, it asks which factors and pairs of them matter. The grid must be complete. It may span
+    collections, and the findings are then about their average.
 
     >>> round(anova({"a": {1: 0.1, 2: 0.2, 3: 0.3}, "b": {1: 0.3, 2: 0.4, 3: 0.8}})["system"].f, 6)
     9.0

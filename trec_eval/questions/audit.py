@@ -18,10 +18,10 @@ from ..numerics.differences import Differences
 from ..numerics.rank_tests import signed_rank
 from ..numerics.simulation.nulls import Empirical
 from ..numerics.simulation.trials import SIMULATED_TESTS, Scenario, rejection_rates
-from ..render.document import Cell, Document, Style, Table, difference, number, pvalue
+from ..render.document import Cell, Document, Style, Table, difference, number, pvalue, sentences
 from .power import pilot_sample
 from .simulate import Simulation
-from .wording import Subject
+from .wording import Subject, sentence
 
 # Budgets, in differences, that keep an audit to seconds.
 _EXAMINED, _REWEIGHTED, _SIMULATED = 1_000_000, 100_000, 1_500_000
@@ -86,7 +86,7 @@ class Audit(Simulation):
         return [pair for pair in self.pairs if (pair.p_t <= self.alpha) != (pair.p_wilcoxon <= self.alpha)]
 
     def _document(self, style: Style) -> Document:
-        tables = [self._shape_table(), self._rates_table(), self._disagreements_table()]
+        tables = [self._rates_table(), self._shape_table(), self._disagreements_table()]
         return Document(title=f"Audit of tests on {self.measure}", tables=tables, verdict=self._verdict())
 
     def _method(self) -> str:
@@ -108,7 +108,7 @@ class Audit(Simulation):
 
     def _extras(self) -> dict[str, Any]:
         return {
-            "verdict": " ".join(self._verdict()),
+            **super()._extras(),
             "examined_pairs": len(self.pairs),
             "effective_topics": self.effective_topics,
             **self._shape(),
@@ -123,13 +123,10 @@ class Audit(Simulation):
         }
 
     def _verdict(self) -> list[str]:
-        alpha, largest = self.alpha, self.rates[-1].n
-        rate = {(each.test, each.n): each.rate for each in self.rates}
+        first, *others = self._findings(["paired_t", "wilcoxon"])
         return [
-            "On data shaped like yours with no true difference, Wilcoxon finds one in "
-            f"{rate['wilcoxon', self.topics]:.1%} of experiments with {self.topics:,} topics and "
-            f"{rate['wilcoxon', largest]:.1%} with {largest:,}; the t-test in {rate['paired_t', self.topics]:.1%} and "
-            f"{rate['paired_t', largest]:.1%}, where {alpha:.1%} is promised.",
+            f"On data shaped like yours, {first}.",
+            *map(sentence, others),
             # The same advice whatever the sample: choosing a test by the data would itself distort the rate.
             "Use the paired t-test to compare means, whatever the skewness of this sample.",
         ]
@@ -140,8 +137,10 @@ class Audit(Simulation):
             title="Shape of the differences",
             header=["over pairs", *_QUANTILES],
             rows=[[name.replace("_", " "), *map(number, values.values())] for name, values in self._shape().items()],
-            caption=f"{self._subject.described}, {self.topics:,} topics, {sampled}{counted(len(self.pairs), 'pair')} "
-            "of systems. Sample skewness is noisy and understates strong skew.",
+            caption="Skewness is how lopsided a pair's per-topic differences are, and it is what misleads Wilcoxon. "
+            "Excess kurtosis is how heavy their tails are. Both are 0 for a normal distribution.",
+            footnote=f"These are from {sampled}{counted(len(self.pairs), 'pair')} of systems. A sample's skewness is "
+            "noisy, and understates strong skew.",
         )
 
     def _rates_table(self) -> Table:
@@ -149,8 +148,12 @@ class Audit(Simulation):
         if self.faithful:
             origin = f"a sample of {self.simulated_pairs:,} of {counted(self.total_pairs, 'pair')}"
             origin += ", among those with close means"
-        caption = f"Drawn from {origin}, reweighted to mean zero. {table.caption}"
-        return table.replace(header=table.header[1:], rows=[row[1:] for row in table.rows], caption=caption)
+        footnote = sentences(
+            f"Your scores are of {self._subject.described}, on {self.topics:,} topics.",
+            f"Differences were drawn from {origin}, reweighted to mean zero.",
+            table.footnote,
+        )
+        return table.replace(header=table.header[1:], rows=[row[1:] for row in table.rows], footnote=footnote)
 
     def _disagreements_table(self) -> Table:
         pairs = sorted(self.disagreements, key=lambda pair: -abs(pair.p_t - pair.p_wilcoxon))
@@ -159,15 +162,20 @@ class Audit(Simulation):
             for pair in pairs[:_MOST_LISTED]
         ]
         only_wilcoxon = sum(pair.p_wilcoxon < pair.p_t for pair in pairs)
-        caption = (
+        footnote = (
             f"They disagree on {len(pairs):,} of {counted(len(self.pairs), 'pair')}, before correction: only Wilcoxon "
             f"rejects on {only_wilcoxon:,}, and only t on {len(pairs) - only_wilcoxon:,}."
         )
         if len(pairs) > _MOST_LISTED:
-            caption += " The widest gaps are shown; JSON lists all."
+            footnote += " The widest gaps are shown; JSON lists all."
         header = ["a", "b", "a - b", "skewness", "p (t)", "p (Wilcoxon)"]
         rows = rows or [["none", *[""] * 5]]
-        return Table(title="Where Wilcoxon and t disagree", header=header, rows=rows, caption=caption)
+        caption = (
+            "Only one of the two tests finds a difference between the systems a and b. The columns are their mean "
+            "difference, how lopsided the per-topic differences are, and each test's p-value."
+        )
+        title = "Where Wilcoxon and t disagree"
+        return Table(title=title, header=header, rows=rows, caption=caption, footnote=footnote)
 
 
 def audit(

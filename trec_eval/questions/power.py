@@ -11,10 +11,10 @@ from .._lazy import Any
 from .._records import ReadOnlyDict
 from ..engine.panel import Panel
 from ..engine.sample import Sample
-from ..errors import InputError
+from ..errors import InputError, counted
 from ..numerics import planning
 from ..numerics.tukey import pooled_error
-from ..render.document import Cell, Document, Style, Table, count, decimal, number, percent, score
+from ..render.document import Cell, Document, Style, Table, count, decimal, number, percent, places_for, score
 from .result import Result
 from .wording import Subject
 
@@ -40,18 +40,55 @@ class PowerPlan(Result):
     _pilot: Subject | None = None
 
     def _document(self, style: Style) -> Document:
-        header, verdict = ["true difference", "topics needed"], []
-        if self.minimum_detectable_difference is not None:
+        header = ["true difference", "topics needed"]
+        caption = (
+            f"Topics needed is the fewest with which a paired t-test finds the true difference {percent(self.power)} "
+            "of the time."
+        )
+        if self.topics is not None:
             header.append(f"power with {self.topics:,}")
-            verdict.append(
-                f"With {self.topics:,} topics, the smallest difference found with {percent(self.power)} power "
-                f"is {decimal(self.minimum_detectable_difference)}."
-            )
-        rows: list[list[Cell | str]] = [
-            [score(delta), count(needed), *map(number, now)] for delta, needed, *now in map(dict.values, self._rows())
-        ]
-        table = Table(title="Power", header=header, rows=rows, caption=self._method() + ".")
-        return Document(title="Power", tables=[table], verdict=verdict)
+            caption += f" Power is the chance that it does so with {self.topics:,} topics."
+        places = places_for(self.topics_needed)
+        rows: list[list[Cell | str]] = []
+        for delta, needed in self.topics_needed.items():
+            now = [number(self.power_now[delta])] if self.power_now else []
+            rows.append([score(delta, places), count(needed), *now])
+        origin = f", from pilot scores of {self._pilot.described}" if self._pilot else ""
+        footnote = (
+            f"The test is {self.alternative}, at alpha = {self.alpha:g}. The standard deviation of the per-topic "
+            f"differences is {decimal(self.sd, places=places_for([self.sd]))}{origin}."
+        )
+        table = Table(title="Power", header=header, rows=rows, caption=caption, footnote=footnote)
+        title = f"Topics needed for {self._pilot.measure}" if self._pilot else f"Topics needed at sd {self.sd:g}"
+        return Document(title=title, tables=[table], verdict=self._verdict())
+
+    def _verdict(self) -> list[str]:
+        needed, often = self.topics_needed, f"{percent(self.power)} of the time"
+        measure = f" in {self._pilot.measure}" if self._pilot else ""
+        smallest_first = sorted(needed, key=abs)
+        if self.topics is None or self.minimum_detectable_difference is None:
+            smallest, largest = smallest_first[0], smallest_first[-1]
+            answer = f"It takes {needed[smallest]:,} topics to find a true difference of {smallest:g} {often}"
+            if largest == smallest:
+                return [f"{answer}.", "Plan for that many: with fewer, a result that is not significant says little."]
+            return [
+                f"{answer}, and {needed[largest]:,} for one of {largest:g}.",
+                "Choose the smallest difference that would matter to you, and plan for the topics that it needs.",
+            ]
+        reach = self.minimum_detectable_difference
+        answer = (
+            f"With {self.topics:,} topics, the smallest true difference{measure} that is found {often} is "
+            f"{decimal(reach, places=places_for([reach]))}."
+        )
+        out_of_reach = [delta for delta in smallest_first if needed[delta] > self.topics]
+        if not out_of_reach:
+            return [answer, f"You need no more topics to find a difference of {smallest_first[0]:g}."]
+        nearest = out_of_reach[-1]
+        more = counted(needed[nearest] - self.topics, "topic")
+        return [answer, f"To find a difference of {nearest:g} as often, add {more}, for {needed[nearest]:,} in all."]
+
+    def _extras(self) -> dict[str, Any]:
+        return {"verdict": " ".join(self._verdict())}
 
     def _rows(self) -> list[dict[str, Any]]:
         now = self.power_now

@@ -12,11 +12,15 @@ from ..errors import InputError, UnknownName, listed, quoted
 from ..numerics.paired import TESTS
 from ..numerics.simulation.nulls import AsymmetricNormal, BetaBinomial, GeneralizedNormal, Null, TukeyGH
 from ..numerics.simulation.trials import SIMULATED_TESTS, RejectionRate, Scenario, rejection_rates
-from ..render.document import Cell, Document, Style, Table, count
+from ..render.document import Cell, Document, Style, Table, count, percent
 from ..render.plots import ErrorRates, Plot
 from .result import Result
+from .wording import sentence
 
 _MOST_TOPICS = 1_000_000
+# A rate is too high if its whole interval is above this multiple of alpha. Among many rates, some pass alpha by chance.
+_TOLERATED = 1.2
+_SPOKEN = {"paired_t": "the t-test", "wilcoxon": "Wilcoxon"}
 
 
 class Simulation(Result):
@@ -32,20 +36,58 @@ class Simulation(Result):
     num_resamples: int
 
     def _document(self, style: Style) -> Document:
-        return Document(title="Type I error", tables=[self._rates_table()])
+        nulls = dict.fromkeys(each.null for each in self.rates)
+        drawn_from = next(iter(nulls)) if len(nulls) == 1 else f"{len(nulls)} distributions"
+        return Document(title=f"False-positive rates on {drawn_from}", tables=[self._rates_table()], verdict=self._verdict())
+
+    def _verdict(self) -> list[str]:
+        findings = self._findings(dict.fromkeys(each.test for each in self.rates))
+        advice = "Use the paired t-test to compare means. To see these rates on your own scores, use audit."
+        return [*map(sentence, findings), advice]
+
+    def _findings(self, tests: Iterable[str]) -> list[str]:
+        """Words a clause for each test that errs too often, the worst first, and one for all the others."""
+        by_test = {test: [each for each in self.rates if each.test == test] for test in tests}
+        excessive = {
+            test: too_high
+            for test, rates in by_test.items()
+            if (too_high := [each for each in rates if each.interval[0] > _TOLERATED * self.alpha])
+        }
+        worst = {test: max(rates, key=lambda each: each.rate) for test, rates in excessive.items()}
+        promise = f", where {percent(self.alpha)} is promised"
+        clauses: list[str] = []
+        for test in sorted(worst, key=lambda test: -worst[test].rate):
+            fault = "errs too often as well" if clauses else "too often finds a difference that is not there"
+            extent = f"up to {worst[test].rate:.1%} of the time, with {worst[test].n:,} topics"
+            last = max(each.n for each in excessive[test])
+            larger = [each.n for each in by_test[test] if each.n > last]
+            recovery = f", but not with {min(larger):,} or more" if larger else ""
+            clauses.append(f"{_spoken(test)} {fault}: {extent}{recovery}{'' if clauses else promise}")
+        if others := [test for test in by_test if test not in worst]:
+            highest = max(each.rate for test in others for each in by_test[test])
+            subject = f"{' and '.join(map(_spoken, others))} {'is' if len(others) == 1 else 'are'}"
+            fault = "err too often" if clauses else "find too many differences that are not there"
+            extent = f"the highest rate is {highest:.1%}{'' if clauses else promise}"
+            clauses.append(f"{subject} not shown to {fault}: {extent}")
+        return clauses
+
+    def _extras(self) -> dict[str, Any]:
+        return {"verdict": " ".join(self._verdict())}
 
     def _rates_table(self) -> Table:
         rows: dict[tuple[str, int], list[Cell | str]] = {}
         for each in self.rates:
             row = rows.setdefault((each.null, each.n), [each.null, count(each.n), count(each.trials)])
             low, high = each.interval
-            row.append(Cell(text=f"{each.rate:.3f} [{low:.3f}, {high:.3f}]"))
+            row.append(Cell(text=f"{each.rate:.1%} [{100 * low:.1f}, {100 * high:.1f}]"))
         return Table(
             title="False-positive rates",
-            header=["null", "topics", "trials", *dict.fromkeys(each.test for each in self.rates)],
+            header=["distribution", "topics", "trials", *dict.fromkeys(each.test for each in self.rates)],
             rows=list(rows.values()),
-            caption=f"Two-sided tests at alpha = {self.alpha:g}, with 95% Monte Carlo intervals; {self._draws()}. "
-            f"The true mean difference is zero, so a valid test stays at or below {self.alpha:g}.",
+            caption="Each trial draws differences whose true mean is zero, so every finding is false. A test's column "
+            "has the share of trials in which it found a difference, with its 95% Monte Carlo interval. A valid test "
+            f"stays at or below {percent(self.alpha)}.",
+            footnote=f"The tests are two-sided, at alpha = {self.alpha:g}; {self._draws()}.",
         )
 
     def _draws(self) -> str:
@@ -167,6 +209,10 @@ def resampling_tests() -> tuple[str, ...]:
     (True, False)
     """
     return tuple(name for name, method in TESTS.items() if method.draws)
+
+
+def _spoken(test: str) -> str:
+    return _SPOKEN.get(test, f"the {test} test")
 
 
 def _test_names(tests: Iterable[str]) -> list[str]:

@@ -56,6 +56,13 @@ class Design:
     def empty_cells(self) -> int:
         return len(self.scores) * len(self.units) - sum(map(len, self.scores.values()))
 
+    def means(self) -> dict[str, float]:
+        """Returns each system's mean over the scores that it has. Each collection counts once."""
+        if self.name != NESTED:
+            return {system: mean(list(column.values())) for system, column in self.scores.items()}
+        tables = [in_rows(scores, len(scores) // len(self.scores)) for scores in self.by_collection()]
+        return {system: mean(list(map(mean, rows))) for system, rows in zip(self.scores, zip(*tables))}
+
     def require_crossed(self, model: str) -> None:
         if self.name != CROSSED:
             raise InputError(f"{model} handles {CROSSED} only, not {self.name}; generalizability handles that design")

@@ -26,7 +26,7 @@ from ...render.document import (
     score,
 )
 from ...render.plots import Interval, Intervals, Plot
-from ..wording import some
+from ..wording import sentence, some
 
 _MOST_NAMED = 4
 
@@ -133,16 +133,10 @@ class FactorFindings(Record):
 
     def tests_table(self) -> Table:
         """Makes the table of F tests, for a paper."""
-        rows: list[list[Cell | str]] = [
-            [
-                name,
-                count(each.df),
-                number(each.f),
-                number(each.epsilon),
-                *map(pvalue, (each.pvalue, each.adjusted_pvalue)),
-            ]
-            for name, each in self.effects.items()
-        ]
+        rows: list[list[Cell | str]] = []
+        for name, effect in self.effects.items():
+            pvalues = pvalue(effect.pvalue), pvalue(effect.adjusted_pvalue)
+            rows.append([name, count(effect.df), number(effect.f), number(effect.epsilon), *pvalues])
         return Table(
             title="Tests of the factors",
             header=["effect", "df", "F", "epsilon", "p", "adjusted p"],
@@ -160,9 +154,8 @@ class FactorFindings(Record):
             for level in levels:
                 distance = difference(level.distance, places=places)
                 ends = interval(level.low, level.high, places=places)
-                rows.append(
-                    [factor if level is levels[0] else "", level.name, score(level.mean, places), distance, ends]
-                )
+                heading = factor if level is levels[0] else ""
+                rows.append([heading, level.name, score(level.mean, places), distance, ends])
         table = Table(
             title="Levels",
             header=["factor", "level", "mean", "against all", f"{percent(1 - self.alpha)} CI"],
@@ -217,24 +210,18 @@ def _drawn(level: Level) -> Interval:
     return Interval(label=level.name, estimate=level.mean, low=overall + level.low, high=overall + level.high)
 
 
-def _unhandled(panel: Panel) -> str:
-    """Names the designs that the test of factors cannot obey, or gives ""."""
-    return " and ".join(name for name in panel.design if name != COLLECTIONS)
-
-
 def why_not_weighed(panel: Panel) -> str | None:
     """Says in a sentence why the factors of these scores cannot be tested, or gives None if they can."""
-    if unhandled := _unhandled(panel):
-        return f"The factors are not tested: that test does not handle scores with {unhandled}."
+    try:
+        refuse_unhandled(panel)
+    except InputError as refusal:
+        return sentence(str(refusal))
     return None
 
 
 def refuse_unhandled(panel: Panel) -> None:
-    if unhandled := _unhandled(panel):
-        raise InputError(
-            f"the test of factors does not handle scores with {unhandled}; by_factor gives one factor's levels to "
-            "the other analyses"
-        )
+    """Refuses every design but collections, by name."""
+    panel.refuse_design("the test of factors", [COLLECTIONS], "compare one factor's levels with by_factor")
 
 
 def weigh_factors(panel: Panel, sample: Sample, alpha: float) -> FactorFindings:

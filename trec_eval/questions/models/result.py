@@ -8,15 +8,19 @@ from itertools import chain, repeat
 
 from ..._checks import one_of, probability
 from ..._lazy import Any
+from ...engine.factors import factors_of
+from ...engine.pairing import line_up
 from ...engine.panel import ASSESSORS, COLLECTIONS, Panel
 from ...errors import InputError, UnknownName, listed, quoted
 from ...numerics.models.reliability import Components, Reliability, TopicsNeeded, components
 from ...numerics.models.reml import MAX_SMALLER_SIDE, Contrast, MixedFit
 from ...numerics.models.two_way import CROSSED, Design, Effect, FTest, effects
-from ...render.document import Document, Style
+from ...render.document import Document, Style, sentences
+from ...render.plots import Plot
 from ..result import Result
-from ..wording import Subject
+from ..wording import Subject, some
 from . import words
+from .factors import FactorFindings, refuse_unhandled, weigh_factors
 
 
 class _Model(Result):
@@ -25,7 +29,8 @@ class _Model(Result):
     _subject: Subject
     _alpha: float
 
-    def _whether_they_differ(self) -> str:
+    def _finding(self) -> words.Finding:
+        """Words the answer and the next step."""
         raise NotImplementedError
 
     def _section(self) -> Document:
@@ -45,11 +50,16 @@ class _Model(Result):
     def _document(self, style: Style) -> Document:
         section = self._section()
         first, *others = section.tables
+        footnote = sentences(f"The measure is {self._subject.described}.", self._finding().test, first.footnote)
         return section.replace(
             title=f"{section.title} of {self._subject.measure}",
-            tables=[first.replace(caption=f"Measure: {self._subject.described}. {first.caption}"), *others],
-            verdict=[self._whether_they_differ(), *section.verdict],
+            tables=[first.replace(footnote=footnote), *others],
+            verdict=self._verdict(section),
         )
+
+    def _verdict(self, section: Document) -> list[str]:
+        finding = self._finding()
+        return [finding.answer, *section.verdict, finding.next_step]
 
     def _method(self) -> str:
         return f"For {self._subject.described}, {self._how_fitted()}"
@@ -61,8 +71,7 @@ class _Model(Result):
         return {**self._own_settings(), **self._subject.settings(), "alpha": self._alpha}
 
     def _extras(self) -> dict[str, Any]:
-        verdict = [self._whether_they_differ(), *self._section().verdict]
-        return {"verdict": " ".join(verdict), **self._own_extras()}
+        return {"verdict": " ".join(self._verdict(self._section())), **self._own_extras()}
 
 
 class Anova(_Model, Mapping[str, Effect]):
@@ -71,9 +80,14 @@ class Anova(_Model, Mapping[str, Effect]):
     A row has `df`, `sum_of_squares` and `mean_square`. All but the residual also have `f`, `pvalue`,
     `omega_squared`, `partial_omega_squared` and `epsilon`. The p-value allows for systems that differ in variance:
     both degrees of freedom are multiplied by `epsilon` (Huynh and Feldt).
+
+    Scores with factors have a row for each factor instead, and for each pair of them as "a:b". Such a row has no
+    omegas, but `adjusted_pvalue` (Holm's), `significant`, `size` in the measure's units, and its `share` of the
+    variance of the settings' means.
     """
 
     _effects: Mapping[str, Effect]
+    _means: Mapping[str, float] = {}
 
     def __getitem__(self, source: str) -> Effect:
         if source not in self._effects:
@@ -86,11 +100,11 @@ class Anova(_Model, Mapping[str, Effect]):
     def __len__(self) -> int:
         return len(self._effects)
 
-    def _whether_they_differ(self) -> str:
+    def _finding(self) -> words.Finding:
         system, residual = self["system"], self["residual"]
         epsilon = system.epsilon or 1.0
         test = FTest(f=system.f or 0.0, df1=epsilon * system.df, df2=epsilon * residual.df, pvalue=system.pvalue or 0.0)
-        return words.whether_they_differ(test, CROSSED, self._alpha)
+        return words.whether_they_differ(test, CROSSED, self._means, self._subject, self._alpha)
 
     def _section(self) -> Document:
         return words.anova_document(self)
@@ -100,6 +114,32 @@ class Anova(_Model, Mapping[str, Effect]):
 
     def _how_fitted(self) -> str:
         return words.anova_method(self)
+
+
+class _AnovaOfFactors(Anova):
+    """Has the effects of factors where a plain analysis has those of systems and topics."""
+
+    _findings: FactorFindings
+
+    def _finding(self) -> words.Finding:
+        return words.Finding(answer=self._findings.answer(), next_step=self._findings.next_step())
+
+    def _section(self) -> Document:
+        findings = self._findings
+        tables = [findings.table(), *findings.level_tables(), findings.tests_table()]
+        return Document(title="Factors", tables=tables)
+
+    def _plots(self) -> list[Plot]:
+        return self._findings.plots()
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return self._findings.rows()
+
+    def _how_fitted(self) -> str:
+        return self._findings.method()
+
+    def _own_extras(self) -> dict[str, Any]:
+        return {"means": self._findings.means}
 
 
 class MixedModel(_Model):
@@ -140,11 +180,15 @@ class MixedModel(_Model):
         """Do the systems differ at all? It has `f`, `df1`, `df2` and `pvalue`."""
         return self._fit.f_test
 
-    def _whether_they_differ(self) -> str:
-        return words.whether_they_differ(self.f_test, CROSSED, self._alpha)
+    def _finding(self) -> words.Finding:
+        means = {system: mean.estimate for system, mean in self._fit.means.items()}
+        return words.whether_they_differ(self.f_test, CROSSED, means, self._subject, self._alpha)
+
+    def _plots(self) -> list[Plot]:
+        return [words.mixed_plot(self._fit, 1 - self._alpha, self._subject)]
 
     def _section(self) -> Document:
-        return words.mixed_document(self._fit, 1 - self._alpha, self._subject.lower_is_better)
+        return words.mixed_document(self._fit, 1 - self._alpha, self._subject)
 
     def _rows(self) -> list[dict[str, Any]]:
         return words.mixed_rows(self._fit, 1 - self._alpha)
@@ -177,6 +221,7 @@ class Generalizability(_Model):
     variance: Mapping[str, float]
     f_test: FTest
     _study: Components
+    _means: Mapping[str, float]
 
     def reliability(
         self,
@@ -207,10 +252,10 @@ class Generalizability(_Model):
         """
         return self._study.topics_needed(level, target, assessors, collections)
 
-    def _whether_they_differ(self) -> str:
+    def _finding(self) -> words.Finding:
         if facet := self._study.scarce_facet:
             return words.no_verdict(self._study, facet)
-        return words.whether_they_differ(self.f_test, self.design, self._alpha)
+        return words.whether_they_differ(self.f_test, self.design, self._means, self._subject, self._alpha)
 
     def _section(self) -> Document:
         return words.reliability_document(self._study, 1 - self._alpha)
@@ -245,17 +290,20 @@ class Models(_Model):
     def _fitted(self) -> dict[str, _Model]:
         return {name: model for name in MODELS if (model := getattr(self, name)) is not None}
 
-    def _whether_they_differ(self) -> str:
+    def _finding(self) -> words.Finding:
         *_, most_general = self._fitted.values()
-        return most_general._whether_they_differ()
+        return most_general._finding()
 
     def _section(self) -> Document:
         sections = [model._section() for model in self._fitted.values()]
         return Document(
             title=sections[0].title if self._only else "Models",
             tables=[table for section in sections for table in section.tables],
-            verdict=[line for section in sections for line in section.verdict],
+            verdict=sections[-1].verdict,
         )
+
+    def _plots(self) -> list[Plot]:
+        return [plot for model in self._fitted.values() for plot in model._plots()]
 
     def _rows(self) -> list[dict[str, Any]]:
         if self._only:
@@ -281,6 +329,8 @@ def fit(panel: Panel, only: str | None, alpha: float) -> Models:
     alpha = probability("alpha", alpha)
     if only is not None:
         one_of("only", only, MODELS)
+    if factors_of(panel) and only in (None, "anova"):
+        return _fit_factors(panel, alpha)
     design = design_of(panel)
     names = allowed_models(design) if only is None else (only,)
     # Only the mixed model puts the systems in order, so only there does an assumed direction matter.
@@ -289,13 +339,13 @@ def fit(panel: Panel, only: str | None, alpha: float) -> Models:
     anova = mixed = generalizability = None
     design_notes, study_notes = words.design_notes(design), []
     if "anova" in names:
-        anova = Anova(_effects=effects(design), _subject=_noting(subject, design_notes), _alpha=alpha)
+        anova = Anova(_effects=effects(design), _means=design.means(), _subject=_noting(subject, design_notes), _alpha=alpha)
     if "mixed" in names:
         mixed = _mixed_model(design, _noting(subject, design_notes), alpha)
     if "generalizability" in names:
         study = components(design)
         study_notes = words.reliability_notes(study)
-        generalizability = _generalizability(study, _noting(subject, study_notes + design_notes), alpha)
+        generalizability = _generalizability(study, design, _noting(subject, study_notes + design_notes), alpha)
     left_out = words.left_out(design, names) if only is None else []
     return Models(
         anova=anova,
@@ -305,6 +355,20 @@ def fit(panel: Panel, only: str | None, alpha: float) -> Models:
         _subject=_noting(subject, study_notes + design_notes + left_out),
         _alpha=alpha,
     )
+
+
+def _fit_factors(panel: Panel, alpha: float) -> Models:
+    """Tests the factors of a grid. The other models take its settings for unrelated systems, so are left out."""
+    refuse_unhandled(panel)
+    [measure], settings = panel.measures, factors_of(panel)
+    outside = [system for system in panel.systems if system not in settings]
+    grid = panel.narrowed(list(settings))
+    sample = line_up(grid, measure, "error")
+    findings = weigh_factors(grid, sample, alpha)
+    left_out = [f"Left out, since they have no factors: {some(outside)}."] if outside else []
+    subject = _subject_of(grid, [*grid.notes, *sample.notes, *left_out])
+    anova = _AnovaOfFactors(_effects=findings.effects, _findings=findings, _subject=subject, _alpha=alpha)
+    return Models(anova=anova, mixed=None, generalizability=None, _only="anova", _subject=subject, _alpha=alpha)
 
 
 def _subject_of(panel: Panel, notes: Sequence[str]) -> Subject:
@@ -328,10 +392,10 @@ def _mixed_model(design: Design, subject: Subject, alpha: float) -> MixedModel:
     return MixedModel(**public, _fit=model, _subject=subject, _alpha=alpha)
 
 
-def _generalizability(study: Components, subject: Subject, alpha: float) -> Generalizability:
+def _generalizability(study: Components, design: Design, subject: Subject, alpha: float) -> Generalizability:
     names = ("design", "sizes", "topics", "mean_squares", "raw_variance", "variance", "f_test")
     public = {name: getattr(study, name) for name in names}
-    return Generalizability(**public, _study=study, _subject=subject, _alpha=alpha)
+    return Generalizability(**public, _study=study, _means=design.means(), _subject=subject, _alpha=alpha)
 
 
 MODELS = ("anova", "mixed", "generalizability")

@@ -7,32 +7,66 @@ from collections.abc import Callable, Mapping, Sequence
 from math import fsum
 
 from ..._lazy import Any
+from ..._records import Record
 from ...errors import counted
 from ...numerics.models.reliability import FEWEST, Components, Reliability, TopicsNeeded
 from ...numerics.models.reml import MAX_SMALLER_SIDE, MixedFit
 from ...numerics.models.two_way import ASSESSORS, CROSSED, NESTED, Design, Effect, FTest
-from ...render.document import Cell, Document, Table, count, decimal, interval, number, p_clause, percent, pvalue, score
+from ...render.document import Cell, Document, Table, count, decimal, interval, number, p_clause, percent, places_for, pvalue, score
+from ...render.plots import Interval, Intervals, Plot
+from ..wording import Subject
 
 _POPULATIONS = {CROSSED: "", ASSESSORS: " over topics and assessors like these", NESTED: " over collections like these"}
+_OVERLAP = "Systems whose intervals overlap may still differ: the topics' variance cancels from a difference."
 _TARGETS = (0.9, 0.95)
 _ENOUGH = 0.95  # The default target of `topics_needed`.
 
 
-def whether_they_differ(test: FTest, design: str, alpha: float) -> str:
+class Finding(Record):
+    """Holds the sentences that open and close a model's verdict, and the test behind them for a footnote."""
+
+    answer: str
+    next_step: str
+    test: str = ""
+
+
+def whether_they_differ(
+    test: FTest, design: str, means: Mapping[str, float], subject: Subject, alpha: float
+) -> Finding:
+    """Says whether the systems differ, how far apart the best and the worst are, and what to ask next."""
+    worst, *_, best = sorted(means, key=means.__getitem__, reverse=subject.lower_is_better)
+    places = places_for(means.values())
+    at_best, at_worst = (decimal(means[system], places=places) for system in (best, worst))
+    extent = f"mean {subject.measure} runs from {at_worst} ({worst}) to {at_best} ({best})"
+    if at_best == at_worst:
+        extent = f"all have a mean {subject.measure} of {at_best}"
+    elif subject.lower_is_better:
+        extent += ", and lower is better"
     df1, df2 = (f"{df:.1f}".removesuffix(".0") for df in (test.df1, test.df2))
-    answer = "differ" if test.pvalue <= alpha else "are not shown to differ"
-    return (
-        f"The systems {answer}{_POPULATIONS[design]}: F({df1}, {df2}) = {test.f:.2f}, {p_clause(test.pvalue)}, at "
-        f"alpha = {alpha:g}."
+    figures = f"Whether the systems differ: F({df1}, {df2}) = {test.f:.2f}, {p_clause(test.pvalue)}, at alpha = {alpha:g}."
+    if test.pvalue <= alpha:
+        return Finding(
+            answer=f"The systems differ{_POPULATIONS[design]}: {extent}.",
+            next_step=f"To see which system beats which, {_how_to_compare(design)}.",
+            test=figures,
+        )
+    return Finding(
+        answer=f"The systems are not shown to differ{_POPULATIONS[design]}: {extent}.",
+        next_step=f"That does not make them equal. To see how large each gap could be, {_how_to_compare(design)}.",
+        test=figures,
     )
 
 
-def no_verdict(study: Components, facet: str) -> str:
+def _how_to_compare(design: str) -> str:
+    return "average the assessors' scores and use pairs" if design == ASSESSORS else "use pairs"
+
+
+def no_verdict(study: Components, facet: str) -> Finding:
     """Says that a facet has too few levels to tell whether the systems differ."""
-    advice = "use compare or pairs" if facet == "collection" else "average their scores and use pairs"
-    return (
-        f"There is no verdict on whether the systems differ{_POPULATIONS[study.design]}: that takes at least "
-        f"{FEWEST[facet]} {facet}s. For a claim about just these {study.sizes[facet]}, {advice}."
+    return Finding(
+        answer=f"There is no verdict on whether the systems differ{_POPULATIONS[study.design]}: that takes at least "
+        f"{FEWEST[facet]} {facet}s.",
+        next_step=f"For a claim about just these {study.sizes[facet]}, {_how_to_compare(study.design)}.",
     )
 
 
@@ -74,11 +108,14 @@ def anova_document(effects: Mapping[str, Effect]) -> Document:
         title="ANOVA",
         header=["source", "df", "SS", "MS", "F", "epsilon", "p", "omega^2", "partial omega^2"],
         rows=rows,
-        caption="Score = system + topic. Epsilon is the share of the degrees of freedom that p uses, since "
-        "variances differ (Huynh-Feldt). Omega^2 estimates each source's share of all variance.",
+        caption="Each score is split into a part for its system, a part for its topic, and a residual. Omega^2 is a "
+        "source's share of all variance, and partial omega^2 its share beside the residual alone. A small p says that "
+        "the source matters.",
+        footnote="SS is the sum of squares, MS is SS over the degrees of freedom (df), and F is MS over the "
+        "residual's. Epsilon is the share of df that p uses, since variances differ (Huynh-Feldt).",
     )
     system, topic = (max(effects[source].omega_squared or 0.0, 0.0) for source in ("system", "topic"))
-    verdict = f"Systems account for {system:.1%} of the variance and topics for {topic:.1%}."
+    verdict = f"The choice of system explains {system:.1%} of the variance in scores, and the topic {topic:.1%}."
     return Document(title="Analysis of variance", tables=[table], verdict=[verdict])
 
 
@@ -89,22 +126,45 @@ def anova_method(effects: Mapping[str, Effect]) -> str:
     )
 
 
-def mixed_document(model: MixedFit, level: float, lower_is_better: bool) -> Document:
+def _best_first(model: MixedFit, level: float, subject: Subject) -> list[dict[str, Any]]:
+    return sorted(mixed_rows(model, level), key=lambda row: row["estimate"], reverse=not subject.lower_is_better)
+
+
+def mixed_document(model: MixedFit, level: float, subject: Subject) -> Document:
+    systems = _best_first(model, level, subject)
+    places = places_for(row["estimate"] for row in systems)
     rows = []
-    for row in sorted(mixed_rows(model, level), key=lambda row: row["estimate"], reverse=not lower_is_better):
-        ends = number(None) if row["ci_low"] is None else interval(row["ci_low"], row["ci_high"], "")
-        df = count(round(row["df"]))
-        rows.append([row["system"], count(row["topics"]), score(row["estimate"]), score(row["se"]), df, ends])
+    for row in systems:
+        ends = number(None) if row["ci_low"] is None else interval(row["ci_low"], row["ci_high"], "", places)
+        mean, error = score(row["estimate"], places), score(row["se"], places)
+        rows.append([row["system"], count(row["topics"]), mean, error, count(round(row["df"])), ends])
     variance = model.variance
     table = Table(
         title="Mixed model",
         header=["system", "topics", "mean", "se", "df", f"{percent(level)} CI"],
         rows=rows,
-        caption=f"{'Lower is better. ' if lower_is_better else ''}Systems fixed, topics random, REML. "
-        f"Variance: topic {variance['topic']:.4g}, residual {variance['residual']:.4g}. These intervals include "
-        "topic variance, which differences between systems do not: overlap does not mean that two systems tie.",
+        caption="A mean is estimated over all topics, from those that the system has; se is its standard error, df "
+        f"its degrees of freedom and CI its confidence interval. {_OVERLAP}",
+        footnote=f"{'Lower is better. ' if subject.lower_is_better else ''}Systems are fixed and topics random, by "
+        f"REML. The variance of topics is {variance['topic']:.4g}, and the residual's {variance['residual']:.4g}.",
     )
     return Document(title="Mixed model", tables=[table])
+
+
+def mixed_plot(model: MixedFit, level: float, subject: Subject) -> Plot:
+    rows = []
+    for row in _best_first(model, level, subject):
+        mean = row["estimate"]
+        low, high = (mean, mean) if row["ci_low"] is None else (row["ci_low"], row["ci_high"])
+        rows.append(Interval(label=row["system"], estimate=mean, low=low, high=high))
+    return Intervals(
+        title=f"Mean {subject.measure} of each system",
+        caption=f"Means with {percent(level)} intervals, the best first. {_OVERLAP}",
+        rows=rows,
+        axis=subject.measure,
+        are_differences=False,
+        name="means",
+    )
 
 
 def mixed_rows(model: MixedFit, level: float) -> list[dict[str, Any]]:
@@ -147,31 +207,26 @@ def predictions(study: Components, level: float) -> tuple[list[Reliability], lis
     )
 
 
-def _whether_enough_topics(study: Components, level: float) -> list[str]:
+def _whether_enough_topics(study: Components, level: float) -> str:
     now, needed = study.reliability(level), study.topics_needed(level, _ENOUGH).relative
-    goal = f"order these systems with reliability {_ENOUGH}"
+    goal = "for an order that would hold on other topics"
+    reached = f"these {study.topics:,} give it reliability {decimal(now.relative)}"
     low, high = now.relative_interval or (0.0, 1.0)
     if low >= _ENOUGH:
-        answer = f"There are enough topics to {goal}."
-    elif now.relative >= _ENOUGH:
+        return f"There are enough topics {goal}: {reached}, where the aim is {_ENOUGH}."
+    if now.relative >= _ENOUGH:
         doubt = f"its {percent(level)} interval reaches down to {decimal(low)}"
         if not now.relative_interval:
             doubt = "the estimate has no interval"
-        answer = f"There may be enough topics to {goal}, but {doubt}."
-    elif needed is not None:
+        return f"There may be enough topics {goal}: {reached}, where the aim is {_ENOUGH}, but {doubt}."
+    if needed is not None:
         few = "probably too few" if high >= _ENOUGH else "too few"
         spread = ", spread evenly over the collections" if "collection" in study.sizes else ""
-        answer = f"There are {few} topics to {goal}: that would take about {needed:,}{spread}."
-    else:
-        cause = "they are too alike"
-        if study.design != CROSSED and study.variance["system"]:
-            cause = f"that needs more {list(study.sizes)[-1]}s"
-        answer = f"By these estimates, no number of topics would {goal}: {cause}."
-    return [
-        answer,
-        f"With these {study.topics:,} topics, the order of the systems has reliability {decimal(now.relative)} "
-        f"and their scores {decimal(now.absolute)}.",
-    ]
+        return f"There are {few} topics {goal}: {reached}, and {_ENOUGH} would take about {needed:,}{spread}."
+    cause = "the systems are too alike"
+    if study.design != CROSSED and study.variance["system"]:
+        cause = f"that needs more {list(study.sizes)[-1]}s"
+    return f"By these estimates, no number of topics would give the order reliability {_ENOUGH}: {cause}."
 
 
 def reliability_document(study: Components, level: float) -> Document:
@@ -183,14 +238,16 @@ def reliability_document(study: Components, level: float) -> Document:
         title="Variance components",
         header=["source", "df", "MS", "variance", "share"],
         rows=rows,
-        caption=f"Design: {study.design}. A negative estimate counts as 0 from here on.",
+        caption="Variance is how much scores vary with a source alone, and share is its part in the total; a:b is how "
+        "much the effect of a depends on b. Both come from the mean square (MS), on df degrees of freedom.",
+        footnote=f"The design is {study.design}. A negative variance counts as 0 in the shares and in reliability.",
     )
     if not _predicts(study):
         return Document(title="Generalizability", tables=[components])
     return Document(
         title="Generalizability",
         tables=[components, *_prediction_tables(study, level)],
-        verdict=_whether_enough_topics(study, level),
+        verdict=[_whether_enough_topics(study, level)],
     )
 
 
@@ -199,18 +256,22 @@ def _prediction_tables(study: Components, level: float) -> list[Table]:
     heading = [f"{percent(level)} CI"]
     bounded = any(each.relative_interval for each in studies)
     beside = heading if bounded else []
+    key = " CI is the confidence interval." if bounded else ""
     reliability = Table(
         title="Reliability",
-        header=["topics", "E rho^2", *beside, "Phi", *beside],
+        header=["topics", "order (E rho^2)", *beside, "scores (Phi)", *beside],
         rows=[[count(each.topics), *_estimates(each, number, bounded)] for each in studies],
-        caption="E rho^2 is the reliability of the order of the systems, and Phi that of their scores.",
+        caption="Reliability, from 0 to 1, says how well the order of the systems, or their scores, would hold on "
+        f"another sample of so many topics.{key}",
     )
     bounded = any(each.relative_interval for each in needs)
     beside = heading if bounded else []
+    key = " CI is the confidence interval." if bounded else ""
     needed = Table(
         title="Topics needed",
-        header=["target", "for E rho^2", *beside, "for Phi", *beside],
+        header=["reliability", "for the order", *beside, "for the scores", *beside],
         rows=[[Cell(text=f"{each.target:.2f}"), *_estimates(each, count, bounded)] for each in needs],
+        caption=f"The fewest topics that give the order of the systems, or their scores, this reliability.{key}",
     )
     return [reliability, needed]
 
