@@ -38,7 +38,9 @@ class Simulation(Result):
     def _document(self, style: Style) -> Document:
         nulls = dict.fromkeys(each.null for each in self.rates)
         drawn_from = next(iter(nulls)) if len(nulls) == 1 else f"{len(nulls)} distributions"
-        return Document(title=f"False-positive rates on {drawn_from}", tables=[self._rates_table()], verdict=self._verdict())
+        return Document(
+            title=f"False-positive rates on {drawn_from}", tables=[self._rates_table()], verdict=self._verdict()
+        )
 
     def _verdict(self) -> list[str]:
         findings = self._findings(dict.fromkeys(each.test for each in self.rates))

@@ -339,7 +339,9 @@ def fit(panel: Panel, only: str | None, alpha: float) -> Models:
     anova = mixed = generalizability = None
     design_notes, study_notes = words.design_notes(design), []
     if "anova" in names:
-        anova = Anova(_effects=effects(design), _means=design.means(), _subject=_noting(subject, design_notes), _alpha=alpha)
+        anova = Anova(
+            _effects=effects(design), _means=design.means(), _subject=_noting(subject, design_notes), _alpha=alpha
+        )
     if "mixed" in names:
         mixed = _mixed_model(design, _noting(subject, design_notes), alpha)
     if "generalizability" in names:

@@ -12,7 +12,20 @@ from ...errors import counted
 from ...numerics.models.reliability import FEWEST, Components, Reliability, TopicsNeeded
 from ...numerics.models.reml import MAX_SMALLER_SIDE, MixedFit
 from ...numerics.models.two_way import ASSESSORS, CROSSED, NESTED, Design, Effect, FTest
-from ...render.document import Cell, Document, Table, count, decimal, interval, number, p_clause, percent, places_for, pvalue, score
+from ...render.document import (
+    Cell,
+    Document,
+    Table,
+    count,
+    decimal,
+    interval,
+    number,
+    p_clause,
+    percent,
+    places_for,
+    pvalue,
+    score,
+)
 from ...render.plots import Interval, Intervals, Plot
 from ..wording import Subject
 
@@ -43,7 +56,9 @@ def whether_they_differ(
     elif subject.lower_is_better:
         extent += ", and lower is better"
     df1, df2 = (f"{df:.1f}".removesuffix(".0") for df in (test.df1, test.df2))
-    figures = f"Whether the systems differ: F({df1}, {df2}) = {test.f:.2f}, {p_clause(test.pvalue)}, at alpha = {alpha:g}."
+    figures = (
+        f"Whether the systems differ: F({df1}, {df2}) = {test.f:.2f}, {p_clause(test.pvalue)}, at alpha = {alpha:g}."
+    )
     if test.pvalue <= alpha:
         return Finding(
             answer=f"The systems differ{_POPULATIONS[design]}: {extent}.",
