@@ -3,14 +3,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from math import isfinite
+from os import PathLike
 
 from .._lazy import Any
 from .._notes import note
 from ..errors import InputError, listed, quoted
+from ..formats.options import ReadingOptions
 from ..formats.roles import plain
-from ..formats.scores.attributes import Deferred, check_as_weights, columns_behind
+from ..formats.scores.attributes import Deferred, check_as_weights, columns_behind, read_topic_table
 from ..formats.scores.score_column import in_pairing_order
 from ..formats.tables.values import number
 from ..measures.spelling import Measure
@@ -130,6 +132,19 @@ def _with_role(part: Part, role: str, look_up: Callable[[str], object], where: s
         except InputError as error:
             raise InputError(f"topic {quoted(topic)}{where}: {error}") from None
     return part.replace(**{field: values})
+
+
+def folds_of_topics(part: Part, given: Any, topics: Sequence[str]) -> list[Hashable]:
+    """Looks up each topic's fold, in a mapping from topic or in a file with the columns topic and fold."""
+    if isinstance(given, (str, PathLike)):
+        part = _with_columns(part.replace(attributes={}), read_topic_table(given, ReadingOptions()).attributes)
+        given = "fold"
+    elif not hasattr(given, "items"):
+        raise InputError(f"folds must be a count, {{topic: fold}} or a file; got {quoted(given)}")
+    folds = list(map(_look_up(part, given, "fold"), topics))
+    if lacking := [topic for topic, fold in zip(topics, folds) if _is_empty(fold) or not isinstance(fold, Hashable)]:
+        raise InputError(f"there is no fold for topic {listed(lacking, 5)}")
+    return folds
 
 
 def _is_empty(value: object) -> bool:

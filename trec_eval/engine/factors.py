@@ -69,6 +69,8 @@ def _level(system: object, factor: object, value: object) -> str:
 def _by_combination(factors: Mapping[str, Mapping[str, str]]) -> dict[tuple[str, ...], str]:
     """Files each setting under its levels. All must have the same factors, and no two the same levels."""
     names = list(dict.fromkeys(name for levels in factors.values() for name in levels))
+    if misleading := [name for name in names if ":" in name]:
+        raise InputError(f"the factor {quoted(misleading[0])} needs a name without a colon, which marks a pair")
     settings: dict[tuple[str, ...], str] = {}
     for system, levels in factors.items():
         if lacking := [name for name in names if name not in levels]:
@@ -178,6 +180,6 @@ def _mean_column(columns: Mapping[str, ScoreColumn], topics: Topics, subject: st
             lacking = [system for system, cell in zip(columns, cells) if isnan(cell)]
             if 0 < len(lacking) < len(columns):
                 raise InputError(
-                    f"{quoted(lacking[0])} has no {subject} for topic {quoted(topic)}, so its level has no average there"
+                    f"{quoted(lacking[0])} has no {subject} for topic {quoted(topic)}, so its level has no average"
                 )
     return averaged
