@@ -197,7 +197,9 @@ class Tuning(Result):
             low, high = estimate.interval(1 - self.alpha, critical=critical)
             tone = -abs(direction)
             label = comparison.names[0]
-            rows.append(Interval(label=label, estimate=estimate.mean, low=low, high=high, direction=direction, tone=tone))
+            rows.append(
+                Interval(label=label, estimate=estimate.mean, low=low, high=high, direction=direction, tone=tone)
+            )
         caption = sentences(
             f"Each setting minus the best, {self.best}. The intervals allow for the search: a setting is a contender "
             "if its interval reaches zero, and a triangle marks the others.",
@@ -315,7 +317,9 @@ def tune(panel: Panel, baseline: object, folds: object, seed: int, alpha: float,
     )
 
 
-def _weighed(panel: Panel, sample: Sample, baseline: str | None, alpha: float) -> tuple[FactorFindings | None, list[str]]:
+def _weighed(
+    panel: Panel, sample: Sample, baseline: str | None, alpha: float
+) -> tuple[FactorFindings | None, list[str]]:
     """Weighs the factors, or says why not. The search itself needs no complete grid."""
     if not factors_of(panel):
         return None, []
@@ -340,7 +344,9 @@ def _search_notes(found: Search, levels: Mapping[str, object]) -> list[str]:
     if tied := [sample.systems[at] for at, each in found.against_best.items() if not each.estimate.mean]:
         notes.append(f"Tied with the best, which is the first by name: {some(tied, 4)}.")
     if levels and (outside := [sample.systems[at] for at in found.ranked if sample.systems[at] not in levels]):
-        notes.append(f"Counted as settings, though they have no factors: {some(outside, 4)}. Name a baseline with --baseline.")
+        notes.append(
+            f"Counted as settings, though they have no factors: {some(outside, 4)}. Name a baseline with --baseline."
+        )
     if not sample.backs_claims:
         notes.append(too_few_collections(sample.size))
     elif len(sample.strata) > 1:
