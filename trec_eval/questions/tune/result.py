@@ -10,7 +10,7 @@ from ..._checks import probability
 from ..._lazy import Any
 from ..._records import ReadOnlyDict
 from ...engine.comparison import Comparison, examine
-from ...engine.factors import complete_grid, factors_of
+from ...engine.factors import factors_of
 from ...engine.pairing import line_up
 from ...engine.panel import Panel
 from ...engine.sample import Sample
@@ -48,7 +48,7 @@ class Tuning(Result):
     each fold is scored by the setting that is best on the other folds. `optimism` is how much better `score` looks
     than that, whichever way the measure points. `contenders` are the settings that are not shown to be worse than the
     best, which leads them. `picks` maps each fold to its setting, if the folds were given or are collections.
-    `against_baseline` compares the best with the baseline, if there is one; its `adjusted_pvalue` allows for the search.
+    `against_baseline` compares the best with any baseline, and its `adjusted_pvalue` allows for the search.
     """
 
     measure: str
@@ -195,11 +195,8 @@ class Tuning(Result):
             estimate, direction = comparison.estimate, _direction(comparison)
             critical = abs(t_critical(self.alpha / len(others), estimate.df, "greater"))
             low, high = estimate.interval(1 - self.alpha, critical=critical)
-            tone = -abs(direction)
-            label = comparison.names[0]
-            rows.append(
-                Interval(label=label, estimate=estimate.mean, low=low, high=high, direction=direction, tone=tone)
-            )
+            row = Interval(label=comparison.names[0], estimate=estimate.mean, low=low, high=high)
+            rows.append(row.replace(direction=direction, tone=-1) if direction else row)
         caption = sentences(
             f"Each setting minus the best, {self.best}. The intervals allow for the search: a setting is a contender "
             "if its interval reaches zero, and a triangle marks the others.",
@@ -265,8 +262,8 @@ class Tuning(Result):
         ]
         if self.against_baseline:
             clauses.append(
-                f"the best was compared with {self.against_baseline.name_b} by a two-sided paired t-test on all topics, "
-                f"with Holm's correction over the {count:,} settings (alpha = {self.alpha:g})"
+                f"the best was compared with {self.against_baseline.name_b} by a two-sided paired t-test on all "
+                f"topics, with Holm's correction over the {count:,} settings (alpha = {self.alpha:g})"
             )
         return "; ".join([*clauses, self._factors.method()] if self._factors else clauses)
 
@@ -300,6 +297,7 @@ def tune(panel: Panel, baseline: object, folds: object, seed: int, alpha: float,
     factors, factor_notes = _weighed(panel, sample, baseline_name, alpha)
     winning = found.against_baseline.get(best)
     notes = [*panel.notes, *sample.notes]
+    picks: dict[Any, str] = {fold: names[pick.setting] for fold, pick in zip(found.folds.names, found.picks[0])}
     return Tuning(
         measure=measure.label,
         best=names[best],
@@ -307,8 +305,8 @@ def tune(panel: Panel, baseline: object, folds: object, seed: int, alpha: float,
         held_out=held_out,
         optimism=max((sample.means[best] - held_out) * sample.sign, 0.0),  # Only rounding could make it negative.
         contenders=tuple(names[at] for at in found.ranked if found.is_contender(at)),
-        picks=ReadOnlyDict((fold, names[pick.setting]) for fold, pick in zip(found.folds.names, found.picks[0])),
-        against_baseline=winning and comparison_result(winning.replace(notes=notes)),
+        picks=ReadOnlyDict(picks),
+        against_baseline=comparison_result(winning.replace(notes=notes)) if winning else None,
         alpha=alpha,
         _search=found,
         _levels=factors_of(panel),
@@ -326,17 +324,14 @@ def _weighed(
     if reason := why_not_weighed(panel):
         return None, [reason]
     # A baseline with levels may be a point of the grid, as the default setting is, or lie outside it.
-    with_baseline = [sample.systems[at] for at in sample.present]
-    problem = ""
-    for systems in (with_baseline, [system for system in with_baseline if system != baseline]):
-        grid = panel.narrowed(systems)
+    without_baseline = panel.narrowed([system for system in panel.systems if system != baseline])
+    problems = []
+    for grid in (panel, without_baseline):
         try:
-            complete_grid(grid)
-        except InputError as error:
-            problem = problem or error.message
-        else:
             return weigh_factors(grid, sample, alpha), []
-    return None, [f"The factors are not tested, because {problem}."]
+        except InputError as error:
+            problems.append(error.message)
+    return None, [f"The factors are not tested, because {problems[0]}."]
 
 
 def _search_notes(found: Search, levels: Mapping[str, object]) -> list[str]:
@@ -345,7 +340,7 @@ def _search_notes(found: Search, levels: Mapping[str, object]) -> list[str]:
         notes.append(f"Tied with the best, which is the first by name: {some(tied, 4)}.")
     if levels and (outside := [sample.systems[at] for at in found.ranked if sample.systems[at] not in levels]):
         notes.append(
-            f"Counted as settings, though they have no factors: {some(outside, 4)}. Name a baseline with --baseline."
+            f"Counted as settings, though they have no factors: {some(outside, 4)}. See --baseline."
         )
     if not sample.backs_claims:
         notes.append(too_few_collections(sample.size))
