@@ -7,7 +7,7 @@ from argparse import ArgumentTypeError
 
 from ..errors import InputError, listed, quoted
 from .parser import ByName, InputFile, given, is_given, named, number, only_named, refuse
-from .paths import filled
+from .patterns import filled
 from .vocabulary import EVALUATING, READING_SCORES, for_evaluator, options_for, options_idle_in
 
 TYPE_CHECKING = False
@@ -189,6 +189,8 @@ def add_design_options(parser: Parser, *, only_collections: bool = False) -> Non
     add = parser.add_argument_group("the design of the experiment").add_argument
     about = "those for {collection} (default: every match of the qrels path); -l NAME=N sets the level of one"
     add("--collections", action="append", metavar="A,B", help=about)
+    about = "take this factor's levels as the systems, each averaged over the other factors"
+    add("--by-factor", metavar="FACTOR", help=about)
     if only_collections:
         return
     about = "its weight in the average (default: 1)"

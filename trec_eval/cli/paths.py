@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
-"""From the words of a command line to each system's files: NAME=PATH, wildcards, and {collection}.
+"""From the words of a command line to each system's files: NAME=PATH, wildcards and placeholders.
 
 A word is split into a name and a pattern, the pattern is matched with files, and files without a name get one.
-A path keeps its slot through all of that, so that it stands for one system on every collection.
+{seed} tells a system's repeats apart, {collection} stays in the path, and the other placeholders name the system.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ import re
 from .. import Repeats, name_runs
 from ..errors import InputError, listed, quoted
 from . import output
+from .patterns import SLOT, Match, matches, placeholders_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,18 +21,28 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    NamedPath = tuple[str, str]  # The name is empty unless the user gave one.
-
-SLOT = "{collection}"
-_WILDCARD = r"\*|\?|\[[^]]+\]"
+_SEED = "{seed}"
 
 
 class SystemFiles:
-    """The paths of each system, in the order given, and whether the user named any system."""
+    """The paths of each system, in the order given.
 
-    def __init__(self, paths: dict[str, list[Any]], *, any_named: bool) -> None:
+    `factors` has the levels that placeholders gave. `any_named` says whether the user named any system, and
+    `has_typed_order` that no pattern gave several systems, whose order would then be that of the alphabet.
+    """
+
+    def __init__(
+        self,
+        paths: dict[str, list[Any]],
+        *,
+        any_named: bool,
+        factors: dict[str, dict[str, str]] | None = None,
+        has_typed_order: bool = True,
+    ) -> None:
         self.paths = paths
         self.any_named = any_named
+        self.factors = factors or {}
+        self.has_typed_order = has_typed_order
 
     def every_path(self) -> list[str]:
         return [path for paths in self.paths.values() for path in paths]
@@ -45,136 +56,151 @@ class SystemFiles:
         return self.by_name() if self.any_named else self.every_path()
 
 
+class _File:
+    """One file of a word. Its `name` is empty unless the user or a placeholder gave it one."""
+
+    def __init__(self, word: str, name: str, match: Match) -> None:
+        self.word = word
+        self.path = match.path(SLOT)
+        self.real_path = os.path.realpath(self.path)
+        self.path_of_system = match.path(SLOT, _SEED)  # All repeats of a system share it.
+        self.seed = match.values.get("seed")
+        self.levels = {factor: level for factor, level in match.values.items() if factor not in ("collection", "seed")}
+        if name and "system" in self.levels:
+            raise InputError(f"{quoted(word)} names the system twice; drop {name}= or {{system}}")
+        if name and self.levels:
+            self.levels = {"system": name, **self.levels}
+        self.name = "/".join(self.levels.values()) or name
+        self.has_placeholders = bool(self.levels or self.seed)
+
+
 def find_systems(words: Sequence[str], collections: Sequence[str] = (), *, distinct: bool = True) -> SystemFiles:
     """Finds the files that the words stand for, and gathers them by system.
 
     A file that is given twice is one system, unless it gets two names or `distinct` is False.
     """
     files = [file for word in words for file in _files_of_word(word, collections)]
-    any_named = any(name for name, _ in files)
-    paths: dict[str, list[str]] = {}
-    for name, path in _with_names(_without_duplicates(files, distinct=distinct)):
-        paths.setdefault(name, []).append(path)
-    return SystemFiles(paths, any_named=any_named)
+    any_named = any(file.name or file.seed for file in files)
+    files = _without_duplicates(files, distinct=distinct)
+    _name_the_unnamed(files)
+    systems: dict[str, list[_File]] = {}
+    for file in files:
+        systems.setdefault(file.name, []).append(file)
+    for repeats in systems.values():
+        _require_own_seeds(repeats)
+    return SystemFiles(
+        {name: [file.path for file in repeats] for name, repeats in systems.items()},
+        any_named=any_named,
+        factors=_factors(files),
+        has_typed_order=len({(file.word, file.name) for file in files}) == len({file.word for file in files}),
+    )
 
 
 def find_protected_systems(options: Namespace, words: Sequence[str], *, distinct: bool = True) -> SystemFiles:
     """Finds the systems of a subcommand that knows no collections, and refuses an -o that is one of their files."""
+    if any(SLOT in word and not os.path.exists(word) for word in words):
+        raise InputError(f"{options.command} takes the files of one collection; put its name in place of {SLOT}")
     systems = find_systems(words, distinct=distinct)
     output.protect(options, systems.every_path())
     return systems
 
 
+def collections_of(words: Sequence[str]) -> list[str]:
+    """Lists each name that fills the slot of some word so that a file exists."""
+    found = [match for word in words for _, pattern in _ways_to_split(word) for match in matches(pattern)]
+    return sorted({match.values["collection"] for match in found if "collection" in match.values})
+
+
 # Words to files.
 
 
-def ways_to_split(word: str) -> list[NamedPath]:
+def _ways_to_split(word: str) -> list[tuple[str, str]]:
     """Lists each way to read a word as a name and a path, the whole word first. Both may hold a = themselves."""
     signs = [at for at, letter in enumerate(word) if letter == "=" and at > 0]
     return [("", word), *((word[:at], word[at + 1 :]) for at in signs)]
 
 
-def _files_of_word(word: str, collections: Sequence[str]) -> list[NamedPath]:
-    """Splits a word in the first way that matches a file."""
-    ways = ways_to_split(word)
+def _files_of_word(word: str, collections: Sequence[str]) -> list[_File]:
+    """Splits a word in the first way that matches a file. A system's files on all collections count as one."""
+    ways = _ways_to_split(word)
     for name, pattern in ways:
-        if paths := _matching_paths(pattern, collections):
-            return [(name, path) for path in paths]
+        if found := matches(pattern, collections):
+            files = {match.path(SLOT): _File(word, name, match) for match in found}
+            return sorted(files.values(), key=_place)
+    if placeholders_in(word):
+        raise InputError(f"no file matches {quoted(word)}")
     if len(ways) > 1:
         raise InputError(f"there is no file {quoted(word)}, nor {listed(path for _, path in ways[1:])}")
-    return [("", word)]  # Whoever reads it says that it is not there.
+    return [_File(word, "", Match([""], [word]))]  # Whoever reads it says that it is not there.
 
 
-def _matching_paths(pattern: str, collections: Sequence[str]) -> list[str]:
-    """Lists the paths that a pattern matches on any collection. A file's own name is never taken for a pattern."""
-    fillings = collections if SLOT in pattern and collections else [SLOT]
-    if pattern == "-" or any(os.path.exists(filled(pattern, name)) for name in fillings):
-        return [pattern]
-    if not re.search(_WILDCARD, pattern):
-        return []
-    return sorted({path for name in fillings for path in _wildcard_matches(pattern, name)})
-
-
-def _wildcard_matches(pattern: str, collection: str) -> list[str]:
-    """Lists the files that a pattern matches on one collection, each with the slot put back."""
-    from glob import escape, glob
-
-    around_slots = [f"({_as_expression(piece)})" for piece in os.path.normpath(pattern).split(SLOT)]
-    expression = re.escape(collection).join(around_slots)
-    paths = []
-    for path in glob(filled(pattern, escape(collection))):
-        match = re.fullmatch(expression, os.path.normpath(path))
-        paths.append(SLOT.join(match.groups()) if match else path)
-    return paths
-
-
-def _as_expression(pattern: str) -> str:
-    """Turns wildcards into a regular expression that matches at least the same paths."""
-    expression = ""
-    for piece in re.split(f"({_WILDCARD})", pattern):
-        if re.fullmatch(_WILDCARD, piece):
-            expression += ".*" if piece == "*" else "."
-        else:
-            expression += re.escape(piece)
-    return expression
+def _place(file: _File) -> tuple[list[tuple[float, str]], str]:
+    """Orders a pattern's files by their levels, with numbers by size, and then by their paths."""
+    levels = [(float(level) if re.fullmatch(r"-?\d*\.?\d+", level) else 0.0, level) for level in file.levels.values()]
+    return levels, file.path
 
 
 # Files to systems.
 
 
-def _without_duplicates(files: list[NamedPath], *, distinct: bool) -> list[NamedPath]:
+def _without_duplicates(files: list[_File], *, distinct: bool) -> list[_File]:
     """Drops a file that comes again under one name. With `distinct`, an unnamed file that is there already goes too."""
-    named_files = {os.path.realpath(path) for name, path in files if name}
+    if distinct:
+        # A file that is typed before its pattern, to be the baseline, keeps that place.
+        matched = {file.real_path: file for file in files if file.has_placeholders}
+        files = [file if file.name else matched.get(file.real_path, file) for file in files]
+    named_files = {file.real_path for file in files if file.name}
     kept, seen = [], set()
-    for name, path in files:
-        file = os.path.realpath(path)
-        is_repeated = (name, file) in seen
-        is_duplicate = is_repeated if name else distinct and (is_repeated or file in named_files)
+    for file in files:
+        is_repeated = (file.name, file.real_path) in seen
+        is_duplicate = is_repeated if file.name else distinct and (is_repeated or file.real_path in named_files)
         if not is_duplicate:
-            kept.append((name, path))
-            seen.add((name, file))
+            kept.append(file)
+            seen.add((file.name, file.real_path))
     return kept
 
 
-def _with_names(files: list[NamedPath]) -> list[NamedPath]:
+def _name_the_unnamed(files: list[_File]) -> None:
     """Gives each unnamed file a name from its path, which no other system has."""
-    unnamed = [path for name, path in files if not name]
+    unnamed = [file for file in files if not file.name]
     if not unnamed:
-        return files
-    derived = {os.path.realpath(str(path)): _without_slot(name) for name, path in name_runs(unnamed).items()}
-    taken = {name for name, _ in files}
-    named_files, seen = [], set()
-    for name, path in files:
-        if not name:
-            file = os.path.realpath(path)
-            name = f"{derived[file]} (2)" if file in seen else derived[file]
-            if not name or name in taken:
-                raise InputError("this file needs a name of its own; write NAME=PATH", path)
-            taken.add(name)
-            seen.add(file)
-        named_files.append((name, path))
-    return named_files
+        return
+    names = name_runs([file.path_of_system for file in unnamed])
+    derived = {os.path.realpath(str(path)): _without_placeholders(name) for name, path in names.items()}
+    owners = {file.name: "" for file in files}  # The path that each name was derived from, if any.
+    seen = set()
+    for file in unnamed:
+        system = os.path.realpath(file.path_of_system)
+        file.name = f"{derived[system]} (2)" if file.real_path in seen else derived[system]
+        is_taken = owners.setdefault(file.name, system) != system
+        if is_taken:
+            raise InputError("this file needs a name of its own; write NAME=PATH", file.path)
+        seen.add(file.real_path)
 
 
-# The slot.
+def _without_placeholders(name: str) -> str:
+    """Takes the slot and the seed out of a system's name: bm25.{collection} and {seed}/bm25 are both bm25."""
+    either = f"(?:{re.escape(SLOT)}|{re.escape(_SEED)})"
+    return re.sub(f"[-_./]{either}|{either}[-_./]?", "", name)
 
 
-def filled(path: str, collection: str | None) -> str:
-    """Puts a collection's name in a path's slots. With None, the path stays as it is."""
-    return path if collection is None else path.replace(SLOT, collection)
+def _require_own_seeds(repeats: Sequence[_File]) -> None:
+    """Refuses files that placeholders make one system, unless {seed} tells them apart. They would be averaged."""
+    if not any(file.has_placeholders for file in repeats):
+        return
+    for position, file in enumerate(repeats):
+        for earlier in repeats[:position]:
+            if file.seed is None or earlier.seed in (None, file.seed):
+                raise InputError(
+                    f"{quoted(earlier.path)} and {quoted(file.path)} would both be the system {quoted(file.name)}; "
+                    f"add a placeholder for the part in which they differ, which is {_SEED} if they are repeats"
+                )
 
 
-def collections_of(path: str) -> list[str]:
-    """Lists each name that fills a path's slots so that the file exists."""
-    from glob import escape, glob
-
-    first, *others = map(re.escape, os.path.normpath(path).split(SLOT))
-    expression = first + "(?P<name>.+)" + "(?P=name)".join(others)
-    matches = (re.fullmatch(expression, os.path.normpath(each)) for each in glob(filled(escape(path), "*")))
-    return sorted(match["name"] for match in matches if match)
-
-
-def _without_slot(name: str) -> str:
-    """Takes the slot out of a system's name: bm25.{collection} and {collection}/bm25 are both bm25."""
-    slot = re.escape(SLOT)
-    return re.sub(f"[-_./]{slot}|{slot}[-_./]?", "", name)
+def _factors(files: Sequence[_File]) -> dict[str, dict[str, str]]:
+    """Gives the levels of each system that has a factor. The system's own name is one where it varies."""
+    settings = {file.name: dict(file.levels) for file in files if file.levels.keys() - {"system"}}
+    if len({levels.get("system") for levels in settings.values()}) == 1:
+        for levels in settings.values():
+            levels.pop("system", None)
+    return settings
