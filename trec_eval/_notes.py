@@ -53,6 +53,14 @@ def _comparisons(a: str, b: str, measure: str, group: str | None, others: int) -
     return f"{quoted(a)} against {quoted(b)} on {measure}{place}{more}"
 
 
+def _lacks_collections(lacking: Mapping[str, Iterable[str]]) -> str:
+    if len(lacking) == 1:
+        [(system, collections)] = lacking.items()
+        return f"{system} lacks {_some(collections, 4)}, so it has no average."
+    each = (f"{system} ({_some(collections, 2)})" for system, collections in lacking.items())
+    return f"{len(lacking):,} systems lack a collection, so they have no average: {_some(each)}."
+
+
 # Phrases on how scores were computed, for captions and the methods sentence.
 _CONDITIONS: dict[str, Callable[..., str]] = {
     "relevance_level": lambda value: f"relevance level {value}",
@@ -61,6 +69,7 @@ _CONDITIONS: dict[str, Callable[..., str]] = {
     "num_docs_in_coll": lambda value: f"{value:,} documents in the collection",
     "ignore_identical_ids": lambda value: "documents with the topic's id removed",
     "exclude": lambda value: "excluded documents removed",
+    "chunks": lambda value: "documents ranked by their best chunk",
     "skip_missing": lambda value: "topics that no run answers left out",
     "logarithms": lambda measure: f"{measure} as the mean of logarithms",
     "synthetic": lambda: "synthetic data, generated for this demo",
@@ -74,6 +83,7 @@ _REMARKS: dict[str, Callable[..., str]] = {
     "local_remark": lambda remark, collections: f"On {', '.join(collections)}: {remark}",
     "measures_left_out": lambda measures, reason: f"Measures left out{reason}: {_some(measures)}.",
     "counts_left_out": lambda measures: f"Counts left out: {_some(measures)}.",
+    "by_factor": lambda factor, others: f"Each level of {factor} is averaged over {_some(others)}.",
     "percentages": lambda measure: f"The scores on {measure} are taken for percentages.",
     "unused_column": lambda column: f"The topics' column {column} was not used.",
     "direction_assumed": lambda measures: f"Higher is assumed to be better on {_some(measures)} (--better).",
@@ -89,7 +99,7 @@ _REMARKS: dict[str, Callable[..., str]] = {
         f"Runs differ in depth, from {counted(least, 'document')} ({shallow}) to {most:,} ({deep}), "
         f"which affects {_some(measures, 4)}; -M {least} (max_docs_per_topic) would equalise them."
     ),
-    "lacks_collection": lambda system, collection: f"{system} lacks {collection}, so it has no average.",
+    "lacks_collections": _lacks_collections,
     "zero_weights": lambda collection: f"Topics of weight 0 are left out{_on(collection)}.",
     "gaps_skipped": lambda count, total, measure, collection, is_human: (
         f"{count:,} of {total:,} {_human(is_human)}topics{_on(collection)} have an empty cell for {measure}, "

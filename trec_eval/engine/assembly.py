@@ -224,6 +224,9 @@ def join(panels: Mapping[str, Panel], weights: Any) -> Panel:
             sign = panel.direction(measure)
             if sign and directions.setdefault(measure.identity, sign) != sign:
                 raise InputError(f"the collections disagree on whether higher is better on {quoted(measure.label)}")
+    of_means = {panel.of_means for panel in panels.values()}
+    if len(of_means) > 1:
+        raise InputError("some of these collections have per-topic scores, and others only a mean")
     readings = [panel.reading for panel in panels.values() if panel.reading]
     return Panel(
         systems=list(dict.fromkeys(system for panel in panels.values() for system in panel.systems)),
@@ -235,6 +238,7 @@ def join(panels: Mapping[str, Panel], weights: Any) -> Panel:
         chosen=all(panel.chosen for panel in panels.values()),
         reading=reduce(lambda one, other: one.joined(other), readings) if readings else None,
         factors={system: levels for panel in panels.values() for system, levels in panel.factors.items()},
+        of_means=True in of_means,
         assessed=any(panel.assessed for panel in panels.values()),
     ).checked()
 

@@ -25,10 +25,11 @@ if TYPE_CHECKING:
 
 COLLECTIONS, SLICES, CLUSTERS, WEIGHTS = "collections", "slices", "clusters", "weights"
 REPEATS, HUMAN, ASSESSORS = "repeats", "a human sample", "assessors"
+MEANS = "one mean a collection"
 # The designs that give each topic one value. Each names a field of both `Part` and `Stratum`.
 PER_TOPIC = (CLUSTERS, WEIGHTS)
 # The sets of designs that have an estimator, and so do their subsets.
-_DEFINED = ({COLLECTIONS, CLUSTERS, WEIGHTS}, {SLICES, CLUSTERS, WEIGHTS}, {COLLECTIONS, REPEATS}, {HUMAN})
+_DEFINED = ({COLLECTIONS, CLUSTERS, WEIGHTS}, {SLICES, CLUSTERS, WEIGHTS}, {COLLECTIONS, REPEATS}, {MEANS, REPEATS}, {HUMAN})
 UNNAMED = "score"
 
 
@@ -100,6 +101,7 @@ class Panel(Record):
     reading: Reading | None = None  # How score files were read, if the scores came from any.
     factors: Mapping[str, Mapping[str, str]] = {}  # By system: its level of each factor, if the systems form a grid.
     assessed: bool = False  # What stands for seeds are assessors.
+    of_means: bool = False  # Each collection has one score, its mean, and no topics.
 
     def direction(self, measure: Measure) -> int:
         """Returns 1 if higher is better, -1 if lower is, and 0 if nobody has said."""
@@ -110,7 +112,8 @@ class Panel(Record):
         """Names the ways in which the scores are more than one run's on independent, equal topics."""
         repeated = (len(each) > 1 for part in self.parts for table in part.scores.values() for each in table.values())
         found = {
-            COLLECTIONS: len(self.parts) > 1,
+            COLLECTIONS: len(self.parts) > 1 and not self.of_means,
+            MEANS: self.of_means,
             **{name: any(getattr(part, name) is not None for part in self.parts) for name in (SLICES, *PER_TOPIC)},
             ASSESSORS if self.assessed else REPEATS: any(repeated),
             HUMAN: any(part.human for part in self.parts),
@@ -180,6 +183,8 @@ class Panel(Record):
         return f" on {quoted(part.name)}" if len(self.parts) > 1 else ""
 
     def topic_label(self, part: Part, topic: str) -> str:
+        if self.of_means:
+            return part.name
         return f"{part.name}/{topic}" if len(self.parts) > 1 else topic
 
     def cells(self, measure: Measure) -> Iterator[tuple[Part, str, str, ScoreColumn]]:

@@ -10,12 +10,13 @@ from .._lazy import Any
 from .._notes import note
 from ..errors import InputError, listed, quoted
 from ..formats.options import ReadingOptions
-from ..formats.roles import check_roles, idle_column
+from ..formats.roles import check_roles, idle_column, option
 from ..formats.scores.attributes import beside_scores
 from ..formats.scores.layout import Layout, find_layout
-from ..formats.scores.log import Log, MeasureNames, Series
-from ..formats.scores.opening import SavedResult, cut_scores, describe, open_source
+from ..formats.scores.log import DESCRIBING, Log, MeasureNames, Series
+from ..formats.scores.opening import SavedResult, cut_scores, describe, open_source, open_task_results
 from ..formats.scores.score_column import ScoreColumn
+from ..formats.scores.task_results import TaskResults
 from ..formats.scores.unheaded import is_one_source
 from ..formats.tables.source import is_file
 from ..measures.catalog import GROUPS
@@ -27,7 +28,8 @@ from ..scoring.run_scores import RunScores
 from ..scoring.storage import restore
 from .assembly import Entry, assemble, from_runs, measure_named
 from .attaching import designed
-from .panel import UNNAMED, Panel
+from .factors import factors_from_columns
+from .panel import MEANS, UNNAMED, Panel
 
 Runs = list[tuple[str, str, RunScores]]  # Each with its system and seed.
 Cut = Mapping[Log, Mapping[Series, ScoreColumn]]
@@ -57,17 +59,21 @@ def read_panel(sources: Any, measures: Any, options: ReadingOptions | None) -> P
     unasked = map(measure_named, dict.fromkeys(name for log in logs for name in log.unasked))
     chosen = choice.among(spellings, [*found, *unasked]) if spellings else choice.defaults(found)
     entries = [entry for log, scores in cut.items() for entry in _entries(log, scores, found, chosen)]
+    of_means = any(log.means for log in logs)
+    if of_means and runs:
+        raise InputError(f"{logs[0].title} has one mean for each collection, and a saved result has per-topic scores")
     panel = from_runs(runs, chosen, entries) if runs else assemble(entries, chosen)
-    panel = panel.replace(systems=systems, chosen=bool(spellings)).noting(*dict.fromkeys(layout.notes))
+    panel = panel.replace(systems=systems, chosen=bool(spellings), of_means=of_means).noting(*dict.fromkeys(layout.notes))
     counts = [each.label for each in found if each.definition.summary == "sum"]
     if counts and not spellings and not any(each.definition.summary == "sum" for each in chosen):
         panel = panel.noting(note("counts_left_out", measures=counts))
     if logs:
         labels = [measure.label for measure in panel.measures]
         panel = panel.replace(reading=describe(layout, systems, labels, options))
+        panel = panel.replace(factors=factors_from_columns(layout.system_parts))
     if any(log.sheet.table.named and not log.is_our_own for log in logs):
         panel = panel.noting(*_check_ranges(panel, logs[0] if len(logs) == 1 else None))
-    return _with_columns(panel, logs)
+    return _checked_means(panel, logs) if of_means else _with_columns(panel, logs)
 
 
 def _opened(sources: Any, names: MeasureNames, options: ReadingOptions) -> list[Log | tuple[str, str, RunScores]]:
@@ -76,16 +82,25 @@ def _opened(sources: Any, names: MeasureNames, options: ReadingOptions) -> list[
         sources = list(sources)
     is_one = is_one_source(sources)
     opened: list[Log | tuple[str, str, RunScores]] = []
+    are_named = not is_one and isinstance(sources, Mapping)
+    task_results: dict[tuple[str, str], list[TaskResults]] = {}  # By the name and the seed that the user gave.
     for system, held in named_runs([sources] if is_one else sources, "sources").items():
         for seed, source in repeats_of(held).items():
             found = scored(source)
             if not isinstance(found, RunScores):
                 found = open_source(source, system, names, options)
+            if isinstance(found, TaskResults):
+                task_results.setdefault((system if are_named or seed else "", seed), []).append(found)
+                continue
             if isinstance(found, SavedResult):
                 found = restore(found.content, found.name)
             if isinstance(found, Log):
-                found.seed, found.is_named = seed, bool(seed) or (not is_one and isinstance(sources, Mapping))
+                found.seed, found.is_named = seed, bool(seed) or are_named
             opened.append(found if isinstance(found, Log) else (system, seed, found))
+    for (system, seed), results in task_results.items():
+        log = open_task_results(results, system, names, options)
+        log.seed, log.is_named = seed, bool(system)
+        opened.append(log)
     return opened
 
 
@@ -190,6 +205,20 @@ def _check_ranges(panel: Panel, lone: Log | None) -> Iterator[str]:
             "are with systems= (--systems)"
         )
         raise lone.error(problem) if lone else InputError(problem)
+
+
+def _checked_means(panel: Panel, logs: Sequence[Log]) -> Panel:
+    """Refuses means of only one collection, and columns of a design that needs topics."""
+    if len(panel.parts) < 2:
+        raise logs[0].sheet.error(
+            f"these are means on one collection, {quoted(panel.parts[0].name)}. A test needs per-topic scores, or a "
+            "mean for each of several collections"
+        )
+    for log in logs:
+        for role in ("assessor", *DESCRIBING):
+            if role in log.roles:
+                raise log.error(f"scores with {MEANS} can have no {role}; to ignore that column, pass {option(role, '')}")
+    return panel
 
 
 def _with_columns(panel: Panel, logs: Sequence[Log]) -> Panel:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from .._lazy import Any
 from ..engine.panel import Panel, Part
 from ..errors import InputError, counted
+from ..measures.spelling import Measure
 from ..numerics.differences import mean
 from ..render.document import Cell, Document, Style, Table, count, score
 from .result import Result
@@ -20,6 +21,8 @@ class PlainScores(Result):
 
     def _document(self, style: Style) -> Document:
         panel = self.panel
+        if panel.of_means:
+            return Document(title="Scores", tables=list(map(self._means_by_collection, panel.measures)))
         header = ["system", "topics", *(f"mean {each.label}" for each in panel.measures)]
         rows = [self._row_of_means(part, system) for part in panel.parts for system in panel.systems]
         if len(panel.parts) > 1:
@@ -29,13 +32,19 @@ class PlainScores(Result):
             caption = f"{caption} {'; '.join(panel.conditions)}.".strip()
         return Document(title="Scores", tables=[Table(header=header, rows=rows, caption=caption)])
 
+    def _means_by_collection(self, measure: Measure) -> Table:
+        panel, rows = self.panel, []
+        for system in panel.systems:
+            rows.append([system, *(score(_plain_mean(part, system, measure)) for part in panel.parts)])
+        header = ["system", *(part.name for part in panel.parts)]
+        return Table(title=f"Mean {measure.label}", header=header, rows=rows, essential=True)
+
     def _row_of_means(self, part: Part, system: str) -> list[Cell | str]:
         topics, means = 0, []
         for measure in self.panel.measures:
             columns = part.scores.get(measure.identity, {}).get(system, {}).values()
-            values = [value for column in columns for value in column.values()]
             topics = max(topics, len(set().union(*columns)))
-            means.append(score(mean(values) if values else None))
+            means.append(score(_plain_mean(part, system, measure)))
         row: list[Cell | str] = [system, count(topics), *means]
         return [part.name, *row] if len(self.panel.parts) > 1 else row
 
@@ -50,14 +59,17 @@ class PlainScores(Result):
                 of_column = _design_of_column(panel, design, part, seed)
                 for topic, value in column.items():
                     row = {"name": system, "qid": topic, "measure": measure.label, "value": value}
+                    if panel.of_means:
+                        del row["qid"]
                     rows.append({**row, **of_column, **_design_of_topic(part, topic)} if design else row)
         return rows
 
     def _method(self) -> str:
         panel = self.panel
         topics = sum(len(part.all_topics()) for part in panel.parts)
+        unit = "collection" if panel.of_means else "topic"
         measures = ", ".join(measure.label for measure in panel.measures)
-        scored = f"{len(panel.systems):,} systems were scored by {measures} on {counted(topics, 'topic')}"
+        scored = f"{len(panel.systems):,} systems were scored by {measures} on {counted(topics, unit)}"
         return "; ".join([scored, *panel.conditions])
 
     def _names(self) -> set[str]:
@@ -66,6 +78,12 @@ class PlainScores(Result):
 
     def _notes(self) -> Sequence[str]:
         return self.panel.notes
+
+
+def _plain_mean(part: Part, system: str, measure: Measure) -> float | None:
+    columns = part.scores.get(measure.identity, {}).get(system, {}).values()
+    values = [value for column in columns for value in column.values()]
+    return mean(values) if values else None
 
 
 def _beyond_columns(panel: Panel) -> str:

@@ -31,6 +31,7 @@ from .log import (
     is_known,
     score_name,
 )
+from .means import find_means
 from .series import first_stranger, group_rows, is_equal_for_all, split_by, system_parts
 
 _NUMBER_KINDS = ("number", "verdict")
@@ -56,7 +57,9 @@ def find_layout(logs: Sequence[Log], names: MeasureNames, options: ReadingOption
         used_roles |= _take_users_word(log, options)
         _find_measure_and_value(log, names)
         _find_design(log, names)
-    _find_topics(logs, names)
+        find_means(log, names)
+    _check_all_or_none_are_means(logs)
+    _find_topics([log for log in logs if not log.means], names)
     for log in logs:
         _find_system(log, names, options, is_lone)
         _check_seed(log)
@@ -66,10 +69,10 @@ def find_layout(logs: Sequence[Log], names: MeasureNames, options: ReadingOption
     if is_wide:
         _find_system_columns(logs[0], options)
     else:
-        _find_measures(logs, names)
+        _find_measures([log for log in logs if log.means != "columns"], names)
 
     notes = group_rows(logs, names, options, is_wide=is_wide)
-    if not is_wide and not names.asked:
+    if not is_wide and not names.asked and not any(log.means for log in logs):
         _drop_topic_descriptions(logs, names)
     respelled = {each.name: _LOG_LIKELIHOOD for log in logs for each in log.scored if _is_log_likelihood(log, each)}
     if respelled:
@@ -110,7 +113,7 @@ def _take_users_word(log: Log, options: ReadingOptions) -> set[str]:
         return set()
     used = set()
     log.described = [column for name in options.attributes if (column := column_named(log, name))]
-    log.selecting = [column for name in options.where if (column := column_named(log, str(name)))]
+    log.selecting += [column for name in options.where if (column := column_named(log, str(name)))]
     for entry, wanted in options.columns.items():
         role = "value" if entry == "score" else entry
         found = [column for name in wanted if (column := column_named(log, name))]
@@ -121,6 +124,9 @@ def _take_users_word(log: Log, options: ReadingOptions) -> set[str]:
             log.given.add(role)
         if found or (not wanted and any(is_known(column, KNOWN[role]) for column in log.sheet.columns)):
             used.add(entry)
+    for role, name in log.known_roles.items():
+        if _is_open(log, role):
+            log.roles[role] = [column for column in log.sheet.columns if column.name == name]
     return used
 
 
@@ -216,6 +222,12 @@ def _varies_within(log: Log, column: Column, roles: Sequence[str], *more: Column
     return any(map(ne, map(first.setdefault, log.keys(roles, *more), labels), labels))
 
 
+def _check_all_or_none_are_means(logs: Sequence[Log]) -> None:
+    means, others = [log for log in logs if log.means], [log for log in logs if not log.means]
+    if means and others:
+        raise others[0].error(f"{means[0].title} has one mean for each collection, and this does not")
+
+
 # The topic
 
 
@@ -298,6 +310,8 @@ def _find_system(log: Log, names: MeasureNames, options: ReadingOptions, is_lone
     proposed = [column for column in proposed if not names.is_asked(column.name)]
     if "topic" not in log.roles:
         found = [column for column in proposed if column.kind == "text" or _is_whole(column)]
+        if log.means and not found:  # Papers often leave the heading of the systems' column empty.
+            found = [column for column in log.sheet.columns[:1] if column.kind == "text"]
     elif log.is_our_own:
         found = proposed[:1]
     else:
@@ -338,7 +352,7 @@ def _borne_out_systems(log: Log, proposed: Sequence[Column], is_lone: bool) -> l
 
 def _columns_are_systems(log: Log, names: MeasureNames, options: ReadingOptions) -> bool:
     """Says whether a lone source is a wide table: it has no system column, and no mark of one system's log."""
-    if "system" in log.roles or "value" in log.roles or log.is_named:
+    if "system" in log.roles or "value" in log.roles or log.is_named or log.means == "columns":
         return False
     if options.systems and any(column_named(log, name) for name in options.systems):
         return True
@@ -372,6 +386,12 @@ def _find_system_columns(log: Log, options: ReadingOptions) -> None:
 def _check_pairing_by_position(log: Log, numbers: Sequence[Column]) -> None:
     """Without a topic column, a column of distinct whole numbers may be the ids, so ask."""
     topic = log.roles.get("topic")
+    counts = [column.name for column in numbers if log.means and _is_whole(column)]
+    if 0 < len(counts) < len(numbers):
+        raise log.error(
+            f"only {listed(counts)} has whole numbers, which may be sizes and not means; name the columns of scores "
+            "with systems= (--systems)"
+        )
     if topic and ("topic" in log.given or not _counts_rows(log, topic[0])):
         return
     # Rows that are objects may each be one system's {topic: value}, or one set of means.
@@ -394,7 +414,8 @@ def _counts_rows(log: Log, column: Column) -> bool:
 def _no_topic(log: Log) -> Exception:
     return log.error(
         f"no topic column, such as query_id, qid or id; name it with {option('topic')}. Means will not do: a test "
-        "needs per-topic scores"
+        "needs per-topic scores, or a mean for each of several collections. For those, name the column of collections, "
+        f"or all the columns that are collections, with {option('collection')}"
     )
 
 
@@ -504,7 +525,7 @@ def _set_scored(log: Log, scored: dict[Column, Series]) -> None:
 
 def _check_a_measure_is_shared(logs: Sequence[Log], names: MeasureNames) -> None:
     """Sources that each have one column of scores, under different names, do not say that they measure one thing."""
-    if names.asked or any(len(log.scored) > 1 or "value" in log.roles or "system" in log.roles for log in logs):
+    if names.asked or not logs or any(len(log.scored) > 1 or "value" in log.roles or "system" in log.roles for log in logs):
         return
     found = {names.key(series.measure): column.name for log in logs for column, series in log.scored.items()}
     if len(found) > 1 and not any(map(names.in_catalog, found.values())):

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 NAMING = ("system", "measure", "collection", "seed", "assessor")
 DESCRIBING = ("cluster", "weight", "slice")
 JOINER = "/"  # Between the cells of several columns that have one role.
+MEAN = "mean"  # The only topic of a collection that has one mean.
 _SAMPLE_LENGTH = 24
 _ROWS_TO_SEE = 10_000
 # These are in the form that `plain` gives.
@@ -78,7 +79,9 @@ class Log:
         self.title = title  # What notes call it, without a path.
         self.is_named = False  # The user gave the name of its system.
         self.paths: frozenset[str] = frozenset()  # The places in its document that could have held the rows.
+        self.means = ""  # "rows" or "columns" if those are collections, each with one mean.
         self.roles: dict[str, list[Column]] = {}
+        self.known_roles: Mapping[str, str] = {}  # The columns that its format gives a role, unless the user does.
         self.given: set[str] = set()  # The roles that the user's word settled.
         self.described: list[Column] = []  # The user says that these describe the topics.
         self.selecting: list[Column] = []  # The user chose the rows by these.
@@ -138,10 +141,16 @@ class Log:
     def names_of(self, role: str) -> list[str]:
         return [column.name for column in self.roles.get(role, ())]
 
+    def shown_roles(self) -> dict[str, list[Column]]:
+        """Gives the roles as the user knows them. Among means, what stands in for the topic is the collection."""
+        if self.means == "columns":
+            return {**self.roles, "collection": list(self.scored)}
+        return {"collection" if self.means and role == "topic" else role: each for role, each in self.roles.items()}
+
     def shown(self) -> SourceReading:
         """Gives each column with its kind, its role and a sample value."""
         roles = {column: "system" if series.system else "measure" for column, series in self.scored.items()}
-        roles.update((column, role) for role, columns in self.roles.items() for column in columns)
+        roles.update((column, role) for role, columns in self.shown_roles().items() for column in columns)
         columns = [_shown(column, roles.get(column, ""), column in self.scored) for column in self.sheet.columns]
         return SourceReading(name=self.sheet.name, rows=self.sheet.rows, columns=columns)
 

@@ -21,12 +21,13 @@ from ..tables.column import Column, check_marks
 from ..tables.sheet import Sheet
 from ..tables.source import Source, is_file, short_name
 from ..tables.values import are_modest
-from . import saved, unheaded
+from . import saved, task_results, unheaded
 from .layout import Layout, measure_name
-from .log import DESCRIBING, NOT_SCORES, Group, Log, MeasureNames, Series, is_index, picked, rows_by_key
+from .log import DESCRIBING, MEAN, NOT_SCORES, Group, Log, MeasureNames, Series, is_index, picked, rows_by_key
 from .reading import Reading
-from .score_column import MAX_SCORE, ScoreColumn
+from .score_column import MAX_SCORE, ScoreColumn, Topics
 from .series import NO_SCORES
+from .task_results import TaskResults
 
 _DESIGN = ("collection", "seed", "assessor", *DESCRIBING)
 
@@ -38,8 +39,10 @@ class SavedResult(Record):
     name: str
 
 
-def open_source(source: Any, system: str, names: MeasureNames, options: ReadingOptions) -> Log | SavedResult:
+def open_source(source: Any, system: str, names: MeasureNames, options: ReadingOptions) -> Log | SavedResult | TaskResults:
     """Reads the rows and columns of a source, whose system is called `system` unless it names its own."""
+    if in_folder := task_results.of_path(source, names, options.encoding):
+        return in_folder
     if hasattr(source, "to_frame") and hasattr(source, "iloc") and isinstance(getattr(source, "name", None), str):
         source = source.to_frame()
     with Source(source, options.encoding, is_log=True) if is_file(source) else nullcontext(source) as data:
@@ -47,6 +50,8 @@ def open_source(source: Any, system: str, names: MeasureNames, options: ReadingO
         found = _table_or_mapping(data, name, names, options)
         if isinstance(found, Mapping) and saved.is_saved(found):
             return SavedResult(content=dict(found), name=name)
+        if isinstance(found, Mapping) and is_file(source) and task_results.is_task_result(found):
+            return task_results.of_document(found, name, names)
         if isinstance(found, Mapping) and options.rows is None:
             found = unheaded.of_mapping(found, name, names)
         if not isinstance(found, Mapping):
@@ -65,6 +70,17 @@ def open_source(source: Any, system: str, names: MeasureNames, options: ReadingO
         raise sheet.error(NO_SCORES)
     log = Log(sheet, short_name(name) if is_file(source) else "Scores", system)
     log.paths = frozenset(places)
+    return log
+
+
+def open_task_results(results: Sequence[TaskResults], system: str, names: MeasureNames, options: ReadingOptions) -> Log:
+    """Makes one source of MTEB's results, so that their splits and revisions are checked against each other."""
+    sheet = Sheet(task_results.as_table(results, names), options.where)
+    if not sheet.rows:
+        raise sheet.error(NO_SCORES)
+    log = Log(sheet, "MTEB's results", system)
+    log.known_roles = {"collection": "task", "system": "model"}
+    log.selecting = [column for column in sheet.columns if column.name in task_results.HEADER]
     return log
 
 
@@ -115,12 +131,26 @@ def cut_scores(layout: Layout, names: MeasureNames, average_repeats: bool) -> di
                 series = series.replace(measure=respelled.get(series.measure, series.measure))
                 cells = ScoreColumn(group.topics, picked(column.numbers(), group.rows))
                 scores[log][series] = _averaged(cells) if average_repeats else cells
+        if log.means == "rows":
+            scores[log] = _by_collection(scores[log])
     return scores
+
+
+def _by_collection(scores: Mapping[Series, ScoreColumn]) -> dict[Series, ScoreColumn]:
+    """Gives each mean a column of its own, in the collection that stood in for its topic."""
+    only_topic = Topics([MEAN])
+    return {
+        series.replace(collection=collection): ScoreColumn(only_topic, array("d", [mean]))
+        for series, column in scores.items()
+        for collection, mean in zip(column.topics, column.cells)
+    }
 
 
 def _series_of(group: Group, named: Series) -> Series:
     return group.series.replace(
-        system=named.system or group.series.system, measure=named.measure or group.series.measure
+        system=named.system or group.series.system,
+        measure=named.measure or group.series.measure,
+        collection=named.collection or group.series.collection,
     )
 
 
@@ -153,6 +183,8 @@ def _check_cells(log: Log, column: Column) -> None:
             if row in faults:
                 series = _series_of(group, log.scored[column])
                 parts = {"system": series.system, "topic": topic, **series.as_dict()}
+                if log.means:
+                    parts.update(topic="", collection=series.collection or topic)
                 subject = ", ".join(f"{role} {quoted(name)}" for role, name in parts.items() if name)
                 raise log.sheet.error(f"{subject}: {faults[row]}", row)
 
@@ -183,6 +215,7 @@ def describe(layout: Layout, systems: Sequence[str], measures: Sequence[str], op
         sources=[log.shown() for log in layout.logs],
         arguments=list(_arguments(layout, systems, measures, options)),
         used_roles=layout.used_roles,
+        of_means=any(log.means for log in layout.logs),
         shared_source=layout.is_wide or any(len(each) > 1 for each in held),
         system_parts=layout.system_parts,
     )
@@ -221,10 +254,16 @@ def _selection(logs: Sequence[Log], options: ReadingOptions) -> str:
 
 def _columns_by_role(layout: Layout) -> dict[str, list[str]]:
     found = {
-        role: _distinct(" and ".join(name or "the index" for name in log.names_of(role)) for log in layout.logs)
+        role: _distinct(_words_for(log, role) for log in layout.logs)
         for role in ("topic", "system", *_DESIGN)
     }
     return {**found, "system": ["columns"]} if layout.is_wide else found
+
+
+def _words_for(log: Log, role: str) -> str:
+    if role == "collection" and log.means == "columns":
+        return "columns"
+    return " and ".join(column.name or "the index" for column in log.shown_roles().get(role, ()))
 
 
 def _arguments(
@@ -241,7 +280,8 @@ def _arguments(
     if options.average_repeats:
         yield ("--average-repeats",)
     for role in ("topic", "system", "measure", "value", *_DESIGN):
-        found = {tuple(log.names_of(role)) for log in layout.logs if role in log.roles and log.sheet.table.named}
+        held = (log.shown_roles().get(role) for log in layout.logs if log.sheet.table.named)
+        found = {tuple(column.name for column in columns) for columns in held if columns}
         if role in options.columns and role in layout.used_roles:
             yield "--column", f"{role}={as_record(options.columns[role])}"
         elif len(found) == 1 and all(columns := found.pop()):

@@ -53,6 +53,7 @@ class Reading(Record):
     arguments: Sequence[Sequence[str]] = ()  # Options that say the same outright, such as ("--column", "topic=id").
     used_roles: frozenset[str] = frozenset()  # The user's column roles that had an effect.
     unread_columns: Sequence[str] = ()  # Those that have no role and gave no scores.
+    of_means: bool = False  # Each score is the mean of a whole collection.
     shared_source: bool = False  # Some source holds several systems, so their order says nothing.
     system_parts: Mapping[str, Mapping[str, str]] = {}  # By system: its cell in each of the columns that name it.
 
@@ -63,8 +64,9 @@ class Reading(Record):
             return ""
         by = {role: " or ".join(columns) for role, columns in self.roles.items() if columns}
         origin = f" (by {by.pop('system')})" if "system" in by else ""
+        unit = f"topics by {by.pop('topic', 'position')}"
         parts = [
-            f"topics by {by.pop('topic', 'position')}",
+            f"one mean for each collection (by {by.pop('collection')})" if self.of_means else unit,
             f"{'system' if len(self.systems) == 1 else 'systems'} {listed(self.systems, 4, str)}{origin}",
             f"{'measure' if len(self.measures) == 1 else 'measures'} {listed(self.measures, 6, str)}",
             *(f"{role}s by {columns}" for role, columns in by.items()),
@@ -93,6 +95,7 @@ class Reading(Record):
             arguments=list(dict.fromkeys(map(tuple, [*self.arguments, *other.arguments]))),
             used_roles=self.used_roles | other.used_roles,
             unread_columns=_union(self.unread_columns, other.unread_columns),
+            of_means=self.of_means and other.of_means,
             shared_source=self.shared_source or other.shared_source,
             system_parts={**self.system_parts, **other.system_parts},
         )

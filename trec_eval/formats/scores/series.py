@@ -15,11 +15,12 @@ from ...errors import listed, quoted
 from ..options import ReadingOptions
 from ..roles import is_id, option, plain
 from ..tables.column import Column
-from . import summaries
+from . import means, summaries
 from .log import (
     COLLECTIONS,
     JOINER,
     KNOWN,
+    MEAN,
     NAMING,
     REPEATS,
     SURE_TOPICS,
@@ -45,7 +46,7 @@ def group_rows(logs: Sequence[Log], names: MeasureNames, options: ReadingOptions
     for log in logs:
         notes += _sort_rows(log, names, last_topics)
         last_topics = log.groups[-1].topics if log.groups else last_topics
-    notes += summaries.leave_out(logs)
+    notes += summaries.leave_out([log for log in logs if log.means != "columns"])
     for log in logs:
         _refuse_means(log, names)
     notes += _name_systems(logs)
@@ -53,9 +54,12 @@ def group_rows(logs: Sequence[Log], names: MeasureNames, options: ReadingOptions
         if options.systems and not is_wide:
             log.unchosen = [group.series.system for group in log.groups if group.series.system not in options.systems]
             log.groups = [group for group in log.groups if group.series.system in options.systems]
+        if log.means:
+            notes += means.check_parts(log, options.average_repeats)
         _check_repeats(log, names, options.average_repeats)
-    _check_questions(logs)
-    _check_sharing(logs)
+    if not any(log.means for log in logs):
+        _check_questions(logs)
+        _check_sharing(logs)
     return notes
 
 
@@ -65,6 +69,8 @@ def _sort_rows(log: Log, names: MeasureNames, last_topics: list[str]) -> list[st
     for column in () if log.sheet.table.delimiter else log.roles.get("topic", ()):
         column.ids()  # Refuses floats.
     topics = log.labels_of("topic") if "topic" in log.roles else list(map(str, range(1, size + 1)))
+    if log.means == "columns":
+        topics = [MEAN] * size
     naming = {role: log.labels_of(role) for role in NAMING if role in log.roles}
     if "" in naming.get("seed", ()):
         naming["seed"] = _with_first_seed(naming["seed"], naming.get("system", [log.system] * size))
@@ -107,7 +113,9 @@ def _of_wanted_measures(
 
 def _summary_label(log: Log, row: int, topics: Sequence[str], naming: dict[str, list[str]]) -> str:
     """A row that lacks a name can be no topic's. It is an error, unless one of its other names is like `Total`."""
-    cells = {"topic id": topics[row], **{role: labels[row] for role, labels in naming.items()}}
+    if log.means == "columns":
+        raise log.error(f"the {next(role for role in naming if not naming[role][row])} is empty", row)
+    cells = {"collection" if log.means else "topic id": topics[row], **{role: labels[row] for role, labels in naming.items()}}
     label = next(filter(summaries.is_label, cells.values()), None)
     if label is None:
         raise log.error(f"the {next(role for role in cells if not cells[role])} is empty", row)
@@ -187,8 +195,19 @@ def _check_repeats(log: Log, names: MeasureNames, average_repeats: bool) -> None
             row, topic = next(
                 (row, each) for row, each in zip(group.rows, group.topics) if first.setdefault(each, row) != row
             )
+            if log.means:
+                raise log.error(_second_mean(log, group, topic, names), row)
             subject = f"system {quoted(group.series.system)} has a second score for topic {quoted(topic)}"
             raise log.error(f"{subject}. {_advice_on_repeats(log, group, names)}", row)
+
+
+def _second_mean(log: Log, group: Group, collection: str, names: MeasureNames) -> str:
+    """Words the error for a system that has two rows for one collection."""
+    place = f"mean for {quoted(collection)}" if log.means == "rows" else "row"
+    problem = f"system {quoted(group.series.system)} has a second {place}"
+    if telling := [column.name for column in _telling_apart(log, group, names)]:
+        return f"{problem}. The rows differ in {listed(telling)}; keep one kind with where= (--where COLUMN=VALUE)"
+    return f"{problem}. Keep one; or if the rows are topics, name their column with {option('topic')}"
 
 
 def _advice_on_repeats(log: Log, group: Group, names: MeasureNames) -> str:

@@ -60,6 +60,10 @@ def leave_out(logs: Sequence[Log]) -> list[str]:
             _refuse_false_mean(log, labels, left_out)
         if left_out:
             log.groups = [kept for group in log.groups if (kept := _without(group, left_out)).rows]
+        if log.means and (others := sorted(labels - left_out)):
+            raise log.sheet.error(
+                f"{listed(others)} is named like a summary, but does not sum up all the collections; delete it"
+            )
         if topics := sorted(labels - left_out):
             notes.append(f"{log.title}: kept as topics, though named like summaries: {listed(topics)}.")
         if left_out - ({"all", "amean"} if "measure" in log.roles else {"amean"}):
@@ -68,7 +72,7 @@ def leave_out(logs: Sequence[Log]) -> list[str]:
 
 
 def left_out_note(log: Log, labels: Collection[str]) -> str:
-    return f"{log.title}: left out as summaries, not topics: {listed(sorted(labels))}."
+    return f"{log.title}: left out as summaries, not {'collections' if log.means else 'topics'}: {listed(sorted(labels))}."
 
 
 def _labels_in(log: Log) -> set[str]:

@@ -13,6 +13,7 @@ from ...engine.family import Hypotheses, check_size, decide
 from ...engine.pairing import groups_of, line_up
 from ...errors import InputError, listed, quoted
 from ...numerics.differences import RELATIVE_TOLERANCE
+from ...numerics.one_mean import FEWEST_COLLECTIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -107,6 +108,11 @@ class Comparisons(Record):
         return self.baselines is None
 
     @property
+    def of_means(self) -> bool:
+        """Whether the scores have one mean a collection, so that the overall tests are those for new collections."""
+        return self.findings[0].overall.sample.of_collections
+
+    @property
     def level(self) -> float:
         """The confidence level of every interval that is shown."""
         return 1 - self.procedure.alpha
@@ -181,6 +187,8 @@ class Comparisons(Record):
 
     def doubts(self, findings: Sequence[Findings]) -> Doubts:
         """Examines the significant comparisons, overall and in groups. Of very many, the weakest stand for all."""
+        if self.of_means:  # The doubts are about topics.
+            return examine([])
         affordable = _DIFFERENCES_EXAMINED // max(each.overall.sample.size for each in findings)
         most = min(max(affordable, _FEWEST_EXAMINED), _MOST_EXAMINED)
         significant = (
@@ -197,6 +205,8 @@ class Comparisons(Record):
     def require_ranks(self) -> None:
         if not self.all_pairs:
             raise InputError("ranks need all pairs; compare without a baseline")
+        if not self.findings[0].overall.sample.backs_claims:
+            raise InputError(f"ranks from one mean a collection need {FEWEST_COLLECTIONS} or more collections")
         if not self.procedure.correction.familywise:
             raise InputError(
                 f"ranks need a correction that controls the chance of any false finding, such as holm; "
@@ -274,10 +284,10 @@ def compare(
         count = None
     else:
         panel, count = _with_baselines_first(panel, baselines)
-    samples = [line_up(panel, measure, missing) for measure in panel.measures]
+    samples = [line_up(panel, measure, missing, takes_means=True) for measure in panel.measures]
     procedure.require_valid_for(panel.comparable_design)
     grouped = [groups_of(panel, sample) for sample in samples]
-    several = len(panel.parts) > 1
+    several = len(panel.parts) > 1 and not panel.of_means
 
     families = (
         samples,
