@@ -94,7 +94,8 @@ class Scores(PlainScores):
         attributes: columns that describe the topics, for `with_topics`. They are never read as systems or measures.
         shared_roles: roles in `columns` that may be meant for other files, so that these sources may lack them.
 
-        Raises `InputError`, with the file and line, for anything that cannot be read without a guess.
+        A table with a column of collections and none of topics, or a folder of MTEB's results, gives one mean a
+        collection. Raises `InputError`, with the file and line, for anything that cannot be read without a guess.
 
         >>> rows = [{"system": s, "qid": q, "map": v} for s, q, v in [("a", 1, 0.2), ("a", 2, 0.4), ("b", 1, 0.3)]]
         >>> scores = Scores.read(rows)
@@ -306,7 +307,7 @@ class Scores(PlainScores):
         from .engine.pairing import line_up
 
         panel = on_one_measure(self.panel, measure).narrowed([self.panel.system(system)])
-        sample = line_up(panel, panel.measures[0], missing)
+        sample = line_up(panel, panel.measures[0], missing, takes_means=True)
         if not sample.present:
             raise InputError(f"{quoted(system)} lacks a collection, so it has no average")
         estimate = sample.estimate(0)

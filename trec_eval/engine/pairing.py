@@ -12,7 +12,7 @@ from ..errors import InputError, listed, quoted
 from ..formats.scores.score_column import ScoreColumn
 from ..measures.binary import floored_log
 from ..numerics.differences import mean
-from .panel import PER_TOPIC
+from .panel import MEANS, PER_TOPIC
 from .sample import Sample, Stratum
 
 TYPE_CHECKING = False
@@ -27,8 +27,13 @@ MAX_FILLED_CELLS = 50_000_000
 _FEW = 10  # Topics in a slice, or human-judged ones.
 
 
-def line_up(panel: Panel, measure: Measure, missing: str) -> Sample:
-    """Lines up all the panel's systems on one measure. `missing` says what becomes of empty cells."""
+def line_up(panel: Panel, measure: Measure, missing: str, *, takes_means: bool = False) -> Sample:
+    """Lines up all the panel's systems on one measure. `missing` says what becomes of empty cells.
+
+    One mean a collection gives a sample of collections, and only to a caller that `takes_means`.
+    """
+    if panel.of_means and not takes_means:
+        raise InputError(f"this needs per-topic scores, and does not handle scores with {MEANS}; compare and pairs do")
     return _Pairing(panel, measure, one_of("missing", missing, ("error", "zero", "skip"))).sample()
 
 
@@ -39,6 +44,7 @@ class _Pairing:
         self._panel, self._measure, self._missing = panel, measure, missing
         self._is_geometric = measure.definition.summary == "geometric"
         self._notes: list[str] = []
+        self._lacking: dict[str, list[str]] = {}  # The collections that each system lacks.
 
     def sample(self) -> Sample:
         panel, measure = self._panel, self._measure
@@ -48,12 +54,15 @@ class _Pairing:
         total = fsum(part.weight for part in panel.parts)
         strata = [self._stratum(part).replace(weight=part.weight / total) for part in panel.parts]
         self._check_seeds(strata)
+        if self._lacking:
+            self._notes.insert(0, note("lacks_collections", lacking=self._lacking))
         return Sample(
             measure=measure.label,
             sign=panel.direction(measure) or 1,
             systems=panel.systems,
             bounds=measure.bounds,
-            strata=strata,
+            strata=[_of_collections(strata)] if panel.of_means else strata,
+            of_collections=panel.of_means,
             conditions=conditions,
             notes=self._notes,
         )
@@ -61,6 +70,8 @@ class _Pairing:
     def _stratum(self, part: Part) -> Stratum:
         """Lines up a collection with its human sample, and refuses one that is too small to test."""
         stratum, where = self._lined_up(part, is_human=False), self._panel.where(part)
+        if self._panel.of_means:
+            return stratum
         if len(stratum.topics) < 2:
             raise InputError(f"at least two topics are needed; the comparison{where} has {len(stratum.topics)}")
         if stratum.units < 2:
@@ -97,7 +108,7 @@ class _Pairing:
             if system in found and (not several or any(found[system].values())):
                 tables[position] = _one_assessor(found[system]) if self._panel.assessed else found[system]
             elif may_be_skipped and self._missing == "skip":
-                self._notes.append(note("lacks_collection", system=system, collection=part.name))
+                self._lacking.setdefault(system, []).append(part.name)
             else:
                 advice = 'outside a gate, missing="skip" (--missing skip) leaves it out there'
                 raise InputError(
@@ -201,6 +212,21 @@ class _Pairing:
                     f"{quoted(parts[0].name)} and {listed(seeds)} on {quoted(part.name)}"
                 )
         return len(first)
+
+
+def _of_collections(strata: Sequence[Stratum]) -> Stratum:
+    """Makes the collections the topics, for the systems that have a mean on each."""
+    if len(strata) < 2:
+        raise InputError("one mean alone cannot be tested; that needs per-topic scores, or means on more collections")
+    if len({stratum.weight for stratum in strata}) > 1:
+        raise InputError(f"scores with {MEANS} take no weights: each collection is one observation")
+    complete = [at for at in strata[0].columns if all(at in stratum.columns for stratum in strata)]
+    repeated = [at for at in complete if at in strata[0].seeds]
+    return Stratum(
+        topics=[stratum.name for stratum in strata],
+        columns={at: [stratum.columns[at][0] for stratum in strata] for at in complete},
+        seeds={at: list(zip(*(chain.from_iterable(each.seeds[at]) for each in strata))) for at in repeated},
+    )
 
 
 def _one_assessor(repeated: Repeated) -> Repeated:
