@@ -14,6 +14,7 @@ from trec_eval import InputError, Scores, ScoreTable, stats
 from .populations import beir, matrices, mean, rows
 
 _ALPHA = 0.05
+_WORST_EFFECT = "One effect, uncorrected: the worst of six"
 
 
 @functools.cache
@@ -141,6 +142,51 @@ def assessors(random, systems, count):
     return {"The systems differ": stats.generalizability(long).f_test.pvalue <= _ALPHA}
 
 
+_FACTORS = ("lexical", "k", "mix")
+
+
+@functools.cache
+def _grid():
+    """scores[collection][setting][topic]: a real sweep of 2 × 3 × 6 settings on five collections."""
+    scores = {}
+    for row in rows("grid.csv.gz"):
+        setting = tuple(row[factor] for factor in _FACTORS)
+        scores.setdefault(row["collection"], {}).setdefault(setting, {})[row["topic"]] = float(row["ndcg@10"])
+    return [
+        {setting: [column[topic] for topic in sorted(column)] for setting, column in sorted(table.items())}
+        for table in scores.values()
+    ]
+
+
+def _factor_errors(random, populations, counts):
+    """Shifts each setting to the same average over the collections. Within one collection, the effects stay."""
+    settings = list(populations[0])
+    centres = {setting: mean([mean(each[setting]) for each in populations]) for setting in settings}
+    tables = {}
+    for at, (population, count) in enumerate(zip(populations, counts)):
+        drawn = _resampled(random, [population[setting] for setting in settings], count)
+        shifted = [[score - centres[setting] for score in scores] for setting, scores in zip(settings, drawn)]
+        tables[str(at)] = ScoreTable({str(name): dict(enumerate(scores)) for name, scores in enumerate(shifted)})
+    levels = {str(name): dict(zip(_FACTORS, setting)) for name, setting in enumerate(settings)}
+    effects = stats.anova(Scores.join(tables).with_factors(levels))
+    # An effect's test does not depend on the other effects. If they are all large, Holm's method tests it at alpha.
+    return {
+        "Some effect matters": any(effect.significant for effect in effects.values()),
+        **{(_WORST_EFFECT, name): effect.pvalue <= _ALPHA for name, effect in effects.items()},
+    }
+
+
+def factors(random, *counts):
+    """Draws a collection of the sweep for each count of topics."""
+    return _factor_errors(random, random.sample(_grid(), len(counts)), counts)
+
+
+def factors_of_unlike_runs(random, topics):
+    """Lays 12 TREC runs out as a grid of 2 × 2 × 3, so that the settings are far less alike than in a sweep."""
+    runs = random.sample(random.choice(matrices()), 12)
+    return _factor_errors(random, [dict(zip(itertools.product("ab", "ab", "abc"), runs))], [topics])
+
+
 SETTINGS = {
     "ANOVA, 3 systems × 25 topics": (anova, 3, 25),
     "ANOVA, 20 × 50": (anova, 20, 50),
@@ -156,6 +202,11 @@ SETTINGS = {
     "Generalizability, 10 systems × 10 collections": (reliability_over_collections, 10, 10),
     "2 systems × 25 topics × 5 assessors": (assessors, 2, 5),
     "8 systems × 25 topics × 5 assessors": (assessors, 8, 5),
+    "Factors, 36 settings × 25 topics": (factors, 25),
+    "Factors, 36 settings × 50 topics": (factors, 50),
+    "Factors, 36 settings × 5 collections of 50 topics": (factors, 50, 50, 50, 50, 50),
+    "Factors, 36 settings × 2 collections of 25 and 100 topics": (factors, 25, 100),
+    "Factors, 12 TREC runs × 50 topics": (factors_of_unlike_runs, 50),
 }
 
 
@@ -166,7 +217,11 @@ def _rates(setting, trials):
         for verdict, wrong in trial(random, *arguments).items():
             if wrong is not None:
                 errors.setdefault(verdict, []).append(wrong)
-    return {verdict: mean(outcomes) for verdict, outcomes in errors.items()}
+    rates = {}
+    for key, outcomes in errors.items():
+        verdict = key if isinstance(key, str) else key[0]  # A verdict that has several cases gets the worst rate.
+        rates[verdict] = max(rates.get(verdict, 0), mean(outcomes))
+    return rates
 
 
 def error_rates(pool, scale):

@@ -29,7 +29,7 @@ def test_negative_components_are_reported_then_truncated():
     study = stats.generalizability(table_of({"a": [1, 0], "b": [0, 1]}))
     assert (study.raw_variance["system"], study.variance["system"]) == (-0.5, 0)
     assert (study.reliability().relative, study.topics_needed().relative) == (0, None)
-    assert "unreachable" in str(study)
+    assert "unreachable" in study.to_text(full=True)
 
 
 def facet_rows(rng, assessors):
@@ -179,8 +179,8 @@ def test_two_systems_over_collections_allow_for_skew():
 @pytest.mark.parametrize("count", [9, 10])
 def test_a_claim_about_new_collections_takes_ten(count):
     study = stats.generalizability(Scores.join(collections(random.Random(3), [3] * count, effect=5)))
-    text = " ".join(str(study).split())
-    claims = ["The systems differ over collections", "Topics needed", "has reliability", "95% CI"]
+    text = " ".join(study.to_text(full=True).split())
+    claims = ["The systems differ over collections", "Topics needed", "the order reliability", "95% CI"]
     assert [claim in text for claim in claims] == [count == 10] * 4
     assert ("that takes at least 10 collections" in text) == (count == 9)
     assert (study.reliability().relative_interval is None) == (count == 9)

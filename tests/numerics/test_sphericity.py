@@ -38,7 +38,8 @@ def test_one_erratic_system_leaves_one_degree_of_freedom(only):
     # With nine copies of one system, F is the square of the paired t: 0.8 ** 2 * 7 = 4.48, and p = 0.072.
     columns = {f"s{at}": OTHER_SWING for at in range(9)}
     report = stats.models(table_of({**columns, "odd": [x + y + 0.8 for x, y in zip(SWING, OTHER_SWING)]}), only=only)
-    assert "The systems are not shown to differ: F(1, 7) = 4.48, p = 0.072" in " ".join(str(report).split())
+    assert str(report).startswith("The systems are not shown to differ")
+    assert "F(1, 7) = 4.48, p = 0.072" in " ".join(str(report).split())
     assert f_tail(4.48, 9, 63) < 0.001
 
 

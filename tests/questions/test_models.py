@@ -119,7 +119,7 @@ def test_the_report_holds_each_model_that_the_design_allows():
 
 
 def test_beyond_its_limit_the_mixed_model_is_refused_or_left_out(monkeypatch):
-    for module in ("numerics.models.reml", "questions.models.rule", "questions.models.words"):
+    for module in ("numerics.models.reml", "questions.models.result", "questions.models.words"):
         monkeypatch.setattr(f"trec_eval.{module}.MAX_SMALLER_SIDE", 2)
     with pytest.raises(InputError, match="the limit of mixed_model"):
         stats.mixed_model(TABLE)
@@ -129,8 +129,23 @@ def test_beyond_its_limit_the_mixed_model_is_refused_or_left_out(monkeypatch):
 @pytest.mark.parametrize("only", [None, "anova", "mixed", "generalizability"])
 def test_the_systems_differ_when_p_reaches_alpha(only):
     # By hand, p = 1 - 3 / sqrt(11) = 0.09547.
-    assert "The systems differ: F(1, 2) = 9.00" in words(stats.models(SMALL, only=only, alpha=0.0955))
-    assert "The systems are not shown to differ" in words(stats.models(SMALL, only=only, alpha=0.0954))
+    differ, alike = (words(stats.models(SMALL, only=only, alpha=alpha)) for alpha in (0.0955, 0.0954))
+    assert differ.startswith("The systems differ: mean score runs from 2.0000 (a) to 5.0000 (b).")
+    assert "F(1, 2) = 9.00" in differ
+    assert alike.startswith("The systems are not shown to differ")
+    assert ["That does not make them equal" in text for text in (differ, alike)] == [False, True]
+
+
+def test_the_means_of_the_answer_count_each_collection_once():
+    sizes = {"small": (2, 1.0), "large": (6, 0.0)}
+    rows = [
+        {"system": system, "collection": f"{name}{copy}", "topic": topic, "score": factor * score + topic % 2}
+        for system, factor in (("a", 1), ("b", 3))
+        for name, (size, score) in sizes.items()
+        for copy in range(5)
+        for topic in range(size)
+    ]
+    assert "from 1.0000 (a) to 2.0000 (b)" in words(stats.models(rows))
 
 
 def test_a_p_value_equal_to_alpha_is_significant():
@@ -139,7 +154,7 @@ def test_a_p_value_equal_to_alpha_is_significant():
 
 def test_alpha_sets_every_interval():
     report = stats.models(TABLE, alpha=0.01)
-    assert "95%" not in str(report) + report.methods()
+    assert "95%" not in report.to_text(full=True) + report.methods()
     assert tuple(report.mixed.to_dict()[0][end] for end in ("ci_low", "ci_high")) == near(
         report.mixed.mean_interval("s0", 0.99)
     )
@@ -155,10 +170,11 @@ def test_alpha_sets_every_interval():
 @pytest.mark.parametrize(
     ("gap", "answer"),
     [
-        (0.5, "no number of topics would order these systems with reliability 0.95: they are too alike."),
-        (4.4, "probably too few topics to order these systems with reliability 0.95: that would take about 4."),
+        (0.5, "no number of topics would give the order reliability 0.95: the systems are too alike."),
+        (4.4, "There are probably too few topics"),
+        (4.4, "these 3 give the order reliability 0.9483, and 0.95 would take about 4."),
         (4.5, "There may be enough topics"),
-        (100, "There may be enough topics to order these systems with reliability 0.95, but the estimate has no"),
+        (100, "reliability 0.9999, where the aim is 0.95, but the estimate has no interval"),
     ],
 )
 def test_whether_there_are_enough_topics(gap, answer):
@@ -175,7 +191,7 @@ def test_topics_are_enough_only_if_the_whole_interval_says_so(alpha, answer):
 @pytest.mark.parametrize(("better", "order"), [("higher", ["b", "a"]), ("lower", ["a", "b"])])
 def test_the_best_system_comes_first(better, order):
     lines = str(stats.mixed_model(ScoreTable(SMALL, "latency", better=better))).splitlines()
-    assert [line[0] for line in lines[3:5]] == order
+    assert [line[0] for line in lines if line[:2] in ("a ", "b ")] == order
 
 
 @pytest.mark.filterwarnings("ignore::trec_eval.TrecEvalWarning")

@@ -22,3 +22,17 @@ def test_the_usual_differences_follow_the_alternative():
 def test_a_bad_plan_is_refused_at_once(options, message):
     with pytest.raises(InputError, match=message):
         stats.power_plan(0.1, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "opening"),
+    [
+        # By the noncentral t distribution, an sd of 0.15 needs 73 topics for 0.05, and 20 for 0.1.
+        ({"deltas": [0.1, 0.05]}, "a true difference of 0.05 needs 73 topics, and one of 0.1 needs 20."),
+        ({"deltas": 0.05}, "a true difference of 0.05 needs 73 topics. Plan for that many"),
+        ({"topics": 72}, "To find a difference of 0.05 as often, add 1 topic, for 73 in all."),
+        ({"deltas": [0.05, 0.1], "topics": 73}, "You need no more topics to find a difference of 0.05."),
+    ],
+)
+def test_the_plan_opens_with_what_follows(options, opening):
+    assert opening in " ".join(str(stats.power_plan(0.15, **options)).split("\n\n")[0].split())

@@ -20,7 +20,7 @@ from ..numerics.simulation.nulls import Empirical
 from ..numerics.simulation.trials import SIMULATED_TESTS, Scenario, rejection_rates
 from ..render.document import Cell, Document, Style, Table, difference, number, pvalue, sentences
 from .power import pilot_sample
-from .simulate import Simulation
+from .simulate import Simulation, error_clauses
 from .wording import Subject, sentence
 
 # Budgets, in differences, that keep an audit to seconds.
@@ -123,7 +123,7 @@ class Audit(Simulation):
         }
 
     def _verdict(self) -> list[str]:
-        first, *others = self._findings(["paired_t", "wilcoxon"])
+        first, *others = error_clauses(self.rates, ["paired_t", "wilcoxon"], self.alpha)
         return [
             f"On data shaped like yours, {first}.",
             *map(sentence, others),

@@ -68,11 +68,11 @@ class PowerPlan(Result):
         smallest_first = sorted(needed, key=abs)
         if self.topics is None or self.minimum_detectable_difference is None:
             smallest, largest = smallest_first[0], smallest_first[-1]
-            answer = f"It takes {needed[smallest]:,} topics to find a true difference of {smallest:g} {often}"
+            answer = f"To be found {often}, a true difference of {smallest:g} needs {needed[smallest]:,} topics"
             if largest == smallest:
                 return [f"{answer}.", "Plan for that many: with fewer, a result that is not significant says little."]
             return [
-                f"{answer}, and {needed[largest]:,} for one of {largest:g}.",
+                f"{answer}, and one of {largest:g} needs {needed[largest]:,}.",
                 "Choose the smallest difference that would matter to you, and plan for the topics that it needs.",
             ]
         reach = self.minimum_detectable_difference

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from .._checks import draws, one_of, probability, seed_or_draw, several, whole
 from .._lazy import Any, Executor
@@ -43,35 +43,9 @@ class Simulation(Result):
         )
 
     def _verdict(self) -> list[str]:
-        findings = self._findings(dict.fromkeys(each.test for each in self.rates))
+        findings = error_clauses(self.rates, dict.fromkeys(each.test for each in self.rates), self.alpha)
         advice = "Use the paired t-test to compare means. To see these rates on your own scores, use audit."
         return [*map(sentence, findings), advice]
-
-    def _findings(self, tests: Iterable[str]) -> list[str]:
-        """Words a clause for each test that errs too often, the worst first, and one for all the others."""
-        by_test = {test: [each for each in self.rates if each.test == test] for test in tests}
-        excessive = {
-            test: too_high
-            for test, rates in by_test.items()
-            if (too_high := [each for each in rates if each.interval[0] > _TOLERATED * self.alpha])
-        }
-        worst = {test: max(rates, key=lambda each: each.rate) for test, rates in excessive.items()}
-        promise = f", where {percent(self.alpha)} is promised"
-        clauses: list[str] = []
-        for test in sorted(worst, key=lambda test: -worst[test].rate):
-            fault = "errs too often as well" if clauses else "too often finds a difference that is not there"
-            extent = f"up to {worst[test].rate:.1%} of the time, with {worst[test].n:,} topics"
-            last = max(each.n for each in excessive[test])
-            larger = [each.n for each in by_test[test] if each.n > last]
-            recovery = f", but not with {min(larger):,} or more" if larger else ""
-            clauses.append(f"{_spoken(test)} {fault}: {extent}{recovery}{'' if clauses else promise}")
-        if others := [test for test in by_test if test not in worst]:
-            highest = max(each.rate for test in others for each in by_test[test])
-            subject = f"{' and '.join(map(_spoken, others))} {'is' if len(others) == 1 else 'are'}"
-            fault = "err too often" if clauses else "find too many differences that are not there"
-            extent = f"the highest rate is {highest:.1%}{'' if clauses else promise}"
-            clauses.append(f"{subject} not shown to {fault}: {extent}")
-        return clauses
 
     def _extras(self) -> dict[str, Any]:
         return {"verdict": " ".join(self._verdict())}
@@ -211,6 +185,33 @@ def resampling_tests() -> tuple[str, ...]:
     (True, False)
     """
     return tuple(name for name, method in TESTS.items() if method.draws)
+
+
+def error_clauses(rates: Sequence[RejectionRate], tests: Iterable[str], alpha: float) -> list[str]:
+    """Words a clause for each test that errs too often, the worst first, and one for all the others."""
+    by_test = {test: [each for each in rates if each.test == test] for test in tests}
+    excessive = {
+        test: too_high
+        for test, own in by_test.items()
+        if (too_high := [each for each in own if each.interval[0] > _TOLERATED * alpha])
+    }
+    worst = {test: max(own, key=lambda each: each.rate) for test, own in excessive.items()}
+    promise = f", where {percent(alpha)} is promised"
+    clauses: list[str] = []
+    for test in sorted(worst, key=lambda test: -worst[test].rate):
+        fault = "errs too often as well" if clauses else "too often finds a difference that is not there"
+        extent = f"up to {worst[test].rate:.1%} of the time, with {worst[test].n:,} topics"
+        last = max(each.n for each in excessive[test])
+        larger = [each.n for each in by_test[test] if each.n > last]
+        recovery = f", but not with {min(larger):,} or more" if larger else ""
+        clauses.append(f"{_spoken(test)} {fault}: {extent}{recovery}{'' if clauses else promise}")
+    if others := [test for test in by_test if test not in worst]:
+        highest = max(each.rate for test in others for each in by_test[test])
+        subject = f"{' and '.join(map(_spoken, others))} {'is' if len(others) == 1 else 'are'}"
+        fault = "err too often" if clauses else "find too many differences that are not there"
+        extent = f"the highest rate is {highest:.1%}{'' if clauses else promise}"
+        clauses.append(f"{subject} not shown to {fault}: {extent}")
+    return clauses
 
 
 def _spoken(test: str) -> str:

@@ -365,12 +365,25 @@ def _fit_factors(panel: Panel, alpha: float) -> Models:
     [measure], settings = panel.measures, factors_of(panel)
     outside = [system for system in panel.systems if system not in settings]
     grid = panel.narrowed(list(settings))
+    _refuse_empty_cells(grid)
     sample = line_up(grid, measure, "error")
     findings = weigh_factors(grid, sample, alpha)
     left_out = [f"Left out, since they have no factors: {some(outside)}."] if outside else []
     subject = _subject_of(grid, [*grid.notes, *sample.notes, *left_out])
     anova = _AnovaOfFactors(_effects=findings.effects, _findings=findings, _subject=subject, _alpha=alpha)
     return Models(anova=anova, mixed=None, generalizability=None, _only="anova", _subject=subject, _alpha=alpha)
+
+
+def _refuse_empty_cells(panel: Panel) -> None:
+    [measure] = panel.measures
+    for part, system, _, column in panel.cells(measure):
+        topics = part.topics[measure.identity]
+        if len(column) < len(topics):
+            lacking = next(topic for topic in topics if topic not in column)
+            raise InputError(
+                f"no score for the setting {quoted(system)}, topic {quoted(lacking)}{panel.where(part)}: the test of "
+                "factors needs every setting on every topic"
+            )
 
 
 def _subject_of(panel: Panel, notes: Sequence[str]) -> Subject:

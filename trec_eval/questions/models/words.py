@@ -56,9 +56,8 @@ def whether_they_differ(
     elif subject.lower_is_better:
         extent += ", and lower is better"
     df1, df2 = (f"{df:.1f}".removesuffix(".0") for df in (test.df1, test.df2))
-    figures = (
-        f"Whether the systems differ: F({df1}, {df2}) = {test.f:.2f}, {p_clause(test.pvalue)}, at alpha = {alpha:g}."
-    )
+    statistic = f"F({df1}, {df2}) = {test.f:.2f}, {p_clause(test.pvalue)}"
+    figures = f"The test of whether the systems differ gives {statistic}, at alpha = {alpha:g}."
     if test.pvalue <= alpha:
         return Finding(
             answer=f"The systems differ{_POPULATIONS[design]}: {extent}.",
@@ -224,8 +223,8 @@ def predictions(study: Components, level: float) -> tuple[list[Reliability], lis
 
 def _whether_enough_topics(study: Components, level: float) -> str:
     now, needed = study.reliability(level), study.topics_needed(level, _ENOUGH).relative
-    goal = "for an order that would hold on other topics"
-    reached = f"these {study.topics:,} give it reliability {decimal(now.relative)}"
+    goal = "to order the systems reliably"
+    reached = f"these {study.topics:,} give the order reliability {decimal(now.relative)}"
     low, high = now.relative_interval or (0.0, 1.0)
     if low >= _ENOUGH:
         return f"There are enough topics {goal}: {reached}, where the aim is {_ENOUGH}."
