@@ -11,7 +11,8 @@ from ..errors import InputError, quoted
 from . import flags, output
 from .jobs import is_stream
 from .parser import given, is_given, refuse
-from .paths import SLOT, SystemFiles, collections_of, filled, find_systems, ways_to_split
+from .paths import SystemFiles, collections_of, find_systems
+from .patterns import SLOT, filled, placeholders_in
 from .vocabulary import INPUT_OPTIONS
 
 TYPE_CHECKING = False
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
 
 RUNS = "QRELS RUN RUN..."
 NAMING = (
-    "NAME=PATH names a run or a score file. One NAME on several files, or on a quoted pattern, gives repeats, such "
-    "as training seeds. {collection} in the paths gives one table over several collections."
+    "NAME=PATH names a run or a score file, and one NAME on several files gives repeats. In a quoted path, {system}, "
+    "{seed}, {collection} or any {factor} matches text, which then has that role: 'runs/{retriever}_{k}.run'."
 )
 
 
@@ -73,6 +74,8 @@ def find_inputs(options: Namespace, form: str = RUNS, *, distinct: bool = True) 
     """
     flags.refuse_mixed_input(options)
     qrels = options.files[0] if options.files else None
+    if qrels and placeholders_in(qrels) and not os.path.exists(qrels):
+        raise InputError(f"the qrels come first, and their path can have no placeholder but {SLOT}", qrels)
     words = system_words(options)
     collections = _find_collections(options, qrels, words)
     inputs = Inputs(
@@ -104,7 +107,7 @@ def _find_collections(options: Namespace, qrels: str | None, words: Sequence[str
         raise InputError(f"{options.command} takes one collection; run it once for each")
     if lacking := [word for word in deciding if SLOT not in word]:
         raise InputError(f"this path needs {SLOT} too, or the same topics would count for each", lacking[0])
-    collections = _named_collections(options) or _matching_collections([qrels] if qrels else words)
+    collections = _named_collections(options) or collections_of([qrels] if qrels else words)
     if not collections:
         raise InputError("no file matches; name the collections with --collections", deciding[0])
     return collections
@@ -113,11 +116,6 @@ def _find_collections(options: Namespace, qrels: str | None, words: Sequence[str
 def _named_collections(options: Namespace) -> list[str]:
     names = [name.strip() for text in options.collections or () for name in text.split(",")]
     return list(dict.fromkeys(filter(None, names)))
-
-
-def _matching_collections(words: Sequence[str]) -> list[str]:
-    paths = [path for word in words for _, path in ways_to_split(word)]
-    return sorted({name for path in paths for name in collections_of(path)})
 
 
 def _check_files(inputs: Inputs) -> None:

@@ -36,14 +36,17 @@ def load_scores(
     reader = _CollectionReader(inputs, usual, every_stored=every_stored)
     scores = _read_collections(reader, workers) if inputs.collections else reader.read(None, workers)
     _require_several_systems(inputs, scores)
+    if inputs.systems.factors:
+        scores = _with_factors(scores, inputs.systems)
     scores = _with_collection_weights(scores, options)
     scores = _with_topics(scores, options)
     if not (options.measures or inputs.qrels or every_stored):
         scores = _usual_of_many(scores, usual)
     if inputs.human:
-        return scores.with_human(_human_scores(inputs, inputs.human, scores, workers))
-    _refuse_unused_roles(inputs, scores)
-    return scores
+        scores = scores.with_human(_human_scores(inputs, inputs.human, scores, workers))
+    else:
+        _refuse_unused_roles(inputs, scores)
+    return scores.by_factor(options.by_factor) if is_given(options, "by_factor") else scores
 
 
 def load_one_measure(options: Namespace, workers: Workers) -> Scores:
@@ -159,6 +162,15 @@ def _catalog_key(label: str) -> str | None:
 
 
 # The design.
+
+
+def _with_factors(scores: Scores, systems: SystemFiles) -> Scores:
+    """Attaches the levels that placeholders gave, which needs one system in each of their files."""
+    for name in systems.factors:
+        if name not in scores.systems:
+            problem = "placeholders name one system a file, but this one holds several; choose one with --systems"
+            raise InputError(problem, systems.paths[name][0])
+    return scores.with_factors(systems.factors)
 
 
 def _with_collection_weights(scores: Scores, options: Namespace) -> Scores:

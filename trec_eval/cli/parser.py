@@ -43,6 +43,10 @@ class ByName(Action):
 
 
 class Parser(ArgumentParser):
+    """The parser of one subcommand. It raises `InputError` where argparse would exit."""
+
+    _actions: list[Action]  # Argparse's own list of the options. It offers no public one.
+
     def __init__(self, **settings: Any) -> None:
         # Without abbreviations, a new option can never break a script.
         super().__init__(allow_abbrev=False, add_help=False, **settings)
