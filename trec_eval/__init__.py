@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from .questions.eval_result import EvalResult as EvalResult
     from .questions.gate.result import GateResult as GateResult
     from .questions.result import Result as Result
+    from .questions.tune.result import Tuning as Tuning
     from .scores import Scores as Scores, ScoreTable as ScoreTable, check_scores as check_scores
     from .scoring.naming import Repeats as Repeats, name_runs as name_runs
 else:
@@ -62,6 +63,7 @@ else:
             "questions.result": "Result",
             "questions.compare.results_table": "AllPairsMatrix MultiComparisonTable ResultsTable",
             "scores": "Scores ScoreTable check_scores",
+            "questions.tune.result": "Tuning",
             "errors": "InputError TrecEvalWarning",
             "measures.custom": "JudgedRanking",
             "measures.spelling": "Measure",

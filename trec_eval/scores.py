@@ -23,12 +23,13 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from typing import Any
 
-    from .questions.argument_types import Better, ByTopic, Frame, Margin, Measure, Measures, Source, Worst
+    from .questions.argument_types import Better, ByTopic, File, Frame, Margin, Measure, Measures, Source, Worst
     from .questions.audit import Audit
     from .questions.check import ScoresCheck
     from .questions.compare.results_table import AllPairsMatrix, MultiComparisonTable, ResultsTable
     from .questions.gate.result import GateResult
     from .questions.power import PowerPlan
+    from .questions.tune.result import Tuning
 
 
 class Mean(Record):
@@ -409,6 +410,36 @@ class Scores(PlainScores):
 
         procedure = checked_procedure(test, correction, alpha, num_resamples, seed)
         return gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged, worst)
+
+    def tune(
+        self,
+        measure: Measure | None = None,
+        *,
+        baseline: str | None = None,
+        folds: int | Mapping[Any, Any] | File | None = None,
+        seed: int = 0,
+        alpha: float = 0.05,
+        missing: str = "error",
+    ) -> Tuning:
+        """Which setting is best, and what will it score on topics that did not choose it?
+
+        measure: by default the only one, or else map.
+        baseline: a system that is no candidate. The winner is tested against it, allowing for the search.
+        folds: a count, {topic: fold}, or a file with the columns topic and fold. By default there are 5, and over
+            collections each collection is a fold.
+        seed: for the shuffles that deal the topics into a count of folds.
+        alpha, missing: as for `compare`.
+
+        Raises `InputError` for fewer than two settings, and for scores with slices, repeats or a human sample.
+
+        >>> from trec_eval import demo_scores
+        >>> result = demo_scores().tune("map", baseline="baseline")
+        >>> result.best, result.against_baseline.significant()
+        ('reranked', True)
+        """
+        from .questions.tune.result import tune
+
+        return tune(on_one_measure(self.panel, measure), baseline, folds, seed, alpha, missing)
 
     def audit(
         self,
