@@ -57,9 +57,11 @@ def _trial(random, population, topics):
     levelled = [[score - centre for score in scores] for scores, centre in zip(systems, truth)]
     baseline, marked = map(str, random.sample(range(len(systems)), 2))
     tied = _tuned(levelled, drawn, baseline=baseline, folds=2)
+    # How easy the drawn topics are for all settings averages to zero. Taking it out leaves the bias, with less noise.
+    luck = mean([scores[topic] for scores in levelled for topic in drawn])
     return {
-        "score": result.score - truth[int(result.best)],
-        "held_out": result.held_out - truth[int(result.best)],
+        "score": result.score - luck - truth[int(result.best)],
+        "held_out": result.held_out - luck - truth[int(result.best)],
         "winner": tied.against_baseline.significant(),
         "dropped": str(truth.index(max(truth))) not in result.contenders,
         "dropped_if_tied": marked not in tied.contenders,

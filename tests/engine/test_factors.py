@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import DATA, near, needs_data, reference
+from support import DATA, near, needs_data, reference
 from trec_eval import InputError, Repeats, Scores
 
 COLUMNS = {"a": [0.1, 0.2], "b": [0.3, 0.6], "c": [0.5, 0.5], "d": [0.9, 0.7]}
@@ -44,7 +44,7 @@ def test_seeds_are_averaged_one_by_one():
     seeded = {name: Repeats([run(column), run([each / 2 for each in column])]) for name, column in COLUMNS.items()}
     rows = Scores(seeded).with_factors(LEVELS).by_factor("k").select("10").to_dict()
     assert sorted(row["value"] for row in rows) == near([0.1, 0.2, 0.2, 0.4])
-    with pytest.raises(InputError, match="'a' and 'b' need the same seeds"):
+    with pytest.raises(InputError, match="need the same seeds; 'a' and 'b' differ"):
         Scores({**seeded, "b": run(COLUMNS["b"])}).with_factors(LEVELS).by_factor("k")
 
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import pytest
 
-from tests.support import DATA, near, needs_data, random_table, reference
+from support import DATA, near, needs_data, random_table, reference
 from trec_eval import InputError, Repeats, Scores
 from trec_eval.cli import main
 
@@ -29,7 +29,8 @@ def random_scores(seed, systems=6, topics=20, gap=0.005):
 
 def around(*gaps):
     """Gives a flat system, and others that differ from it by these gaps plus noise whose standard error is 1/54.8."""
-    return {"flat": [0.5] * 6, **{f"s{at}": [0.5 + gap + each for each in NOISE] for at, gap in enumerate(gaps)}}
+    noisy = {f"s{at}": [0.5 + gap + each for each in NOISE[at:] + NOISE[:at]] for at, gap in enumerate(gaps)}
+    return {"flat": [0.5] * 6, **noisy}
 
 
 def grid_scores(without=()):
@@ -57,7 +58,7 @@ def test_real_sweeps_agree_with_scipy_and_statsmodels(index):
     for row in rows_on("grid.csv.gz", case["collection"]):
         table.setdefault(f"{row['lexical']}/{row['k']}/{row['mix']}", {})[row["topic"]] = float(row["ndcg@10"])
     others = rows_on("collections/three_systems.csv.gz", case["collection"])
-    table["base"] = {row["topic"]: float(row["ndcg@10"]) for row in others if row["system"] == case["baseline"]}
+    table["base"] = {row["topic"]: float(row["score"]) for row in others if row["system"] == case["baseline"]}
     folds = {topic: at % 5 for at, topic in enumerate(sorted(table["base"]))}
     result = Scores({name: {"ndcg@10": column} for name, column in table.items()}).tune(baseline="base", folds=folds)
     assert (result.best, result.score, result.held_out) == (case["best"], near(case["score"]), near(case["held_out"]))

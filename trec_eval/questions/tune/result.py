@@ -339,9 +339,7 @@ def _search_notes(found: Search, levels: Mapping[str, object]) -> list[str]:
     if tied := [sample.systems[at] for at, each in found.against_best.items() if not each.estimate.mean]:
         notes.append(f"Tied with the best, which is the first by name: {some(tied, 4)}.")
     if levels and (outside := [sample.systems[at] for at in found.ranked if sample.systems[at] not in levels]):
-        notes.append(
-            f"Counted as settings, though they have no factors: {some(outside, 4)}. See --baseline."
-        )
+        notes.append(f"Counted as settings, though they have no factors: {some(outside, 4)}. See --baseline.")
     if not sample.backs_claims:
         notes.append(too_few_collections(sample.size))
     elif len(sample.strata) > 1:
