@@ -10,7 +10,7 @@ from support import ROOT
 import trec_eval
 
 # A row imports only from itself and the rows above it.
-DOORS = "evaluator scores stats demo"
+DOORS = "evaluator scores stats demo demo_logs"
 ROWS = ["", "render", "formats", "measures", "numerics", "scoring", "engine", "questions", DOORS, "cli compat"]
 FRONTS = ("cli", "compat")
 # These only hand out the names of the rows above, on first use.

@@ -380,6 +380,7 @@ class Scores(PlainScores):
         margin: Margin,
         *,
         worst: Worst = None,
+        planned: int | None = None,
         pass_unchanged: bool = False,
         test: str = "paired_t",
         correction: str = "holm",
@@ -390,17 +391,23 @@ class Scores(PlainScores):
     ) -> GateResult:
         """Is the candidate shown to lose less than `margin` against the baseline, on every measure?
 
-        `margin` is the largest acceptable loss, in the measure's units. `worst` is the worst possible score, such as a
-        timeout. It is needed unless the catalog knows it, or higher is better and no score is negative. Each of the
-        two is a number or {measure: number}, where the key None serves the other measures. Of score files that were
-        read without `measures`, the gate checks those that `margin` names.
+        `margin` is the largest acceptable loss: a number in the measure's units, or a share of the baseline such as
+        "5%". `worst` is the worst possible score, such as a timeout. A mean needs it unless the catalog knows it, or
+        higher is better and no score is negative. Each of the two may be {name: value}, where the key None serves the
+        other measures. A margin's name may be a percentile, such as "p95(latency_ms)". Of score files that were read
+        without `measures`, the gate checks those that `margin` names.
+
+        `planned` makes this one of several looks at a test set of at most so many topics, which must come in random
+        order. The topics seen so far are the candidate's. With missing="skip", each measure leaves out the topics that
+        the baseline has no score for, and a cell that only the candidate lacks takes the worst score.
 
         A candidate that is truly worse by the margin passes about `alpha` of the time at most. Identical scores are
         inconclusive unless the topics are many, and `pass_unchanged` lets them through. The other arguments are those
         of `compare`.
 
         Raises `InputError` if the measures, a direction or a worst score were not given, if a score is beyond the
-        worst, if the baseline lacks a topic or its order is in doubt, and for missing="skip".
+        worst, if the baseline lacks a topic or its order is in doubt, for more topics than planned, and for a share
+        of a baseline that is not positive.
 
         >>> from trec_eval import demo_scores
         >>> demo_scores().gate("baseline", "reranked", {"map": 0.01, "ndcg@10": 0.02}).verdict
@@ -409,7 +416,7 @@ class Scores(PlainScores):
         from .questions.gate.rule import gate
 
         procedure = checked_procedure(test, correction, alpha, num_resamples, seed)
-        return gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged, worst)
+        return gate(self.panel, baseline, candidate, margin, procedure, missing, pass_unchanged, worst, planned)
 
     def tune(
         self,

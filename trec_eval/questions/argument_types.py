@@ -44,6 +44,6 @@ Measure = Union[str, spelling.Measure, OwnMeasure, Mapping[str, OwnMeasure], Mea
 Measures = Union[Measure, Iterable[Measure]]
 # In these three, the key None serves the measures that are not named.
 Better = Union[str, Mapping[Any, str], None]
-Margin = Union[float, Mapping[Any, float]]
+Margin = Union[float, str, Mapping[Any, Union[float, str]]]
 Worst = Union[float, Mapping[Any, float], None]
 ByTopic = Union[str, Mapping[Any, Any], Callable[[str], Any], None]
