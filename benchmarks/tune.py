@@ -35,7 +35,7 @@ def _lines(sizes, topics):
 
 
 def sweep(sizes=(10, 10, 5), topics=1000):
-    path = inputs.cached(f"sweep-{'-'.join(map(str, sizes))}-{topics}.csv", _lines(sizes, topics))
+    path = inputs.cached(f"sweep-{'-'.join(map(str, sizes))}-{topics}.csv", lambda: _lines(sizes, topics))
     ours = default_command("tune", "--scores", path, "--column", "system=k1,b,depth", "--baseline", "1/1/1")
     has_peer = optional("pandas") and optional("scipy")
     return Outcome(ours, {"pandas and SciPy": python("-c", _SCRIPT, path)} if has_peer else {}, 1)
