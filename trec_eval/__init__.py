@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from .questions.diff import RunDiff as RunDiff, UnjudgedBounds as UnjudgedBounds
     from .questions.eval_result import EvalResult as EvalResult
     from .questions.gate.result import GateResult as GateResult
+    from .questions.head_to_head import HeadToHead as HeadToHead, Wins as Wins, head_to_head as head_to_head
+    from .questions.pool import Pool as Pool, PooledRun as PooledRun, pool as pool
     from .questions.result import Result as Result
     from .questions.tune.result import Tuning as Tuning
     from .scores import Scores as Scores, ScoreTable as ScoreTable, check_scores as check_scores
@@ -64,6 +66,8 @@ else:
             "questions.compare.results_table": "AllPairsMatrix MultiComparisonTable ResultsTable",
             "scores": "Scores ScoreTable check_scores",
             "questions.tune.result": "Tuning",
+            "questions.pool": "Pool PooledRun pool",
+            "questions.head_to_head": "HeadToHead Wins head_to_head",
             "errors": "InputError TrecEvalWarning",
             "measures.custom": "JudgedRanking",
             "measures.spelling": "Measure",
