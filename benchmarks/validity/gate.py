@@ -272,3 +272,127 @@ def regressions(pool, scale):
         for margin in (0, 0.02)
     }
     return _grid(pool, "False regressions", _harmless, HARMLESS, settings, int(2000 * scale))
+
+
+def _share_of_quality(random, change, share):
+    """The candidate's true mean is lower than the baseline's by the share."""
+    if change == "Crashes":
+        draw, _ = _real(random, 0)
+        return lambda n: [(0 if random.random() < share else b, b) for _, b in draw(n)]
+    while True:
+        columns = random.choice(matrices())
+        new, old = random.sample(columns, 2)
+        if change == "A tweak":
+            old = min((each for each in columns if each != new), key=lambda each, new=new: math.dist(new, each))
+        if found := tilted([[a - (1 - share) * b for a, b in zip(new, old)]], 0):
+            return lambda n: random.choices(list(zip(new, old)), cum_weights=found[0], k=n)
+
+
+def _at_the_share(random, change, n):
+    if change == "A slower service":
+        old, new = _slower_service(random)
+        share, options = mean(new) / mean(old) - 1, {"worst": max(old + new)}
+        draw, better = lambda n: list(zip(random.choices(new, k=n), random.choices(old, k=n))), "lower"
+    else:
+        share, options = 0.05, {}
+        draw, better = _share_of_quality(random, change, share), "higher"
+    return lambda: [Scores(table(draw(n)), better=better).gate("old", "new", f"{100 * share}%", **options).passed]
+
+
+def shares(pool, scale):
+    changes = ["A real pair of runs", "A tweak", "Crashes", "A slower service"]
+    settings = {f"{n} topics": [n] for n in (50, 250)}
+    return _grid(pool, "False passes", _at_the_share, changes, settings, int(4000 * scale))
+
+
+def _smooth_draws(latencies, places):
+    """Reads a service's quantile function at places from 0 to 1. It joins the requests by lines, so none is tied."""
+    spots = [place * (len(latencies) - 1) for place in places]
+    return [latencies[int(at)] + at % 1 * (latencies[math.ceil(at)] - latencies[int(at)]) for at in spots]
+
+
+def _at_the_percentile(random, change, percent, n):
+    """The margin is the true rise in the percentile. With no change it is 0, and the trial counts regressions."""
+    services = [random.choice(_latencies())] * 2 if change.startswith("No change") else random.sample(_latencies(), 2)
+    (before, old), (after, new) = sorted((_smooth_draws(each, [percent / 100])[0], each) for each in services)
+    margin = f"{100 * (after / before - 1)}%" if change.endswith("share") else after - before
+    alike = 0.7 if "same questions" in change else 0
+
+    def trial():
+        places = [random.random() for _ in range(n)]
+        others = [place if random.random() < alike else random.random() for place in places]
+        pairs = list(zip(_smooth_draws(new, places), _smooth_draws(old, others)))
+        result = Scores(table(pairs), better="lower").gate("old", "new", {f"p{percent}(score)": margin})
+        return [result.verdict == ("regression" if old is new else "pass")]
+
+    return trial
+
+
+def percentiles(pool, scale):
+    changes = [
+        "A slower service",
+        "A slower service, with the same questions slow in both",
+        "A slower service, with the margin as a share",
+        "No change (false regressions)",
+    ]
+    settings = {f"p{percent}, {n} requests": [percent, n] for percent in (50, 95) for n in (100, 400)}
+    return _grid(pool, "False passes", _at_the_percentile, changes, settings, int(2000 * scale))
+
+
+def _stop_early(pairs, looks, margin, better="higher"):
+    """Gates after each batch until the verdict is clear. Returns that verdict, and the share of the topics used."""
+    for look in range(1, looks + 1):
+        seen = pairs[: len(pairs) * look // looks]
+        verdict = Scores(table(seen), better=better).gate("old", "new", margin, planned=len(pairs)).verdict
+        if verdict != "inconclusive":
+            break
+    return verdict, len(seen) / len(pairs)
+
+
+_PLANNED = 200
+
+
+def _over_looks(random, change, looks):
+    """The candidate truly loses the margin. With no change the margin is 0, and the trial counts regressions."""
+    margin, better, wrong = _MARGIN, "higher", "pass"
+    if change == "A slower service, on p90":
+        services = random.sample(_latencies(), 2)
+        (before, old), (after, new) = sorted((_smooth_draws(each, [0.9])[0], each) for each in services)
+        margin, better = {"p90(score)": after - before}, "lower"
+
+        def draw(n):
+            return list(zip(*(_smooth_draws(each, [random.random() for _ in range(n)]) for each in (new, old))))
+
+    elif change.startswith("No change"):
+        draw, margin, wrong = _touches_few(random, 0), 0, "regression"
+    else:
+        draw = CHANGES[change](random, margin)
+    return lambda: [_stop_early(draw(_PLANNED), looks, margin, better)[0] == wrong]
+
+
+def looks(pool, scale):
+    changes = ["A real pair of runs", "Touches few topics", "Crashes", "0/1 scores, 2% wins"]
+    changes += ["A slower service, on p90", "No change on average, touching few topics (false regressions)"]
+    settings = {f"{count} looks": [count] for count in (4, 20)}
+    return _grid(
+        pool, f"False passes over {_PLANNED} planned topics", _over_looks, changes, settings, int(1000 * scale)
+    )
+
+
+_TRUE_GAINS = {"A gain of 0.02": 0.02, "No change on average": 0, "A loss of 0.1": -0.1}
+
+
+def _until_clear(random, change, planned):
+    draw, _ = _real(random, _TRUE_GAINS[change])
+
+    def trial():
+        verdict, used = _stop_early(draw(planned), 20, 0.02)
+        return [used, verdict == ("regression" if _TRUE_GAINS[change] < 0 else "pass")]
+
+    return trial
+
+
+def stopping(pool, scale):
+    settings = {f"{planned:,} planned": [planned] for planned in (400, 2000)}
+    title = "Share of the topics used / right verdicts, with 20 looks and a margin of 0.02"
+    return _grid(pool, title, _until_clear, _TRUE_GAINS, settings, int(200 * scale))

@@ -27,21 +27,24 @@ MAX_FILLED_CELLS = 50_000_000
 _FEW = 10  # Topics in a slice, or human-judged ones.
 
 
-def line_up(panel: Panel, measure: Measure, missing: str, *, takes_means: bool = False) -> Sample:
+def line_up(
+    panel: Panel, measure: Measure, missing: str, *, takes_means: bool = False, stand_in: float | None = None
+) -> Sample:
     """Lines up all the panel's systems on one measure. `missing` says what becomes of empty cells.
 
     One mean a collection gives a sample of collections, and only to a caller that `takes_means`.
+    With a `stand_in`, "zero" fills empty cells with that score, and it is for the caller to say so.
     """
     if panel.of_means and not takes_means:
         raise InputError(f"this needs per-topic scores, and does not handle scores with {MEANS}; compare and pairs do")
-    return _Pairing(panel, measure, one_of("missing", missing, ("error", "zero", "skip"))).sample()
+    return _Pairing(panel, measure, one_of("missing", missing, ("error", "zero", "skip")), stand_in).sample()
 
 
 class _Pairing:
     """Lines up one measure, collection by collection, and gathers the notes on what that took."""
 
-    def __init__(self, panel: Panel, measure: Measure, missing: str) -> None:
-        self._panel, self._measure, self._missing = panel, measure, missing
+    def __init__(self, panel: Panel, measure: Measure, missing: str, stand_in: float | None) -> None:
+        self._panel, self._measure, self._missing, self._stand_in = panel, measure, missing, stand_in
         self._is_geometric = measure.definition.summary == "geometric"
         self._notes: list[str] = []
         self._lacking: dict[str, list[str]] = {}  # The collections that each system lacks.
@@ -88,8 +91,9 @@ class _Pairing:
             at: [column.lined_up(topics) for column in repeated.values()] for at, repeated in tables.items()
         }
         zero = floored_log(0.0) if self._is_geometric else 0.0
+        stand_in = zero if self._stand_in is None else self._stand_in
         for at in gaps:
-            rows[at] = [[zero if isnan(score) else score for score in row] for row in rows[at]]
+            rows[at] = [[stand_in if isnan(score) else score for score in row] for row in rows[at]]
         return Stratum(
             name=part.name,
             topics=topics,
@@ -156,6 +160,8 @@ class _Pairing:
             self._notes.append(note("gaps_skipped", count=len(topics) - len(complete), **facts))
             return [topic for topic in topics if topic in complete], {}
         gaps = _gaps_to_fill(short, topics)
+        if self._stand_in is not None:
+            return topics, gaps
         if not self._is_geometric:
             self._refuse_rewarding_zeros(tables, gaps)
         self._notes.append(note("gaps_filled", counts={systems[at]: len(each) for at, each in gaps.items()}, **facts))

@@ -3,7 +3,7 @@
 
 from argparse import Namespace
 
-from ... import Result, Scores
+from ... import GateResult, Result, Scores
 from ...errors import InputError, listed
 from .. import flags
 from ..inputs import NAMING, find_inputs, system_words, with_diff_hint
@@ -15,16 +15,25 @@ USAGE = ["QRELS BASELINE RUN --margin LOSS", "--scores FILE... --margin MEASURE=
 EPILOG = (
     "Exit status: 0 pass, 1 regression, 3 inconclusive, 2 bad input or any other failure. Without -m, the measures of "
     "--scores are those that --margin names, and those of runs are a saved baseline's, or else map and ndcg@10. "
-    f"A plain --margin, --better or --worst serves the measures that are not named. {NAMING}"
+    "A plain --margin, --better or --worst serves the measures that are not named. "
+    "--missing skip leaves out the topics that the baseline has no score for, and gives the worst score to those that "
+    f"only the candidate lacks. {NAMING}"
 )
 
 
 def add_options(parser: Parser) -> None:
     add = parser.add_argument_group("the gate").add_argument
-    about = "the largest loss in a mean that is acceptable; repeat to give each measure its own"
-    add("--margin", action=ByName, type=named(number), required=True, metavar="[MEASURE=]LOSS", help=about)
-    about = "the worst possible score, such as a timeout; needed where lower is better or scores can be negative"
+    about = (
+        "the largest loss that is acceptable, in the measure's units or as a share of the baseline, such as 5%%; "
+        "repeat it with a NAME for each measure, or for a percentile such as 'p95(latency_ms)'"
+    )
+    add("--margin", action=ByName, type=named(_loss), required=True, metavar="[NAME=]LOSS", help=about)
+    about = (
+        "the worst possible score, such as a timeout; a mean needs it where lower is better or scores can be negative"
+    )
     add("--worst", action=ByName, type=named(number), metavar="[MEASURE=]SCORE", help=about)
+    about = "this is one of several looks at a test set of at most N topics, which come in random order"
+    add("--planned", type=number, metavar="N", help=about)
     add("--pass-unchanged", action="store_true", help="exit 0 if no score has changed")
     add("--baseline", metavar="NAME", help="default: the first system, if each is given by a path of its own")
     add("--candidate", metavar="NAME", help="needed if there are more than two systems")
@@ -33,11 +42,16 @@ def add_options(parser: Parser) -> None:
     flags.add_test_options(parser)
 
 
+def _loss(text: str) -> float | str:
+    """Parses a number, and leaves a share such as 5% for the gate to read."""
+    return text if text.endswith("%") else number(text)
+
+
 def run(options: Namespace, workers: Workers) -> Result:
     settings = flags.procedure_keywords(options, all_pairs=False)
     if options.scores and not options.measures and None not in options.margin:
         # Other columns are then not read, so they can do no harm. Whatever else is named must get a margin too.
-        names = [*options.margin, *(options.better or ()), *(options.worst or ())]
+        names = [*map(GateResult.measure_of, options.margin), *(options.better or ()), *(options.worst or ())]
         options.measures = list(dict.fromkeys(filter(None, names)))
     # The gate may be asked about a file and itself.
     inputs = find_inputs(options, "QRELS BASELINE RUN", distinct=len(system_words(options)) != 2)
@@ -49,7 +63,7 @@ def run(options: Namespace, workers: Workers) -> Result:
         one_or_each(options.margin),
         worst=one_or_each(options.worst),
         **settings,
-        **given(options, "missing", "pass_unchanged"),
+        **given(options, "missing", "pass_unchanged", "planned"),
     )
     return with_diff_hint(result, inputs)
 

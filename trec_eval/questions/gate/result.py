@@ -3,43 +3,55 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Sequence
+from fractions import Fraction
 from math import inf
 
+from ..._lazy import Any
 from ..._records import ReadOnlyDict, Record
-from ...engine.comparison import largest_loss
+from ...engine.comparison import Comparison, largest_loss
+from ...engine.family import Procedure
+from ...engine.sample import Sample
 from ...errors import counted, listed, visible
 from ...numerics.guard import MOST_TOPICS
-from ...render.document import Cell, Document, Table, count, decimal, difference, percent, pvalue, score
+from ...numerics.percentiles import fewest_topics
+from ...render.document import (
+    Cell,
+    Document,
+    Style,
+    Table,
+    count,
+    decimal,
+    difference,
+    percent,
+    places_for,
+    pvalue,
+    score,
+    sentences,
+)
+from ...render.plots import Interval, Plot
 from ..compare.exhibits import design_tables, interval_plots, topic_plots, worst_topics
+from ..compare.two_systems import ComparisonResult
 from ..result import Result
 from ..wording import (
     conditions_setting,
     design_phrases,
-    heading,
     procedure_phrase,
     procedure_settings,
+    sentence,
     shared_prefixes,
     some,
     topics_phrase,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from ...engine.comparison import Comparison
-    from ...engine.family import Procedure
-    from ...engine.sample import Sample
-    from ...render.document import Style
-    from ...render.plots import Plot
-    from ..compare.two_systems import ComparisonResult
+from .terms import Term, percentile_in
+from .topics import Gaps, Look
 
 EXIT_CODES = {"regression": 1, "inconclusive": 3, "pass": 0, "unchanged": 0}  # Worst first.
 _WORST_TOPICS = 5
+_MOST_NAMED = 3
 _TONES = {"pass": 1, "regression": -1}
 _LET_THROUGH = "identical scores are let through, whatever the bound"
+_CHANGE_HEADER = ["outcome", "topics", "baseline", "candidate", "change"]
 _CAUTIONS = {
     "wide_margin": "The margin on {} spans all its scores, so no loss could exceed it.",
     "percentages": "On {}, one system's scores look 100 times the other's. Are they percentages?",
@@ -48,30 +60,136 @@ _CAUTIONS = {
 
 
 class GateCheck(Record):
-    """What a gate found on one measure.
+    """What a gate found on one measure's mean, or on a percentile of it.
 
-    `lower_bound` is on the candidate's gain, which is minus the difference where lower is better; the measure passes
-    if it is above -`margin`. `p_worse` is one-sided, and corrected over the measures. `topics_needed` is a rough count
-    that would make an inconclusive measure pass, or None.
+    `baseline_score` and `candidate_score` are that mean or percentile, and `diff` is candidate minus baseline.
+    `lower_bound` is on the candidate's gain, which is minus `diff` where lower is better; the check passes if it is
+    above -`margin`. `margin` is in the measure's units, even if it was given as a share. `p_worse` is one-sided and
+    corrected over the checks, and None for a percentile. `topics_needed` is a rough count that could make an
+    inconclusive mean pass, or the least that can bound a percentile, or None. `comparison` compares the means.
     """
 
     comparison: ComparisonResult
     verdict: str
+    baseline_score: float
+    candidate_score: float
+    diff: float
     margin: float
     lower_bound: float
-    p_worse: float
+    p_worse: float | None
     topics_needed: int | None
-    _worst_score: float
+    _term: Term
     _identical: bool
     _pair: Comparison  # What `comparison` is made from.
+
+    @property
+    def name(self) -> str:
+        """The measure, or its percentile, such as "p95(latency_ms)"."""
+        return self._term.name
+
+    @property
+    def percentile(self) -> float | None:
+        """The percentile that was checked, such as 95, or None for a mean."""
+        level = self._term.margin.percentile
+        return None if level is None else float(100 * level)
+
+    @property
+    def _gain(self) -> float:
+        return self.diff * self._term.sign + 0.0  # The sum turns -0.0 into 0.0.
+
+    @property
+    def _shown(self) -> _Change:
+        return _Change(
+            term=self._term,
+            topics=self._pair.sample.size,
+            old=self.baseline_score,
+            new=self.candidate_score,
+            diff=self.diff,
+            margin=self.margin,
+        )
 
 
 class GroupCheck(Record):
     """What a gate found on one measure in one slice or collection, which can only fail it."""
 
+    term: Term
     pair: Comparison
+    margin: float
     p_beyond: float  # That the loss is beyond the margin: one-sided, and corrected over groups and measures.
     failed: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.term.name} in {self.pair.sample.group}"
+
+    @property
+    def _shown(self) -> _Change:
+        pair, sample = self.pair, self.pair.sample
+        old, new = sample.means[pair.b], sample.means[pair.a]
+        return _Change(
+            term=self.term, topics=sample.size, old=old, new=new, diff=pair.estimate.mean, margin=self.margin
+        )
+
+
+class _Change(Record):
+    """A change from the baseline to the candidate, overall or in a group, as words, cells and a row of data."""
+
+    term: Term
+    topics: int
+    old: float
+    new: float
+    diff: float
+    margin: float
+
+    @property
+    def places(self) -> int:
+        return places_for([self.old, self.new])
+
+    def amount(self, value: float) -> str:
+        return decimal(abs(value), "", self.places)
+
+    @property
+    def harm(self) -> str:
+        return "loss" if self.term.sign > 0 else "rise"
+
+    @property
+    def in_words(self) -> str:
+        if not self.diff:
+            return "no change"
+        benefit = "gain" if self.term.sign > 0 else "fall"
+        return f"a {benefit if self.diff * self.term.sign > 0 else self.harm} of {self.amount(self.diff)}"
+
+    @property
+    def margin_in_words(self) -> str:
+        if self.term.margin.is_share:
+            return f"{self.amount(self.margin)} ({percent(self.term.margin.amount)})"
+        return f"{self.margin:,g}"
+
+    def cells(self, outcome: str) -> list[Cell]:
+        """Makes the cells under `_CHANGE_HEADER`."""
+        word = Cell(text=outcome, tone=_TONES.get(outcome, 0), bold=outcome == "regression")
+        scores = [score(self.old, self.places), score(self.new, self.places)]
+        return [word, count(self.topics), *scores, difference(self.diff, places=self.places)]
+
+    def as_change(self, gain: float) -> Cell:
+        """Shows a gain with the sign of candidate minus baseline."""
+        return Cell(text="n/a") if gain == -inf else difference(self.term.sign * gain + 0.0, places=self.places)
+
+    def row(self) -> dict[str, Any]:
+        """Makes a row with every key, so that measures and groups have the same columns in the same order."""
+        return {
+            "measure": self.term.name,
+            "baseline_score": self.old,
+            "candidate_score": self.new,
+            "diff": self.diff,
+            "lower_bound": None,
+            "p_worse": None,
+            "outcome": None,
+            "topics": self.topics,
+            "topics_needed": None,
+            "margin": self.margin,
+            "better": "higher" if self.term.sign > 0 else "lower",
+        }
 
 
 class Caution(Record):
@@ -86,7 +204,7 @@ class GateResult(Result):
 
     `verdict` is "pass", "regression" or "inconclusive", or with `pass_unchanged` also "unchanged". `exit_code` is then
     0, 1, 3 or 0, and `passed` says whether it is 0. `baseline` and `candidate` are names. `checks` has one entry
-    for each measure.
+    for each mean and percentile.
 
     >>> from trec_eval import demo_scores
     >>> result = demo_scores().gate("baseline", "pruned", margin=0.01)
@@ -100,8 +218,11 @@ class GateResult(Result):
     checks: tuple[GateCheck, ...]
     _groups: Sequence[GroupCheck]
     _procedure: Procedure
+    _look: Look | None
+    _passing_alpha: float  # The level of the bounds. With planned looks, it is below the procedure's.
     _failing_alpha: float  # The level of the tests that can fail the gate.
     _data_notes: Sequence[str]
+    _gaps: Sequence[Gaps]
     _cautions: Sequence[Caution]
     _separator: str | None  # Clustering the topics by their ids up to it would undo the pass.
     _unchecked: Sequence[str]  # The columns of numbers that the gate left alone.
@@ -118,8 +239,9 @@ class GateResult(Result):
 
     @property
     def margin(self) -> float | dict[str, float]:
-        """The one margin of all measures, or {measure: margin} if they differ."""
-        return self.checks[0].margin if len(set(self._margins.values())) == 1 else ReadOnlyDict(self._margins)
+        """The one margin of all checks, or {name: margin} if they differ, in the measures' units."""
+        margins = {check.name: check.margin for check in self.checks}
+        return self.checks[0].margin if len(set(margins.values())) == 1 else ReadOnlyDict(margins)
 
     @property
     def worst(self) -> tuple[str, str, str] | None:
@@ -131,23 +253,33 @@ class GateResult(Result):
 
     def summary(self) -> str:
         """The verdict without the tables, and then the notes, a sentence to a line."""
-        return "\n".join(map(visible, dict.fromkeys([*self._verdict_sentences(), *self.notes])))
+        return "\n".join(map(visible, dict.fromkeys([*self._summary_sentences(), *self.notes])))
+
+    @staticmethod
+    def measure_of(name: str) -> str:
+        """The measure that a margin's name is about, which is the one to read from score files.
+
+        >>> GateResult.measure_of("p95(latency_ms)"), GateResult.measure_of("map")
+        ('latency_ms', 'map')
+        """
+        return percentile_in(name)[1]
 
     @property
     def _pairs(self) -> list[Comparison]:
-        return [check._pair for check in self.checks]
+        return _one_pair_a_measure(self.checks)
 
     @property
     def _samples(self) -> list[Sample]:
         return [pair.sample for pair in self._pairs]
 
     @property
-    def _failed_groups(self) -> list[Comparison]:
-        return [group.pair for group in self._groups if group.failed]
+    def _means(self) -> list[GateCheck]:
+        return [check for check in self.checks if not check.percentile]
 
-    @cached_property
-    def _margins(self) -> dict[Any, float]:
-        return {check._pair.sample.measure: check.margin for check in self.checks}
+    @property
+    def _failed_groups(self) -> list[GroupCheck]:
+        """The groups that failed, the clearest first."""
+        return sorted((group for group in self._groups if group.failed), key=lambda group: group.p_beyond)
 
     @property
     def _group_noun(self) -> str:
@@ -155,169 +287,242 @@ class GateResult(Result):
 
     @property
     def _worst_first(self) -> list[GateCheck]:
-        return sorted(self.checks, key=lambda check: list(EXIT_CODES).index(check.verdict))
+        return sorted(self.checks, key=lambda check: (list(EXIT_CODES).index(check.verdict), _room(check)))
+
+    @property
+    def _deciding(self) -> list[GateCheck]:
+        """The checks that have the gate's verdict. There are none if only groups failed."""
+        return [check for check in self._worst_first if check.verdict == self.verdict]
+
+    # The verdict in words.
 
     def _verdict_sentences(self) -> list[str]:
-        """Words the verdict, its evidence, what would settle it, and the reasons to doubt it."""
-        deciding = [check for check in self.checks if check.verdict == self.verdict]
-        sentences = [f"{self.verdict.upper()}: {self._claim(deciding)}.", *map(self._evidence, self._worst_first)]
-        for pair in self._failed_groups:
-            margin = self._margins[pair.sample.measure]
-            sentences.append(f"{_in_group(pair)}: {_moved(pair)}, significantly beyond the margin of {margin:g}.")
-        if self.verdict == "inconclusive":
-            sentences += self._outlook(deciding)
-        return [*sentences, *self._doubts()]
+        """Words the answer with the figure that decided it, the next step, and the reasons for doubt."""
+        return [sentences(self._claim(), self._deciding_figure()), sentences(*self._next_step()), *self._doubts()]
 
-    def _claim(self, deciding: Sequence[GateCheck]) -> str:
+    def _summary_sentences(self) -> list[str]:
+        """Words the verdict for a reader who has no table, and so with the figures of every check."""
+        figures = [*map(self._evidence, self._worst_first), *map(_group_evidence, self._failed_groups)]
+        return [self._claim(), *figures, *self._next_step(), *self._doubts()]
+
+    def _claim(self) -> str:
         candidate, baseline = self.candidate, self.baseline
-        places = [check._pair.sample.measure for check in deciding]
-        for pair in self._failed_groups:
-            places.append(f"{pair.sample.measure} in the {self._group_noun} {pair.sample.group}")
-        margin = "the margin" if isinstance(self.margin, dict) else f"{self.margin:g}"
-        return {
-            "unchanged": f"{candidate} and {baseline} score the same on every topic and measure. That says nothing "
-            "about topics that were not tested",
-            "pass": f"on {some(places)}, a loss of {margin} or more from {baseline} to {candidate} is ruled out",
-            "regression": f"{candidate} is significantly worse than {baseline} on {some(places)}",
-            "inconclusive": f"on {some(places)}, {candidate} is not shown to be within the margin of {baseline}",
-        }[self.verdict]
+        if self.verdict == "unchanged":
+            return f"UNCHANGED: the gate passed, because {candidate} scores exactly as {baseline} does on every topic."
+        names = [check.name for check in self._deciding]
+        for group in self._failed_groups:
+            if group.term.name not in names:
+                names.append(f"{group.term.name} in the {self._group_noun} {group.pair.sample.group}")
+        places = some(names, _MOST_NAMED)
+        if self.verdict == "regression":
+            return f"REGRESSION: {candidate} is significantly worse than {baseline} on {places}."
+        if self.verdict == "inconclusive":
+            return f"INCONCLUSIVE: {candidate} is not shown to be within the margin of {baseline} on {places}."
+        places = places if len(names) <= _MOST_NAMED else f"all {len(names):,} checks"
+        return f"PASS: {candidate} is within the margin of {baseline} on {places}."
+
+    def _deciding_figure(self) -> str:
+        if self.verdict == "unchanged":
+            return ""
+        if not self._deciding:
+            group = self._failed_groups[0]
+            return f"{group.name} shows {group._shown.in_words}, and the margin is {group._shown.margin_in_words}."
+        check = self._deciding[0]
+        shown, several = check._shown, len(self._deciding) + len(self._failed_groups) > 1
+        if self.verdict == "regression":
+            found = f"there is {shown.in_words}"
+        elif check.lower_bound == -inf:
+            return ""
+        else:
+            found = _bound_in_words(check)
+        place = f"On {check.name}, the closest, " if self.passed else f"On {check.name}, "
+        return sentence(f"{place if several else ''}{found}", f"the margin is {shown.margin_in_words}")
 
     def _evidence(self, check: GateCheck) -> str:
-        """Words one measure's gain, bound and margin."""
-        text = f"{heading(check._pair.sample)}: {_moved(check._pair)}"
+        """Words one check's change, bound and margin."""
+        text = f"{_heading(check._term)}: {check._shown.in_words}"
         if check.lower_bound > -inf and check.verdict != "unchanged":
-            words = "and the loss could be as much as" if check.lower_bound < 0 else "with a lower bound of"
-            text += f", {words} {decimal(abs(check.lower_bound))}"
-        text += f"; the margin is {check.margin:g}"
-        if check._worst_score:
-            text += f", and the worst score {check._worst_score:g}"
+            text += f"; {_bound_in_words(check)}"
+        text += f"; the margin is {check._shown.margin_in_words}"
+        if check._term.worst:
+            text += f", and the worst score {check._term.worst:g}"
         if len(self.checks) > 1:
             text += f" ({check.verdict})"
         return f"{text}."
 
+    def _next_step(self) -> list[str]:
+        look = self._look
+        if self.verdict == "inconclusive":
+            return self._outlook(self._deciding)
+        if self.verdict == "unchanged":
+            return ["It may ship: --pass-unchanged lets equal scores through. Untested topics could still differ."]
+        step = "It may ship." if self.passed else "Do not ship it as it is. --full lists the topics that lost most."
+        if look and not look.is_last:
+            return [f"Stop scoring: {look.seen:,} of the {look.planned:,} planned topics were enough.", step]
+        return [step]
+
     def _outlook(self, undecided: Sequence[GateCheck]) -> list[str]:
-        """Says why some measures are inconclusive, and what would settle them."""
-        if any(check.lower_bound == -inf for check in undecided):
+        """Says why some checks are inconclusive, and what to do about it."""
+        unbounded = [check for check in undecided if check.lower_bound == -inf]
+        if any(not check.percentile for check in unbounded):
             if self._procedure.test.method.critical:
                 return ["Too few topics differ, or too few resamples were drawn, for a bootstrap bound. Use paired_t."]
             return ["There are too few degrees of freedom for any bound. More seeds or topics would give one."]
-        sentences = []
-        if same := [check for check in undecided if check._identical]:
-            least = decimal(-min(check.lower_bound for check in same))
-            measures = some(check._pair.sample.measure for check in same)
-            sentences.append(
-                f"The scores on {measures} are identical, but a rare failure could go unseen: these "
-                f"{undecided[0]._pair.sample.size:,} topics can show only a margin above {least}."
+        said = [
+            f"A bound on {check.name} needs {check.topics_needed:,} topics, and there are {check._shown.topics:,}."
+            for check in unbounded
+        ]
+        look = self._look
+        if look and not look.is_last:
+            return [
+                f"Go on: score more topics, and gate again. This look saw {look.seen:,} of {look.planned:,}.",
+                *said,
+            ]
+        if same := [check for check in undecided if check._identical and check.lower_bound > -inf]:
+            widest = min(same, key=lambda check: check.lower_bound)._shown
+            least = widest.amount(min(check.lower_bound for check in same))
+            said.append(
+                f"The scores on {some(check.name for check in same)} are identical, but a rare failure could go "
+                f"unseen: these {widest.topics:,} topics can show only a margin above {least}."
             )
-        sentences.append(_advice(undecided))
-        if len(same) == len(self.checks):
-            sentences.append("To let identical scores through, use --pass-unchanged (pass_unchanged=True).")
-        return sentences
+        if all(check._identical for check in self.checks):
+            said.append("To let identical scores through, use --pass-unchanged (pass_unchanged=True).")
+        if look:
+            last = f"This was the last look, at all {look.planned:,} planned topics, so add no more."
+            return [last, "Improve the candidate, or decide without the gate.", *said]
+        return [*said, _advice(undecided, self._procedure.alpha)]
 
     def _doubts(self) -> list[str]:
         """Words the notes that belong in the verdict too."""
-        sentences = [_CAUTIONS[each.kind].format(listed(each.measures, 8, str)) for each in self._cautions]
+        said = _gap_sentences(self._gaps, self._samples)
+        said += [_CAUTIONS[each.kind].format(listed(each.measures, 8, str)) for each in self._cautions]
         if self._separator:
-            sentences.append(shared_prefixes(self._separator, "this pass"))
+            said.append(shared_prefixes(self._separator, "this pass"))
         pair = self.checks[0]._pair
         if pair.sample.seed_noise and self.passed:
             seeds = len(pair.sample.strata[0].seeds.get(pair.a, ())) or 1
             share = 1 - self._procedure.alpha ** (1 / seeds)
-            sentences.append(
+            said.append(
                 f"The candidate's {counted(seeds, 'seed')} can miss a failure that hits {share:.0%} of its runs."
             )
         if self._unchecked:
-            sentences.append(f"Columns of numbers that were not checked: {some(self._unchecked)}.")
-        return sentences
+            said.append(f"Columns of numbers that were not checked: {some(self._unchecked)}.")
+        return list(dict.fromkeys(said))
 
-    def _conditions(self) -> list[str]:
-        phrases = [procedure_phrase(self._procedure, len(self.checks))]
+    def _procedure_phrases(self) -> list[str]:
+        """Words the tests that can fail the gate."""
+        phrases = [procedure_phrase(self._procedure, len(self.checks))] if self._means else []
+        if len(self._means) < len(self.checks):
+            phrases.append(
+                f"each percentile fails by its other bound, at alpha over {counted(len(self.checks), 'check')}"
+            )
         if self._groups:
-            phrases.append(f"half of alpha for this test, and half for the {self._group_noun}s")
-        return [*phrases, *design_phrases(self._samples)]
+            phrases.append(f"half of alpha for the measures, and half for the {self._group_noun}s")
+        if look := self._look:
+            phrases.append(
+                f"O'Brien and Fleming's boundary, which at {look.seen:,} of {look.planned:,} planned topics lowers "
+                f"alpha from {self._procedure.alpha:g} to {self._passing_alpha:.3g}"
+            )
+        return phrases
 
     def _bound_name(self) -> str:
-        method = self._procedure.test.method
-        return f"guarded t, or {method.interval_name} if lower" if method.critical else "guarded t"
+        method, names = self._procedure.test.method, []
+        if self._means:
+            names.append(f"guarded t, or {method.interval_name} if lower" if method.critical else "guarded t")
+        if len(self._means) < len(self.checks):
+            names.append("Zou and Donner's method for percentiles")
+        return ", and ".join(names)
+
+    # The tables.
 
     def _document(self, style: Style) -> Document:
-        level = 1 - self._procedure.alpha
-        change = "diff" if all(sample.sign > 0 for sample in self._samples) else "gain"
-        tables = [self._gate_table(change, level)]
+        tables = [self._gate_table()]
         if self._groups:
-            tables.append(self._groups_table(change))
-        tables += [*design_tables(self._pairs, level), *worst_topics(self._pairs, _WORST_TOPICS)]
+            tables.append(self._groups_table())
+        tables += worst_topics(_one_pair_a_measure(self._worst_first), _WORST_TOPICS)
+        if self._means:
+            tables.append(self._tests_table())
+        tables += design_tables(self._pairs, 1 - self._procedure.alpha)
         title = f"Gate: {self.candidate} against {self.baseline}"
         return Document(title=title, tables=tables, verdict=self._verdict_sentences(), outcome=self.verdict)
 
-    def _gate_table(self, change: str, level: float) -> Table:
-        """Makes a row for each measure, and for each group that failed."""
-        rows: list[list[Cell | str]] = []
-        for check in self.checks:
-            evidence = [difference(check.lower_bound), _margin_cell(check.margin), pvalue(check.p_worse)]
-            rows.append([heading(check._pair.sample), *_outcome_cells(check.verdict, check._pair), *evidence])
-        for pair in self._failed_groups:
-            margin = _margin_cell(self._margins[pair.sample.measure])
-            rows.append([_in_group(pair), *_outcome_cells("regression", pair), "", margin, ""])
-        bound = f"the one-sided {percent(level)} lower bound ({self._bound_name()})"
-        rule = f"{bound} of its {change} is above minus its margin"
+    def _gate_table(self) -> Table:
+        """Makes a row for each check, the deciding one first, and one for the group that failed most clearly."""
+        has_shares = any(check._term.margin.is_share for check in self.checks)
+
+        def row(label: str, outcome: str, shown: _Change, bound: Cell | str) -> list[Cell | str]:
+            margin = shown.term.margin
+            share = [Cell(text=percent(margin.amount)) if margin.is_share else ""] if has_shares else []
+            return [label, *shown.cells(outcome), bound, shown.as_change(-shown.margin), *share]
+
+        failed, rows = self._failed_groups, []
+        for check in self._worst_first:
+            fails_in_part = check.verdict == "pass" and any(group.term.name == check.name for group in failed)
+            outcome = "pass overall" if fails_in_part else check.verdict
+            rows.append(row(check.name, outcome, check._shown, check._shown.as_change(check.lower_bound)))
+        for group in failed[:1]:
+            rows.insert(len(self._deciding), row(group.name, "regression", group._shown, ""))
+        rule = f"A check passes if its worst case, a one-sided {percent(1 - self._procedure.alpha)} bound"
+        rule += " that holds over all looks" if self._look else ""
+        rule += ", is better than the change allowed"
         if self.verdict == "unchanged":
             rule += f", but {_LET_THROUGH}"
+        lower = dict.fromkeys(check._term.measure.label for check in self.checks if check._term.sign < 0)
+        direction = f"; lower is better on {some(lower)}" if lower else ""
+        facts = design_phrases(self._samples)
+        if len(failed) > 1:
+            facts.append(f"other regressions: {some(group.name for group in failed[1:])}")
+        elif self._groups and not failed:
+            facts.append(f"no {self._group_noun} loses significantly more than the margin")
         return Table(
-            title="Gate",
-            header=["measure", *_outcome_header(change), "lower bound", "margin", "p worse"],
+            header=["measure", *_CHANGE_HEADER, "worst case", "allowed", *(["margin"] if has_shares else [])],
             rows=rows,
-            caption=f"A measure passes when {rule}. For p worse: {'; '.join(self._conditions())}.",
+            caption=f"A change is {self.candidate} minus {self.baseline}{direction}. {rule}.",
+            footnote=sentence(*facts) if facts else "",
         )
 
-    def _groups_table(self, change: str) -> Table:
+    def _groups_table(self) -> Table:
         noun = self._group_noun
         rows: list[list[Cell | str]] = []
-        for group in self._groups:
-            sample = group.pair.sample
-            outcome = _outcome_cells("regression" if group.failed else "no finding", group.pair)
-            rows.append([heading(sample), str(sample.group), *outcome, pvalue(group.p_beyond)])
+        for group in [*self._failed_groups, *(each for each in self._groups if not each.failed)]:
+            shown = group._shown
+            cells = [*shown.cells("regression" if group.failed else "no finding"), shown.as_change(-group.margin)]
+            rows.append([_heading(group.term), str(group.pair.sample.group), *cells, pvalue(group.p_beyond)])
         return Table(
             title=f"By {noun}",
-            header=["measure", noun, *_outcome_header(change), "p beyond margin"],
+            header=["measure", noun, *_CHANGE_HEADER, "allowed", "p beyond"],
             rows=rows,
-            caption=f"A {noun} fails the gate if a one-sided t-test finds its loss beyond the margin, at "
-            f"{self._failing_alpha:g} after Holm correction over {noun}s and measures. No finding does not show "
-            "that it is within the margin.",
+            caption=f"A {noun} fails the gate if a one-sided t-test finds its change worse than allowed: p beyond is "
+            f"below {self._failing_alpha:.3g} after Holm correction over {noun}s and measures. No finding does not "
+            "show that it is within the margin.",
         )
 
-    def _row(self, pair: Comparison, **found: Any) -> dict[str, Any]:
-        """Makes a row with every key, so that measures and groups have the same columns in the same order."""
-        sample = pair.sample
-        row = {
-            "measure": sample.measure,
-            "baseline_score": sample.means[pair.b],
-            "candidate_score": sample.means[pair.a],
-            "diff": pair.estimate.mean,
-            "lower_bound": None,
-            "p_worse": None,
-            "outcome": None,
-            "topics": sample.size,
-            "topics_needed": None,
-            "margin": self._margins[sample.measure],
-            "better": "higher" if sample.sign > 0 else "lower",
-        }
-        if self._groups:
-            row.update(group=sample.group, p_beyond_margin=None)
-        return {**row, **found}
+    def _tests_table(self) -> Table:
+        tested = [(check, check.p_worse) for check in self._worst_first if check.p_worse is not None]
+        return Table(
+            title="Tests for a regression",
+            header=["measure", "p worse"],
+            rows=[[_heading(check._term), pvalue(p_worse)] for check, p_worse in tested],
+            caption=f"A mean is significantly worse if its corrected p is below {self._failing_alpha:.3g}. That is a "
+            "regression unless the loss is steady and inside the margin.",
+            footnote=sentence(*self._procedure_phrases()),
+        )
+
+    # The data.
 
     def _rows(self) -> list[dict[str, Any]]:
         rows = []
+        no_group = {"group": None, "p_beyond_margin": None} if self._groups else {}
         for check in self.checks:
             found = {"lower_bound": check.lower_bound, "p_worse": check.p_worse, "topics_needed": check.topics_needed}
-            rows.append(self._row(check._pair, outcome=check.verdict, **found))
+            rows.append({**check._shown.row(), **found, "outcome": check.verdict, **no_group})
         for group in self._groups:
-            outcome = "regression" if group.failed else None
-            rows.append(self._row(group.pair, outcome=outcome, p_beyond_margin=group.p_beyond))
+            in_group = {"group": group.pair.sample.group, "p_beyond_margin": group.p_beyond}
+            rows.append({**group._shown.row(), "outcome": "regression" if group.failed else None, **in_group})
         return rows
 
     def _settings(self) -> dict[str, Any]:
-        return {
+        settings = {
             "verdict": self.verdict,
             "exit_code": self.exit_code,
             **({} if isinstance(self.margin, dict) else {"margin": self.margin}),
@@ -326,6 +531,9 @@ class GateResult(Result):
             **procedure_settings(self._procedure, len(self.checks)),
             **conditions_setting(self._samples),
         }
+        if self._look:
+            settings.update(planned=self._look.planned, topics_seen=self._look.seen, alpha_now=self._passing_alpha)
+        return settings
 
     def _extras(self) -> dict[str, Any]:
         losses = [
@@ -334,17 +542,17 @@ class GateResult(Result):
             for at in pair.worst(_WORST_TOPICS)
         ]
         return {
-            "summary": self._verdict_sentences(),
+            "summary": self._summary_sentences(),
             "worst_topics": losses,
             "worst_scores": self._worst_scores(),
             "unchecked": list(self._unchecked),
         }
 
-    def _worst_scores(self) -> dict[Any, float]:
-        return {check._pair.sample.measure: check._worst_score for check in self.checks}
+    def _worst_scores(self) -> dict[str, float | None]:
+        return {check._term.measure.label: check._term.worst for check in self.checks}
 
     def _method(self) -> str:
-        margins = ", ".join(f"{margin:g} on {measure}" for measure, margin in self._margins.items())
+        margins = ", ".join(f"{check._shown.margin_in_words} on {check.name}" for check in self.checks)
         phrases = [topics_phrase(self._samples), f"lower bounds by {self._bound_name()}"]
         if unusual := [f"{worst:g} on {measure}" for measure, worst in self._worst_scores().items() if worst]:
             phrases.append(f"a worst score of {', '.join(unusual)}")
@@ -354,74 +562,103 @@ class GateResult(Result):
             phrases.append(_LET_THROUGH)
         return (
             f"{self.candidate} was tested for non-inferiority to {self.baseline}, with a margin of {margins} "
-            f"({'; '.join(phrases + self._conditions())})"
+            f"({'; '.join([*phrases, *self._procedure_phrases(), *design_phrases(self._samples)])})"
         )
 
     def _notes(self) -> Sequence[str]:
-        return [*self._data_notes, *self._doubts()]
+        order = ["Planned looks are valid only if the topics come in random order (draw_topics)."] if self._look else []
+        return [*self._data_notes, *order, *self._doubts()]
 
     def _plots(self) -> list[Plot]:
-        from ...render.plots import Interval
-
         # The worst come first, since an image or a brief page has only the first plot.
-        checks, has_margins, rows = self._worst_first, any(self._margins.values()), []
+        checks, has_margins, rows = self._worst_first, any(check.margin for check in self.checks), []
         for check in checks:
+            sign = check._term.sign
+            low, high = sorted([sign * check.lower_bound, sign * inf])
             interval = Interval(
-                label=heading(check._pair.sample),
-                estimate=_gain(check._pair),
-                low=check.lower_bound,
-                high=inf,
-                direction=-1 if check.verdict == "regression" else 0,
+                label=_heading(check._term),
+                estimate=check.diff,
+                low=low,
+                high=high,
+                direction=-sign if check.verdict == "regression" else 0,
                 tone=_TONES.get(check.verdict, 0),
-                margin=-check.margin if has_margins else None,
+                margin=-sign * check.margin if has_margins else None,
             )
             rows.append((check._pair, interval))
-        rule = f"a line must stay to the right of {'its dashed margin' if has_margins else 'zero'}"
+        rule = f"a line must stay on the better side of {'its dashed margin' if has_margins else 'zero'}"
         if self.verdict == "unchanged":
             rule += f", but {_LET_THROUGH}"
-        caption = f"Mean gains with one-sided bounds. To pass, {rule}. The gate's verdict: {self.verdict}."
-        bounds = interval_plots(rows, f"Gain of {self.candidate} on {self.baseline}", caption, "Mean gain")
-        return [*bounds, *topic_plots([check._pair for check in checks])]
+        caption = f"Changes with one-sided bounds. To pass, {rule}. The gate's verdict: {self.verdict}."
+        bounds = interval_plots(rows, f"{self.candidate} minus {self.baseline}", caption, "Change")
+        return [*bounds, *topic_plots(_one_pair_a_measure(checks))]
 
 
-def _advice(undecided: Sequence[GateCheck]) -> str:
-    """Says whether more data would make these measures pass, and how much."""
-    needs = [check.topics_needed for check in undecided if check.topics_needed]
-    if len(needs) == len(undecided):
-        return f"Roughly {max(needs):,} topics in all would settle it, if the observed difference is the true one."
-    if any(_gain(check._pair) <= -check.margin for check in undecided):
-        return "The observed gain does not clear the margin, so more topics are unlikely to make it pass."
+def _one_pair_a_measure(checks: Sequence[GateCheck]) -> list[Comparison]:
+    """Lists the comparisons behind these checks. A mean and its percentiles have the same topics and scores."""
+    return list({check._term.measure.label: check._pair for check in checks}.values())
+
+
+def _room(check: GateCheck) -> float:
+    """Says how far a bound clears its margin, in margins, so that checks in different units can be ordered."""
+    return (check.lower_bound + check.margin) / (check.margin or abs(check.baseline_score) or 1.0)
+
+
+def _heading(term: Term) -> str:
+    return term.name + (" (lower is better)" if term.sign < 0 else "")
+
+
+def _bound_in_words(check: GateCheck) -> str:
+    shown = check._shown
+    amount = shown.amount(check.lower_bound)
+    if check.lower_bound > 0:
+        return f"it is better by at least {amount}"
+    if check.verdict == "pass":
+        return f"a {shown.harm} of more than {amount} is ruled out"
+    return f"a {shown.harm} of up to {amount} is not ruled out"
+
+
+def _group_evidence(group: GroupCheck) -> str:
+    return f"{group.name}: {group._shown.in_words}, significantly beyond the margin of {group._shown.margin_in_words}."
+
+
+def _gap_sentences(gaps: Sequence[Gaps], samples: Sequence[Sample]) -> list[str]:
+    """Counts the topics that missing="skip" left out or filled in, in one paragraph for all measures."""
+    left_out: dict[tuple[int, int], list[str]] = {}
+    at_worst: dict[int, list[str]] = {}
+    for each, sample in zip(gaps, samples):
+        if each.left_out:
+            left_out.setdefault((each.left_out, sample.size), []).append(each.measure)
+        if each.at_worst:
+            at_worst.setdefault(each.at_worst, []).append(each.measure)
+    said = []
+    if left_out:
+        counts = (f"{lost:,} on {some(names)} ({kept:,} remain)" for (lost, kept), names in left_out.items())
+        said.append(f"Topics that the baseline has no score for are left out: {'; '.join(counts)}.")
+    if at_worst:
+        counts = (f"{filled:,} on {some(names)}" for filled, names in at_worst.items())
+        said.append(f"Topics that only the candidate lacks take the worst score: {'; '.join(counts)}.")
+    return [sentences(*said)] if said else []
+
+
+def _advice(undecided: Sequence[GateCheck], alpha: float) -> str:
+    """Says whether more data could make these checks pass, and how to use it without inviting a false pass."""
+    once_more = f"with --alpha {alpha / 2:g}, since each new try can pass by luck. To look more often, use --planned."
+    bounded = [check for check in undecided if check.lower_bound > -inf]
+    if any(check._gain <= -check.margin and not check.topics_needed for check in bounded):
+        return "The observed change does not clear the margin, so more topics are unlikely to make it pass."
     sample = undecided[0]._pair.sample
     if sample.seed_noise:
-        return "More seeds or topics would narrow the bound."
+        return f"Add seeds or topics, and gate once more {once_more}"
     if sample.strata[0].human:
-        return "More human-judged topics would narrow the bound."
-    return f"It would take more than {MOST_TOPICS:,} topics to settle it."
+        return f"Add human-judged topics, and gate once more {once_more}"
+    if any(not check.percentile and not check.topics_needed for check in undecided):
+        return f"It would take more than {MOST_TOPICS:,} topics to pass, so improve the candidate or widen the margin."
+    # A percentile without a bound needs still more topics at half of alpha.
+    needs = [check.topics_needed or 0 for check in bounded]
+    needs += [fewest_topics(level, alpha / 2) for check in undecided if (level := _unbounded_level(check))]
+    topics = f"{max(needs):,} topics or more" if any(needs) else "more topics"
+    return f"Gate once more on {topics}, {once_more}"
 
 
-def _gain(pair: Comparison) -> float:
-    return pair.estimate.mean * pair.sample.sign + 0.0  # The sum turns -0.0 into 0.0.
-
-
-def _moved(pair: Comparison) -> str:
-    gain = _gain(pair)
-    return f"{'a gain' if gain > 0 else 'a loss'} of {decimal(abs(gain))}" if gain else "no change in the mean"
-
-
-def _in_group(pair: Comparison) -> str:
-    return f"{heading(pair.sample)} in {pair.sample.group}"
-
-
-def _outcome_header(change: str) -> list[str]:
-    return ["outcome", "topics", "baseline", "candidate", change]
-
-
-def _outcome_cells(verdict: str, pair: Comparison) -> list[Cell]:
-    """Makes the cells under `_outcome_header`."""
-    outcome = Cell(text=verdict, tone=_TONES.get(verdict, 0), bold=verdict == "regression")
-    means = pair.sample.means
-    return [outcome, count(pair.sample.size), score(means[pair.b]), score(means[pair.a]), difference(_gain(pair))]
-
-
-def _margin_cell(margin: float) -> Cell:
-    return Cell(text=f"{margin:g}", scores=(margin,))
+def _unbounded_level(check: GateCheck) -> Fraction | None:
+    return check._term.margin.percentile if check.lower_bound == -inf else None

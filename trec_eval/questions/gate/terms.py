@@ -3,14 +3,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+import re
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from fractions import Fraction
 from shlex import quote
 
 from ..._checks import finite, positive
 from ..._lazy import Any
 from ..._records import Record
 from ...engine.assembly import measure_named
-from ...engine.panel import Panel, Part
+from ...engine.panel import SLICES, Panel, Part
 from ...errors import InputError, UnknownName, counted, listed, quoted
 from ...measures.binary import floored_log
 from ...measures.spelling import Measure, look_up
@@ -21,60 +23,121 @@ _IN_PYTHON = "In Python, better= is an argument of Scores.read, Scores or Evalua
 _WORST = "the worst that is possible, such as a timeout, and not merely the worst seen"
 
 
+class Margin(Record):
+    """The largest loss that is acceptable in a measure's mean, or in a percentile of it."""
+
+    amount: float
+    is_share: bool = False  # The amount is a share of the baseline's score, and not in the measure's units.
+    percentile: Fraction | None = None  # From 0 to 1.
+
+
 class Term(Record):
-    """What the gate was told about one measure."""
+    """What the gate was told about one check."""
 
     measure: Measure
     sign: int  # 1 if higher is better, and -1 if lower is.
-    margin: float
-    worst: float  # The worst possible score.
+    margin: Margin
+    worst: float | None  # The worst possible score. Only a percentile can do without it.
+
+    @property
+    def name(self) -> str:
+        level, label = self.margin.percentile, self.measure.label
+        return label if level is None else f"p{float(100 * level):.12g}({label})"
 
 
 class Terms(Record):
     """What the gate was told, complete and checked against the scores."""
 
     panel: Panel  # The baseline and then the candidate, on the measures to check.
-    measures: Sequence[Term]
+    checks: Sequence[Term]
     unchecked: Sequence[str]  # The columns of numbers that the gate leaves alone.
 
 
-class _Option(Record):
-    """A number for each measure that is named, by its identity, and perhaps one that serves the others."""
+class _Margins(Record):
+    """The margins of each measure that is named, by its identity, and perhaps one that serves the others."""
+
+    default: Margin | None
+    named: Mapping[Hashable, Sequence[Margin]]
+
+    def of(self, measure: Measure) -> Sequence[Margin]:
+        return self.named.get(measure.identity, [self.default] if self.default else [])
+
+
+class _WorstScores(Record):
+    """The worst score of each measure that is named, by its identity, and perhaps one that serves the others."""
 
     default: float | None
-    named: dict[Hashable, float]
+    named: Mapping[Hashable, float]
 
 
-def settle_terms(panel: Panel, baseline: object, candidate: object, *, margin: Any, worst: Any, missing: str) -> Terms:
+def settle_terms(panel: Panel, baseline: object, candidate: object, *, margin: Any, worst: Any) -> Terms:
     """Completes the options for each measure, and refuses scores on which a pass could not be trusted."""
-    if missing == "skip":
-        raise InputError('the gate does not take missing="skip": dropping hard topics must never help; use "zero"')
     names = [panel.system(baseline), panel.system(candidate)]
     if names[0] == names[1]:
         raise InputError(f"the gate needs two systems, but {quoted(names[0])} is both baseline and candidate")
     whole = panel.narrowed(names)
-    margins = _option("margin", margin, whole, lambda name, value: positive(name, value, or_zero=True))
-    worsts = _option("worst score", worst, whole, finite)
+    margins, worsts = _margins(margin, whole), _worst_scores(worst, whole)
     panel = whole if whole.chosen else _on_told_measures(whole, margins, worsts)
     terms = _complete_terms(panel, margins, worsts)
     for term in terms:
         _require_within_worst(panel, term)
+        if term.margin.percentile:
+            panel.refuse_design(f"a gate on {term.name}", [SLICES], "gate the mean instead")
     _require_ordered_baseline(panel)
-    for term in terms:
-        _require_topics(panel, term, missing)
-    return Terms(panel=panel, measures=terms, unchecked=_unchecked(whole, panel.measures))
+    return Terms(panel=panel, checks=terms, unchecked=_unchecked(whole, panel.measures))
 
 
-def _option(noun: str, given: Any, panel: Panel, checked: Callable[[str, Any], float]) -> _Option:
-    """Reads an option that is one number or {measure: number}."""
+def _margins(given: Any, panel: Panel) -> _Margins:
+    """Reads one margin or {name: margin}, where a name is a measure or a percentile of one."""
+    default, by_name = default_and_named(given)
+    named: dict[Hashable, list[Margin]] = {}
+    for name, value in by_name.items():
+        measure, percentile = _measure_and_percentile(panel, name)
+        others = named.setdefault(measure.identity, [])
+        subject = quoted(name if percentile else measure.label)
+        if any(other.percentile == percentile for other in others):
+            raise InputError(f"there are two margins for {subject}")
+        others.append(_margin(f"the margin of {subject}", value).replace(percentile=percentile))
+    return _Margins(default=None if default is None else _margin("the margin", default), named=named)
+
+
+def _margin(subject: str, value: object) -> Margin:
+    if not isinstance(value, str):
+        return Margin(amount=positive(subject, value, or_zero=True))
+    if value.rstrip().endswith("%"):
+        try:
+            return Margin(amount=positive(subject, float(value.rstrip()[:-1]), or_zero=True) / 100, is_share=True)
+        except ValueError:
+            pass
+    raise InputError(f'{subject} must be a number, or a share of the baseline such as "5%"; got {quoted(value)}')
+
+
+def percentile_in(name: str) -> tuple[str | None, str]:
+    """Splits "p95(latency)" into "95" and "latency". Any other name is a measure's, and has no percentile."""
+    found = re.fullmatch(r"[pP]([0-9]+(?:\.[0-9]+)?)\((.+)\)", name)
+    return (found[1], found[2]) if found else (None, name)
+
+
+def _measure_and_percentile(panel: Panel, name: object) -> tuple[Measure, Fraction | None]:
+    """Reads a name such as p95(latency), unless a measure bears that very name."""
+    percent, inner = percentile_in(name) if isinstance(name, str) else (None, name)
+    if percent is None or any(name == measure.label for measure in panel.measures):
+        return _named_measure(panel, name, "margin"), None
+    if not 0 < float(percent) / 100 < 1:
+        raise InputError(f"a percentile must lie strictly between 0 and 100; got {quoted(name)}")
+    return _named_measure(panel, inner, "margin"), Fraction(percent) / 100
+
+
+def _worst_scores(given: Any, panel: Panel) -> _WorstScores:
+    """Reads one worst score or {measure: score}."""
     default, by_name = default_and_named(given)
     named: dict[Hashable, float] = {}
     for name, value in by_name.items():
-        measure = _named_measure(panel, name, noun)
+        measure = _named_measure(panel, name, "worst score")
         if measure.identity in named:
-            raise InputError(f"there are two {noun}s for {quoted(measure.label)}")
-        named[measure.identity] = checked(f"the {noun} of {quoted(measure.label)}", value)
-    return _Option(default=None if default is None else checked(f"the {noun}", default), named=named)
+            raise InputError(f"there are two worst scores for {quoted(measure.label)}")
+        named[measure.identity] = finite(f"the worst score of {quoted(measure.label)}", value)
+    return _WorstScores(default=None if default is None else finite("the worst score", default), named=named)
 
 
 def _named_measure(panel: Panel, name: object, noun: str) -> Measure:
@@ -89,7 +152,7 @@ def _named_measure(panel: Panel, name: object, noun: str) -> Measure:
     )
 
 
-def _on_told_measures(panel: Panel, margins: _Option, worsts: _Option) -> Panel:
+def _on_told_measures(panel: Panel, margins: _Margins, worsts: _WorstScores) -> Panel:
     """Narrows stored scores, whose measures nobody chose, to those that the options name."""
     if margins.named and margins.default is not None:
         raise InputError(
@@ -129,23 +192,30 @@ def _require_evident_measures(panel: Panel) -> None:
     )
 
 
-def _complete_terms(panel: Panel, margins: _Option, worsts: _Option) -> list[Term]:
-    """Makes a term for each measure, or refuses once with all that is lacking."""
+def _complete_terms(panel: Panel, margins: _Margins, worsts: _WorstScores) -> list[Term]:
+    """Makes a term for each margin of each measure, or refuses once with all that is lacking."""
     terms, lines = [], []
     no_margin, no_sign, no_worst = [], [], []
     for measure in panel.measures:
-        margin, sign = margins.named.get(measure.identity, margins.default), panel.direction(measure)
-        worst = _worst_score(panel, measure, worsts)
-        if margin is not None and sign and worst is not None:
-            terms.append(Term(measure=measure, sign=sign, margin=margin, worst=worst))
+        own, sign, worst = margins.of(measure), panel.direction(measure), _worst_score(panel, measure, worsts)
+        only_percentiles = bool(own) and all(margin.percentile for margin in own)
+        lacks_worst = worst is None and not only_percentiles
+        if own and sign and not lacks_worst:
+            terms += [Term(measure=measure, sign=sign, margin=margin, worst=worst) for margin in own]
             continue
-        if margin is None:
+        if not own:
             no_margin.append(measure.label)
         if not sign:
             no_sign.append(measure.label)
-        if worst is None:
+        if lacks_worst:
             no_worst.append(measure.label)
-        lines.append(_to_fill_in(measure.label, margin=margin is None, better=not sign, worst=worst is None))
+        line = _to_fill_in(measure.label, margin=not own, better=not sign, worst=lacks_worst)
+        lines.append(_direction_to_fill_in(measure.label) if only_percentiles else line)
+        if lacks_worst:
+            tail = f"p{5 if sign > 0 else 95}({measure.label})"
+            lines.append(
+                f"  or in place of that mean, a percentile, which needs none: --margin {quote(f'{tail}=LOSS')}"
+            )
     if not lines:
         return terms
     problems = []
@@ -164,12 +234,16 @@ def _to_fill_in(name: str, *, margin: bool, better: bool, worst: bool) -> str:
     if margin:
         options.append(f"--margin {quote(f'{name}=LOSS')}")
     if better:
-        options.append(f"--better {quote(f'{name}=')}higher|lower")
+        options.append(_direction_to_fill_in(name))
     if worst:
         options.append(f"--worst {quote(f'{name}=SCORE')}")
     elif better:
         options.append(f"(and if lower, --worst {quote(f'{name}=SCORE')})")
     return " ".join(options)
+
+
+def _direction_to_fill_in(name: str) -> str:
+    return f"--better {quote(f'{name}=')}higher|lower"
 
 
 def _refusal(problem: str, lines: Sequence[str]) -> InputError:
@@ -179,7 +253,7 @@ def _refusal(problem: str, lines: Sequence[str]) -> InputError:
     return InputError(f"{problem}:", lines=[*shown, _IN_PYTHON])
 
 
-def _worst_score(panel: Panel, measure: Measure, worsts: _Option) -> float | None:
+def _worst_score(panel: Panel, measure: Measure, worsts: _WorstScores) -> float | None:
     """Finds the worst possible score, or None if the user must give it.
 
     The user's word decides. As with `better`, a plain value serves catalog measures only if there are no others.
@@ -213,17 +287,20 @@ def _has_negative_score(panel: Panel, measure: Measure) -> bool:
     return any(score < 0 for score, _ in _extremes(panel, measure, min))
 
 
-def _with_human_parts(panel: Panel) -> list[Part]:
+def with_human_parts(panel: Panel) -> list[Part]:
+    """Lists the collections, and then their human samples."""
     return [*panel.parts, *(part.human for part in panel.parts if part.human)]
 
 
 def _extremes(panel: Panel, measure: Measure, extreme: Callable[[Any], float]) -> list[tuple[float, str]]:
     """Finds the least or greatest score of each column, human ones included, with its system."""
-    both = panel.replace(parts=_with_human_parts(panel))
+    both = panel.replace(parts=with_human_parts(panel))
     return [(extreme(column.values()), system) for _, system, _, column in both.cells(measure) if column]
 
 
 def _require_within_worst(panel: Panel, term: Term) -> None:
+    if term.worst is None:
+        return
     extreme = min if term.sign > 0 else max
     score, system = extreme(_extremes(panel, term.measure, extreme), default=(term.worst, ""))
     if term.sign * score < term.sign * term.worst:
@@ -238,46 +315,13 @@ def _require_within_worst(panel: Panel, term: Term) -> None:
 def _require_ordered_baseline(panel: Panel) -> None:
     """Refuses a baseline whose rankings are reversed on some topics, since it is easy to beat."""
     baseline = panel.systems[0]
-    for part in _with_human_parts(panel):
+    for part in with_human_parts(panel):
         if topics := part.misordered.get(baseline):
             raise InputError(
                 f"the scores of the baseline, {quoted(baseline)}, contradict the order that its file states on "
                 f"{counted(topics, 'topic')}{panel.where(part)}, so a worse run could pass. Mend the file, or say "
                 "which order is right with --order (order= of Evaluator); a saved baseline must then be saved again"
             )
-
-
-def _require_topics(panel: Panel, term: Term, missing: str) -> None:
-    """Refuses absent scores, unless they are the candidate's, the user asked for zeros, and no score is worse.
-
-    Any other zero that stands in for a score would be a gift to the candidate.
-    """
-    measure, (baseline, candidate) = term.measure, panel.systems
-    is_zero_safe = term.sign > 0 and (term.worst >= 0 or measure.definition.summary == "geometric")
-    for part in _with_human_parts(panel):
-        if absent := _absent_topics(part, measure, baseline).union(part.unanswered.get(baseline, ())):
-            raise InputError(
-                f"the baseline, {quoted(baseline)}, {_lacks(panel, part, measure, absent)}; the gate needs its score "
-                "for every topic. Complete it, or leave those topics out"
-            )
-        absent = _absent_topics(part, measure, candidate)
-        if absent and (missing == "error" or not is_zero_safe):
-            advice = 'missing="zero" (--missing zero) scores them zero'
-            if not is_zero_safe:
-                advice = f"a zero would reward it. Complete its scores, with {term.worst:.15g} where it failed"
-            raise InputError(f"the candidate, {quoted(candidate)}, {_lacks(panel, part, measure, absent)}; {advice}")
-
-
-def _lacks(panel: Panel, part: Part, measure: Measure, absent: set[str]) -> str:
-    share = f"{len(absent):,} of {len(part.topics.get(measure.identity, ())):,} topics"
-    return f"has no {measure.label} for {share} ({listed(sorted(absent), 3)}){panel.where(part)}"
-
-
-def _absent_topics(part: Part, measure: Measure, system: str) -> set[str]:
-    """Finds the topics that any of a system's seeds has no score for."""
-    topics = set(part.topics.get(measure.identity, ()))
-    columns = part.scores.get(measure.identity, {}).get(system, {}).values()
-    return {topic for column in columns for topic in topics - column.keys()}
 
 
 def _unchecked(panel: Panel, checked: Sequence[Measure]) -> list[str]:
