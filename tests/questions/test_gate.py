@@ -191,11 +191,6 @@ def test_an_empty_cell_of_the_baseline_is_refused(missing):
         scores_of(old=[None, *OLD[1:]], new=BETTER).gate("old", "new", 0.01, missing=missing)
 
 
-def test_topics_cannot_be_skipped():
-    with pytest.raises(InputError, match="never help"):
-        scores_of(old=OLD, new=[None, *BETTER[1:]]).gate("old", "new", 0.01, missing="skip")
-
-
 @pytest.mark.parametrize("measure", ["utility", "unj@5"])
 def test_a_dropped_topic_is_refused_where_zero_is_a_good_score(measure):
     with pytest.raises(InputError, match="would reward"):

@@ -46,7 +46,7 @@ def test_the_options_of_a_refusal_lead_to_the_verdict(slower, command):
         assert blank in offered
         offered = offered.replace(blank, answer)
     done = command("gate", "--scores", *slower, *offered.split())
-    assert (done.status, "a loss of 220" in done.out, "not checked" in done.out) == (1, True, False)
+    assert (done.status, "a rise of 220" in done.out, "not checked" in done.out) == (1, True, False)
 
 
 def test_named_margins_choose_the_measures_and_the_verdict_names_the_rest(slower, command):
@@ -151,7 +151,7 @@ def test_human_scores_must_be_within_the_worst_too():
 def test_a_zero_never_stands_in_above_the_worst_score():
     scores = scores_of("reward", "higher", old=QUALITY, new=[None, *QUALITY[1:]])
     assert scores.gate("old", "new", 0.1, missing="zero").passed
-    with pytest.raises(InputError, match=r"would reward it.*with -1 where it failed"):
+    with pytest.raises(InputError, match=r"would reward it.*take the worst, -1"):
         scores.gate("old", "new", 0.1, missing="zero", worst=-1)
 
 

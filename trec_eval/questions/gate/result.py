@@ -326,7 +326,7 @@ class GateResult(Result):
             return ""
         if not self._deciding:
             group = self._failed_groups[0]
-            return f"{group.name} shows {group._shown.in_words}, and the margin is {group._shown.margin_in_words}."
+            return f"On {group.name}, there is {group._shown.in_words}; the margin is {group._shown.margin_in_words}."
         check = self._deciding[0]
         shown, several = check._shown, len(self._deciding) + len(self._failed_groups) > 1
         if self.verdict == "regression":
@@ -413,9 +413,7 @@ class GateResult(Result):
         """Words the tests that can fail the gate."""
         phrases = [procedure_phrase(self._procedure, len(self.checks))] if self._means else []
         if len(self._means) < len(self.checks):
-            phrases.append(
-                f"each percentile fails by its other bound, at alpha over {counted(len(self.checks), 'check')}"
-            )
+            phrases.append(f"a percentile fails by its other bound, at alpha / {len(self.checks):,}")
         if self._groups:
             phrases.append(f"half of alpha for the measures, and half for the {self._group_noun}s")
         if look := self._look:

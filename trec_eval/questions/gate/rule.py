@@ -69,16 +69,16 @@ def gate(
     notes += [*(worse[0].notes if worse else ()), *group_notes, *(beyond_margin[0].notes if beyond_margin else ())]
     notes = list(dict.fromkeys(notes))
 
+    pairs = {label: _t_comparison(sample, notes) for label, sample in samples.items()}
     checks, tested = [], iter(worse)
     for term in terms.checks:
-        sample, level = samples[term.measure.label], term.margin.percentile
+        pair, level = pairs[term.measure.label], term.margin.percentile
         if level is None:
             checks.append(_check_mean(term, next(tested), notes, alpha, part_of_means))
         else:
-            pair = _t_comparison(sample, notes)
             check = _check_percentile(term, level, pair, alpha, failing_alpha / len(terms.checks))
             checks.append(_with_topics_needed(check, level, procedure.alpha, look))
-    if pass_unchanged and (look is None or look.is_last) and all(check._identical for check in checks):
+    if pass_unchanged and (look is None or look.is_last) and all(map(_is_identical, samples.values())):
         checks = [check.replace(verdict="unchanged", topics_needed=None) for check in checks]
     if look:  # The plan says how many topics there will be.
         checks = [check if check.percentile else check.replace(topics_needed=None) for check in checks]
@@ -96,8 +96,8 @@ def gate(
         _failing_alpha=failing_alpha,
         _data_notes=notes,
         _gaps=[gaps for _, gaps in counted.values()],
-        _cautions=_cautions(panel, checks),
-        _separator=_undoing_separator(checks, alpha) if verdict == "pass" else None,
+        _cautions=_cautions(panel, terms.checks, checks),
+        _separator=_undoing_separator(means, pairs, alpha) if verdict == "pass" else None,
         _unchecked=terms.unchecked,
     )
 
@@ -321,26 +321,24 @@ def _group_check(term: Term, group: Sample, outcomes: Outcomes, notes: Sequence[
     return GroupCheck(term=term, pair=pair, margin=margin, p_beyond=outcome.adjusted, failed=outcome.gain < 0)
 
 
-def _undoing_separator(checks: Sequence[GateCheck], alpha: float) -> str | None:
+def _undoing_separator(means: Sequence[Term], pairs: dict[str, Comparison], alpha: float) -> str | None:
     """Finds a separator in the topic ids whose prefixes, taken as clusters, would undo the pass of some mean."""
     prefixes = Prefixes()
-    for check in checks:
-        if not check.percentile and (separator := prefixes.undoing(check._pair, partial(_still_passes, check, alpha))):
+    for term in means:
+        if separator := prefixes.undoing(pairs[term.measure.label], partial(_still_passes, term, alpha)):
             return separator
     return None
 
 
-def _still_passes(check: GateCheck, alpha: float, clustered: Comparison) -> bool:
-    term = check._term
+def _still_passes(term: Term, alpha: float, clustered: Comparison) -> bool:
     bounds = [each.guard(worst=term.worst).lower_bound(alpha) for each in _cases(term, clustered)]
-    return _clears(min(bounds), 0.0 if term.margin.is_share else check.margin, clustered)
+    return _clears(min(bounds), 0.0 if term.margin.is_share else term.margin.amount, clustered)
 
 
-def _cautions(panel: Panel, checks: Sequence[GateCheck]) -> list[Caution]:
+def _cautions(panel: Panel, terms: Sequence[Term], checks: Sequence[GateCheck]) -> list[Caution]:
     """Finds reasons why a pass may mean nothing, and refuses a baseline that no candidate could lose to."""
     cautions, all_zero = [], []
-    for check in checks:
-        term = check._term
+    for term, check in zip(terms, checks):
         old, new = (_every_score(panel, term.measure, system) for system in panel.systems)
         span = 0 if term.worst is None else max((abs(score - term.worst) for score in [*old, *new]), default=0)
         takes_all = term.margin.is_share and term.sign > 0 and term.margin.amount >= 1

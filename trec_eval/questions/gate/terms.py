@@ -213,9 +213,7 @@ def _complete_terms(panel: Panel, margins: _Margins, worsts: _WorstScores) -> li
         lines.append(_direction_to_fill_in(measure.label) if only_percentiles else line)
         if lacks_worst:
             tail = f"p{5 if sign > 0 else 95}({measure.label})"
-            lines.append(
-                f"  or in place of that mean, a percentile, which needs none: --margin {quote(f'{tail}=LOSS')}"
-            )
+            lines.append(f"  or in place of that mean, a percentile: --margin {quote(f'{tail}=LOSS')}")
     if not lines:
         return terms
     problems = []
