@@ -107,8 +107,9 @@ def test_a_plain_value_serves_the_measures_that_are_not_named(slower, command):
     assert (refused.status, "-m" in refused.err.split()) == (2, True)
     done = command("gate", "--scores", *slower, *options.split(), "-m", "quality", "-m", "wait")
     verdict = " ".join(done.out.split())
-    assert (done.status, "margin is 300, and the worst score 4000" in verdict) == (0, True)
-    assert "margin is 0.02 (pass)" in verdict
+    assert (done.status, "worst possible score is 4,000 on wait." in verdict) == (0, True)
+    assert re.search(r"wait pass [^a-z]* \+300\.0 ", verdict)
+    assert re.search(r"quality pass [^a-z]* -0\.0200 ", verdict)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from argparse import Namespace
 from ... import GateResult, Result, Scores
 from ...errors import InputError, listed
 from .. import flags
-from ..inputs import NAMING, find_inputs, system_words, with_diff_hint
+from ..inputs import NAMING, Inputs, find_inputs, system_words, with_diff_hint
 from ..jobs import Workers
 from ..loading import load_scores
 from ..parser import ByName, Parser, given, is_given, named, number, one_or_each
@@ -56,7 +56,7 @@ def run(options: Namespace, workers: Workers) -> Result:
     # The gate may be asked about a file and itself.
     inputs = find_inputs(options, "QRELS BASELINE RUN", distinct=len(system_words(options)) != 2)
     scores = load_scores(inputs, workers, every_stored=True)
-    baseline, candidate = _two_systems(options, scores)
+    baseline, candidate = _two_systems(inputs, scores)
     result = scores.gate(
         baseline,
         candidate,
@@ -68,8 +68,9 @@ def run(options: Namespace, workers: Workers) -> Result:
     return with_diff_hint(result, inputs)
 
 
-def _two_systems(options: Namespace, scores: Scores) -> tuple[str, str]:
+def _two_systems(inputs: Inputs, scores: Scores) -> tuple[str, str]:
     """Finds the baseline and the candidate."""
+    options = inputs.options
     told = [name for name in (options.baseline, options.candidate) if name]
     if told:
         scores.select(told)  # Refuses an unknown name.
@@ -78,7 +79,7 @@ def _two_systems(options: Namespace, scores: Scores) -> tuple[str, str]:
         return options.baseline, options.candidate
     if len(told) == 1 and len(others) == 1:
         return options.baseline or others[0], options.candidate or others[0]
-    is_ordered = _has_typed_order(options, scores)
+    is_ordered = inputs.systems.has_typed_order and _has_typed_order(options, scores)
     if options.candidate and others and is_ordered:
         return others[0], options.candidate
     if len(scores.systems) != 2:
@@ -96,6 +97,6 @@ def _two_systems(options: Namespace, scores: Scores) -> tuple[str, str]:
 def _has_typed_order(options: Namespace, scores: Scores) -> bool:
     """Tells whether the user put the systems in their order. That of rows, columns or the alphabet says nothing."""
     words, reading = system_words(options), scores.panel.reading
-    if is_given(options, "systems") or (reading and reading.shared_source):
+    if is_given(options, "systems") or is_given(options, "by_factor") or (reading and reading.shared_source):
         return False
     return len(words) >= len(scores.systems)

@@ -467,7 +467,7 @@ class GateResult(Result):
             rule += f", but {_LET_THROUGH}"
         lower = dict.fromkeys(check._term.measure.label for check in self.checks if check._term.sign < 0)
         direction = f"; lower is better on {some(lower)}" if lower else ""
-        facts = design_phrases(self._samples)
+        facts = [*self._worst_phrases(), *design_phrases(self._samples)]
         if len(failed) > 1:
             facts.append(f"other regressions: {some(group.name for group in failed[1:])}")
         elif self._groups and not failed:
@@ -549,11 +549,15 @@ class GateResult(Result):
     def _worst_scores(self) -> dict[str, float | None]:
         return {check._term.measure.label: check._term.worst for check in self.checks}
 
+    def _worst_phrases(self) -> list[str]:
+        """Names the worst scores other than 0, if there are any."""
+        unusual = [f"{worst:,g} on {measure}" for measure, worst in self._worst_scores().items() if worst]
+        return [f"the worst possible score is {', '.join(unusual)}"] if unusual else []
+
     def _method(self) -> str:
         margins = ", ".join(f"{check._shown.margin_in_words} on {check.name}" for check in self.checks)
         phrases = [topics_phrase(self._samples), f"lower bounds by {self._bound_name()}"]
-        if unusual := [f"{worst:g} on {measure}" for measure, worst in self._worst_scores().items() if worst]:
-            phrases.append(f"a worst score of {', '.join(unusual)}")
+        phrases += self._worst_phrases()
         if self._groups:
             phrases.append(f"no {self._group_noun} may lose significantly more")
         if self.verdict == "unchanged":

@@ -72,6 +72,8 @@ class _WorstScores(Record):
 
 def settle_terms(panel: Panel, baseline: object, candidate: object, *, margin: Any, worst: Any) -> Terms:
     """Completes the options for each measure, and refuses scores on which a pass could not be trusted."""
+    if panel.of_means:
+        panel.refuse_design("the gate", advice="it needs per-topic scores")
     names = [panel.system(baseline), panel.system(candidate)]
     if names[0] == names[1]:
         raise InputError(f"the gate needs two systems, but {quoted(names[0])} is both baseline and candidate")
