@@ -90,12 +90,13 @@ def test_new_collections_get_no_cautions_about_topics():
     assert sum("the same on every collection" in note for note in same.compare("b").notes) == 1
 
 
-def test_a_significant_loss_leads_the_answer():
+def test_a_significant_loss_is_named_for_new_collections_too():
     def part(at):
         return scores_of(base=[0.5] * 4, low=[0.1, 0.11, 0.12, 0.1 + at / 99], level=[0.4, 0.6, 0.3, 0.655 + at / 99])
 
     text = " ".join(Scores.join({str(at): part(at) for at in range(10)}).compare("base").to_text().split())
-    assert "like them? Worse in part. Significantly lower" in text
+    assert "low is significantly lower than base: -0.3811 on score." in text
+    assert "It loses significantly on every collection. The same holds for new collections" in text
 
 
 @pytest.mark.parametrize(

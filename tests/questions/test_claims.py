@@ -53,7 +53,7 @@ def test_skew_withholds_a_claim_that_t_would_make(sign):
     gains = [sign * each for each in ONE_LOSS]
     assert on_new(gains).pvalue == near(0.13124909509411203, 1e-8)
     assert on_new(gains, alternative="greater" if sign > 0 else "less").pvalue == near(0.13124909509411203 / 2, 1e-8)
-    assert "like them? Not shown." in over_collections(gains).to_markdown()
+    assert "For new collections like these, it is not significantly different" in over_collections(gains).to_markdown()
 
 
 def test_skew_never_makes_a_claim_that_t_would_not():
@@ -79,10 +79,10 @@ def test_new_collections_take_ten(count, claimed):
     assert (row["prediction_low"] is not None) is claimed
     assert ("p_adj" in str(new)) is claimed
     assert ("new collections" in table.methods()) is claimed
-    for words in ("like them?", "New collections", "prediction", "One more collection"):
+    for words in ("new collections like these", "New collections", "prediction", "One more collection"):
         assert (words in table.to_html()) is claimed, words
     assert ("No claim is made about new collections" in table.to_markdown()) is not claimed
-    assert "p_het" in str(table)
+    assert "p_het" in table.to_text(full=True)
 
 
 def test_all_pairs_make_no_claim_on_few_collections():
@@ -138,7 +138,7 @@ def test_copies_of_a_topic_in_one_cluster_add_nothing(scores):
 def test_a_human_sample_that_is_all_right_claims_no_certainty():
     assisted = scores_of(a=[1, 0] * 20, b=[0.5, 0.2] * 20).with_human(scores_of(a=[1] * 10, b=[0.4, 0.3] * 5))
     assert assisted.mean("a").low == near(0.025**0.1)
-    assert str(assisted.compare("b")).count("[0.6915, 1.0000]") == 2
+    assert assisted.compare("b").to_text(full=True).count("[0.6915, 1.0000]") == 2
 
 
 def test_an_entry_is_significant_as_its_row_is():

@@ -46,7 +46,7 @@ def test_rank_sets_against_r():
 def test_six_real_collections_give_a_verdict_on_themselves_alone():
     table = Scores.read(DATA / "experiments/collections/unequal.csv.gz").compare("tasb")
     here, there, *_ = json.loads(table.to_json())["verdict"]
-    assert "Significantly higher" in here
+    assert here.startswith("On average over 6 collections, colberter is significantly higher than tasb: +0.0634")
     assert there == "No claim is made about new collections: that takes 10 or more, and there are 6."
 
 
@@ -65,7 +65,7 @@ def test_bold_letters_and_the_verdict_follow_the_direction():
     scores = scores_of("ms", "lower", slow=FAR, quick=B)
     markdown = scores.compare("slow").to_markdown(brief=True)
     assert "**0.4283** ▼" in markdown
-    assert "Significantly better than slow: quick" in markdown
+    assert "quick is significantly better than slow: -1.0550 on ms." in markdown
     assert "0.4283 a" in scores.compare("slow").styled(markers="letters").to_text(brief=True)
 
 
@@ -94,4 +94,4 @@ def test_ranks_need_all_pairs():
 
 def test_letters_name_the_systems_that_are_beaten():
     text = scores_of(low=B, same=B[::-1], high=FAR).compare(["low", "same"]).to_text(brief=True)
-    assert [line.split()[3:] for line in text.splitlines()[3:6]] == [[], [], ["ab"]]
+    assert [line.split()[3:] for line in text.splitlines() if line.startswith("(")] == [[], [], ["ab"]]

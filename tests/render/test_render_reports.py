@@ -1,6 +1,7 @@
 """What the reports of real comparisons print: keys that are true, and answers in plain words."""
 
 import html
+import json
 import re
 
 import pytest
@@ -8,6 +9,7 @@ from support import AWKWARD_NAMES, DATA, needs_data, random_table, table_of
 from typesetting import CLASSES, compiled
 
 from trec_eval import Evaluator, InputError, Scores, ScoreTable, demo_scores, stats
+from trec_eval.engine.comparison import Comparison
 
 NOISE = [0.01, -0.01, 0.02, -0.02] * 5
 
@@ -32,27 +34,151 @@ def axes(result, name):
     return [re.findall(r">(-?[\d.]+)</text>", each) for each in figures]
 
 
+def verdict(result):
+    return json.loads(result.to_json())["verdict"]
+
+
+def sliced(**gains):
+    """Scores whose candidate gains so much in each slice of 20 topics."""
+    old = {f"{name}{at}": 0.5 for name in gains for at in range(20)}
+    new = {f"{name}{at}": 0.5 + gain + each for name, gain in gains.items() for at, each in enumerate(NOISE)}
+    return Scores({"old": {"map": old}, "new": {"map": new}}).with_topics(by=lambda topic: topic.rstrip("0123456789"))
+
+
+SAME = "The same holds for new collections like these."
+
+
 @pytest.mark.parametrize(
     ("gains", "here", "there"),
     [
-        ((0.1, 0.11, 0.12) * 4, "Yes.", "Yes."),
-        ((0.3, 0.01, *[0.0] * 8), "Yes.", "Not shown."),
-        ((0.0,) * 10, "Not shown.", "Not shown."),
-        ((-0.1, -0.11, -0.12) * 4, "No.", "No."),
+        ((0.1, 0.11, 0.12) * 4, "significantly higher than old: +0.1100", SAME),
+        ((0.3, 0.01, *[0.0] * 8), "significantly higher than old: +0.0310", "like these, it is not significantly"),
+        ((0.0,) * 10, "not significantly different from old: +0.0000", SAME),
+        ((-0.1, -0.11, -0.12) * 4, "significantly lower than old: -0.1100", SAME),
     ],
 )
 def test_both_questions_get_a_plain_answer(gains, here, there):
-    text = collections_with(*gains).compare("old").to_markdown()
-    assert f"on average? {here} " in text
-    assert f"like them? {there} " in text
-    assert ("The answers differ" in text) == (here != there)
+    answer, *rest = verdict(collections_with(*gains).compare("old"))
+    assert answer.startswith(f"On average over {len(gains)} collections, new is {here} on map.")
+    assert there in answer
+    assert rest[0].startswith("The answers differ") == (there != SAME)
 
 
-@pytest.mark.parametrize(("loss", "answer"), [(0, "In part."), (0.5, "Mixed.")])
-def test_a_gain_on_one_measure_is_no_plain_yes(loss, answer):
-    old = {"map": 0.5, "P_5": 0.5}
-    parts = {f"{at}": scores_of(old=old, new={"map": at, "P_5": 0.5 - loss * at}) for at in (0.6, 0.7)}
-    assert f"on average? {answer} " in Scores.join(parts).compare("old").to_markdown()
+def test_each_candidate_gets_a_sentence_with_its_gains_and_losses():
+    old = {"map": 0.5, "P_5": 0.5, "bpref": 0.5}
+    scores = scores_of(old=old, mixed={"map": 0.6, "P_5": 0.3, "bpref": 0.5}, good=dict.fromkeys(old, 0.7))
+    good, mixed, step = verdict(scores.compare("old"))
+    assert good == "good is significantly higher than old: +0.2000 on map, +0.2000 on P_5, +0.2000 on bpref."
+    assert mixed == (
+        "mixed is significantly higher than old: +0.1000 on map; significantly lower: -0.2000 on P_5; "
+        "not significantly different: +0.0000 on bpref."
+    )
+    assert step.startswith("Next: report the gain of good ")
+
+
+def test_a_gain_on_average_does_not_hide_a_collection_that_loses():
+    answer, _, step = verdict(collections_with(0.3, -0.1, 0.3).compare("old"))
+    assert answer.endswith("higher than old: +0.1667 on map. It loses significantly on c1 (-0.1000).")
+    assert step.startswith("Next: look at the topics on which new lost")
+
+
+def test_the_slices_that_gain_and_lose_are_named():
+    answer, varies, _ = verdict(sliced(head=0.2, torso=0.0, tail=-0.1).compare("old"))
+    assert (
+        "loses significantly in the slice tail (-0.1000), and gains significantly in the slice head (+0.2000)" in answer
+    )
+    assert "from -0.1000 (tail) to +0.2000 (head)" in varies
+    answer, varies, _ = verdict(sliced(head=0.1, tail=0.1).compare("old"))
+    assert (answer.endswith("gains significantly in every slice."), varies.startswith("No difference")) == (True, True)
+
+
+def test_the_next_step_says_why_nothing_was_found():
+    old = dict.fromkeys(range(6), 0.45)
+    new = dict(enumerate([0.6, 0.7, 0.5, 0.8, 0.55, 0.45]))  # p = 0.037 alone.
+    noisy = {**old, 0: 0.5, 1: 0.4}
+
+    def step(**systems):
+        return verdict(Scores({name: {"map": each} for name, each in systems.items()}).compare("old"))[-1]
+
+    assert "new on map would be significant alone" in step(old=old, new=new, noisy=noisy)
+    assert "interval of noisy on map is [-0.0332, +0.0332]" in step(old=old, noisy=noisy)  # 2.571 * (0.001 / 6) ** 0.5.
+    assert "tie on every topic" in step(old=old, copy=old)
+
+
+def test_a_one_sided_test_says_what_it_did_not_look_for():
+    found = verdict(scores_of(old={"map": 0.5}, new={"map": 0.2}).compare("old", alternative="greater"))
+    assert found[:2] == [
+        "new is not significantly higher than old: -0.3000 on map.",
+        "The test is one-sided: lower was not tested.",
+    ]
+
+
+def test_dozens_of_candidates_are_counted_and_sorted():
+    candidates = {f"s{at}": {"map": 0.3 + 0.02 * at} for at in range(31)}
+    table = scores_of(old={"map": 0.5}, **candidates).compare("old")
+    assert verdict(table)[:2] == [
+        "s30, the best of 31 candidates, is significantly higher than old: +0.4000 on map. "
+        "Candidates that are significantly higher: 20; lower: 10; neither: 1.",
+        "Significant losses: s0 (-0.2000), s1 (-0.1800) and 8 more.",
+    ]
+    opening, rows, *_ = str(table).split("\n\n")
+    assert (opening.count("\n") < 5, "trec-eval tune" in opening) == (True, True)
+    assert [line.split()[0] for line in rows.splitlines()[3:6]] == ["old", "s30", "s29"]
+
+
+def test_the_verdict_says_what_the_human_sample_changed():
+    by_model = scores_of(old={"map": 0.5}, new={"map": 0.6})
+    for by_people, confirmed in ((0.4, False), (0.5, False), (0.7, True)):
+        table = by_model.with_human(scores_of(old={"map": 0.5}, new={"map": by_people})).compare("old")
+        moved = verdict(table)[1]
+        assert re.search(r"from \+0.1000 by the model's labels alone to [-+]" + f"{abs(by_people - 0.5):.4f}", moved)
+        assert ("does not confirm" in moved) != confirmed
+        assert "| new | map | +0.1000 |" in table.to_markdown()
+        assert json.loads(table.to_json())["rows"][0]["model_only_diff"] == pytest.approx(0.1)
+
+
+def test_digits_suit_each_measure_and_follow_the_style():
+    scores = scores_of("lower", old={"ms": 1148, "dollars": 0.00262}, new={"ms": 1500, "dollars": 0.002})
+    table = scores.compare("old")
+    assert all(each in str(table) for each in ("1,148 ", "0.00262", "+352 on ms", "-0.00062 on dollars"))
+    assert str(table["new", "old", "ms"]).startswith("new is significantly worse than old: +352 on ms.\nNext: ")
+    in_percent = scores_of(old={"map": 0.5}, new={"map": 0.6}).compare("old").styled(percent=True, digits=1)
+    assert "than old: +10.0 on map." in str(in_percent)
+
+
+def test_systems_stay_rows_where_measures_do_not_fit_side_by_side():
+    def part(gain):
+        return scores_of(old={"map": 0.5, "P_5": 0.2}, new={"map": 0.5 + gain, "P_5": 0.2})
+
+    table = Scores.join({f"c{at}": part(at / 10) for at in range(5)}).compare("old")
+    rows = [line.split() for line in table.to_text(brief=True).splitlines()]
+    assert ["measure", "system", "c0", "c1", "c2", "c3", "c4", "Average"] in rows
+    assert ["P_5", "old", *["0.2000"] * 6] in rows
+    assert "| collection | measure | old | new |" in table.styled(transpose=True).to_markdown()
+
+
+def test_the_default_report_computes_no_interval(monkeypatch):
+    table = collections_with(0.1, 0.2).compare("old")
+    monkeypatch.setattr(Comparison, "interval", lambda *_: 1 / 0)
+    assert "Tests by collection" in str(table)
+    with pytest.raises(ZeroDivisionError):
+        table.to_text(full=True)
+
+
+def test_a_caption_is_short_and_the_other_facts_go_under_the_table():
+    scores = Scores.join({name: scores_of(a={"map": 0.2}, b={"map": 0.3}, new={"map": 0.4}) for name in "xy"})
+    latex = scores.compare(["a", "b"]).to_latex()
+    [caption] = re.findall(r"\\caption{(.*)}", latex)
+    assert (caption.count("."), caption.startswith("Mean map by collection.")) == (3, True)
+    assert "Holm correction" in latex.split(r"\end{tabular}")[1]
+
+
+def test_titles_tell_pages_apart():
+    scores = scores_of(old={"map": 0.2, "P_5": 0.2}, new={"map": 0.3, "P_5": 0.3}, other={"map": 0.4, "P_5": 0.4})
+    table = scores.compare("old")
+    pages = [table, scores.compare("new"), table["new", "old", "map"], table["new", "old", "P_5"]]
+    pages += [sliced(a=0.1, b=0.2).compare("old"), collections_with(0.1, 0.2).compare("old")]
+    assert len({re.search("<title>(.*)</title>", each.to_html())[1] for each in pages}) == len(pages)
 
 
 def test_one_measure_needs_one_row_of_headings_and_is_named_under_any_caption():
@@ -97,16 +223,20 @@ def test_captions_do_not_claim_a_correction_or_a_margin_that_is_not_there():
 def test_measures_in_other_units_get_their_own_axes():
     old, new = {"map": 0.5, "P_5": 0.2, "latency": 100}, {"map": 0.6, "P_5": 0.21, "latency": 500}
     scores = scores_of({"latency": "lower"}, old=old, new=new)
-    for result in (scores.compare("old"), scores.gate("old", "new", 0.01, worst={"latency": 1000})):
-        latency, first, second = sorted(axes(result, "topics"), key=lambda ticks: "100" not in ticks)
-        assert first == second != latency
-        assert len(axes(result, "differences")) == 2
+    table = scores.compare("old")
+    assert len(set(map(tuple, axes(table, "topics")))) == 3
+    assert len(axes(table, "differences")) == 2
 
 
-def test_forest_plots_of_one_measure_share_a_scale():
-    parts = {f"c{at}": scores_of(old={"map": at}, near={"map": 0.51}, far={"map": 0.9}) for at in (0.49, 0.5)}
-    near, far = axes(Scores.join(parts).compare("old"), "forest")
-    assert near == far
+def test_the_plots_show_a_loss_that_comes_last():
+    def part(old):
+        return scores_of(old={"map": old}, **{f"s{at}": {"map": 0.9} for at in range(9)}, last={"map": 0.4})
+
+    table = Scores.join({"a": part(0.49), "b": part(0.5)}).compare("old")
+    for plot in ("forest", "topics"):
+        assert "last minus old" in table.to_svg(plot)
+    loss, gain, *_ = axes(table, "forest")
+    assert loss != gain
 
 
 def test_a_system_without_an_average_is_in_no_overall_claim():
@@ -117,15 +247,17 @@ def test_a_system_without_an_average_is_in_no_overall_claim():
     assert "new ranks first and is significantly ahead of all others that have an average." in (
         scores.compare(missing="skip").to_markdown()
     )
-    assert "on average? In part." in scores.compare("old", missing="skip").to_markdown()
-    assert "No two systems to be compared both have" in scores.compare("best", missing="skip").to_markdown()
+    new, best, *_ = verdict(scores.compare("old", missing="skip"))
+    assert new.startswith("On average over 2 collections, new is significantly higher than old: +0.2050")
+    assert best == "best has no overall comparison. It gains significantly on a (+0.6000)."
+    assert "On average" not in scores.compare("best", missing="skip").to_markdown()
 
 
-def test_a_baseline_that_lacks_a_collection_prevents_a_plain_yes():
-    parts = {name: scores_of(old={"map": 0.3}, new={"map": 0.5 + at / 100}) for at, name in enumerate("ab")}
-    assert "average? Yes." in Scores.join(parts).compare("old").to_markdown()
-    parts["a"] = scores_of(old={"map": 0.3}, new={"map": 0.5}, other={"map": 0.2})
-    assert "Yes." not in Scores.join(parts).compare(["old", "other"], missing="skip").to_markdown()
+def test_a_baseline_that_lacks_a_collection_is_not_beaten_on_average():
+    parts = {"a": scores_of(old={"map": 0.3}, new={"map": 0.5}, other={"map": 0.2})}
+    parts["b"] = scores_of(old={"map": 0.3}, new={"map": 0.51})
+    answer = verdict(Scores.join(parts).compare(["old", "other"], missing="skip"))[0]
+    assert answer.endswith("than old: +0.2050 on map. It gains significantly on a (+0.3000 against other).")
 
 
 def test_scores_refuse_rows_that_would_lose_their_design():
@@ -151,7 +283,8 @@ def test_claims_about_single_topics_say_that_a_model_labelled_them():
         compared = scores.compare("old")
         # The counts of wins, the bars and the worst topics.
         for result in (compared, compared["new", "old", "map"]):
-            assert html.unescape(re.sub("<nav>.*</nav>", "", result.to_html())).count("by the model's labels") == said
+            page = html.unescape(re.sub("<nav>.*</nav>", "", result.to_html()))
+            assert len(re.findall(r"(?:lost|most|\d|single topics), by the model's labels", page)) == said
         assert ("by the model's labels" in str(scores.gate("old", "new", 0.01))) == bool(said)
 
 

@@ -14,6 +14,7 @@ from ..engine.sample import Sample
 from ..errors import counted, listed
 from ..numerics.one_mean import FEWEST_COLLECTIONS
 from ..numerics.paired import PairedTest
+from ..render.document import places_for
 
 
 def sentence(*clauses: str) -> str:
@@ -79,10 +80,15 @@ def too_few_collections(count: int) -> str:
     return f"No claim is made about new collections: that takes {FEWEST_COLLECTIONS} or more, and there are {count}."
 
 
+def unit_noun(sample: Sample) -> str:
+    """Names what each score of the sample belongs to."""
+    return "collection" if sample.of_collections else "topic"
+
+
 def topics_phrase(samples: Sequence[Sample]) -> str:
     strata = len(samples[0].strata)
-    unit = "collections" if samples[0].of_collections else "topics"
-    return f"{span(sample.size for sample in samples)} {unit}" + (f" in {strata:,} collections" if strata > 1 else "")
+    sizes = f"{span(sample.size for sample in samples)} {unit_noun(samples[0])}s"
+    return sizes + (f" in {strata:,} collections" if strata > 1 else "")
 
 
 def design_phrases(samples: Sequence[Sample]) -> list[str]:
@@ -124,9 +130,14 @@ def heading(sample: Sample) -> str:
     return (sample.measure or "score") + (" (lower is better)" if sample.sign < 0 else "")
 
 
+def places_of(sample: Sample) -> int:
+    """Chooses the decimals of a measure's scores and differences."""
+    return places_for(sample.means.values())
+
+
 def unit_of(sample: Sample) -> str | None:
-    """Names the axis of a measure. All whose means lie within 1 share one, and any other stands alone."""
-    return "" if all(abs(mean) <= 1 for mean in sample.means.values()) else sample.measure
+    """Names the axis of a measure. All whose best means lie from 0.01 to 1 share one, and any other stands alone."""
+    return "" if 0.01 <= max(map(abs, sample.means.values()), default=1) <= 1 else sample.measure
 
 
 _MOST_NAMED = 3

@@ -3,19 +3,46 @@
 
 from __future__ import annotations
 
-from ...render.document import MARKERS, Cell, Table, count, difference, interval, number, percent, score
-from ..wording import by_model, heading, unit_of
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from ..._lazy import Any
+from ...engine.comparison import Comparison
+from ...engine.family import Outcome
+from ...engine.sample import Sample
+from ...errors import counted
+from ...numerics.differences import Estimate
+from ...render.document import MARKERS, USUAL_PLACES, Cell, Table, count, difference, interval, percent, score
+from ..wording import by_model, heading, places_of, unit_noun, unit_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from ...engine.comparison import Comparison
-    from ...engine.family import Outcome
     from ...render.plots import Interval, Plot
 
 MOST_PLOTS = 8
+Row = list["Cell | str"]
+
+
+class LaterRows(Sequence[Row]):
+    """The rows of a table that only full output shows. They are made when they are first read."""
+
+    def __init__(self, make: Callable[[], list[Row]]) -> None:
+        self._make = make
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        return self._make()
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._rows[at]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._rows == list(other)
+
+    __hash__ = None  # type: ignore[assignment]  # The rows are lists.
 
 
 def details(comparison: Comparison, ends: tuple[float, float]) -> dict[str, Any]:
@@ -32,17 +59,17 @@ def details(comparison: Comparison, ends: tuple[float, float]) -> dict[str, Any]
     }
 
 
-def marked(outcome: Outcome) -> Cell:
+def marked(outcome: Outcome, places: int = USUAL_PLACES) -> Cell:
     """Shows a difference, with an arrow if it is significant."""
-    return difference(outcome.difference, MARKERS[outcome.direction]).replace(tone=outcome.gain)
+    return difference(outcome.difference, MARKERS[outcome.direction], places).replace(tone=outcome.gain)
 
 
 def tally(comparison: Comparison) -> Cell:
     return Cell(text="{}/{}/{}".format(*comparison.tally))
 
 
-def mean_interval_cell(ends: tuple[float, float] | None) -> Cell:
-    return interval(*ends, "") if ends else score(None)
+def mean_interval_cell(ends: tuple[float, float] | None, places: int = USUAL_PLACES) -> Cell:
+    return interval(*ends, "", places) if ends else score(None)
 
 
 def degrees(comparison: Comparison) -> Cell:
@@ -79,23 +106,28 @@ def interval_plots(
     return [Intervals(title=title, caption=caption, rows=each, axis=axis) for each in units.values()]
 
 
+def how_telling(comparison: Comparison) -> tuple[bool, float, float]:
+    """Gives a key that sorts significant losses first, and then the other differences from the clearest on."""
+    estimate = comparison.estimate
+    is_loss = comparison.significant() and estimate.mean * comparison.sample.sign < 0
+    return not is_loss, comparison.pvalue, -abs(estimate.t())
+
+
 def topic_plots(comparisons: Sequence[Comparison]) -> list[Plot]:
-    """Plots the topics' differences of the first few comparisons. Those in one unit share a scale."""
+    """Plots the topics' differences of the most telling comparisons, each on its own scale."""
     from ...render.plots import TopicBars
 
-    shown, plots = comparisons[:MOST_PLOTS], []
-    for each in shown:
+    plots = []
+    for each in sorted(comparisons, key=how_telling)[:MOST_PLOTS]:
         sample, (wins, ties, losses) = each.sample, each.tally
-        alike = [other.differences.values for other in shown if unit_of(other.sample) == unit_of(sample)]
         plot = TopicBars(
             title=f"{' minus '.join(each.names)}: {heading(sample)}",
-            caption=f"{each.names[0]} is better on {wins:,} topics, equal on {ties:,} and worse on {losses:,}"
-            f"{by_model(sample)}.",
+            caption=f"{each.names[0]} is better on {counted(wins, unit_noun(sample))}, equal on {ties:,} and worse on "
+            f"{losses:,}{by_model(sample)}.",
             topics=sample.topics,
             differences=each.differences.values,
             axis=f"Difference in {sample.measure or 'score'}",
             sign=sample.sign,
-            span=(min(map(min, alike)), max(map(max, alike))),
         )
         plots.append(plot)
     return first_of(plots, len(comparisons))
@@ -105,7 +137,8 @@ def first_of(plots: Sequence[Plot], total: int) -> list[Plot]:
     """Adds to the last plot's caption how many of `total` were left out."""
     if total == len(plots):
         return list(plots)
-    return [*plots[:-1], plots[-1].replace(caption=f"{plots[-1].caption} {total - len(plots):,} more are not plotted.")]
+    left_out = f"Significant losses and the clearest differences are plotted; {total - len(plots):,} more are not."
+    return [*plots[:-1], plots[-1].replace(caption=f"{plots[-1].caption} {left_out}")]
 
 
 def worst_topics(comparisons: Sequence[Comparison], most: int) -> list[Table]:
@@ -115,53 +148,98 @@ def worst_topics(comparisons: Sequence[Comparison], most: int) -> list[Table]:
     for each in comparisons:
         name, sample = " against ".join(each.names) if several_baselines else each.names[0], each.sample
         new, old = sample.column(each.a), sample.column(each.b)
+        places = places_of(sample)
         for at in each.worst(most):
-            cells = [score(old[at]), score(new[at]), difference(new[at] - old[at])]
+            cells = [score(old[at], places), score(new[at], places), difference(new[at] - old[at], places=places)]
             rows.append([name, sample.measure or "score", sample.topics[at], *cells])
-    header = ["candidate", "measure", "topic", "baseline", "score", "diff"]
-    return [Table(title=f"Topics that lost most{by_model(sample)}", header=header, rows=rows)] if rows else []
+    if not rows:
+        return []
+    unit = unit_noun(sample)
+    header = ["candidate", "measure", unit, "baseline's score", "its score", "diff"]
+    title = f"{unit.capitalize()}s that lost most{by_model(sample)}"
+    return [Table(title=title, header=header, rows=rows, caption="diff: the candidate's score minus the baseline's.")]
 
 
 def design_tables(comparisons: Sequence[Comparison], level: float) -> list[Table]:
     """Tabulates what the seeds or the human sample did to these overall comparisons."""
-    return [table for table in (_seeds(comparisons), _human_sample(comparisons, level)) if table.rows]
+    if any(each.sample.strata[0].human for each in comparisons):
+        return [_human_differences(comparisons, level), _human_means(comparisons, level)]
+    return [_seeds(comparisons)] if any(each.sample.seed_noise for each in comparisons) else []
 
 
 def _seeds(comparisons: Sequence[Comparison]) -> Table:
-    rows: list[list[Cell | str]] = []
+    rows: list[Row] = []
     for measure, sample in {each.sample.measure or "score": each.sample for each in comparisons}.items():
         for at, noise in sample.seed_noise.items():
-            cells = [score(sample.means[at]), score(noise.spread), Cell(text=f"{noise.variance:.3g}")]
+            values = (sample.means[at], noise.spread, noise.variance**0.5)
+            cells = [score(value, places_of(sample)) for value in values]
             rows.append([sample.systems[at], measure, count(noise.seeds), *cells])
     return Table(
         title="Seeds",
-        header=["system", "measure", "seeds", "mean", "sd", "seed variance"],
+        header=["system", "measure", "seeds", "mean", "sd", "sd beyond topics"],
         rows=rows,
-        caption="sd is that of the seeds' means. The seed variance is the part of it that topics do not explain.",
+        caption="sd: the standard deviation of the seeds' means. sd beyond topics: the part of it that the noise of "
+        "single topics does not explain, which the test adds to its error.",
     )
 
 
-def _human_sample(comparisons: Sequence[Comparison], level: float) -> Table:
-    rows: dict[object, list[Cell | str]] = {}
+def _sources(sample: Sample) -> list[Sample]:
+    """Gives the sample by the model's labels, by the human ones, and by both."""
+    stratum = sample.strata[0]
+    return [sample.replace(strata=[stratum.replace(human=None)]), sample.replace(strata=[stratum.human]), sample]
+
+
+def model_only(comparison: Comparison) -> Estimate:
+    """Estimates a difference as if there were no human sample."""
+    return _sources(comparison.sample)[0].estimate(comparison.a, comparison.b)
+
+
+_SOURCES = "Model only: all topics, by the model's labels. Human only: the human-judged topics. Corrected: both."
+
+
+def _source_header(level: float) -> list[str]:
+    ends = f"its {percent(level)} CI"
+    return ["model only", "human only", ends, "corrected", ends]
+
+
+def _human_differences(comparisons: Sequence[Comparison], level: float) -> Table:
+    """Tabulates each difference by the model's labels, by the human ones, and by both."""
+    several_baselines = len({each.b for each in comparisons}) > 1
+    rows: list[Row] = []
     for each in comparisons:
-        sample = each.sample
-        for systems in ((each.b,), (each.a,), (each.a, each.b)):
-            if (sample.measure, systems) in rows or not (fit := sample.strata[0].assisted(*systems)):
-                continue
-            row: list[Cell | str] = [" - ".join(sample.systems[at] for at in systems), sample.measure or "score"]
-            human_only = sample.replace(strata=[sample.strata[0].human])
-            for source, estimate in ((sample, fit.estimate), (human_only, fit.human_only)):
-                if len(systems) > 1:
-                    row += [difference(estimate.mean), interval(*estimate.interval(level))]
-                else:
-                    row += [score(estimate.mean), mean_interval_cell(source.mean_interval(systems[0], level))]
-            worth = Cell(text="n/a" if fit.equivalent_topics is None else f"{fit.equivalent_topics:,.1f}")
-            rows[sample.measure, systems] = [*row, number(fit.slope), worth]
-    ends = f"{percent(level)} CI"
+        places, fit = places_of(each.sample), each.assisted
+        estimates = [source.estimate(each.a, each.b) for source in _sources(each.sample)]
+        worth = "n/a" if fit is None or fit.equivalent_topics is None else f"{fit.equivalent_topics:,.0f}"
+        row: Row = [" - ".join(each.names) if several_baselines else each.names[0], each.sample.measure or "score"]
+        row.append(difference(estimates[0].mean, places=places))
+        for estimate in estimates[1:]:
+            row += [difference(estimate.mean, places=places), interval(*estimate.interval(level), places=places)]
+        rows.append([*row, Cell(text=worth)])
     return Table(
-        title="Human sample",
-        header=["", "measure", "estimate", ends, "human only", ends, "slope", "worth"],
-        rows=list(rows.values()),
-        caption="The slope is the weight given to the model's scores. Worth: how many human-judged topics alone "
-        "would be as precise.",
+        title="Differences with and without the human sample",
+        header=["candidate", "measure", *_source_header(level), "worth"],
+        rows=rows,
+        caption=f"{_SOURCES} Worth: how many human-judged topics alone would be as precise.",
+    )
+
+
+def _human_means(comparisons: Sequence[Comparison], level: float) -> Table:
+    def rows() -> list[Row]:
+        systems = {(each.sample.measure, at): each.sample for each in comparisons for at in (each.b, each.a)}
+        made = []
+        for (measure, at), sample in systems.items():
+            places, fit = places_of(sample), sample.strata[0].assisted(at)
+            row: Row = [sample.systems[at], measure or "score"]
+            unaided, *others = _sources(sample)
+            row.append(score(unaided.means[at], places))
+            for source in others:
+                row += [score(source.means[at], places), mean_interval_cell(source.mean_interval(at, level), places)]
+            made.append([*row, Cell(text=f"{fit.slope:.2f}" if fit else "n/a")])
+        return made
+
+    return Table(
+        title="Means with and without the human sample",
+        header=["system", "measure", *_source_header(level), "slope"],
+        rows=LaterRows(rows),
+        caption=f"{_SOURCES} Slope: the weight, from 0 to 1, that the model's scores get.",
     )

@@ -10,16 +10,17 @@ from ..._records import ReadOnlyDict, Record
 from ...engine.comparison import largest_loss
 from ...errors import InputError, UnknownName, listed, quoted
 from ...measures.spelling import look_up
-from ...render.document import MARKERS
+from ...render.document import MARKERS, Style
 from ...scoring.choice import one_among
 from ...scoring.naming import unused
 from ..result import Result
 from ..wording import cautions, conditions_setting, procedure_settings
-from . import leaderboard, words
-from .exhibits import details
+from . import all_pairs, leaderboard, words
+from .exhibits import details, model_only
 from .paper_table import how_tested, method
 from .rule import Pair, compare
 from .two_systems import ComparisonResult, NewCollections, comparison_result
+from .verdict import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from ...engine.comparison import Comparison
     from ...engine.family import Outcome, Outcomes, Procedure
     from ...engine.panel import Panel
-    from ...render.document import Document, Style, Table
+    from ...render.document import Document, Table
     from ...render.plots import Plot
     from ..argument_types import Measure
     from .rule import Comparisons, Findings
@@ -191,12 +192,19 @@ class ResultsTable(Result):
         return leaderboard.Leaderboard(_comparisons=self._comparisons, _measures=findings)
 
     @cached_property
-    def _verdict(self) -> list[str]:
-        comparisons = self._comparisons
-        return [*words.answers(comparisons), *cautions(comparisons.doubts(comparisons.findings))]
+    def _cautions(self) -> list[str]:
+        return cautions(self._comparisons.doubts(self._comparisons.findings))
+
+    def _verdict(self, style: Style) -> list[str]:
+        if self._comparisons.all_pairs:
+            return [*all_pairs.answers(self._comparisons), *self._cautions]
+        return Verdict(self._comparisons, style).paragraphs(self._cautions)
 
     def _document(self, style: Style) -> Document:
-        return words.document(self._comparisons, style.markers, self._verdict)
+        comparisons, verdict = self._comparisons, self._verdict(style)
+        if comparisons.all_pairs:
+            return all_pairs.document(comparisons, style.markers, verdict, words.details(comparisons))
+        return words.document(comparisons, style, verdict)
 
     def _rows(self) -> list[dict[str, Any]]:
         comparisons, rows = self._comparisons, []
@@ -216,8 +224,9 @@ class ResultsTable(Result):
         return method(self._comparisons, self._comparisons.findings, phrases)
 
     def _notes(self) -> Sequence[str]:
-        on_groups = words.notes_on_groups(self._comparisons.listed_pairs()) if self.groups else []
-        return [*self._comparisons.notes, *on_groups]
+        comparisons = self._comparisons
+        on_slices = words.notes_on_slices(comparisons.listed_pairs()) if comparisons.grouping == "slice" else []
+        return [*comparisons.notes, *on_slices]
 
     def _settings(self) -> dict[str, Any]:
         baseline = {"baseline": self.baselines[0]} if len(self.baselines) == 1 else {}
@@ -225,16 +234,20 @@ class ResultsTable(Result):
 
     def _extras(self) -> dict[str, Any]:
         if self.baselines:
-            return {"verdict": self._verdict}
-        return {"verdict": self._verdict, "leaderboard": leaderboard.rows(self._comparisons.findings)}
+            return {"verdict": self._verdict(Style())}
+        return {"verdict": self._verdict(Style()), "leaderboard": leaderboard.rows(self._comparisons.findings)}
 
     def _names(self) -> set[str]:
         return {*self.systems, *self.groups, *self.measures}
 
     def _plots(self) -> list[Plot]:
+        if self._comparisons.all_pairs:
+            return [*leaderboard.heat_maps(self._comparisons.findings), *words.forests(self._comparisons)]
         return words.plots(self._comparisons)
 
     def _appendix(self) -> list[Table]:
+        if self._comparisons.all_pairs:
+            return list(map(leaderboard.rivals_table, self._comparisons.findings))
         return words.appendix(self._comparisons)
 
 
@@ -418,4 +431,5 @@ def _design_columns(comparison: Comparison) -> dict[str, Any]:
         columns.update(
             human_topics=int(fit.human_only.df) + 1, slope=fit.slope, equivalent_topics=fit.equivalent_topics
         )
+        columns.update(model_only_diff=model_only(comparison).mean, human_only_diff=fit.human_only.mean)
     return columns

@@ -9,11 +9,22 @@ from ...engine.sample import Sample, Stratum
 from ...errors import InputError
 from ...formats.scores.score_column import pair
 from ...numerics.paired import checked_test
-from ...render.document import Cell, Document, Table, count, difference, interval, number, pvalue, score
+from ...render.document import Document, Table, count, difference, interval, number, pvalue, score
 from .. import wording
 from ..result import Result
-from ..wording import by_model, cautions, design_phrases, heading, phrase_for_test
-from .exhibits import degrees, details, interval_plots, interval_row, tally, topic_plots, worst_topics
+from ..wording import by_model, cautions, design_phrases, heading, phrase_for_test, places_of, unit_noun
+from .exhibits import (
+    Row,
+    degrees,
+    details,
+    interval_plots,
+    interval_row,
+    model_only,
+    tally,
+    topic_plots,
+    worst_topics,
+)
+from .verdict import Amounts, not_equal, outcome_phrase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -178,43 +189,65 @@ class ComparisonResult(Result):
 
     def _document(self, style: Style) -> Document:
         each, sample = self._comparison, self._comparison.sample
-        rows: list[list[Cell | str]] = [
-            [f"mean of {each.names[0]}", score(sample.means[each.a])],
-            [f"mean of {each.names[1]}", score(sample.means[each.b])],
-            ["difference", difference(each.estimate.mean)],
+        places, units = places_of(sample), f"{unit_noun(sample)}s"
+        rows: list[Row] = [
+            [f"mean of {each.names[0]}", score(sample.means[each.a], places)],
+            [f"mean of {each.names[1]}", score(sample.means[each.b], places)],
+            ["difference", difference(each.estimate.mean, places=places)],
             *(self._test_rows() if sample.backs_claims else ()),
             ["effect size (dz)", number(each.differences.effect_size)],
             ["wins/ties/losses", tally(each)],
             ["skewness", number(each.differences.skewness())],
-            ["collections" if sample.of_collections else "topics", count(sample.size)],
+            [units, count(sample.size)],
         ]
         procedure = [phrase_for_test(each.test), "one comparison, no correction"]
         if each.family:
             procedure = [wording.procedure_phrase(each.family.procedure, each.family.size)]
-        caption = wording.sentence(*procedure, *design_phrases([sample]))
+        caption = (
+            f"The difference is {' minus '.join(each.names)}. dz: the mean of the {units}' differences over their "
+            "standard deviation. Skewness: how far those differences lean to one side."
+        )
+        footnote = wording.sentence(*procedure, *design_phrases([sample]))
         if by_model(sample):
-            caption += f" Effect size, wins and skewness are of single topics{by_model(sample)}."
-        table = Table(header=["", heading(sample)], rows=rows, caption=caption)
-        return Document(title=" against ".join(each.names) + self._place(), tables=[table], verdict=self._verdict())
+            footnote += f" Effect size, wins and skewness are of single topics{by_model(sample)}."
+        table = Table(header=["", heading(sample)], rows=rows, caption=caption, footnote=footnote)
+        measure = f" on {sample.measure}" if sample.measure else ""
+        title = " against ".join(each.names) + measure + self._place()
+        return Document(title=title, tables=[table], verdict=self._verdict(Amounts(style)))
 
-    def _test_rows(self) -> list[list[Cell | str]]:
+    def _test_rows(self) -> list[Row]:
         each = self._comparison
-        rows: list[list[Cell | str]] = [
-            [f"95% CI ({each.test.method.interval_name})", interval(*each.interval(0.95))],
-            ["t" if each.test.method.studentized else "statistic", number(each.statistic)],
-        ]
+        places, method = places_of(each.sample), each.test.method
+        rows: list[Row] = [[f"95% CI ({method.interval_name})", interval(*each.interval(0.95), places=places)]]
+        if each.assisted:
+            alone = model_only(each)
+            rows.append(["by the model alone", difference(alone.mean, places=places)])
+            rows.append(["by the human sample alone", difference(each.assisted.human_only.mean, places=places)])
+        if method.studentized:
+            rows.append(["t", number(each.statistic)])
         if not each.sample.is_plain:
-            rows.append(["df", degrees(each)])
+            rows.append(["degrees of freedom", degrees(each)])
         rows.append(["p", pvalue(each.pvalue)])
         if each.family:
-            rows.append(["p_adj", pvalue(each.adjusted)])
+            rows.append(["p after correction (p_adj)", pvalue(each.adjusted)])
         return rows
 
-    def _verdict(self) -> list[str]:
-        each = self._comparison
-        if not each.sample.backs_claims:
-            return [wording.too_few_collections(each.sample.size)]
-        return cautions(examine([each])) if each.significant() and not each.sample.of_collections else []
+    def _verdict(self, amounts: Amounts) -> list[str]:
+        each, sample = self._comparison, self._comparison.sample
+        (name, other), units = each.names, f"{unit_noun(sample)}s"
+        amount = amounts.of(each.estimate.mean, sample) + (f" on {sample.measure}" if sample.measure else "")
+        amount += f" over {sample.size:,} collections" if sample.of_collections else self._place()
+        if not sample.backs_claims:
+            return [f"{name} differs from {other} by {amount}.", wording.too_few_collections(sample.size)]
+        gain = (1 if each.estimate.mean * sample.sign > 0 else -1) if each.significant() else 0
+        answer = f"{name} is {outcome_phrase(gain, each.test.alternative, [sample], other)}: {amount}."
+        if not gain:
+            return [answer, not_equal(each, 0.95, amounts)]
+        if not sample.of_collections and (doubts := cautions(examine([each]))):
+            return [answer, *doubts]
+        if gain > 0:
+            return [answer, "Next: report the gain with its interval."]
+        return [answer, f"Next: look at the {units} on which {name} lost most, which worst_topics() lists."]
 
     def _place(self) -> str:
         return "" if self._comparison.sample.group is None else f" in {self._comparison.sample.group}"
@@ -254,8 +287,10 @@ class ComparisonResult(Result):
         each = self._comparison
         if not each.sample.backs_claims:
             return topic_plots([each])
-        row = interval_row(each, f"{each.names[0]}: {heading(each.sample)}", each.interval(0.95))
-        plots = interval_plots([(each, row)], f"Differences from {each.names[1]}", "The mean with its 95% interval.")
+        direction = (1 if each.estimate.mean > 0 else -1) if each.significant() else 0
+        row = interval_row(each, f"{each.names[0]}: {heading(each.sample)}", each.interval(0.95), direction)
+        caption = "The mean difference with its 95% interval. A triangle is significant, and a hollow circle is not."
+        plots = interval_plots([(each, row)], f"Differences from {each.names[1]}", caption)
         return [*plots, *topic_plots([each])]
 
     def _appendix(self) -> list[Table]:
