@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 _POOL, _DEPTH = 60, 30
 # How strongly each made-up system's scores follow the grades.
 _SKILL = {"baseline": 0.5, "tweaked": 0.53, "reranked": 0.8, "pruned": 0.3}
+# A made-up sweep: the skill of each ranker, and the little that each value of k adds to it.
+_RANKERS = {"bm25": 0.4, "dense": 0.53, "hybrid": 0.58}
+_VALUES_OF_K = {10: -0.02, 20: 0.0, 50: 0.01, 100: 0.0}
 # Made-up collections: their topics, how much of the difference in skill shows on each, and a seed.
 _COLLECTIONS = {
     "web": (50, 1.0, 7),
@@ -56,7 +59,8 @@ def demo_scores(measures: Measures | None = None, relevance_level: int = 1, *, c
 def write_demo(folder: str, *, collections: bool = False) -> None:
     """Save the qrels and runs of `demo_scores` as TREC files: with `collections`, in a folder for each.
 
-    Raises `InputError` if the `folder` exists.
+    Without `collections`, folders inside it hold the other samples that the manual uses. Raises `InputError` if the
+    `folder` exists.
     """
     _make(folder)
     if collections:
@@ -65,6 +69,13 @@ def write_demo(folder: str, *, collections: bool = False) -> None:
             _write(os.path.join(folder, name), *collection(*settings))
     else:
         _write(folder, *collection())
+        _write_sweep(os.path.join(folder, "sweep"))
+
+
+def _write_sweep(folder: str) -> None:
+    _make(folder)
+    settings = {f"{ranker}_{k}": skill + gain for ranker, skill in _RANKERS.items() for k, gain in _VALUES_OF_K.items()}
+    _write_runs(folder, collection(settings=settings)[1])
 
 
 def _make(folder: str) -> None:
@@ -79,6 +90,12 @@ def _write(folder: str, qrels: dict[str, dict[str, int]], runs: dict[str, dict[s
 
     lines = (f"{topic} 0 {each} {grade}\n" for topic, grades in qrels.items() for each, grade in grades.items())
     write_text(os.path.join(folder, "qrels.txt"), "".join(lines))
+    _write_runs(folder, runs)
+
+
+def _write_runs(folder: str, runs: dict[str, dict[str, dict[str, float]]]) -> None:
+    from .formats.writing import write_text
+
     for name, run in runs.items():
         ranked = ((topic, rank, *pair) for topic, scores in run.items() for rank, pair in enumerate(scores.items(), 1))
         lines = (f"{topic} Q0 {document} {rank} {score} {name}\n" for topic, rank, document, score in ranked)
@@ -86,20 +103,27 @@ def _write(folder: str, qrels: dict[str, dict[str, int]], runs: dict[str, dict[s
 
 
 def collection(
-    topics: int = 50, contrast: float = 1.0, seed: int = 7
+    topics: int = 50, contrast: float = 1.0, seed: int = 7, settings: dict[str, float] | None = None
 ) -> tuple[dict[str, dict[str, int]], dict[str, dict[str, dict[str, float]]]]:
-    """Makes up one collection: its qrels, and its runs by name."""
-    random = Random(seed)
+    """Makes up one collection: its qrels, and its runs by name.
+
+    With `settings`, which is {name: skill}, the runs are theirs. The qrels stay the same.
+    """
+    random, for_settings = Random(seed), Random(seed + 1)
     qrels: dict[str, dict[str, int]] = {}
-    runs: dict[str, dict[str, dict[str, float]]] = {name: {} for name in _SKILL}
+    runs: dict[str, dict[str, dict[str, float]]] = {name: {} for name in [*_SKILL, *(settings or ())]}
     for number in range(1, topics + 1):
         topic, ease = f"q{number}", random.uniform(0.3, 1.7)
         qrels[topic] = grades = {f"d{at}": random.choices((0, 1, 2, 3), (80, 10, 6, 4))[0] for at in range(_POOL)}
         shared_noise = {document: random.gauss(0, 0.8) for document in grades}
         for name, full_skill in _SKILL.items():
             skill = contrast * full_skill + (1 - contrast) * _SKILL["baseline"]
-            scores = {
-                each: skill * ease * grade + shared_noise[each] + random.gauss(0, 0.5) for each, grade in grades.items()
-            }
-            runs[name][topic] = dict(sorted(scores.items(), key=lambda item: -item[1])[:_DEPTH])
-    return qrels, runs
+            runs[name][topic] = _ranking(grades, skill * ease, shared_noise, random)
+        for name, skill in (settings or {}).items():
+            runs[name][topic] = _ranking(grades, skill * ease, shared_noise, for_settings)
+    return qrels, {name: runs[name] for name in settings or _SKILL}
+
+
+def _ranking(grades: dict[str, int], skill: float, shared_noise: dict[str, float], random: Random) -> dict[str, float]:
+    scores = {each: skill * grade + shared_noise[each] + random.gauss(0, 0.5) for each, grade in grades.items()}
+    return dict(sorted(scores.items(), key=lambda item: -item[1])[:_DEPTH])

@@ -151,10 +151,8 @@ def test_options_of_the_demo(words, options, as_json):
     assert as_json("demo", "-mRR", "-mmap", "-l2", *words.split()) == parsed(expected)
 
 
-def test_the_plain_demo_goes_on_to_collections(command):
-    plain, first = command("demo").out, command("demo", "--seed=0").out
-    assert plain.startswith(first)
-    assert ("Average" in first, "Average" in plain) == (False, True)
+def test_the_plain_demo_shows_one_comparison(command):
+    assert command("demo").out == demo_scores().compare("baseline").to_text()
 
 
 def test_the_demos_collections_can_be_saved_and_compared_again(as_json, tmp_path):

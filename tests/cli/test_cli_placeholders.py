@@ -101,7 +101,7 @@ def test_random_grids_come_back_as_they_were_written(make):
 
 def differences(done):
     assert done.status == 0, done.err
-    return [float(row["mean_diff"]) for row in csv.DictReader(io.StringIO(done.out)) if row["mean_diff"]]
+    return [float(row["diff"]) for row in csv.DictReader(io.StringIO(done.out)) if row["diff"]]
 
 
 def test_by_factor_compares_the_levels_of_runs_and_of_score_files(make, command, tmp_path):

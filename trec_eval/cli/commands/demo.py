@@ -4,15 +4,12 @@
 from argparse import Namespace
 
 from ... import Result, demo_scores, write_demo
-from .. import flags, terminal
+from .. import flags
 from ..jobs import Workers
 from ..parser import Parser, given
 from ..vocabulary import GRADING
 
 USAGE = [""]
-_OVER_COLLECTIONS = (
-    "The same systems on six collections, by ndcg@10; `trec-eval demo --collections` has the whole report."
-)
 
 
 def add_options(parser: Parser) -> None:
@@ -20,7 +17,7 @@ def add_options(parser: Parser) -> None:
     about = "a measure; repeat for more (default: map and ndcg@10)"
     flags.add_measure(add, about)
     add("--collections", action="store_true", help="one table over several collections")
-    add("--write", metavar="FOLDER", help="also save the qrels and runs in this new folder")
+    add("--write", metavar="FOLDER", help="also save the qrels, the runs and other samples in this new folder")
     flags.add_run_options(parser, [GRADING])
     flags.add_test_options(parser, family=True, alternative=True)
 
@@ -31,8 +28,4 @@ def run(options: Namespace, workers: Workers) -> Result:
     result = scores.compare("baseline", **settings, executor=workers)
     if options.write is not None:
         write_demo(options.write, collections=options.collections)
-    if given(options, *vars(options)).keys() == {"command"}:
-        terminal.write(f"{result.to_text()}\n{_OVER_COLLECTIONS}\n\n", for_terminal=True)
-        options.brief = True
-        return demo_scores("ndcg@10", collections=True).compare("baseline")
     return result
