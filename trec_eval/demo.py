@@ -62,6 +62,8 @@ def write_demo(folder: str, *, collections: bool = False) -> None:
     Without `collections`, folders inside it hold the other samples that the manual uses. Raises `InputError` if the
     `folder` exists.
     """
+    from .demo_logs import write_logs
+
     _make(folder)
     if collections:
         for name, settings in _COLLECTIONS.items():
@@ -70,6 +72,8 @@ def write_demo(folder: str, *, collections: bool = False) -> None:
     else:
         _write(folder, *collection())
         _write_sweep(os.path.join(folder, "sweep"))
+        _make(os.path.join(folder, "logs"))
+        write_logs(os.path.join(folder, "logs"))
 
 
 def _write_sweep(folder: str) -> None:
