@@ -291,7 +291,7 @@ def tune(panel: Panel, baseline: object, folds: object, seed: int, alpha: float,
     alpha = probability("alpha", alpha)
     baseline_name = None if baseline is None else panel.system(baseline)
     [measure] = panel.measures
-    sample = line_up(panel, measure, missing)
+    sample = line_up(panel, measure, missing, takes_means=True)
     found = search(sample, baseline_name, choose_folds(panel, sample, folds, seed), alpha)
     names, best, held_out = sample.systems, found.best, found.held_out
     factors, factor_notes = _weighed(panel, sample, baseline_name, alpha)

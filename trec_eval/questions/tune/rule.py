@@ -15,7 +15,7 @@ from ..._records import Record
 from ...engine.attaching import folds_of_topics
 from ...engine.comparison import Comparison, Membership
 from ...engine.family import Hypotheses, Outcomes, checked_procedure, decide
-from ...engine.panel import CLUSTERS, COLLECTIONS, WEIGHTS, Panel
+from ...engine.panel import CLUSTERS, COLLECTIONS, MEANS, WEIGHTS, Panel
 from ...engine.sample import Sample
 from ...errors import InputError, listed, quoted
 from ...formats.scores.score_column import in_pairing_order
@@ -80,8 +80,8 @@ class Search(Record):
 
 def refuse_designs(panel: Panel) -> None:
     """Refuses the designs under which held-out topics would not give an honest score."""
-    advice = "it takes collections, clusters and weights, with one score for each setting and topic"
-    panel.refuse_design("tune", (COLLECTIONS, CLUSTERS, WEIGHTS), advice)
+    advice = "it takes one run of each setting, with collections, clusters or weights"
+    panel.refuse_design("tune", (COLLECTIONS, MEANS, CLUSTERS, WEIGHTS), advice)
 
 
 def search(sample: Sample, baseline: str | None, folds: Folds, alpha: float) -> Search:
