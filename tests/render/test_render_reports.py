@@ -10,6 +10,7 @@ from typesetting import CLASSES, compiled
 
 from trec_eval import Evaluator, InputError, Scores, ScoreTable, demo_scores, stats
 from trec_eval.engine.comparison import Comparison
+from trec_eval.questions.compare.rule import Pair
 
 NOISE = [0.01, -0.01, 0.02, -0.02] * 5
 
@@ -73,7 +74,7 @@ def test_each_candidate_gets_a_sentence_with_its_gains_and_losses():
         "mixed is significantly higher than old: +0.1000 on map; significantly lower: -0.2000 on P_5; "
         "not significantly different: +0.0000 on bpref."
     )
-    assert step.startswith("Next: report the gain of good ")
+    assert step.startswith("Next: report the gain of good over old on map with its 95% interval, [+0.19")
 
 
 def test_a_gain_on_average_does_not_hide_a_collection_that_loses():
@@ -157,9 +158,10 @@ def test_systems_stay_rows_where_measures_do_not_fit_side_by_side():
     assert "| collection | measure | old | new |" in table.styled(transpose=True).to_markdown()
 
 
-def test_the_default_report_computes_no_interval(monkeypatch):
+def test_the_default_report_computes_no_table_that_it_leaves_out(monkeypatch):
     table = collections_with(0.1, 0.2).compare("old")
-    monkeypatch.setattr(Comparison, "interval", lambda *_: 1 / 0)
+    monkeypatch.setattr(Pair, "heterogeneity", lambda _: 1 / 0)
+    monkeypatch.setattr(Comparison, "tally", property(lambda _: 1 / 0))
     assert "Tests by collection" in str(table)
     with pytest.raises(ZeroDivisionError):
         table.to_text(full=True)

@@ -197,11 +197,6 @@ def model_only(comparison: Comparison) -> Estimate:
 _SOURCES = "Model only: all topics, by the model's labels. Human only: the human-judged topics. Corrected: both."
 
 
-def _source_header(level: float) -> list[str]:
-    ends = f"its {percent(level)} CI"
-    return ["model only", "human only", ends, "corrected", ends]
-
-
 def _human_differences(comparisons: Sequence[Comparison], level: float) -> Table:
     """Tabulates each difference by the model's labels, by the human ones, and by both."""
     several_baselines = len({each.b for each in comparisons}) > 1
@@ -211,13 +206,11 @@ def _human_differences(comparisons: Sequence[Comparison], level: float) -> Table
         estimates = [source.estimate(each.a, each.b) for source in _sources(each.sample)]
         worth = "n/a" if fit is None or fit.equivalent_topics is None else f"{fit.equivalent_topics:,.0f}"
         row: Row = [" - ".join(each.names) if several_baselines else each.names[0], each.sample.measure or "score"]
-        row.append(difference(estimates[0].mean, places=places))
-        for estimate in estimates[1:]:
-            row += [difference(estimate.mean, places=places), interval(*estimate.interval(level), places=places)]
-        rows.append([*row, Cell(text=worth)])
+        row += [difference(estimate.mean, places=places) for estimate in estimates]
+        rows.append([*row, interval(*estimates[-1].interval(level), places=places), Cell(text=worth)])
     return Table(
         title="Differences with and without the human sample",
-        header=["candidate", "measure", *_source_header(level), "worth"],
+        header=["candidate", "measure", "model only", "human only", "corrected", f"its {percent(level)} CI", "worth"],
         rows=rows,
         caption=f"{_SOURCES} Worth: how many human-judged topics alone would be as precise.",
     )
@@ -237,9 +230,10 @@ def _human_means(comparisons: Sequence[Comparison], level: float) -> Table:
             made.append([*row, Cell(text=f"{fit.slope:.2f}" if fit else "n/a")])
         return made
 
+    ends = f"its {percent(level)} CI"
     return Table(
         title="Means with and without the human sample",
-        header=["system", "measure", *_source_header(level), "slope"],
+        header=["system", "measure", "model only", "human only", ends, "corrected", ends, "slope"],
         rows=LaterRows(rows),
         caption=f"{_SOURCES} Slope: the weight, from 0 to 1, that the model's scores get.",
     )

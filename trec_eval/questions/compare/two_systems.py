@@ -24,7 +24,7 @@ from .exhibits import (
     topic_plots,
     worst_topics,
 )
-from .verdict import Amounts, not_equal, outcome_phrase
+from .verdict import Amounts, not_equal, outcome_phrase, report_gain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -246,7 +246,7 @@ class ComparisonResult(Result):
         if not sample.of_collections and (doubts := cautions(examine([each]))):
             return [answer, *doubts]
         if gain > 0:
-            return [answer, "Next: report the gain with its interval."]
+            return [answer, report_gain(each, 0.95, amounts)]
         return [answer, f"Next: look at the {units} on which {name} lost most, which worst_topics() lists."]
 
     def _place(self) -> str:

@@ -114,6 +114,14 @@ def outcome_phrase(gain: int, alternative: str, samples: Sequence[Sample], basel
     return phrase if baseline is None else f"{phrase} {link} {baseline}"
 
 
+def report_gain(comparison: Comparison, level: float, amounts: Amounts) -> str:
+    """Advises to report a significant gain, and gives its interval."""
+    sample = comparison.sample
+    ends = amounts.between(comparison.interval(level), sample)
+    gain = f"the gain of {' over '.join(comparison.names)}" + (f" on {sample.measure}" if sample.measure else "")
+    return f"Next: report {gain} with its {percent(level)} interval, {ends}."
+
+
 def not_equal(comparison: Comparison, level: float, amounts: Amounts) -> str:
     """Says what a difference that is not significant leaves open, and what would settle it."""
     sample = comparison.sample
@@ -125,7 +133,7 @@ def not_equal(comparison: Comparison, level: float, amounts: Amounts) -> str:
     else:
         ends = amounts.between(comparison.interval(level), sample)
         doubt = f"the {percent(level)} interval of {subject} is {ends}"
-    return f"Not significant does not mean equal: {doubt}. Next: {_more_data(sample)}."
+    return f"Next: {_more_data(sample)}. Not significant does not mean equal: {doubt}."
 
 
 def _more_data(sample: Sample) -> str:
@@ -365,8 +373,7 @@ class Verdict:
         blemished = {each.candidate for each in losing}
         gaining = [each for each in _with_gain(self._overall, 1) if each.candidate not in blemished]
         if gaining:
-            best = _largest_first(gaining)[0].candidate
-            return f"Next: report the gain of {best} with its interval, from the tests (--full, or HTML)."
+            return report_gain(_largest_first(gaining)[0].comparison, self._comparisons.level, self._amounts)
         if losing:
             units = f"{unit_noun(self._samples[0])}s"
             return f"Next: look at the {units} on which {losing[0].candidate} lost most, which the HTML report lists."

@@ -37,7 +37,8 @@ def document(comparisons: Comparisons, style: Style, verdict: Sequence[str]) -> 
     names, count = comparisons.systems, comparisons.baselines
     measures = some((each.measure.label for each in comparisons.findings), 3)
     by_group = f", by {comparisons.grouping}" if comparisons.grouping else ""
-    title = f"{some(names[count:], 3)} against {some(names[:count], 3)} on {measures}{by_group}"
+    candidates = some(names[count:]) if len(names[count:]) <= 3 else f"{len(names[count:]):,} candidates"
+    title = f"{candidates} against {some(names[:count], 3)} on {measures}{by_group}"
     return Document(title=title, tables=[mean_scores(comparisons, style), *details(comparisons)], verdict=verdict)
 
 
