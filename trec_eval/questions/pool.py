@@ -347,7 +347,7 @@ def pool(
         _teams=team_of,
         _measure=chosen.label,
         _level=relevance_level,
-        _sign=SIGN,
+        _sign=choice.catalog_direction(chosen),
         _judgments=sum(grade >= 0 for each in grades.values() for grade in each.values()),
         _remarks=notes,
     )
@@ -387,7 +387,7 @@ def _left_out(
         scores.update(zip(runs, pooling.scores_with_and_without(scorer, list(runs.values()), pooled.unique[team])))
     [chosen] = scorer.measures
     level, _ = scorer.view(chosen)
-    sign, qrels = SIGN, scorer.judgments.qrels
+    sign, qrels = choice.catalog_direction(chosen), scorer.judgments.qrels
 
     def rank(name: str, value: float) -> int:
         return 1 + sum(sign * (full - value) > RELATIVE_TOLERANCE for other, (full, _) in scores.items() if other != name)
