@@ -78,7 +78,7 @@ def test_a_slice_has_a_share_of_its_own_baseline():
 @pytest.mark.parametrize(("old", "name"), [([x - 1 for x in OLD], "x"), ([0] * 150 + OLD[:50], "p50(x)")])
 def test_a_share_needs_a_positive_baseline(old, name):
     with pytest.raises(InputError, match="needs a positive baseline"):
-        gate(old, OLD, {name: "5%"}, worst=-1)
+        gate(old, BETTER, {name: "5%"}, worst=-1)
 
 
 @pytest.mark.parametrize("margin", ["5", "%", "-5%", "nan%", "five%", {"p0(x)": 1}, {"p100(x)": 1}, {"p95(y)": 1}])
@@ -279,7 +279,7 @@ def test_skip_refuses_ids_in_two_spellings():
 
 
 def test_skip_leaves_a_runs_unanswered_topics_as_they_are():
-    evaluator = Evaluator({str(topic): {"a": 1} for topic in range(30)}, "RR")
+    evaluator = Evaluator({str(topic): {"a": 1} for topic in range(30)}, "RR", complete_set_average=True)
     whole, cut = ({str(topic): ["a"] for topic in range(n)} for n in (30, 20))
     assert evaluator.gate(whole, cut, 0.01, missing="skip").verdict == "regression"
     with pytest.raises(InputError, match=r"baseline.*10 of 30"):
@@ -304,7 +304,7 @@ def five_measures(write, change):
     ("change", "verdict", "first_row"),
     [
         (lambda row, m: 0.02, "pass", "w"),
-        (lambda row, m: -0.019 if m == "y" else 0.02, "inconclusive", "y"),
+        (lambda row, m: (-1) ** row["id"] * 0.3 if m == "y" else 0.02, "inconclusive", "y"),
         (lambda row, m: -0.2 if m == "z" else -0.1, "regression", "z"),
         (lambda row, m: -0.1 if (m, row["kind"]) == ("x", "b") else 0.1, "regression", "x in b"),
     ],
@@ -325,6 +325,11 @@ def test_a_change_is_candidate_minus_baseline_where_lower_is_better():
     text = str(gate(WAITS, [x + 100 for x in jittered(WAITS, 1)], 50, "lower", worst=1000))
     assert "a rise of 100.0" in text
     assert re.search(r"regression +200 +599\.5 +699\.5 +\+100\.0 +\+10\d\.\d +\+50\.0", text)
+
+
+def test_a_regression_from_gaps_says_to_fill_them():
+    assert "Fill in its missing scores" in gate(OLD, [None] * 60 + BETTER[60:], 0.01, missing="skip").summary()
+    assert "Fill in" not in gate(OLD, jittered(OLD, 0.5), 0.01, missing="skip").summary()
 
 
 def test_an_unchanged_gate_says_that_it_passed():

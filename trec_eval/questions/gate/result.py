@@ -169,7 +169,11 @@ class _Change(Record):
         """Makes the cells under `_CHANGE_HEADER`."""
         word = Cell(text=outcome, tone=_TONES.get(outcome, 0), bold=outcome == "regression")
         scores = [score(self.old, self.places), score(self.new, self.places)]
-        return [word, count(self.topics), *scores, difference(self.diff, places=self.places)]
+        # A change that is too small for these digits, and far inside the margin, needs no exponent.
+        change = difference(self.diff, places=self.places)
+        if abs(self.diff) < 10**-self.places <= self.margin:
+            change = change.replace(text=f"{self.diff + 0.0:+.{self.places}f}")
+        return [word, count(self.topics), *scores, change]
 
     def as_change(self, gain: float) -> Cell:
         """Shows a gain with the sign of candidate minus baseline."""
@@ -282,6 +286,12 @@ class GateResult(Result):
         return sorted((group for group in self._groups if group.failed), key=lambda group: group.p_beyond)
 
     @property
+    def _failed_only_in_groups(self) -> list[GroupCheck]:
+        """The groups that failed on a measure which did not fail overall."""
+        failed_overall = {check.name for check in self.checks if check.verdict == "regression"}
+        return [group for group in self._failed_groups if group.term.name not in failed_overall]
+
+    @property
     def _group_noun(self) -> str:
         return "slice" if len(self._samples[0].strata) == 1 else "collection"
 
@@ -310,9 +320,8 @@ class GateResult(Result):
         if self.verdict == "unchanged":
             return f"UNCHANGED: the gate passed, because {candidate} scores exactly as {baseline} does on every topic."
         names = [check.name for check in self._deciding]
-        for group in self._failed_groups:
-            if group.term.name not in names:
-                names.append(f"{group.term.name} in the {self._group_noun} {group.pair.sample.group}")
+        for group in self._failed_only_in_groups:
+            names.append(f"{group.term.name} in the {self._group_noun} {group.pair.sample.group}")
         places = some(names, _MOST_NAMED)
         if self.verdict == "regression":
             return f"REGRESSION: {candidate} is significantly worse than {baseline} on {places}."
@@ -328,9 +337,11 @@ class GateResult(Result):
             group = self._failed_groups[0]
             return f"On {group.name}, there is {group._shown.in_words}; the margin is {group._shown.margin_in_words}."
         check = self._deciding[0]
-        shown, several = check._shown, len(self._deciding) + len(self._failed_groups) > 1
+        shown, several = check._shown, len(self._deciding) + len(self._failed_only_in_groups) > 1
         if self.verdict == "regression":
             found = f"there is {shown.in_words}"
+            if check._gain > -check.margin and check.lower_bound > -inf:
+                found += f", which could be as much as {shown.amount(check.lower_bound)}"
         elif check.lower_bound == -inf:
             return ""
         else:
@@ -356,7 +367,17 @@ class GateResult(Result):
             return self._outlook(self._deciding)
         if self.verdict == "unchanged":
             return ["It may ship: --pass-unchanged lets equal scores through. Untested topics could still differ."]
-        step = "It may ship." if self.passed else "Do not ship it as it is. --full lists the topics that lost most."
+        step = "It may ship."
+        if not self.passed:
+            deciding = {check._term.measure.label for check in self._deciding}
+            deciding.update(group.term.measure.label for group in self._failed_groups)
+            has_gaps = any(gaps.at_worst for gaps in self._gaps if gaps.measure in deciding)
+            first = (
+                "Fill in its missing scores, and gate again"
+                if has_gaps
+                else "Look at the topics that lost most (--full)"
+            )
+            step = f"Do not ship it as it is. {first}."
         if look and not look.is_last:
             return [f"Stop scoring: {look.seen:,} of the {look.planned:,} planned topics were enough.", step]
         return [step]
@@ -453,7 +474,7 @@ class GateResult(Result):
             share = [Cell(text=percent(margin.amount)) if margin.is_share else ""] if has_shares else []
             return [label, *shown.cells(outcome), bound, shown.as_change(-shown.margin), *share]
 
-        failed, rows = self._failed_groups, []
+        failed, rows = self._failed_only_in_groups, []
         for check in self._worst_first:
             fails_in_part = check.verdict == "pass" and any(group.term.name == check.name for group in failed)
             outcome = "pass overall" if fails_in_part else check.verdict
@@ -470,7 +491,7 @@ class GateResult(Result):
         facts = [*self._worst_phrases(), *design_phrases(self._samples)]
         if len(failed) > 1:
             facts.append(f"other regressions: {some(group.name for group in failed[1:])}")
-        elif self._groups and not failed:
+        elif self._groups and not self._failed_groups:
             facts.append(f"no {self._group_noun} loses significantly more than the margin")
         return Table(
             header=["measure", *_CHANGE_HEADER, "worst case", "allowed", *(["margin"] if has_shares else [])],
@@ -658,8 +679,8 @@ def _advice(undecided: Sequence[GateCheck], alpha: float) -> str:
     # A percentile without a bound needs still more topics at half of alpha.
     needs = [check.topics_needed or 0 for check in bounded]
     needs += [fewest_topics(level, alpha / 2) for check in undecided if (level := _unbounded_level(check))]
-    topics = f"{max(needs):,} topics or more" if any(needs) else "more topics"
-    return f"Gate once more on {topics}, {once_more}"
+    in_all = f", to {max(needs):,} or more in all" if any(needs) else ""
+    return f"Add topics{in_all}, and gate once more {once_more}"
 
 
 def _unbounded_level(check: GateCheck) -> Fraction | None:
