@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from . import svg
-from .document import Cell, Document, Table, as_cell
+from .document import Cell, Document, Table, as_cell, sentences
 from .fitting import ems, full_header, label_columns, spans, split_to_fit, turned_to_fit, widened
 from .plots import Plot
 from .svg import escape
@@ -83,7 +83,9 @@ def _hint(document: Document) -> str:
 
 
 def _section(table: Table, heading: str, body: str, *, standalone: bool = True) -> str:
-    key = table.key() and f'<p class="caption">{escape(table.key())}</p>\n'
+    key = sentences(table.emphasis, table.caption)
+    key = key and f'<p class="caption">{escape(key)}</p>\n'
+    body += table.footnote and f'\n<p class="footnote">{escape(table.footnote)}</p>'
     if table.folded:
         return _folded(escape(table.title or "Details"), key + body, standalone)
     return (table.title and f"<{heading}>{escape(table.title)}</{heading}>\n") + key + body
@@ -169,9 +171,14 @@ def _table(table: Table, cards: int = 0, *, standalone: bool = True) -> str:
         f"<thead>{groups and f'<tr>{groups}</tr>'}<tr>{''.join(map(heading, table.header, kinds, indents))}</tr>"
     )
     lines.append("</thead><tbody>")
+    group = ""
     for row in table.rows:
         first = "first" if row[0] and (table.grouped_rows or row[0] == table.summary) else ""
-        lines.append(f"<tr{_classes(first)}>{''.join(cell(at, value) for at, value in enumerate(row))}</tr>")
+        cells = [cell(at, value) for at, value in enumerate(row)]
+        group = as_cell(row[0]).text or group
+        if cards and table.grouped_rows and not row[0]:  # A card stands alone, so it names its group again.
+            cells[0] = f'<td class="name"><span class="again">{escape(group)}</span></td>'
+        lines.append(f"<tr{_classes(first)}>{''.join(cells)}</tr>")
     return "\n".join([*lines, "</tbody></table>"])
 
 
@@ -217,16 +224,16 @@ th,td{padding:.25em .6em;text-align:left;overflow-wrap:normal}th{vertical-align:
 td{white-space:pre;vertical-align:baseline}tr{break-inside:avoid}
 tbody tr:nth-child(even){background:var(--stripe)}.first:not(:first-child) td{border-top:1px solid #8886}
 .long{white-space:pre-wrap;overflow-wrap:anywhere;min-width:10em}
-.number{text-align:right}.group{text-align:center}sup{line-height:0}
+.number{text-align:right}.group{text-align:center}sup{line-height:0}.again{display:none}
 .marks{display:inline-block;text-align:left;text-indent:.15em}.good{color:var(--good)}.bad{color:var(--bad)}
-.caption,figcaption{font-size:.85rem;color:var(--soft);margin:.4rem 0 .6rem;max-width:50rem}
+.caption,.footnote,figcaption{font-size:.85rem;color:var(--soft);margin:.4rem 0 .6rem;max-width:50rem}
 .caption{break-after:avoid}
 .plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(22rem,100%),1fr));gap:1.5rem 2rem}
 figure{margin:0;break-inside:avoid;max-width:28rem}
 svg{width:100%;height:auto}pre{white-space:pre-wrap;background:var(--panel);padding:.6rem 1rem}
 @media print{body{font-size:10pt;padding:0;max-width:none}table{font-size:8pt}.needs72,.needs80{font-size:6.5pt}
 thead{position:static}
-.caption,figcaption,.notes{font-size:8.5pt}.plots{grid-template-columns:1fr 1fr}svg{max-height:23cm}
+.caption,.footnote,figcaption,.notes{font-size:8.5pt}.plots{grid-template-columns:1fr 1fr}svg{max-height:23cm}
 nav{display:none}summary{list-style:none}}
 """
 _DARK = """:root{--ink:#e4e8ee;--paper:#14181f;--soft:#a9b3c1;--panel:#1f2630;--stripe:#1b212a;
@@ -244,7 +251,7 @@ _DARK_PLOTS = {
 _CARDS = """TABLE,TABLE tbody{display:block}TABLE thead{display:none}TABLE{border-top:2px solid}
 TABLE tr{display:flex;flex-wrap:wrap;padding:.4em 0}
 TABLE td{flex:0 0 auto;box-sizing:border-box;min-width:6.2em;max-width:100%;text-align:left;padding:.15em .5em;
-white-space:pre-wrap;overflow-wrap:anywhere}TABLE td:empty{display:none}TABLE .marks{display:inline}
+white-space:pre-wrap;overflow-wrap:anywhere}TABLE td:empty{display:none}TABLE :is(.marks,.again){display:inline}
 TABLE .name{min-width:0;font-weight:700;border:0!important}TABLE .name:has(+:not(.name)){flex-grow:1}
 TABLE tr::before{content:"";order:1;width:100%}TABLE td:not(.name){order:2}
 TABLE td[data-label]::before{content:attr(data-label);display:block;font-size:.85em;color:var(--soft)}"""
