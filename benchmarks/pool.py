@@ -43,7 +43,9 @@ def files(shape, count):
 def reuse(shape, count):
     qrels, teams, runs = files(shape, count)
     peers = {"pytrec_eval": python("-c", _LOOP, qrels, teams, *runs)} if optional("pytrec_eval") else {}
-    return Outcome(command("pool", *runs, "--depth", 10, "--qrels", qrels, "--teams", teams), peers, 3, most_megabytes=200)
+    return Outcome(
+        command("pool", *runs, "--depth", 10, "--qrels", qrels, "--teams", teams), peers, 3, most_megabytes=200
+    )
 
 
 def arena(rows, systems):

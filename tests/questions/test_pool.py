@@ -42,9 +42,7 @@ def test_leaving_out_is_scoring_by_fewer_judgments(measure):
             name: {topic: {each: rng.randrange(6) for each in scores} for topic, scores in first.items()}
             for name in ("a1", "a2", "b1", "c1")
         }
-        tops = {
-            name: {(topic, each) for topic in run for each in ranked(run[topic])[:3]} for name, run in runs.items()
-        }
+        tops = {name: {(topic, each) for topic in run for each in ranked(run[topic])[:3]} for name, run in runs.items()}
         result = pool(runs, 3, qrels=qrels, teams={name: name[0] for name in runs}, measure=measure)
         everything = set().union(*tops.values())
         assert result.size == len(everything)
@@ -52,7 +50,9 @@ def test_leaving_out_is_scoring_by_fewer_judgments(measure):
         for name, run in runs.items():
             unique = everything.difference(*(top for other, top in tops.items() if other[0] != name[0]))
             fewer = {t: {d: g for d, g in qrels[t].items() if (t, d) not in unique or g < 0} for t in qrels}
-            expected = [next(iter(Evaluator(each, measure).evaluate(run).aggregate().values())) for each in (qrels, fewer)]
+            expected = [
+                next(iter(Evaluator(each, measure).evaluate(run).aggregate().values())) for each in (qrels, fewer)
+            ]
             assert [result.runs[name].score, result.runs[name].left_out] == near(expected)
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from functools import cache
+from functools import cache, partial
 
 from .._lazy import Any
 from .._records import Record
 from ..errors import InputError, listed, quoted
 from .options import ReadingOptions
 from .roles import Roles, check_roles, plain
-from .tables import delimited, finding
+from .tables import delimited, documents, finding
 from .tables.batches import Table
 from .tables.column import Column
 from .tables.sheet import Sheet
@@ -37,7 +37,9 @@ def read_pairwise(source: Any, options: ReadingOptions) -> Judged:
     with Source(source, options.encoding, is_log=True) if is_file(source) else nullcontext(source) as data:
         name = data.name if isinstance(data, Source) else "judgments"
         found = _in_file(data, roles) if isinstance(data, Source) else finding.find(data, roles, name)
-        if options.rows is not None and not isinstance(found, Mapping):
+        if isinstance(found, Mapping) and options.rows is None:
+            options = options.replace(rows=_only_path(found, name))
+        elif options.rows is not None and not isinstance(found, Mapping):
             raise InputError("rows (--rows) is for a JSON document, and this is a table already", name)
         sheet = Sheet.read(found or {}, name, options)
         if not sheet.rows:
@@ -48,7 +50,7 @@ def read_pairwise(source: Any, options: ReadingOptions) -> Judged:
 
     words = {**dict.fromkeys(_TIES, 0.5), "first": 1.0, "second": 0.0}
     words.update({plain(column.path[-1]): share for column, share in ((first, 1.0), (second, 0.0)) if column.name})
-    share_of = cache(lambda *names: _share_of_first(*names, words=words))
+    share_of = cache(partial(_share_of_first, words=words))
     rows, self_matches = [], 0
     for row, (topic, shown_first, shown_second, won) in enumerate(cells):
         if options.systems and not (shown_first in options.systems and shown_second in options.systems):
@@ -65,7 +67,9 @@ def read_pairwise(source: Any, options: ReadingOptions) -> Judged:
     met = {system for _, *systems, _ in rows for system in systems}
     if absent := [system for system in options.systems or () if system not in met]:
         held = listed(sorted({*first.labels(), *second.labels()}))
-        raise InputError(f"systems (--systems) names {listed(absent)}, which met none of the others; found {held}", name)
+        raise InputError(
+            f"systems (--systems) names {listed(absent)}, which met none of the others; found {held}", name
+        )
     if not rows:
         raise InputError("no row has two different systems", name)
     return Judged(rows=rows, self_matches=self_matches)
@@ -79,6 +83,14 @@ def _in_file(source: Source, roles: Roles) -> Table | Mapping[Any, Any]:
     [(number, line)] = source.head(1)
     mark = next(filter(line.__contains__, delimited.DELIMITERS), " ")
     return delimited.table(source, mark, delimited.cells(line, mark), number + 1, named=True)
+
+
+def _only_path(document: Mapping[Any, Any], name: str) -> str:
+    paths = documents.paths_to_rows(document)
+    if len(paths) != 1:
+        found = f"there are rows at {listed(paths)}; choose with --rows (rows=)" if paths else "found no rows"
+        raise InputError(f"expected one list of judgments, but {found}", name)
+    return paths[0]
 
 
 def _columns(sheet: Sheet, roles: Roles, given: Mapping[str, Sequence[str]]) -> list[list[Column]]:
@@ -95,7 +107,9 @@ def _columns(sheet: Sheet, roles: Roles, given: Mapping[str, Sequence[str]]) -> 
         if len(names) > 1 and role != "topic":
             raise InputError(f"the role {quoted(role)} takes one column; got {listed(names)}")
         if absent := [name for name in names if plain(name) not in map(plain, flat.header)]:
-            raise flat.error(f"no column {listed(absent)}, which was given as the {role}; found {listed(flat.header, 20)}")
+            raise flat.error(
+                f"no column {listed(absent)}, which was given as the {role}; found {listed(flat.header, 20)}"
+            )
         more = [column for column in sheet.columns if plain(column.name) in map(plain, names[1:])]
         columns.append([sheet.columns[roles.require(flat, found, role)], *more])
     return columns

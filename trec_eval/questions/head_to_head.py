@@ -245,7 +245,9 @@ class HeadToHead(Result):
         caption = "The dashed line is an even match. Intervals are not corrected; a triangle is significant."
         if len(pairs) > _MOST_PLOTTED:
             caption += f" These are the first {len(rows)} of {len(pairs):,} pairs, those of the leading systems."
-        plot = Intervals(title="Win rates", caption=caption, rows=rows, axis="Win rate", are_differences=False, name="wins")
+        plot = Intervals(
+            title="Win rates", caption=caption, rows=rows, axis="Win rate", are_differences=False, name="wins"
+        )
         return [plot] if rows else []
 
     def _test(self) -> str:

@@ -257,7 +257,9 @@ class Pool(Result):
     def _extras(self) -> dict[str, Any]:
         unjudged = self._pooled.unjudged_sizes
         return {
-            "sizes": [{"depth": depth, "size": size, "to_judge": unjudged[depth]} for depth, size in self.sizes.items()],
+            "sizes": [
+                {"depth": depth, "size": size, "to_judge": unjudged[depth]} for depth, size in self.sizes.items()
+            ],
             "runs": [{"run": name, **run.as_dict()} for name, run in self.runs.items()],
         }
 
@@ -390,7 +392,9 @@ def _left_out(
     sign, qrels = choice.catalog_direction(chosen), scorer.judgments.qrels
 
     def rank(name: str, value: float) -> int:
-        return 1 + sum(sign * (full - value) > RELATIVE_TOLERANCE for other, (full, _) in scores.items() if other != name)
+        return 1 + sum(
+            sign * (full - value) > RELATIVE_TOLERANCE for other, (full, _) in scores.items() if other != name
+        )
 
     tested = {}
     for team, runs in members.items():

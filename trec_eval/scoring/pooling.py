@@ -123,7 +123,9 @@ def pooled(teams: Mapping[str, Sequence[Submission]], qrels: Qrels, depth: int, 
     unjudged = {}
     unique: dict[str, dict[str, Collection[str]]] = {team: {} for team in teams}
     for topic in sorted({topic for runs in teams.values() for run in runs for topic in run.tops}):
-        tops = {team: [pickle.loads(run.tops[topic]) for run in runs if topic in run.tops] for team, runs in teams.items()}
+        tops = {
+            team: [pickle.loads(run.tops[topic]) for run in runs if topic in run.tops] for team, runs in teams.items()
+        }
         # A negative grade means pooled but not judged.
         judged = {document for document, grade in qrels.get(topic, {}).items() if grade >= 0}
         pool: set[str] = set()
