@@ -89,11 +89,12 @@ def real(folder, qrels, run):
 
 
 def jobs():
-    yield "6,980 × 1,000, command", lambda: scoring(LARGE, target=3.5, most_megabytes=60)
+    yield "6,980 × 1,000, command", lambda: scoring(LARGE, target=3.2, most_megabytes=60)
     yield "6,980 × 1,000, command, by default", lambda: scoring(LARGE, run=default_command, target=6)
-    yield "6,980 × 1,000, library", lambda: library(LARGE, target=3.5, most_megabytes=60)
+    yield "6,980 × 1,000, library", lambda: library(LARGE, target=3.2, most_megabytes=60)
     yield "6,980 × 1,000, `-m all_trec`", lambda: scoring(LARGE, measures=("-m", "all_trec"), target=3)
-    yield "249 × 1,000, 311,000 judgments", lambda: scoring(DEEP_POOLS, target=1.6)
+    yield "2,000 × 1,000, 17-digit scores", lambda: scoring((2000, 1000, 1), "17-digit scores", target=2.5)
+    yield "249 × 1,000, 311,000 judgments", lambda: scoring(DEEP_POOLS, target=1.5)
     yield "249 × 1,000, `-q -m all_trec`", lambda: scoring(DEEP_POOLS, measures=("-q", "-m", "all_trec"), target=1)
     yield "20,000 × 10", lambda: scoring(SHORT, target=2)
     yield "100,000 × 10", lambda: scoring((100_000, 10, 3))
