@@ -135,6 +135,15 @@ def test_a_report_on_runs_ends_with_a_diff_that_runs(call, files, command, write
     assert command(*words).status == 0
 
 
+def test_a_page_for_sharing_shows_no_absolute_path(files, command, write, tmp_path, monkeypatch):
+    words = ["compare", files.qrels, files.baseline, files.pruned, "--exclude", write("out", "q1 d1\n")]
+    assert pointer(command(*words, "--format", "markdown")) == []
+    monkeypatch.chdir(tmp_path)
+    page = command(*words, "--format", "markdown")
+    assert pointer(page)[0][:4] == ["diff", "qrels.txt", "baseline.run", "pruned.run"]
+    assert str(tmp_path) not in page.out
+
+
 def test_no_pointer_where_diff_does_not_apply(files, command, tmp_path):
     saved = tmp_path / "saved.json"
     command("-mmap", "--save", saved, files.qrels, files.baseline)

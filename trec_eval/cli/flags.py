@@ -165,7 +165,7 @@ def relevance_levels(options: Namespace, collections: Collection[str]) -> dict[s
 
 
 def run_options_as_typed(options: Namespace) -> list[str]:
-    """Gives the words that would repeat the options for qrels and runs in another command."""
+    """Gives the words that would repeat the options for qrels and runs in another command. Paths stay `InputFile`."""
     words = [word for path in options.add_qrels or () for word in ("--add-qrels", path)]
     for option in options_for(*EVALUATING):
         if not is_given(options, option.keyword):
@@ -177,7 +177,7 @@ def run_options_as_typed(options: Namespace) -> list[str]:
             for name, each in value.items():
                 words += [option.flag, f"{name}={each}" if name else str(each)]
         else:
-            words += [option.flag, str(value)]
+            words += [option.flag, value if isinstance(value, InputFile) else str(value)]
     return words
 
 

@@ -10,7 +10,7 @@ from .. import Scores
 from ..errors import InputError, quoted
 from . import flags, output
 from .jobs import is_stream
-from .parser import given, is_given, refuse
+from .parser import InputFile, given, is_given, refuse
 from .paths import SystemFiles, collections_of, find_systems
 from .patterns import SLOT, filled, placeholders_in
 from .vocabulary import INPUT_OPTIONS
@@ -188,10 +188,24 @@ def with_diff_hint(result: ResultsTable | GateResult, inputs: Inputs) -> Result:
     runs = [*inputs.systems.paths[baseline], *inputs.systems.paths[candidate]]
     if len(runs) > 2 or any(map(is_stream, [inputs.qrels, *runs])) or any(map(_saved_result, runs)):
         return result
+    typed = flags.run_options_as_typed(inputs.options)
+    paths = [inputs.qrels, *runs, *(word for word in typed if isinstance(word, InputFile))]
+    shown = {path: _from_working_folder(path) for path in paths}
+    is_for_sharing = set(output.formats(inputs.options).values()) != {"text"}
+    if is_for_sharing and any(map(os.path.isabs, shown.values())):
+        return result
+    runs = [shown[run] for run in runs]
     if inputs.systems.any_named:
         runs = [f"{baseline}={runs[0]}", f"{candidate}={runs[1]}"]
-    words = ["trec-eval", "diff", inputs.qrels, *runs, "-m", measure, *flags.run_options_as_typed(inputs.options)]
+    words = ["trec-eval", "diff", shown[inputs.qrels], *runs, "-m", measure, *(shown.get(word, word) for word in typed)]
     return result.with_hint(f"To see where {candidate} lost to {baseline}, and why:", shlex.join(words))
+
+
+def _from_working_folder(path: str) -> str:
+    """Makes an absolute path relative if it lies in the working folder, so that a shared page does not show it."""
+    folder = os.path.join(os.getcwd(), "")
+    relative = os.path.normpath(path).removeprefix(folder) if os.path.isabs(path) else path
+    return os.path.join(os.curdir, relative) if relative.startswith(("-", "@")) else relative
 
 
 # Saved results among the runs.

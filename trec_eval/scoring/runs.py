@@ -205,11 +205,21 @@ def _unreached_levels(scorer: Scorer) -> list[str]:
     ]
 
 
+def one_has_decimal_point(ids: tuple[str, str]) -> bool:
+    """Tells whether one of a run's and the qrels' ids is written like 7.0, so that the two sides can never match."""
+    return sum(each.endswith(".0") and each[:-2].isdecimal() for each in ids) == 1
+
+
+def misses_most_topics(unanswered: int, judged: int) -> bool:
+    """Tells whether a run answers too few topics to be scored unless the user says how."""
+    return 2 * unanswered > judged
+
+
 def _report_unmatched(examples: tuple[str, str], topics: int, source: str) -> list[str]:
     """Warns of a run that finds no judged document. That is legal, but more often its ids are of another kind."""
     problem = "no retrieved document is judged: the run has ids such as {}, and the qrels such as {}"
     problem = problem.format(*map(quoted, examples))
-    if sum(each.endswith(".0") and each[:-2].isdecimal() for each in examples) == 1:
+    if one_has_decimal_point(examples):
         raise InputError(f"{problem}; one side's ids were saved as decimal numbers", source)
     if topics < _TOO_MANY_TO_MISS:
         return []
@@ -220,7 +230,7 @@ def _report_unmatched(examples: tuple[str, str], topics: int, source: str) -> li
 
 def _report_unanswered(missing: list[str], judged: int, source: str) -> None:
     problem = f"the run does not answer {len(missing):,} of {judged:,} judged topics ({listed(missing, 3)})"
-    if 2 * len(missing) > judged:
+    if misses_most_topics(len(missing), judged):
         raise InputError(
             f"{problem}: are these the wrong qrels, or is the file cut short? Pass "
             "complete_set_average=True (-c) to score them zero, or complete_set_average=False (--skip-missing) "

@@ -134,11 +134,14 @@ def _read_map(file: Any, encoding: str) -> dict[str, str]:
 def _table_of_text(source: Source) -> Table:
     from ..tables import delimited
 
-    number, line = source.head()[0]
+    head = [(number, line, next(filter(line.__contains__, "\t,;"), " ")) for number, line in source.head()]
+    for number, line, mark in head:
+        cells = delimited.cells(line, mark)
+        is_first = number == head[0][0]  # Below a title, a header must name both columns.
+        if _position(cells, _DOCUMENT_NAMES) is not None and (is_first or _position(cells, _CHUNK_NAMES) is not None):
+            return delimited.table(source, mark, cells, number + 1, named=True)
+    _, line, mark = head[0]
     header = ["chunk", "document"]
-    mark = next(filter(line.__contains__, "\t,;"), " ")
-    if _position(cells := delimited.cells(line, mark), _DOCUMENT_NAMES) is not None:
-        return delimited.table(source, mark, cells, number + 1, named=True)
     if mark == " " or (mark == "\t" and '"' not in line):
         return Table(
             name=source.name, header=header, batches=lambda: whitespace.batches(source, header, ""), unit="line"
