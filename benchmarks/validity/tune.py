@@ -11,10 +11,11 @@ from random import Random
 
 from trec_eval import Scores
 
-from .populations import matrices, mean, rows
+from .populations import beir, matrices, mean, rows
 
 _TRIALS = 2000
 _MOST_RUNS = 40
+_MODELS = 10
 
 
 @functools.cache
@@ -40,23 +41,43 @@ def _few_runs(random):
     return _runs(random)[:4]
 
 
-_POPULATIONS = {"36 settings of a fusion": _grid, "Up to 40 TREC runs": _runs, "4 TREC runs": _few_runs}
+def _models(random):
+    return random.sample(beir(), _MODELS)
 
 
-def _tuned(systems, drawn, **options):
+def _by_topic(systems, drawn):
     table = {str(at): {"gain": dict(enumerate(scores[topic] for topic in drawn))} for at, scores in enumerate(systems)}
-    return Scores(table, better="higher").tune(**options)
+    return Scores(table, better="higher")
+
+
+def _by_collection(systems, drawn):
+    means = [
+        {"model": str(at), "dataset": f"c{position}", "gain": scores[collection]}
+        for at, scores in enumerate(systems)
+        for position, collection in enumerate(drawn)
+    ]
+    return Scores.read(means, better="higher")
+
+
+# For each population: what draws its settings, what makes scores of them, and the sizes of its samples.
+_POPULATIONS = {
+    "36 settings of a fusion": (_grid, _by_topic, (25, 50)),
+    "Up to 40 TREC runs": (_runs, _by_topic, (25, 50)),
+    "4 TREC runs": (_few_runs, _by_topic, (25, 50)),
+    "10 models, one mean a BEIR collection": (_models, _by_collection, (10, 15)),
+}
 
 
 def _trial(random, population, topics):
-    systems = _POPULATIONS[population](random)
+    draw_settings, as_scores, _ = _POPULATIONS[population]
+    systems = draw_settings(random)
     truth = list(map(mean, systems))
     drawn = random.choices(range(len(systems[0])), k=topics)
-    result = _tuned(systems, drawn, seed=random.getrandbits(32))
+    result = as_scores(systems, drawn).tune(seed=random.getrandbits(32))
     # With every mean the same, no setting beats the baseline, and any one of them is a true best: the hardest case.
     levelled = [[score - centre for score in scores] for scores, centre in zip(systems, truth)]
     baseline, marked = map(str, random.sample(range(len(systems)), 2))
-    tied = _tuned(levelled, drawn, baseline=baseline, folds=2)
+    tied = as_scores(levelled, drawn).tune(baseline=baseline)
     # How easy the drawn topics are for all settings averages to zero. Taking it out leaves the bias, with less noise.
     luck = mean([scores[topic] for scores in levelled for topic in drawn])
     return {
@@ -91,4 +112,5 @@ def error_rates(pool, scale):
         "| True best dropped | Dropped, if all are equal |"
     )
     yield "|:--|--:|--:|--:|--:|--:|--:|"
-    yield from pool.map(_row, [(population, topics, count) for population in _POPULATIONS for topics in (25, 50)])
+    jobs = [(population, size, count) for population, (*_, sizes) in _POPULATIONS.items() for size in sizes]
+    yield from pool.map(_row, jobs)

@@ -1,8 +1,8 @@
 """Factors of a sweep, and a factor's levels as systems."""
 
 import pytest
-
 from support import DATA, near, needs_data, reference
+
 from trec_eval import InputError, Repeats, Scores
 
 COLUMNS = {"a": [0.1, 0.2], "b": [0.3, 0.6], "c": [0.5, 0.5], "d": [0.9, 0.7]}

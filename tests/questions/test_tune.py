@@ -7,8 +7,8 @@ import random
 from fractions import Fraction
 
 import pytest
-
 from support import DATA, near, needs_data, random_table, reference
+
 from trec_eval import InputError, Repeats, Scores
 from trec_eval.cli import main
 
@@ -157,6 +157,21 @@ def test_the_baseline_is_no_setting_and_its_test_allows_for_the_search(sign, bet
     assert words in " ".join(str(result).split())
 
 
+def test_with_one_mean_a_collection_each_is_a_fold_and_few_back_no_claim():
+    means = {**SWAPPING, "poor": [0.01, 0.02, 0.0, 0.01]}
+    rows = [{"model": name, "dataset": f"c{at}", "map": each} for name in means for at, each in enumerate(means[name])]
+    result = Scores.read(rows).tune()
+    assert result.picks == {"c0": "b", "c1": "a", "c2": "a", "c3": "a"}  # Without c1, a and b tie.
+    assert result.held_out == near(0.35)
+    assert result.contenders == ("a", "b", "poor")
+    assert any("No claim is made about new collections" in note for note in result.notes)
+
+
+def test_the_table_for_a_paper_has_the_held_out_score():
+    table = scores_of(SWAPPING).tune(folds=HALVES).to_latex().partition("tabular")[2]
+    assert any("held out" in line and "0.2500" in line for line in table.splitlines())
+
+
 def test_factors_are_weighed_and_plotted():
     result = grid_scores().tune()
     assert "The factor k matters most" in " ".join(str(result).split())
@@ -220,6 +235,7 @@ def test_the_command_reads_folds_from_a_file(tmp_path, capsys):
     assert main([*words, "--format", "json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert found["held_out"] == near(0.25)
+    assert "The topics are in 2 given folds: 2 in x, 2 in y." in found["notes"]
     assert found["picks"] == [
         {"fold": "x", "pick": "b", "held_out": near(0.3)},
         {"fold": "y", "pick": "a", "held_out": near(0.2)},

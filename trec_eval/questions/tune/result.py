@@ -78,11 +78,11 @@ class Tuning(Result):
         verdict = [self._answer()]
         if self.against_baseline:
             verdict.append(self._on_baseline(self.against_baseline))
-        if self._factors:
-            verdict.append(self._factors.answer())
         winning = self._search.against_baseline.get(self._search.best)
-        doubts = cautions(examine([winning])) if winning and winning.significant() else []
-        return [*verdict, self._next_step(), *doubts]
+        if winning and winning.significant():
+            verdict += cautions(examine([winning]))
+        verdict.append(self._next_step())
+        return [*verdict, self._factors.answer()] if self._factors else verdict
 
     def _answer(self) -> str:
         found = self._search
@@ -107,8 +107,8 @@ class Tuning(Result):
         change = decimal(comparison.mean_diff, "+", self._places)
         held_out = decimal(self.held_out - comparison.mean_b, "+", self._places)
         return (
-            f"Allowing for the search, it {claim} {comparison.name_b}: {change}, or {held_out} held out "
-            f"(adjusted {p_clause(comparison.adjusted_pvalue)})."
+            f"Allowing for the search, it {claim} {comparison.name_b}: {change} "
+            f"({p_clause(comparison.adjusted_pvalue)}), or {held_out} held out."
         )
 
     def _next_step(self) -> str:
@@ -148,7 +148,7 @@ class Tuning(Result):
         header = [self._setting_heading(), heading(sample), "vs best", "contender", "picked"]
         caption = (
             "A contender is not shown to be worse than the best. Picked is the share of folds for which a setting "
-            "was the best on the other folds."
+            "was the best on the other folds; held out is what those picks scored."
         )
         rows: list[list[Cell | str]] = []
         for at in shown:
@@ -167,7 +167,11 @@ class Tuning(Result):
             for row, at in zip(rows, shown):
                 each = found.against_baseline[at]
                 row += [difference(each.estimate.mean, MARKERS[_direction(each)], places), pvalue(each.adjusted)]
-            rows.append([f"{baseline.name_b} (baseline)", score(baseline.mean_b, places), *[""] * 5])
+        blanks = [""] * (len(header) - 2)
+        rows.append(["(held out)", score(self.held_out, places), *blanks])
+        if baseline:
+            label = baseline.name_b if "baseline" in baseline.name_b else f"{baseline.name_b} (baseline)"
+            rows.append([label, score(baseline.mean_b, places), *blanks])
         footnote = f"Means are over {topics_phrase([sample])}."
         if len(shown) < len(found.ranked):
             footnote += f" Of all {len(found.ranked):,} settings, {len(self.contenders):,} are in contention."
@@ -340,6 +344,9 @@ def _search_notes(found: Search, levels: Mapping[str, object]) -> list[str]:
         notes.append(f"Tied with the best, which is the first by name: {some(tied, 4)}.")
     if levels and (outside := [sample.systems[at] for at in found.ranked if sample.systems[at] not in levels]):
         notes.append(f"Counted as settings, though they have no factors: {some(outside, 4)}. See --baseline.")
+    if found.folds.names and not found.folds.are_collections:
+        sizes = [f"{len(fold):,} in {name}" for name, fold in zip(found.folds.names, found.folds.splits[0])]
+        notes.append(f"The topics are in {len(sizes):,} given folds: {some(sizes, 12)}.")
     if not sample.backs_claims:
         notes.append(too_few_collections(sample.size))
     elif len(sample.strata) > 1:
