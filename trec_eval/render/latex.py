@@ -178,7 +178,7 @@ class _Writer:
             alignment = "r" if numeric else "l"
             if any(map(self._is_long, cells)):
                 alignment, texts = f"p{{{_PARAGRAPH}em}}", list(map(self._paragraph, cells, texts))
-            elif numeric and (marks or (any(marked) and (table.groups or table.grouped_rows))):
+            elif numeric and (marks or (any(marked) and (table.groups or table.grouped_rows or table.summary))):
                 # Flush left, superscripts hang free and the digits stay aligned.
                 alignment, texts = "l", list(map(str.__add__, _indents(cells), texts))
             lines = self._heading_lines(as_cell(heading).text)
