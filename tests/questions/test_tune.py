@@ -167,6 +167,28 @@ def test_with_one_mean_a_collection_each_is_a_fold_and_few_back_no_claim():
     assert any("No claim is made about new collections" in note for note in result.notes)
 
 
+@pytest.mark.filterwarnings("ignore:.*same on every topic")
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_many_topics_give_the_tests_that_compare_gives(offset):
+    rng = random.Random(0)
+    columns = {f"s{at}": [offset + rng.random() + at / 40 for _ in range(300)] for at in range(6)}
+    columns["copy"] = columns["s0"]
+    columns["shifted"] = [each + 0.01 for each in columns["s0"]]
+    scores = scores_of(columns)
+    result, table = scores.tune(baseline="s0"), scores.compare("s0")
+    for row in result.to_dict():
+        expected = table[row["system"], "s0", "gain"]
+        assert row["mean_diff"] == near(expected.mean_diff, absolute=1e-9)
+        assert row["adjusted_pvalue"] == near(expected.adjusted_pvalue, 1e-6)
+    assert result.against_baseline.wins == table[result.best, "s0", "gain"].wins
+    settings = scores.select(scores.systems[1:])
+    worse = settings.compare(result.best, correction="bonferroni", alternative="less")
+    kept = {
+        name for name in settings.systems if name == result.best or not worse[name, result.best, "gain"].significant()
+    }
+    assert set(result.contenders) == kept and 1 < len(kept) < 7
+
+
 def test_the_table_for_a_paper_has_the_held_out_score():
     table = scores_of(SWAPPING).tune(folds=HALVES).to_latex().partition("tabular")[2]
     assert any("held out" in line and "0.2500" in line for line in table.splitlines())

@@ -11,7 +11,8 @@ import struct
 import sys
 from array import array
 from collections.abc import Sequence
-from math import copysign, frexp, fsum, inf, ldexp, sqrt
+from functools import cached_property
+from math import copysign, dist, frexp, fsum, inf, ldexp, sqrt
 
 from .distributions import t_critical, t_pvalue
 
@@ -134,6 +135,32 @@ class Differences:
         if n < 4 or not self.sd:
             return None
         return ((n + 1) * (self._moment(4) - 3) + 6) * (n - 1) / ((n - 2) * (n - 3))
+
+
+class _ByDistance(Differences):
+    """Differences whose moments are known, and which are subtracted only if someone asks for them."""
+
+    def __init__(self, a: Sequence[float], b: Sequence[float], gap: float, sd: float, scale: float) -> None:
+        self._a, self._b, self.n = a, b, len(a)
+        self.scale, self.tolerance = scale, RELATIVE_TOLERANCE * scale
+        self.mean, self.sd = gap if abs(gap) > self.tolerance else 0.0, sd
+
+    @cached_property
+    def values(self) -> Sequence[float]:  # type: ignore[override]
+        return Differences.between(self._a, self._b, scale=self.scale).values
+
+
+def by_distance(a: Sequence[float], b: Sequence[float], gap: float, largest_of_b: float) -> Differences:
+    """Gives a - b, whose mean is `gap`, about ten times as quickly as subtracting. The deviation has 12 digits.
+
+    The squares are summed by `math.dist`, whose last digit differs between Python versions and is rounded away. Where
+    taking the mean out of that sum would cancel digits, this subtracts after all.
+    """
+    n, distance = len(a), dist(a, b)
+    if not max(1e-100, 1e-4 * largest_of_b, 2 * sqrt(n) * abs(gap)) < distance < 1e100:
+        return Differences.between(a, b)
+    sd = sqrt((distance * distance - n * gap * gap) / (n - 1))
+    return _ByDistance(a, b, gap, float(f"{sd:.11e}"), largest_of_b + distance)
 
 
 class Estimate:
