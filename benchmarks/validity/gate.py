@@ -373,7 +373,7 @@ def _over_looks(random, change, looks):
 def looks(pool, scale):
     changes = ["A real pair of runs", "Touches few topics", "Crashes", "0/1 scores, 2% wins"]
     changes += ["A slower service, on p90", "No change on average, touching few topics (false regressions)"]
-    settings = {f"{count} looks": [count] for count in (4, 20)}
+    settings = {"10 looks": [10]}
     return _grid(
         pool, f"False passes over {_PLANNED} planned topics", _over_looks, changes, settings, int(1000 * scale)
     )
@@ -393,6 +393,6 @@ def _until_clear(random, change, planned):
 
 
 def stopping(pool, scale):
-    settings = {f"{planned:,} planned": [planned] for planned in (400, 2000)}
+    settings = {"2,000 planned topics": [2000]}
     title = "Share of the topics used / right verdicts, with 20 looks and a margin of 0.02"
     return _grid(pool, title, _until_clear, _TRUE_GAINS, settings, int(200 * scale))

@@ -35,7 +35,7 @@ def gate(
     missing: str,
     pass_unchanged: bool,
     worst: Any,
-    planned: int | None = None,
+    planned: int | None,
 ) -> GateResult:
     """Checks each mean and percentile, and each slice or collection, and gives the worst of their verdicts.
 
@@ -340,7 +340,7 @@ def _cautions(panel: Panel, terms: Sequence[Term], checks: Sequence[GateCheck]) 
     cautions, all_zero = [], []
     for term, check in zip(terms, checks):
         old, new = (_every_score(panel, term.measure, system) for system in panel.systems)
-        span = 0 if term.worst is None else max((abs(score - term.worst) for score in [*old, *new]), default=0)
+        span = 0 if term.worst is None else max(abs(extreme([*old, *new]) - term.worst) for extreme in (min, max))
         takes_all = term.margin.is_share and term.sign > 0 and term.margin.amount >= 1
         if term.sign > 0 and term.worst == 0 and not any(old):
             all_zero.append(term.name)

@@ -4,7 +4,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import sqrt
+from itertools import compress
+from math import isnan, sqrt
 from shlex import quote
 
 from ..._checks import one_of, whole
@@ -70,7 +71,9 @@ def counted_sample(panel: Panel, term: Term, missing: str) -> tuple[Sample, Gaps
     one_of("missing", missing, ("error", "zero", "skip"))
     for part in with_human_parts(panel):
         _require_baseline(panel, part, measure, missing)
-    kept = panel.replace(parts=[_without_baseline_gaps(panel, part, measure) for part in panel.parts])
+    kept = panel
+    if missing == "skip":
+        kept = panel.replace(parts=[_without_baseline_gaps(panel, part, measure) for part in panel.parts])
     lacking = [_candidate_gaps(kept, part, term, missing) for part in with_human_parts(kept)]
     if missing != "skip":
         return line_up(panel, measure, missing), Gaps(measure=measure.label, left_out=0, at_worst=0)
@@ -157,4 +160,5 @@ def _absent_topics(part: Part, measure: Measure, system: str) -> set[str]:
     """Finds the topics that any of a system's seeds has no score for."""
     topics = part.topics.get(measure.identity, ())
     columns = part.scores.get(measure.identity, {}).get(system, {}).values()
-    return set().union(*(set(topics).difference(column) for column in columns if len(column) < len(topics)))
+    short = (column for column in columns if len(column) < len(topics))
+    return {topic for column in short for topic in compress(topics, map(isnan, column.lined_up(topics)))}
