@@ -183,9 +183,8 @@ def test_many_topics_give_the_tests_that_compare_gives(offset):
     assert result.against_baseline.wins == table[result.best, "s0", "gain"].wins
     settings = scores.select(scores.systems[1:])
     worse = settings.compare(result.best, correction="bonferroni", alternative="less")
-    kept = {
-        name for name in settings.systems if name == result.best or not worse[name, result.best, "gain"].significant()
-    }
+    others = set(settings.systems) - {result.best}
+    kept = {result.best, *(name for name in others if not worse[name, result.best, "gain"].significant())}
     assert set(result.contenders) == kept and 1 < len(kept) < 7
 
 
