@@ -104,7 +104,7 @@ def test_marginal_means_give_what_explicit_contrasts_give(sizes):
 
 def test_two_levels_over_collections_are_the_comparison_of_their_averages():
     scores = sweeps({"x": random_columns(1, (2, 3), 6), "y": random_columns(2, (2, 3), 25)})
-    [row] = json.loads(scores.by_factor("a").pairs().to_json())["rows"]
+    [row] = json.loads(scores.by_factor("a").compare("0").to_json())["rows"]
     assert stats.anova(scores)["a"].pvalue == near(row["pvalue"], 1e-8)
 
 
@@ -188,7 +188,7 @@ SEEDED = {name: Repeats([{"score": each}, {"score": each}]) for name, each in ta
         (lambda: sweep(COLUMNS).select(["0/0", "0/1", "1/1"]), "lacks a=1, b=0"),
         (lambda: sweep(COLUMNS).select(["0/0"]), "at least two levels"),
         (lambda: sweep({**COLUMNS, (1, 0): SWING[:5]}), "no score for the setting '1/0', topic '5'"),
-        (lambda: sweeps({"x": COLUMNS, "y": dict(list(COLUMNS.items())[:3])}), "'1/1' has no scores on 'y'"),
+        (lambda: sweeps({"x": COLUMNS, "y": dict(list(COLUMNS.items())[:3])}), "setting '1/1', topic '0' on 'y'"),
         (lambda: sweep(COLUMNS).with_topics(cluster=lambda topic: int(topic) // 2), "factors .* with clusters"),
         (lambda: sweep(COLUMNS).with_topics(weight=lambda topic: 1 + int(topic)), "factors .* with weights"),
         (lambda: sweep(COLUMNS).with_topics(by=lambda topic: int(topic) % 2), "factors .* with slices"),

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, repeat
+from itertools import chain, product, repeat
 
 from ..._checks import one_of, probability
 from ..._lazy import Any
@@ -376,8 +376,9 @@ def _fit_factors(panel: Panel, alpha: float) -> Models:
 
 def _refuse_empty_cells(panel: Panel) -> None:
     [measure] = panel.measures
-    for part, system, _, column in panel.cells(measure):
-        topics = part.topics[measure.identity]
+    for part, system in product(panel.parts, panel.systems):
+        topics = part.topics.get(measure.identity, ())
+        [column] = part.scores.get(measure.identity, {}).get(system, {}).values() or [()]
         if len(column) < len(topics):
             lacking = next(topic for topic in topics if topic not in column)
             raise InputError(
