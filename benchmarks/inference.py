@@ -2,6 +2,8 @@
 
 import functools
 import itertools
+import math
+import itertools
 import os
 
 import trec_eval
@@ -78,6 +80,14 @@ def model(function, missing=False):
     return Outcome(call(lambda: str(function(table))), most_seconds=1)
 
 
+def factors(sizes=(10, 10, 5), topics=1000):
+    table = inputs.scores(math.prod(sizes), topics)
+    settings = itertools.product(*map(range, sizes))
+    levels = {system: dict(zip("abc", setting)) for system, setting in zip(table, settings)}
+    scores = trec_eval.Scores(trec_eval.ScoreTable(table)).with_factors(levels)
+    return Outcome(call(lambda: str(stats.anova(scores))), most_seconds=0.5)
+
+
 def on_scores(name, systems, topics, *options, run=command, **targets):
     return Outcome(run(name, "--scores", inputs.score_file(systems, topics), *options), **targets)
 
@@ -101,6 +111,7 @@ def jobs():
     for function in (stats.anova, stats.mixed_model, stats.generalizability):
         yield f"`{function.__name__}`, 129 × 50, fitted and printed", functools.partial(model, function)
     yield "`mixed_model`, the same with empty cells", lambda: model(stats.mixed_model, missing=True)
+    yield "`anova` of three factors, 500 settings × 1,000 topics", factors
     yield "`pairs --scores`, 129 × 50, HTML", lambda: on_scores("pairs", 129, 50, "--format", "html")
     yield "`compare --scores`, 5 × 6,980, HTML", lambda: on_scores("compare", 5, 6980, "--format", "html")
     yield "`power --scores`, 129 × 50", lambda: on_scores("power", 129, 50)

@@ -180,7 +180,7 @@ def test_two_systems_over_collections_allow_for_skew():
 def test_a_claim_about_new_collections_takes_ten(count):
     study = stats.generalizability(Scores.join(collections(random.Random(3), [3] * count, effect=5)))
     text = " ".join(study.to_text(full=True).split())
-    claims = ["The systems differ over collections", "Topics needed", "the order reliability", "95% CI"]
+    claims = ["The systems differ over collections", "Topics needed", "a reliability of", "95% CI"]
     assert [claim in text for claim in claims] == [count == 10] * 4
     assert ("that takes at least 10 collections" in text) == (count == 9)
     assert (study.reliability().relative_interval is None) == (count == 9)

@@ -104,8 +104,9 @@ def test_marginal_means_give_what_explicit_contrasts_give(sizes):
 
 def test_two_levels_over_collections_are_the_comparison_of_their_averages():
     scores = sweeps({"x": random_columns(1, (2, 3), 6), "y": random_columns(2, (2, 3), 25)})
-    [row] = json.loads(scores.by_factor("a").compare("0").to_json())["rows"]
-    assert stats.anova(scores)["a"].pvalue == near(row["pvalue"], 1e-8)
+    rows = scores.by_factor("a").compare("0").to_dict()
+    [average] = [row for row in rows if row["collection"] not in ("x", "y") and row["pvalue"] is not None]
+    assert stats.anova(scores)["a"].pvalue == near(average["pvalue"], 1e-8)
 
 
 def test_one_factor_is_the_plain_anova():
@@ -143,7 +144,7 @@ def test_the_answer_names_the_largest_effect_and_its_best_level(better, best, wo
 def test_a_pair_can_matter_where_neither_factor_does():
     effects = stats.anova(two_by_two(both=1))
     assert [each.significant for each in effects.values()] == [False, False, True]
-    assert "by up to 0.5000. Choose the levels of a, b together" in words(effects)
+    assert "by up to 0.5000. Choose the levels of a and b together" in words(effects)
 
 
 def test_a_small_sure_effect_is_not_said_to_matter_most():

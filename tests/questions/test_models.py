@@ -172,9 +172,9 @@ def test_alpha_sets_every_interval():
     [
         (0.5, "no number of topics would give the order reliability 0.95: the systems are too alike."),
         (4.4, "There are probably too few topics"),
-        (4.4, "these 3 give the order reliability 0.9483, and 0.95 would take about 4."),
+        (4.4, "these 3 give a reliability of 0.9483, and 0.95 would take about 4."),
         (4.5, "There may be enough topics"),
-        (100, "reliability 0.9999, where the aim is 0.95, but the estimate has no interval"),
+        (100, "reliability of 0.9999, where the aim is 0.95, but the estimate has no interval"),
     ],
 )
 def test_whether_there_are_enough_topics(gap, answer):

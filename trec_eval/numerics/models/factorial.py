@@ -14,6 +14,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import combinations, product
 from math import fsum, prod, sqrt
+from operator import add
 
 from ..corrections import adjust_pvalues
 from ..differences import Differences, Estimate, largest, mean, norm, summed
@@ -51,31 +52,37 @@ class Margins:
         self.topics = len(columns[0])
         self._scale = max(map(largest, columns))
         settings = product(*map(range, sizes))
-        self._margins = {tuple(range(len(sizes))): dict(zip(settings, columns))}
+        self._kept_totals = {tuple(range(len(sizes))): dict(zip(settings, columns))}
 
-    def margin(self, factors: Positions) -> dict[Positions, Column]:
+    def _means(self, factors: Positions) -> dict[Positions, Column]:
         """Returns each topic's mean at each combination of these factors' levels, over all the other factors."""
-        if factors not in self._margins:
-            # Factors are averaged out one at a time, in one order, so that margins share most of their work.
+        totals = self._totals(factors)
+        count = len(self.columns) // len(totals)
+        if count == 1:
+            return totals
+        return {levels: [total / count for total in column] for levels, column in totals.items()}
+
+    def _totals(self, factors: Positions) -> dict[Positions, Column]:
+        if factors not in self._kept_totals:
+            # Factors are summed out one at a time, in one order, so that margins share most of their work.
             dropped = max(set(range(len(self.sizes))).difference(factors))
             wider = tuple(sorted([*factors, dropped]))
-            at, count = wider.index(dropped), self.sizes[dropped]
-            groups: dict[Positions, list[Column]] = {}
-            for levels, column in self.margin(wider).items():
-                groups.setdefault(levels[:at] + levels[at + 1 :], []).append(column)
-            self._margins[factors] = {
-                levels: [total / count for total in map(fsum, zip(*columns))] for levels, columns in groups.items()
-            }
-        return self._margins[factors]
+            at = wider.index(dropped)
+            totals: dict[Positions, Column] = {}
+            for levels, column in self._totals(wider).items():
+                cell = levels[:at] + levels[at + 1 :]
+                totals[cell] = list(map(add, totals[cell], column)) if cell in totals else column
+            self._kept_totals[factors] = totals
+        return self._kept_totals[factors]
 
     def cells(self, factors: Positions) -> list[Differences]:
         """Returns what one factor, or one pair, adds to each topic's score in each of its cells."""
-        overall = self.margin(())[()]
+        overall = self._means(())[()]
         if len(factors) == 1:
-            return [Differences.between(each, overall, scale=self._scale) for each in self.margin(factors).values()]
-        first, second = self.margin(factors[:1]), self.margin(factors[1:])
+            return [Differences.between(each, overall, scale=self._scale) for each in self._means(factors).values()]
+        first, second = self._means(factors[:1]), self._means(factors[1:])
         found = []
-        for (row, column), together in self.margin(factors).items():
+        for (row, column), together in self._means(factors).items():
             topics = zip(together, first[row,], second[column,], overall)
             found.append(Differences([both - a - b + neither for both, a, b, neither in topics], self._scale))
         return found

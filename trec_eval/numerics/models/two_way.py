@@ -6,10 +6,9 @@ Epsilon is the share of its degrees of freedom that an F test keeps when some di
 
 from __future__ import annotations
 
-from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations, islice, product
-from math import comb, fsum, inf
+from math import comb, dist, fsum, hypot, inf
 from operator import mul
 from random import Random
 
@@ -190,25 +189,31 @@ def greenhouse_geisser(deviations: Sequence[Sequence[float]], df: int, most_pair
         return 1.0
     shorter_side = deviations if len(deviations) <= len(deviations[0]) else zip(*deviations)
     # Scaled, so that fourth powers stay in range.
-    vectors = [array("d", [value / unit for value in vector]) for vector in shorter_side]
-    diagonal = [dot(vector, vector) for vector in vectors]
+    vectors = [tuple([value / unit for value in vector]) for vector in shorter_side]
+    diagonal = [hypot(*vector) ** 2 for vector in vectors]
+
+    def cross_product(a: int, b: int) -> float:
+        """Uses the law of cosines, since `dist` is several times quicker than a loop over products."""
+        return (diagonal[a] + diagonal[b] - dist(vectors[a], vectors[b]) ** 2) / 2
+
     if comb(len(vectors), 2) <= most_pairs:
-        off_diagonal = 2 * fsum(dot(a, b) ** 2 for a, b in combinations(vectors, 2))
+        off_diagonal = 2 * fsum(cross_product(a, b) ** 2 for a, b in combinations(range(len(vectors)), 2))
     else:
-        off_diagonal = _sampled_off_diagonal(vectors, diagonal, most_pairs)
-    squares = dot(diagonal, diagonal) + off_diagonal
-    return min(max(fsum(diagonal) ** 2 / squares, 1) / df, 1.0)
+        off_diagonal = _sampled_off_diagonal(cross_product, diagonal, most_pairs)
+    # Rounded, since the last digit of `dist` and `hypot` differs between Python versions.
+    dimensions = round(fsum(diagonal) ** 2 / (dot(diagonal, diagonal) + off_diagonal), 11)
+    return min(max(dimensions, 1) / df, 1.0)
 
 
-def _sampled_off_diagonal(vectors: Sequence[Sequence[float]], diagonal: Sequence[float], pairs: int) -> float:
+def _sampled_off_diagonal(cross_product: Callable[[int, int], float], diagonal: Sequence[float], pairs: int) -> float:
     """Estimates the sum of the squared cross-products from a seeded sample, where all would make the time cubic.
 
     Each vector is drawn in proportion to its squared length. What is averaged is then a squared cosine, so a few
     long vectors do not make the estimate erratic.
     """
-    drawn = Random(0).choices(range(len(vectors)), diagonal, k=2 * pairs)
+    drawn = Random(0).choices(range(len(diagonal)), diagonal, k=2 * pairs)
     distinct = [(a, b) for a, b in zip(drawn[:pairs], drawn[pairs:]) if a != b]
-    squared_cosines = fsum(dot(vectors[a], vectors[b]) ** 2 / diagonal[a] / diagonal[b] for a, b in distinct)
+    squared_cosines = fsum(cross_product(a, b) ** 2 / diagonal[a] / diagonal[b] for a, b in distinct)
     return fsum(diagonal) ** 2 * squared_cosines / pairs
 
 

@@ -74,8 +74,9 @@ class FactorFindings(Record):
 
     def answer(self) -> str:
         """Says which effect matters most and by how much, and names the others that matter."""
+        where = f" on the {self._average()}" if len(self.sample.strata) > 1 else ""
         if not self._mattering:
-            return "No factor, and no pair of factors, is shown to matter."
+            return f"No factor, and no pair of factors, is shown to matter{where}."
         first, *others = self._mattering
         size = decimal(self.effects[first].size, places=self._places)
         if first in self.levels:
@@ -87,7 +88,7 @@ class FactorFindings(Record):
         subject = f"The factor {first}" if first in self.levels else f"The pair of factors {first}"
         rank = " most" if first == self._largest_first[0] and len(self.effects) > 1 else ""
         rest = f" Also shown to matter: {some(map(self._spoken, others), _MOST_NAMED)}." if others else ""
-        return f"{subject} matters{rank}: {how_much}.{rest}"
+        return f"{subject} matters{rank}{where}: {how_much}.{rest}"
 
     def next_step(self) -> str:
         """Says what the findings mean for choosing a setting."""
@@ -95,7 +96,9 @@ class FactorFindings(Record):
             return "That does not show that they have no effect. Choose by cost, or add topics."
         if pairs := [name for name in self._mattering if name not in self.levels]:
             factors = dict.fromkeys(factor for pair in pairs for factor in pair.split(":"))
-            return f"Choose the levels of {some(factors)} together, not one at a time; tune picks a whole setting."
+            return (
+                f"Choose the levels of {' and '.join(factors)} together, not one at a time; tune picks a whole setting."
+            )
         return "To pick a setting, and learn what it would score on new topics, use tune."
 
     def table(self) -> Table:
@@ -103,7 +106,7 @@ class FactorFindings(Record):
         rows: list[list[Cell | str]] = []
         for name in self._largest_first:
             effect = self.effects[name]
-            best = self._best_first(name)[0].name if name in self.levels and effect.size else ""
+            best = self._best_first(name)[0].name if name in self.levels and effect.significant else ""
             matters = Cell(text="yes", bold=True) if effect.significant else "not shown"
             share = Cell(text=f"{effect.share:.1%}")
             rows.append([name, matters, best, score(effect.size, self._places), share, pvalue(effect.adjusted_pvalue)])
@@ -122,10 +125,7 @@ class FactorFindings(Record):
         extent = f"{counted(self.settings, 'setting')} on {counted(self.sample.size, 'topic')}"
         if len(self.sample.strata) == 1:
             return f"The grid has {extent}."
-        return (
-            f"The grid has {extent}. The findings are about the {self._average()}: one of them alone, or a new one, "
-            "may differ."
-        )
+        return f"The grid has {extent}. On one collection alone, or on a new one, the findings may differ."
 
     def _average(self) -> str:
         is_weighted = len({stratum.weight for stratum in self.sample.strata}) > 1

@@ -330,7 +330,10 @@ def fit(panel: Panel, only: str | None, alpha: float) -> Models:
     if only is not None:
         one_of("only", only, MODELS)
     if factors_of(panel) and only in (None, "anova"):
-        return _fit_factors(panel, alpha)
+        try:
+            return _fit_factors(panel, alpha)
+        except InputError as refusal:
+            raise InputError(f"{refusal}. {_WITHOUT_FACTORS}") from None
     design = design_of(panel)
     names = allowed_models(design) if only is None else (only,)
     # Only the mixed model puts the systems in order, so only there does an assumed direction matter.
@@ -415,6 +418,7 @@ def _generalizability(study: Components, design: Design, subject: Subject, alpha
 
 
 MODELS = ("anova", "mixed", "generalizability")
+_WITHOUT_FACTORS = "The models mixed and generalizability (--model) need no grid, and take each setting for a system"
 
 
 def allowed_models(design: Design) -> tuple[str, ...]:

@@ -224,7 +224,7 @@ def predictions(study: Components, level: float) -> tuple[list[Reliability], lis
 def _whether_enough_topics(study: Components, level: float) -> str:
     now, needed = study.reliability(level), study.topics_needed(level, _ENOUGH).relative
     goal = "to order the systems reliably"
-    reached = f"these {study.topics:,} give the order reliability {decimal(now.relative)}"
+    reached = f"these {study.topics:,} give a reliability of {decimal(now.relative)}"
     low, high = now.relative_interval or (0.0, 1.0)
     if low >= _ENOUGH:
         return f"There are enough topics {goal}: {reached}, where the aim is {_ENOUGH}."
