@@ -214,6 +214,7 @@ def test_a_percentile_says_at_which_look_it_can_be_bounded():
     def at_look(n):
         return gate(WAITS, WAITS[:n], {"p95(x)": 500}, "lower", planned=200).checks[0]
 
+    assert "never pass" in gate(WAITS, WAITS[:60], {"p99(x)": 500}, "lower", planned=200).summary()
     needed = at_look(60).topics_needed
     assert (at_look(needed - 1).verdict, at_look(needed).verdict) == ("inconclusive", "pass")
 
@@ -270,6 +271,11 @@ def test_emptying_a_cell_never_opens_the_gate(better):
 def test_a_gap_in_a_percentile_asks_for_the_worst_score():
     with pytest.raises(InputError, match="--worst x=SCORE"):
         gate(WAITS, [None, *WAITS[1:]], {"p95(x)": 20}, "lower", missing="skip")
+
+
+def test_skip_refuses_systems_that_share_no_topic():
+    with pytest.raises(InputError, match=r"no topic.*from both systems"):
+        gate([*OLD[:9], *[None] * 9], [*[None] * 9, *OLD[:9]], 0.1, missing="skip")
 
 
 def test_skip_refuses_ids_in_two_spellings():

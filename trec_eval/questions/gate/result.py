@@ -394,6 +394,8 @@ class GateResult(Result):
             for check in unbounded
         ]
         look = self._look
+        if look and any((check.topics_needed or 0) > look.planned for check in unbounded):
+            return [*said, f"The {look.planned:,} planned topics can never pass, so start again with a larger plan."]
         if look and not look.is_last:
             return [
                 f"Go on: score more topics, and gate again. This look saw {look.seen:,} of {look.planned:,}.",
@@ -492,7 +494,7 @@ class GateResult(Result):
         if len(failed) > 1:
             facts.append(f"other regressions: {some(group.name for group in failed[1:])}")
         elif self._groups and not self._failed_groups:
-            facts.append(f"no {self._group_noun} loses significantly more than the margin")
+            facts.append(f"no {self._group_noun}'s mean loses significantly more than the margin")
         return Table(
             header=["measure", *_CHANGE_HEADER, "worst case", "allowed", *(["margin"] if has_shares else [])],
             rows=rows,

@@ -104,8 +104,12 @@ def _without_baseline_gaps(panel: Panel, part: Part, measure: Measure) -> Part:
     absent = _absent_topics(part, measure, panel.systems[0])
     if not absent:
         return part
-    _require_matching_ids(absent, _absent_topics(part, measure, panel.systems[1]))
-    return _on_topics(part, measure, [topic for topic in part.topics[measure.identity] if topic not in absent])
+    kept = [topic for topic in part.topics[measure.identity] if topic not in absent]
+    candidate_lacks = _absent_topics(part, measure, panel.systems[1])
+    _require_matching_ids(absent, candidate_lacks)
+    if candidate_lacks.issuperset(kept):
+        raise InputError(f"no topic{panel.where(part)} has {measure.label} from both systems; check that the ids match")
+    return _on_topics(part, measure, kept)
 
 
 def _require_matching_ids(baseline_lacks: set[str], candidate_lacks: set[str]) -> None:
