@@ -3,7 +3,6 @@
 import functools
 import itertools
 import math
-import itertools
 import os
 
 import trec_eval

@@ -104,9 +104,8 @@ def test_marginal_means_give_what_explicit_contrasts_give(sizes):
 
 def test_two_levels_over_collections_are_the_comparison_of_their_averages():
     scores = sweeps({"x": random_columns(1, (2, 3), 6), "y": random_columns(2, (2, 3), 25)})
-    rows = scores.by_factor("a").compare("0").to_dict()
-    [average] = [row for row in rows if row["collection"] not in ("x", "y") and row["pvalue"] is not None]
-    assert stats.anova(scores)["a"].pvalue == near(average["pvalue"], 1e-8)
+    comparison = scores.by_factor("a").compare("0")["1"]
+    assert stats.anova(scores)["a"].pvalue == near(comparison.pvalue, 1e-8)
 
 
 def test_one_factor_is_the_plain_anova():

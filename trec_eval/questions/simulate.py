@@ -91,8 +91,11 @@ class Simulation(Result):
         for each in self.rates:
             series = nulls.setdefault(each.null, {})
             series.setdefault(each.test, []).append((each.n, each.rate, *each.interval))
-        caption = "Share of true null hypotheses rejected, with 95% Monte Carlo intervals."
-        return [ErrorRates(title=null, caption=caption, series=each, alpha=self.alpha) for null, each in nulls.items()]
+        caption = "How often each test finds a difference that is not there, with 95% Monte Carlo intervals."
+        return [
+            ErrorRates(title=f"Differences: {null}", caption=caption, series=each, alpha=self.alpha)
+            for null, each in nulls.items()
+        ]
 
 
 class Type1Error(Simulation, Mapping[str, RejectionRate]):

@@ -109,11 +109,11 @@ class FactorFindings(Record):
             best = self._best_first(name)[0].name if name in self.levels and effect.significant else ""
             matters = Cell(text="yes", bold=True) if effect.significant else "not shown"
             share = Cell(text=f"{effect.share:.1%}")
-            rows.append([name, matters, best, score(effect.size, self._places), share, pvalue(effect.adjusted_pvalue)])
+            rows.append([name, score(effect.size, self._places), share, pvalue(effect.adjusted_pvalue), matters, best])
         pairs = "; for a pair a:b, the most that two levels together add or take away"
         return Table(
             title="Factors",
-            header=["effect", "matters", "best level", "size", "share", "adjusted p"],
+            header=["effect", "size", "share", "adjusted p", "matters", "best level"],
             rows=rows,
             caption="Size is the gap between a factor's best and worst level, averaged over the other factors"
             f"{pairs if len(self.levels) > 1 else ''}. Share is the effect's part in the variance of the settings' "
