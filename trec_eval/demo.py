@@ -113,7 +113,7 @@ def collection(
 
     With `settings`, which is {name: skill}, the runs are theirs. The qrels stay the same.
     """
-    random, for_settings = Random(seed), Random(seed + 1)
+    random, for_settings = Random(seed), Random(seed + 2)
     qrels: dict[str, dict[str, int]] = {}
     runs: dict[str, dict[str, dict[str, float]]] = {name: {} for name in [*_SKILL, *(settings or ())]}
     for number in range(1, topics + 1):
