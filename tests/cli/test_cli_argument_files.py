@@ -64,6 +64,12 @@ def test_an_error_names_the_file_and_the_line(command, files, write, line, probl
     assert done.err.startswith(f"trec-eval: {rules}, line 3: ") and problem in done.err
 
 
+def test_an_unknown_measure_is_traced_to_its_line(command, files, write):
+    rules = write("rules", "--margin 0.1\n-m map\n-m ndgc@10\n")
+    done = command("gate", files.qrels, files.baseline, files.pruned, f"@{rules}")
+    assert done.status == 2 and done.err.endswith(f"'ndgc@10' is in {rules}, line 3\n")
+
+
 def test_a_typed_fault_is_not_blamed_on_the_file(command, files, write):
     rules = write("rules", "-m map\n")
     for typed, problem in [(["--alpha", "x"], "invalid float"), ([], "required: --margin")]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from trec_eval import InputError, read_qrels
+from trec_eval import Evaluator, InputError, read_qrels
 
 OLD = "1 0 a 1\n1 0 b -1\n2 0 a 0\n"
 SHEET = "topic,document,grade\n1,b,2\n1,a,1\n3,c,1\n2,a,-1\n"
@@ -23,6 +23,13 @@ def test_a_half_filled_sheet_names_its_row(write):
         read_qrels([write("old", OLD), write("sheet.csv", SHEET + "3,d,\n")])
 
 
+def test_a_missing_file_is_named_and_subtopics_need_one_file(write):
+    with pytest.raises(InputError, match="absent: cannot open"):
+        read_qrels(["absent", write("old", OLD)])
+    with pytest.raises(InputError, match="must be in one file"):
+        Evaluator([write("old", OLD), write("new", OLD)], "alpha_nDCG@10")
+
+
 @pytest.mark.parametrize("subcommand", [[], ["compare"]])
 def test_the_command_adds_qrels(command, files, write, subcommand):
     with open(files.qrels) as file:
@@ -32,4 +39,6 @@ def test_the_command_adds_qrels(command, files, write, subcommand):
     added = [word for path in others for word in ("--add-qrels", path)]
     whole = command(*subcommand, files.qrels, *runs).out.split("trec-eval diff")[0]
     assert whole and command(*subcommand, first, *runs, *added).out.split("trec-eval diff")[0] == whole
-    assert "also an input" in command(*subcommand, first, *runs, *added, "-o" if subcommand else "--save", others[0]).err
+    assert (
+        "also an input" in command(*subcommand, first, *runs, *added, "-o" if subcommand else "--save", others[0]).err
+    )

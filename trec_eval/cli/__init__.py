@@ -2,8 +2,8 @@
 """The `trec-eval` command: a thin front on the public API, with no arithmetic.
 
 `classic` is the C-style call, and `commands/` has a module for each subcommand. The other modules are their parts:
-`vocabulary`, `parser`, `argument_files` and `flags` for the options; `paths`, `inputs` and `loading` from words to
-`Scores`; `output` and `terminal` for what is written; `jobs` and `processes` for work in parallel.
+`vocabulary`, `parser`, `argument_files` and `flags` for the options; `patterns`, `paths`, `inputs` and `loading` from
+words to `Scores`; `output` and `terminal` for what is written; `jobs` and `processes` for work in parallel.
 """
 
 from __future__ import annotations

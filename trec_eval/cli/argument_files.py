@@ -33,7 +33,17 @@ def parse_with_files(parser: Parser, typed: Sequence[str]) -> Namespace:
     except InputError as error:
         raise _first_fault(parser, words) or error from None
     options.argument_files = list({InputFile(word.path) for word in words if word.path})
+    options.expanded_words = words
     return options
+
+
+def point_to_lines(error: InputError, options: Namespace) -> None:
+    """Adds to a later error, such as that of an unknown measure, the lines that hold the first text that it quotes."""
+    cited = re.search(r"'[^']+'", error.message)
+    if cited is None or error.path:
+        return
+    holding = [word for word in options.expanded_words if cited[0][1:-1] in (word.text, *word.text.rsplit("=", 1))]
+    error.lines += dict.fromkeys(f"{cited[0]} is in {word.path}, line {word.line}" for word in holding if word.path)
 
 
 def _expanded(words: list[_Word], flags_with_value: Container[str], open_files: tuple[str, ...]) -> list[_Word]:

@@ -43,6 +43,8 @@ def add_input_options(parser: Parser, *, several: bool, missing: bool = True) ->
     add("--better", action=ByName, type=named(str), metavar="[MEASURE=]WAY", help=about)
     if missing:
         about = "for empty cells in --scores, or a system that lacks a collection (default: error)"
+        if parser.get_default("command") == "gate":
+            about += "; skip leaves out the baseline's gaps, and gives the candidate's the worst score"
         add("--missing", choices=("error", "zero", "skip"), help=about)
     add_more_qrels(add)
     add_score_file_options(parser)

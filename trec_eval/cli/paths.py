@@ -60,7 +60,6 @@ class _File:
     """One file of a word. Its `name` is empty unless the user or a placeholder gave it one."""
 
     def __init__(self, word: str, name: str, match: Match) -> None:
-        self.word = word
         self.path = match.path(SLOT)
         self.real_path = os.path.realpath(self.path)
         self.path_of_system = match.path(SLOT, _SEED)  # All repeats of a system share it.
@@ -79,7 +78,8 @@ def find_systems(words: Sequence[str], collections: Sequence[str] = (), *, disti
 
     A file that is given twice is one system, unless it gets two names or `distinct` is False.
     """
-    files = [file for word in words for file in _files_of_word(word, collections)]
+    by_word = [_files_of_word(word, collections) for word in words]
+    files = [file for own in by_word for file in own]
     any_named = any(file.name or file.seed for file in files)
     files = _without_duplicates(files, distinct=distinct)
     _name_the_unnamed(files)
@@ -92,7 +92,7 @@ def find_systems(words: Sequence[str], collections: Sequence[str] = (), *, disti
         {name: [file.path for file in repeats] for name, repeats in systems.items()},
         any_named=any_named,
         factors=_factors(files),
-        has_typed_order=len({(file.word, file.name) for file in files}) == len({file.word for file in files}),
+        has_typed_order=all(len({file.name for file in own if file.name}) < 2 for own in by_word),
     )
 
 

@@ -9,7 +9,7 @@ from itertools import compress
 from .._checks import one_of
 from .._records import Record
 from ..errors import InputError, quoted
-from ..formats.rankings.runs_and_qrels import read_qrels
+from ..formats.rankings.runs_and_qrels import is_list_of_files, read_qrels
 from .ranking import Pool
 
 TYPE_CHECKING = False
@@ -146,5 +146,7 @@ def read_judgments(
         return Judgments(qrels.topics), qrels.findings
     needing = next((each.label for each in measures if each.definition.needs == kind), None)
     subject = f"measure {quoted(needing)}" if needing else f"-R {qrels_format}"
+    if is_list_of_files(data):
+        raise InputError(f"{subject} needs {KINDS[kind].title}, which must be in one file; join the files")
     judgments = load(KINDS[kind].home).read(data, qrels_format, f"{subject} needs {KINDS[kind].title}", options)
     return judgments, judgments.source.findings

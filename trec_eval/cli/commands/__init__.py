@@ -13,6 +13,7 @@ from importlib import import_module
 from types import ModuleType
 
 from ... import report_progress
+from ...errors import InputError
 from .. import output, terminal
 from ..jobs import Workers
 from ..parser import InputFile, Parser
@@ -29,8 +30,15 @@ def run_subcommand(command: str, words: list[str]) -> int:
     formats = output.formats(options)
     values = [each for value in vars(options).values() for each in (value if isinstance(value, list) else [value])]
     output.protect(options, [each for each in values if isinstance(each, InputFile)])
-    with report_progress(terminal.ProgressBar()):
-        result = module.run(options, Workers(options.jobs))
+    try:
+        with report_progress(terminal.ProgressBar()):
+            result = module.run(options, Workers(options.jobs))
+    except InputError as error:
+        if hasattr(options, "argument_files"):
+            from ..argument_files import point_to_lines
+
+            point_to_lines(error, options)
+        raise
     output.write(result, options, formats)
     return int(getattr(result, "exit_code", 0))
 

@@ -481,16 +481,18 @@ def _why_two_grades(table: Table, at: Positions) -> str:
     )
 
 
-def read_topics_of_qrels(data: object, options: ReadingOptions) -> Qrels:
+def read_topics_of_qrels(data: Any, options: ReadingOptions) -> Qrels:
     """Reads qrels as they stand. There may be no topics, or topics without judgments. Files in a list are joined."""
-    if isinstance(data, (list, tuple)) and data and all(map(is_file, data)) and _is_at_hand(data[0]):
+    if is_list_of_files(data):
         return _together([read_topics_of_qrels(file, options) for file in data])
     return _QrelsReader(data, "qrels", options, None).read()
 
 
-def _is_at_hand(file: Any) -> bool:
-    """Tells a file from a line of text, which a list may hold instead."""
-    return not isinstance(file, str) or file == "-" or exists(file)
+def is_list_of_files(data: object) -> bool:
+    """Tells a list of files from a list of rows, or of lines of text."""
+    if not (isinstance(data, (list, tuple)) and data and all(map(is_file, data))):
+        return False
+    return any(not isinstance(file, str) or file == "-" or exists(file) for file in data)
 
 
 def _together(files: Sequence[Qrels]) -> Qrels:
