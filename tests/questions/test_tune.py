@@ -121,6 +121,7 @@ def test_folds_keep_clusters_whole():
     twins = {name: [value for value in column for _ in range(3)] for name, column in SWAPPING.items()}
     clustered = scores_of(twins).with_topics(cluster=lambda topic: int(topic) // 3)
     assert clustered.tune(folds=2).held_out == near(scores_of(SWAPPING).tune(folds=2).held_out)
+    assert "over 4 clusters" in " ".join(str(clustered.tune()).split())
     with pytest.raises(InputError, match="the cluster '0' lies in the folds 0, 1"):
         clustered.tune(folds={topic: topic % 2 for topic in range(12)})
     with pytest.raises(InputError, match="5 folds need as many clusters, and there are 4"):

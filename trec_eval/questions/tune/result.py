@@ -92,7 +92,7 @@ class Tuning(Result):
             f"with {self._number(self.score)}."
         )
         if not self.optimism:
-            return f"{winner} Its score on held-out {unseen} is the same: choosing the best did not flatter it."
+            return f"{winner} On held-out {unseen} the choice scores the same."
         return (
             f"{winner} On held-out {unseen} the choice scores {self._number(self.held_out)}: "
             f"choosing the best flattered it by {self._number(self.optimism)}."
@@ -172,7 +172,7 @@ class Tuning(Result):
         if baseline:
             label = baseline.name_b if "baseline" in baseline.name_b else f"{baseline.name_b} (baseline)"
             rows.append([label, score(baseline.mean_b, places), *blanks])
-        footnote = f"Means are over {topics_phrase([sample])}."
+        footnote = f"Means are over {_extent(sample)}."
         if len(shown) < len(found.ranked):
             footnote += f" Of all {len(found.ranked):,} settings, {len(self.contenders):,} are in contention."
         return Table(title=title, header=header, rows=rows, caption=caption, footnote=footnote)
@@ -257,9 +257,8 @@ class Tuning(Result):
     def _method(self) -> str:
         found = self._search
         sample, count = found.sample, len(found.ranked)
-        design = f" ({'; '.join(phrases)})" if (phrases := design_phrases([sample])) else ""
         clauses = [
-            f"The best of {count:,} settings was chosen by mean {self.measure} over {topics_phrase([sample])}{design}",
+            f"The best of {count:,} settings was chosen by mean {self.measure} over {_extent(sample)}",
             f"its held-out score was estimated by {self._validation()}",
             f"contenders are the settings that one-sided paired t-tests at {self.alpha:g}/{count - 1:,} did not show "
             "to be worse",
@@ -280,6 +279,12 @@ class Tuning(Result):
         over = "whole clusters" if self._search.sample.strata[0].clusters else "topics"
         shuffles = f", averaged over {counted(len(folds.splits), 'shuffle')} (seed {folds.seed})"
         return f"{folds.count:,}-fold cross-validation over {over}{'' if folds.seed is None else shuffles}"
+
+
+def _extent(sample: Sample) -> str:
+    """Words the topics, with their design and how the scores came about."""
+    phrases = design_phrases([sample])
+    return topics_phrase([sample]) + (f" ({'; '.join(phrases)})" if phrases else "")
 
 
 def _direction(comparison: Comparison) -> int:
