@@ -195,6 +195,7 @@ def test_power_from_a_pilot_equals_power_from_its_sd(files, command):
     ]
     assert pilot["sd"] == pytest.approx(row["diff"] / row["effect_size"])
     plan = json.loads(command("power", "--sd", pilot["sd"], "-n", 50, "--format", "json").out)
+    assert plan.pop("verdict") == pilot["verdict"].replace(" in map", "")  # Only a pilot has a measure.
     assert {**plan, "methods": ""} == {**{key: pilot[key] for key in plan}, "methods": ""}
 
 

@@ -23,7 +23,7 @@ def test_every_command_in_every_format(name, files, command, tmp_path):
         "demo": [],
     }.get(name, runs)
     for form, suffix in Result.FORMATS.items():
-        if form == "svg" and name in ("power", "model"):
+        if form == "svg" and name == "power":
             assert "no plot" in command(name, *words, "--format", form).err
             continue
         printed, path = command(name, *words, "--format", form), tmp_path / f"out{suffix}"
