@@ -32,8 +32,9 @@ def binomial(fewer, n):
 def test_the_reference_cases():
     for case in cases("head_to_head", "verdicts.json"):
         found = head_to_head(case["rows"])["a", "b"]
-        expected = [case[key] for key in ("win_rate", "p", "first_shown_wins", "consistent")]
-        assert [found.win_rate, found.pvalue, found.first_shown_wins, found.consistent] == near(expected)
+        expected = [case[key] for key in ("win_rate", "p", "first_shown_wins")]
+        assert [found.win_rate, found.pvalue, found.first_shown_wins] == near(expected)
+        assert found.consistent == case["consistent"]
 
 
 def test_each_order_and_each_topic_counts_once():

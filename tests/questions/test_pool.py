@@ -68,7 +68,7 @@ def test_a_team_is_left_out_whole():
 
 
 def test_where_lower_is_better_a_rise_is_the_loss():
-    result = pool(RUNS, 2, qrels=QRELS, measure="Unjudged@2", teams={"a1": "a", "a2": "a"})
+    result = pool(RUNS, 2, qrels=QRELS, measure="unj@2", teams={"a1": "a", "a2": "a"})
     assert (result.runs["b"].score, result.runs["b"].left_out) == (0, 0.5)
     assert (result.runs["b"].rank_left_out, result.is_fair) == (3, False)
 

@@ -170,6 +170,8 @@ class HeadToHead(Result):
 
     def _sway(self) -> str:
         sway = f"The answer shown first won {self.first_shown_wins:.0%} of the time"
+        if all(each.pvalue is None for each in self._pairs.values()):
+            return ""  # The judge's taste cannot be told from the systems' merits.
         if self.consistent is None:
             return sway + "."
         return f"{sway}, and swapping the answers changed the outcome of {1 - self.consistent:.0%} of the topics."
@@ -178,7 +180,8 @@ class HeadToHead(Result):
         if all(each.significant() for each in self._pairs.values()):
             return ""
         open_pairs = [each for each in self._pairs.values() if not each.significant()]
-        if any(each.pvalue is None or each._shares.is_lopsided for each in open_pairs):
+        held_back = [each for each in open_pairs if each.pvalue is None or each._shares.is_lopsided]
+        if 2 * len(held_back) >= len(open_pairs):
             return "To settle more, judge each topic in both orders."
         return "To settle more, judge more topics."
 

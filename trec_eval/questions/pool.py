@@ -67,7 +67,7 @@ class Pool(Result):
 
     depth: int
     size: int
-    sizes: Mapping[int, int]
+    sizes: Mapping[Any, int]
     runs: Mapping[str, PooledRun]
     _pooled: pooling.Pooled
     _queries: Mapping[str, str]
@@ -92,7 +92,7 @@ class Pool(Result):
         """Whether no run loses over 5% when its team is left out. None if the judgments cannot tell."""
         if not self.runs or self._obstacle():
             return None
-        return all(self._loss(run) <= _FAIR_LOSS * abs(run.score) for run in self.runs.values())
+        return not self._has_large_loss()
 
     def to_csv(self) -> str:
         """Gives the work sheet, without settings or notes, which could name the runs."""
@@ -116,12 +116,14 @@ class Pool(Result):
     def _loss(self, run: PooledRun) -> float:
         return self._sign * (run.score - run.left_out)
 
+    def _has_large_loss(self) -> bool:
+        return any(self._loss(run) > _FAIR_LOSS * abs(run.score) for run in self.runs.values())
+
     def _obstacle(self) -> str:
         """Says why leaving teams out cannot show that the pool is fair, if there is a reason."""
         if len(set(self._teams.values())) < 2:
             return "that takes two teams or more"
-        losses_show = any(self._loss(run) > _FAIR_LOSS * abs(run.score) for run in self.runs.values())
-        if self._unjudged > _MOST_UNJUDGED * self.size and not losses_show:
+        if self._unjudged > _MOST_UNJUDGED * self.size and not self._has_large_loss():
             return f"{self._unjudged / self.size:.0%} of the pool is not judged yet"
         return ""
 
@@ -165,10 +167,7 @@ class Pool(Result):
         share = 1 - (self.size - self._unjudged) / max(self._judgments, 1)
         if not self._judgments or share <= _MOST_OUTSIDE:
             return []
-        return [
-            f"But {share:.0%} of the judgments lie outside this pool: other runs or depths made them, so the true "
-            "losses may be smaller."
-        ]
+        return [f"But {share:.0%} of the judgments lie outside this pool, so the true losses may be smaller."]
 
     def _places(self) -> int:
         return places_for(run.score for run in self.runs.values())
@@ -333,6 +332,7 @@ def pool(
 
     pooled = pooling.pooled({team: list(own.values()) for team, own in members.items()}, grades, depth, depths)
     longest = max(each.longest for each in submissions.values())
+    sizes: dict[Any, int] = {each: size for each, size in pooled.sizes.items() if each <= max(longest, depth)}
     tested = _left_out(members, pooled, scorer) if grades else {}
     notes = [note for each in (*sources, *findings) for note in each.notes]
     notes += _notes_on_topics(submissions, listed.topics if listed else pooled.unjudged, grades)
@@ -342,7 +342,7 @@ def pool(
     return Pool(
         depth=depth,
         size=pooled.sizes[depth],
-        sizes=ReadOnlyDict({each: size for each, size in pooled.sizes.items() if each <= max(longest, depth)}),  # type: ignore[misc]
+        sizes=ReadOnlyDict(sizes),
         runs=ReadOnlyDict({name: tested[name] for name in submissions if name in tested}),
         _pooled=pooled,
         _queries=listed.queries if isinstance(listed, TopicList) else {},
@@ -392,9 +392,8 @@ def _left_out(
     sign, qrels = choice.catalog_direction(chosen), scorer.judgments.qrels
 
     def rank(name: str, value: float) -> int:
-        return 1 + sum(
-            sign * (full - value) > RELATIVE_TOLERANCE for other, (full, _) in scores.items() if other != name
-        )
+        leads = (sign * (full - value) for other, (full, _) in scores.items() if other != name)
+        return 1 + sum(lead > RELATIVE_TOLERANCE for lead in leads)
 
     tested = {}
     for team, runs in members.items():

@@ -42,6 +42,10 @@ class Submission(Record):
     longest: int
     other_topics: Collection[str]  # Those that are not to be pooled.
 
+    def top(self, topic: str) -> list[str]:
+        documents: list[str] = pickle.loads(self.tops[topic]) if topic in self.tops else []
+        return documents
+
 
 class Reading(Record):
     """What a worker needs to read any run."""
@@ -123,9 +127,7 @@ def pooled(teams: Mapping[str, Sequence[Submission]], qrels: Qrels, depth: int, 
     unjudged = {}
     unique: dict[str, dict[str, Collection[str]]] = {team: {} for team in teams}
     for topic in sorted({topic for runs in teams.values() for run in runs for topic in run.tops}):
-        tops = {
-            team: [pickle.loads(run.tops[topic]) for run in runs if topic in run.tops] for team, runs in teams.items()
-        }
+        tops = {team: [run.top(topic) for run in runs] for team, runs in teams.items()}
         # A negative grade means pooled but not judged.
         judged = {document for document, grade in qrels.get(topic, {}).items() if grade >= 0}
         pool: set[str] = set()
