@@ -147,7 +147,7 @@ _FACTORS = ("lexical", "k", "mix")
 
 @functools.cache
 def _grid():
-    """scores[collection][setting][topic]: a real sweep of 2 × 3 × 6 settings on five collections."""
+    """scores[collection][setting][topic]: a real sweep of 2 x 3 x 6 settings on five collections."""
     scores = {}
     for row in rows("grid.csv.gz"):
         setting = tuple(row[factor] for factor in _FACTORS)
@@ -182,7 +182,7 @@ def factors(random, *counts):
 
 
 def factors_of_unlike_runs(random, topics):
-    """Lays 12 TREC runs out as a grid of 2 × 2 × 3, so that the settings are far less alike than in a sweep."""
+    """Lays 12 TREC runs out as a grid of 2 x 2 x 3, so that the settings are far less alike than in a sweep."""
     runs = random.sample(random.choice(matrices()), 12)
     return _factor_errors(random, [dict(zip(itertools.product("ab", "ab", "abc"), runs))], [topics])
 

@@ -104,7 +104,7 @@ def test_marginal_means_give_what_explicit_contrasts_give(sizes):
 
 def test_two_levels_over_collections_are_the_comparison_of_their_averages():
     scores = sweeps({"x": random_columns(1, (2, 3), 6), "y": random_columns(2, (2, 3), 25)})
-    comparison = scores.by_factor("a").compare("0")["1"]
+    comparison = scores.by_factor("a").compare("0")["1", "0", "score"]
     assert stats.anova(scores)["a"].pvalue == near(comparison.pvalue, 1e-8)
 
 
