@@ -209,7 +209,7 @@ def test_a_matrix_is_not_transposed():
 def test_a_margin_is_in_percent_with_the_bound_beside_it():
     gate = scores_of(old={"map": 0.5}, new={"map": 0.6}).gate("old", "new", 0.01)
     assert re.search(
-        r"\| 50.0 \| 60.0 \| \+10.0 \| \+\d\.\d \| 1.0 \|", gate.styled(percent=True, digits=1).to_markdown()
+        r"\| 50.0 \| 60.0 \| \+10.0 \| \+\d\.\d \| -1.0 \|", gate.styled(percent=True, digits=1).to_markdown()
     )
 
 
