@@ -42,8 +42,9 @@ def test_examples(page, command, tmp_path, monkeypatch):
         assert (result.err, "" if target else result.out) == ("", shown), line
         if target:
             (tmp_path / target).write_text(result.out)
-    if page.name == "README.md":
-        assert (tmp_path / "docs/demo.svg").read_bytes() == (ROOT / "docs/demo.svg").read_bytes()
+    for made in tmp_path.rglob("*.svg"):
+        if f"{made.name})" in page.read_text(encoding="utf-8"):  # The page shows this plot.
+            assert made.read_bytes() == (ROOT / "docs" / made.name).read_bytes(), made.name
     code = [
         each for each in blocks(page, "python") if "distributed" not in each or importlib.util.find_spec("distributed")
     ]
