@@ -74,5 +74,31 @@ def least_t(lower: Sequence[float], upper: Sequence[float]) -> float:
         for at in (end, peak if total < peak < end else end):
             ratio = max(ratio, (intercept + slope * at) / at**2)
         total, squares = end, intercept + slope * end
-    n = len(lower)
+    return _t_of_ratio(ratio, len(lower))
+
+
+def greatest_t(lower: Sequence[float], upper: Sequence[float]) -> float:
+    """Returns the largest t statistic of any differences within these bounds, or 0 if none has a positive mean.
+
+    For a given sum, the squares are least where every difference is as near to one level as its bounds allow. So the
+    level sweeps upwards. Between two bounds, the differences that are held at a bound have a fixed sum S and sum of
+    squares Q, and (sum of squares) / sum^2 is least at the level Q / S, or else at an end.
+    """
+    if fsum(upper) <= 0:
+        return 0.0
+    # A difference follows the level from its lower bound, and is held again from its upper bound.
+    events = sorted([*((low, -1) for low in lower), *((high, 1) for high in upper)])
+    total, squares, following = fsum(lower), fsum(map(mul, lower, lower)), 0
+    ratio, start = inf, events[0][0]
+    for end, held in events:
+        best = min(max(squares / total, start), end) if total > 0 else end
+        if total + following * best > 0:
+            ratio = min(ratio, (squares + following * best**2) / (total + following * best) ** 2)
+        total, squares, following = total + held * end, squares + held * end**2, following - held
+        start = end
+    return _t_of_ratio(ratio, len(lower))
+
+
+def _t_of_ratio(ratio: float, n: int) -> float:
+    """Returns the t statistic of n differences whose (sum of squares) / sum^2 is this ratio."""
     return sqrt((n - 1) / (n * ratio - 1)) if n * ratio > 1 else inf

@@ -22,7 +22,7 @@ from ..formats.tables.values import identifier
 from ..measures.scorer import Scorer
 from ..measures.spelling import Measure
 from ..numerics.differences import RELATIVE_TOLERANCE, Estimate, mean
-from ..numerics.unjudged import least_t, ndcg_bounds, sum_bounds
+from ..numerics.unjudged import greatest_t, least_t, ndcg_bounds, sum_bounds
 
 Grades = Mapping[str, float]
 
@@ -33,29 +33,36 @@ _TEXT_COLUMNS = ("query", "text", "query_text", "title", "question", "user_input
 class Top(Record):
     """What is kept of a ranking while its run streams by, since which topics matter is known only at the end."""
 
-    packed: bytes  # Its first documents, and the ranks of later ones. A list of ids takes six times the memory.
+    # Its first documents, the ranks of later ones, and their best chunks. A list of ids takes six times the memory.
+    packed: bytes
     retrieved: int
 
     def documents(self) -> list[str]:
-        documents, _ = pickle.loads(self.packed)
+        documents, _, _ = pickle.loads(self.packed)
         return list(documents)
 
     def ranks(self) -> dict[str, int]:
-        """Unpacks the ranks of the first documents, and of the later ones whose grade is not 0."""
-        documents, later = pickle.loads(self.packed)
+        """Unpacks the ranks of the first documents, and of the later ones that the qrels have."""
+        documents, later, _ = pickle.loads(self.packed)
         return {**{document: rank for rank, document in enumerate(documents, 1)}, **later}
 
+    def chunks(self) -> dict[str, str]:
+        """Unpacks the best chunk of each document that was kept. It is empty unless the run ranks chunks."""
+        _, _, chunks = pickle.loads(self.packed)
+        return dict(chunks)
 
-UNANSWERED = Top(packed=pickle.dumps(([], {})), retrieved=0)
+
+UNANSWERED = Top(packed=pickle.dumps(([], {}, {})), retrieved=0)
 
 
 def top_of(scorer: Scorer, length: int, topic: str, retrieved: Retrieved) -> Top:
-    """Keeps so many documents of a ranking, and the ranks of the later ones whose grade is not 0."""
+    """Keeps so many documents of a ranking, and the ranks of the later ones that the qrels have."""
     ranking, grades = scorer.ranking(topic, retrieved), scorer.judgments.qrels[topic]
-    rest = ranking[length:]
+    first, rest = ranking[:length], ranking[length:]
     ranked_rest = zip(rest, range(length + 1, len(ranking) + 1))
-    later = dict(compress(ranked_rest, map(grades.get, rest)))
-    return Top(packed=pickle.dumps((ranking[:length], later)), retrieved=len(ranking))
+    later = dict(compress(ranked_rest, map(grades.__contains__, rest)))
+    chunks: dict[str, str] = {}
+    return Top(packed=pickle.dumps((first, later, chunks)), retrieved=len(ranking))
 
 
 def is_judged(grades: Grades, document: str) -> bool:
@@ -146,15 +153,32 @@ class Unjudged(Record):
             return 1
         return -1 if upper < 0 else 0
 
+    def _ranges(self, sign: int) -> tuple[Sequence[float], Sequence[float]]:
+        """Gives the lower and the upper ends of the topics' differences, after multiplying them by a sign."""
+        lower, upper = zip(*(sorted(sign * end for end in self.of_topic(topic)) for topic in self.differences))
+        return lower, upper
+
+    def _is_significant(self, t: float) -> bool:
+        return self.procedure.rejects(Estimate(t, 1.0, len(self.differences) - 1).pvalue())
+
     @cached_property
-    def verdict_is_safe(self) -> bool:
-        """Whether no judging changes anything, or even the least favourable one leaves a significant lead."""
-        if not self.open_topics:
-            return True
+    def stays_significant(self) -> bool:
+        """Whether even the least favourable judging leaves one run a significant lead."""
         if not self.sign or len(self.differences) < 2:
             return False
-        lower, upper = zip(*(sorted(self.sign * end for end in self.of_topic(topic)) for topic in self.differences))
-        return self.procedure.rejects(Estimate(least_t(lower, upper), 1.0, len(lower) - 1).pvalue())
+        return self._is_significant(least_t(*self._ranges(self.sign)))
+
+    @cached_property
+    def stays_not_significant(self) -> bool:
+        """Whether even the most favourable judging gives neither run a significant lead."""
+        if len(self.differences) < 2:
+            return False
+        return not any(self._is_significant(greatest_t(*self._ranges(sign))) for sign in (1, -1))
+
+    @property
+    def verdict_is_safe(self) -> bool:
+        """Whether every judging is shown to give the same verdict."""
+        return not self.open_topics or self.stays_significant or self.stays_not_significant
 
     @property
     def pending(self) -> int:

@@ -32,13 +32,13 @@ def add_options(parser: Parser) -> None:
 
 
 def run(options: Namespace, workers: Workers) -> Result:
-    if len(options.files) != 3:
+    if len(options.files) < 2:
         raise InputError(f"diff needs {USAGE[0]}")
     qrels, *words = options.files
     systems = find_protected_systems(options, words, distinct=False)
     runs, sheet = systems.by_name(), options.judge_next
     if len(runs) != 2:
-        raise InputError(f"diff needs two runs with different names, and found {listed(runs)}")
+        raise InputError(f"diff needs {USAGE[0]}: two runs with different names, and it found {listed(runs)}")
     if sheet is not None:
         _require_new(sheet, options.output or ())
     if options.topics not in (None, "-") and not os.path.exists(options.topics):
