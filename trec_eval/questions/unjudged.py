@@ -19,6 +19,7 @@ from ..formats.rankings.retrieved import Retrieved
 from ..formats.roles import plain
 from ..formats.scores.attributes import read_topic_table
 from ..formats.tables.values import identifier
+from ..formats.track import TEXT_COLUMNS
 from ..measures.scorer import Scorer
 from ..measures.spelling import Measure
 from ..numerics.differences import RELATIVE_TOLERANCE, Estimate, mean
@@ -27,7 +28,6 @@ from ..numerics.unjudged import greatest_t, least_t, ndcg_bounds, sum_bounds
 Grades = Mapping[str, float]
 
 _PRECISION, _NDCG = "P", "ndcg_cut"
-_TEXT_COLUMNS = ("query", "text", "query_text", "title", "question", "user_input", "description")
 
 
 class Top(Record):
@@ -61,7 +61,8 @@ def top_of(scorer: Scorer, length: int, topic: str, retrieved: Retrieved) -> Top
     first, rest = ranking[:length], ranking[length:]
     ranked_rest = zip(rest, range(length + 1, len(ranking) + 1))
     later = dict(compress(ranked_rest, map(grades.__contains__, rest)))
-    chunks: dict[str, str] = {}
+    best = retrieved.best_chunks()
+    chunks = {document: best[document] for document in (*first, *later)} if best else {}
     return Top(packed=pickle.dumps((first, later, chunks)), retrieved=len(ranking))
 
 
@@ -196,31 +197,13 @@ class Unjudged(Record):
                 yield bool(each.unit), -abs(lead) / (each.unit or 1), topic, document
 
 
-class WorkSheet(Record):
-    """Documents to judge, each with an empty grade. It does not tell which run found one, which could sway a judge."""
-
-    to_judge: Sequence[tuple[str, str]]  # Each topic and document, in the order to show.
-    queries: Mapping[str, str]  # By topic. Without any, the sheet has no column of text.
-
-    def columns(self) -> list[str]:
-        return ["topic", "text", "document", "grade"] if self.queries else ["topic", "document", "grade"]
-
-    def rows(self) -> list[dict[str, Any]]:
-        if not self.queries:
-            return [{"topic": topic, "document": document, "grade": None} for topic, document in self.to_judge]
-        return [
-            {"topic": topic, "text": self.queries.get(topic), "document": document, "grade": None}
-            for topic, document in self.to_judge
-        ]
-
-
 def read_queries(source: Any, options: ReadingOptions) -> tuple[dict[str, str], frozenset[str]]:
     """Reads each topic's query from {topic: text} or a table, and tells which of the user's column roles it used."""
     if isinstance(source, Mapping) and all(isinstance(text, str) for text in source.values()):
         return {identifier(topic, "topic id"): text for topic, text in source.items()}, frozenset()
     found = read_topic_table(source, options)
     table = found.attributes
-    column = next((name for known in _TEXT_COLUMNS for name in table if plain(name) == plain(known)), None)
+    column = next((name for known in TEXT_COLUMNS for name in table if plain(name) == plain(known)), None)
     if column is None:
         raise InputError(f"the topics have no column of text, such as query or text; found {listed(table)}")
     return {topic: str(text) for (_, topic), text in table[column].items()}, found.used_roles

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import zip_longest
@@ -27,8 +28,9 @@ from ...render.document import (
     sentences,
 )
 from ..result import Result
-from ..unjudged import Unjudged, WorkSheet
+from ..unjudged import Unjudged
 from ..wording import phrase_for_test, sentence
+from ..work_sheet import WorkSheet, require_no_sheet
 from .topics import Lens, Move, RankedDocument, TopicDiff
 
 _MOST_LISTED = 10
@@ -67,6 +69,12 @@ class _DiffResult(Result):
     _overall: Overall
     _unjudged: Unjudged | None
     _queries: Mapping[str, str]
+
+    def write(self, path: str | os.PathLike[str], format: str | None = None, **options: Any) -> None:
+        """Write the result to a file, as any result does. Raises `InputError` if that file is a judge's work sheet."""
+        form = self.format_of(path, format)
+        require_no_sheet(path)
+        super().write(path, form, **options)
 
     def _title(self, subject: str) -> str:
         baseline, candidate = self._overall.names
@@ -134,15 +142,22 @@ class UnjudgedBounds(_DiffResult):
         """Each (topic, document) whose grade could change the difference, those with most effect first."""
         return tuple(self._unjudged.judge_next())
 
+    def to_csv(self) -> str:
+        """The work sheet: each document to judge, with an empty grade. It does not name the runs."""
+        return self._sheet().to_csv()
+
+    def _sheet(self) -> WorkSheet:
+        return WorkSheet(to_judge=self.judge_next, queries=self._queries)
+
     def _document(self, style: Style) -> Document:
         verdict = [_answer(self._overall), _safety(self._overall, self._unjudged)]
         return Document(title=self._title("unjudged documents"), tables=self._tables_to_judge(), verdict=verdict)
 
     def _columns(self) -> Sequence[str]:
-        return WorkSheet(to_judge=(), queries=self._queries).columns()
+        return self._sheet().columns()
 
     def _rows(self) -> list[dict[str, Any]]:
-        return WorkSheet(to_judge=self.judge_next, queries=self._queries).rows()
+        return self._sheet().rows()
 
 
 class RunDiff(_DiffResult):
