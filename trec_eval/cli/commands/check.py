@@ -9,14 +9,18 @@ from .. import flags, terminal
 from ..jobs import Workers
 from ..parser import Parser, given, refuse
 from ..paths import SLOT, find_protected_systems
-from ..vocabulary import READING_QRELS, READING_RUNS
+from ..vocabulary import INPUT_OPTIONS, READING_QRELS, READING_RUNS
 
-USAGE = ["QRELS RUN...", "--scores FILE..."]
+USAGE = ["QRELS RUN...", "TOPICS RUN...", "--scores FILE..."]
 
 
 def add_options(parser: Parser) -> None:
-    add = parser.add_argument_group("limits").add_argument
+    add = parser.add_argument_group("what to check against").add_argument
     add("--max-depth", type=int, metavar="N", help="more documents than this in a topic are an error")
+    for option in INPUT_OPTIONS:
+        if option.flag in ("-c", "--skip-missing"):  # With either, scoring takes a run that misses most topics.
+            flags.add_input_option(add, option)
+    flags.add_more_qrels(add)
     add_for_scores = flags.add_score_file_options(parser)
     about = "a column to read as scores; repeat for more"
     flags.add_measure(add_for_scores, about)
@@ -42,12 +46,12 @@ def _check_scores(options: Namespace) -> Result:
 def _check_runs(options: Namespace, workers: Workers) -> Result:
     refuse(options, {"measures": "-m"}, "on the check of runs")
     if len(options.files) < 2:
-        raise InputError(f"check needs {USAGE[0]}, or {USAGE[1]}")
+        raise InputError(f"check needs {', or '.join(USAGE)}")
     qrels, *words = options.files
     runs = find_protected_systems(options, words)
     settings = flags.run_keywords(options)
     executor = workers.reading(runs.every_path())
-    result = check_runs(qrels, runs.by_name(), **given(options, "max_depth"), **settings, executor=executor)
+    result = check_runs(flags.qrels_files(options, qrels), runs.by_name(), **given(options, "max_depth"), **settings, executor=executor)
     if not result.passed:  # The report may be going to a file.
         terminal.tell(f"the check failed for {listed(name for name, each in result.runs.items() if each.errors)}")
     return result

@@ -27,6 +27,7 @@ def add_options(parser: Parser) -> None:
     add(
         "--max-grade", type=float, metavar="G", help="the highest grade that one could get (default: that of the qrels)"
     )
+    flags.add_more_qrels(add)
     flags.add_alpha(add)
     flags.add_run_options(parser)
 
@@ -44,7 +45,7 @@ def run(options: Namespace, workers: Workers) -> Result:
     if options.topics not in (None, "-") and not os.path.exists(options.topics):
         raise InputError("no such file; --topics takes a table of queries, and --topic the id of one", options.topics)
     measure = one_measure(options) or "ndcg@10"
-    evaluator = Evaluator(qrels, measure, **flags.run_keywords(options))
+    evaluator = Evaluator(flags.qrels_files(options, qrels), measure, **flags.run_keywords(options))
     settings = given(options, "most", "depth", "max_grade", "alpha", topics="topic", queries="topics")
     baseline, candidate = runs.values()
     executor = workers.reading(systems.every_path())
