@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 from support import near, needs_data, reference
 
-from trec_eval.numerics.unjudged import least_t, ndcg_bounds, sum_bounds
+from trec_eval.numerics.unjudged import greatest_t, least_t, ndcg_bounds, sum_bounds
 
 
 def test_a_sum_is_extreme_where_the_gains_follow_the_signs():
@@ -70,3 +70,24 @@ def test_a_constant_difference_has_an_infinite_t():
 def test_reference_worst_t():
     for case in reference("worst_t", "experiments.json")["cases"]:
         assert 0.9 < least_t(**case["input"]) / case["expected"]["t_min"] <= 1 + 1e-9
+
+
+def t_of(differences):
+    return statistics.fmean(differences) / statistics.stdev(differences) * math.sqrt(len(differences))
+
+
+def test_the_greatest_t_may_lie_inside_the_bounds():
+    # With 1 and 3 fixed, the third is best at (1 + 9) / (1 + 3), not at its upper bound.
+    assert greatest_t([1, 3, 0], [1, 3, 9]) == near(t_of([1, 3, 2.5]))
+    assert greatest_t([-1, -2], [1, -1]) == 0
+    assert greatest_t([0, 1], [2, 3]) == math.inf
+
+
+def test_the_greatest_t_is_that_of_a_fine_grid():
+    rng = random.Random(0)
+    for _ in range(60):
+        fixed = [rng.uniform(-1, 0), rng.uniform(0.1, 1.5)]
+        lower, upper = zip(*(sorted([rng.uniform(-1, 1), rng.uniform(-1, 2)]) for _ in range(2)))
+        grids = [[low + (high - low) * step / 20 for step in range(21)] for low, high in zip(lower, upper)]
+        best = max(0, *(t_of([*fixed, *free]) for free in product(*grids)))
+        assert best - 1e-9 <= greatest_t([*fixed, *lower], [*fixed, *upper]) <= best * 1.01

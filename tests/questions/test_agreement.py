@@ -24,10 +24,9 @@ def test_labels_are_compared_where_both_sides_judge():
     assert (row["pairs"], row["raw_agreement"], result.confusion[2, 0]) == near((7, 5 / 7, 0))
     # By chance, (3 * 2 + 2 * 2 + 2 * 3) / 49 of the pairs agree.
     assert result.kappa == near((35 - 16) / (49 - 16))
-    assert [note for note in result.notes if note.startswith("Of the")] == [
-        f"Of the 8 pairs in {name}, the agreement on labels leaves out 1 that the other side does not judge."
-        for name in ("reference", "other")
-    ]
+    assert result.notes == (
+        "The agreement on grades leaves out the judgments that only one side has: 1 in reference and 1 in other.",
+    )
     assert result.tau is result.tau_ap is result.decisions is result.means is None
 
 
@@ -67,9 +66,8 @@ def test_undefined_statistics_are_shown_as_such():
     result = agreement(qrels, qrels, {"x": dict.fromkeys(qrels, ("a",)), "y": dict.fromkeys(qrels, ("a", "b"))})
     assert result.kappa is result.kappa_interval() is result.binary_kappa is result.alpha is result.tau is None
     assert result.decisions.precision is result.decisions.recall is None
-    assert [line.split()[-1] for line in str(result).splitlines() if line.startswith(("kappa ", "tau"))][:3] == [
-        "undefined"
-    ] * 3
+    lines = result.to_text(full=True).splitlines()
+    assert [line.split()[1] for line in lines if line.startswith(("kappa ", "tau"))] == ["undefined"] * 3
     assert json.loads(result.to_json())["rows"][0]["kappa"] is None
     assert next(csv.DictReader(io.StringIO(result.to_csv())))["tau_ap"] == ""
 
@@ -166,6 +164,64 @@ def test_each_kind_of_decision_is_counted():
     assert (counts, found.opposite) == ((0, 2, 2, 2, 0), (("d", "c"), ("a", "b")))
     partly = decisions_on(first, {**first, "d": table_of({"d": mixed[::-1]})["d"], "c": first["b"]}, correction="none")
     assert (partly.both_same, partly.neither, partly.precision, partly.recall) == (1, 1, 1 / 2, 1 / 4)
+
+
+LOW, MIDDLE, HIGH, ERRATIC = [1, 2, 1, 2], [8, 7, 9, 9], [20, 22, 21, 24], [0, 12, 12, 0]
+
+
+def opening(first, second):
+    result = agreement_on(table_of(first), table_of(second), correction="none")
+    return result, " ".join(result.to_text().split("\n\n")[0].split())
+
+
+def test_the_same_winner_and_findings_are_a_yes():
+    result, said = opening({"a": HIGH, "b": LOW}, {"a": MIDDLE, "b": LOW})
+    assert result.best == (("a",), ("a",))
+    assert said.startswith("Yes") and "is a under both" in said
+
+
+def test_another_winner_is_a_no_even_if_every_finding_is_the_same():
+    above = [21, 21, 23, 23]
+    result, said = opening({"a": above, "b": HIGH, "c": LOW}, {"a": HIGH, "b": above, "c": LOW})
+    assert (result.decisions.precision, result.decisions.recall, result.best) == (1, 1, (("a",), ("b",)))
+    assert said.startswith("No") and "a under the reference, but b under the other set" in said
+
+
+def test_a_reversal_below_the_winner_is_a_no_and_is_named():
+    _, said = opening({"a": HIGH, "b": MIDDLE, "c": LOW}, {"a": HIGH, "b": LOW, "c": MIDDLE})
+    assert said.startswith("No") and "reverses 1: b over c" in said
+
+
+def test_findings_of_one_side_alone_are_named_with_that_sides_winner_first():
+    unsure, sure = {"a": HIGH, "b": ERRATIC, "c": LOW}, {"a": HIGH, "b": LOW, "c": MIDDLE}
+    result, said = opening(unsure, sure)
+    assert (result.decisions.unconfirmed, result.decisions.missed) == ((("c", "b"),), ())
+    assert said.startswith("In part") and "adds 1 that the reference does not confirm" in said
+    assert ["c", "b", "-4.5000", "+6.7500"] in [line.split()[:4] for line in str(result.styled(digits=4)).splitlines()]
+    result, said = opening(sure, unsure)
+    assert (result.decisions.unconfirmed, result.decisions.missed) == ((), (("c", "b"),))
+    assert "misses 1" in said
+
+
+def test_no_finding_on_either_side_is_no_approval():
+    runs = {"a": ERRATIC, "b": LOW}
+    assert opening(runs, runs)[1].startswith("These runs cannot show")
+
+
+def test_labels_alone_are_no_approval():
+    assert "add two or more runs" in " ".join(str(agreement(PEOPLE, PEOPLE)).split())
+
+
+def test_a_long_list_of_findings_is_whole_in_json():
+    rising = {f"s{at}": [10 * at + each for each in (at % 2, 1, 2, at % 3)] for at in range(8)}
+    result, _ = opening(rising, dict(zip(rising, reversed(rising.values()))))
+    assert "These are 12 of 28" in " ".join(str(result).split())
+    assert len(json.loads(result.to_json())["opposite"]) == 28
+
+
+def test_runs_of_chunks_are_scored_by_document_under_both_sides():
+    chunked = {name: dict.fromkeys(PEOPLE, [f"{each}#{at}" for each in name for at in "12"]) for name in RUNS}
+    assert agreement(PEOPLE, MODEL, chunked, chunks="#").means == agreement(PEOPLE, MODEL, RUNS).means
 
 
 @needs_data

@@ -23,11 +23,97 @@ def shown(ranking):
     return [(each.rank, each.document, each.grade, each.other_rank) for each in ranking]
 
 
+def said(result):
+    return " ".join(str(result).split())
+
+
 def test_rankings_come_with_grades_and_moves():
     topic = diff("RR").topics["lost"]
     assert (topic.baseline_score, topic.candidate_score, topic.diff) == near((1, 1 / 3, -2 / 3))
     assert shown(topic.baseline) == [(1, "a", 2, 3), (2, "b", 1, None), (3, "c", 0, None)]
     assert shown(topic.candidate) == [(1, "x", None, None), (2, "p", None, None), (3, "a", 2, 1)]
+
+
+def moves(measure, old, new, **options):
+    """Diffs one topic, whose relevant documents a to d stand at these ranks among 200."""
+
+    def run(ranks):
+        at_rank = dict(zip(ranks, "abcd"))
+        return {"q": [at_rank.get(rank, f"n{rank}") for rank in range(1, 201)]}
+
+    qrels = {"q": {"a": 2, "b": 2, "c": 2, "d": 1, "n2": 0, "n120": 0}}
+    result = Evaluator(qrels, measure, **options).diff(run(old), run(new), topics="q")
+    return result, [(move.document, move.kind) for move in result.topics["q"].moved]
+
+
+@pytest.mark.parametrize(
+    ("measure", "expected", "words"),
+    [
+        ("recall@150", [("b", "left"), ("d", "entered")], "1 relevant document left the top 150 and 1 entered"),
+        ("recall@151", [("d", "entered")], "0 relevant documents left the top 151 and 1 entered"),
+        ("P@10", [], "no relevant document left or entered the top 10"),
+        ("ndcg@10", [("a", "fell")], "1 relevant document fell in the top 10 and 0 rose"),
+        ("Rprec", [("a", "left")], "left the top 4"),
+        ("RR", [("a", "fell")], "went from rank 1 to rank 5"),
+        ("RR@4", [("a", "left")], "at rank 1, and now has none"),
+        ("map", [("a", "fell"), ("d", "entered"), ("b", "fell")], "left the ranking, 1 entered, 2 fell and 0 rose"),
+    ],
+)
+def test_a_topic_is_explained_by_the_measures_own_cutoff(measure, expected, words):
+    result, found = moves(measure, old=[1, 150, 30, None], new=[5, 151, 30, 110])
+    assert found == expected
+    assert words in said(result)
+
+
+def test_the_relevance_level_decides_what_moved_unless_the_measure_is_graded():
+    assert moves("P@10", [1, 3, 4, 5], [1, 3, 4, 50], relevance_level=2)[1] == []
+    assert moves("ndcg@10", [1, 3, 4, 5], [1, 3, 4, 50], relevance_level=2)[1] == [("d", "left")]
+
+
+def test_unjudged_documents_are_counted_down_to_the_cutoff():
+    # The judged ones are n2, n120 and the relevant ones.
+    assert moves("recall@150", [1, 150, 30, None], [5, 151, 152, None])[0].topics["q"].unjudged == (145, 147)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_moves_account_for_a_change_in_precision(seed):
+    qrels, run = random_collection(random.Random(seed))
+    other = {topic: {document: -score for document, score in scores.items()} for topic, scores in run.items()}
+    for topic in Evaluator(qrels, "P@5").diff(run, other, topics=list(qrels)).topics.values():
+        assert (topic.count("entered") - topic.count("left")) / 5 == near(topic.diff)
+
+
+def test_a_long_list_of_moves_is_whole_in_json():
+    documents = list("abcdefghijklmno")
+    result = Evaluator({"q": dict.fromkeys(documents, 1)}, "map").diff({"q": documents}, {"q": ["z"]})
+    assert "10 of 15 moves" in said(result)
+    assert [each["document"] for each in json.loads(result.to_json())["moved"]] == documents
+
+
+def test_where_lower_is_better_the_answer_says_worse_for_a_rise():
+    evaluator = Evaluator({"q": {"a": 1}}, "unj.1")
+    assert said(evaluator.diff({"q": ["a"]}, {"q": ["x"]})).startswith("candidate is worse than baseline")
+
+
+def test_a_run_of_chunks_shows_each_documents_best_chunk():
+    old = {"q": {"a#2": 9, "a#1": 8, "b#1": 7}}
+    new = {"q": {"b#4": 9, "b#1": 8, **{f"n{at}#1": 5 for at in range(150)}, "a#7": 2, "a#2": 1}}
+    result = Evaluator({"q": {"a": 1}}, "P@1", chunks="#").diff(old, new)
+    topic = result.topics["q"]
+    assert [(each.document, each.chunk) for each in topic.baseline] == [("a", "a#2"), ("b", "b#1")]
+    assert [(move.candidate_rank, move.baseline_chunk, move.candidate_chunk) for move in topic.moved] == [
+        (152, "a#2", "a#7")
+    ]
+    assert "a#7" in str(result) and "b#4" in result.to_text(full=True)
+    assert result.to_dict()[0]["candidate_chunk"] == "b#4"
+    assert "chunk" not in diff().to_csv()
+
+
+def test_a_work_sheet_is_never_overwritten(write):
+    sheet = write("todo.csv", "topic,document,grade\nlost,x,2\n")
+    for result in (diff(), diff().unjudged):
+        with pytest.raises(InputError, match="work sheet"):
+            result.write(sheet)
 
 
 def test_the_largest_losses_come_first_then_the_largest_gains():
@@ -55,12 +141,12 @@ def test_the_test_is_that_of_a_comparison_over_all_topics():
     assert (result.mean_diff, json.loads(result.to_json())["pvalue"]) == near((-1 / 18, 1 - 75**-0.5))
 
 
-def test_far_down_only_graded_documents_are_followed():
+def test_far_down_only_judged_documents_are_followed():
     old = {"q": [*map(str, range(99)), "near", "far", "graded"]}
     result = Evaluator({"q": {"graded": 1, "absent": 1}}, "RR").diff(old, {"q": ["near", "far", "graded", "absent"]})
     found = [(each.other_rank, each.may_be_deeper) for each in result.topics["q"].candidate]
     assert found == [(100, False), (None, True), (102, False), (None, False)]
-    assert ">100" in str(result)
+    assert ">100" in result.to_text(full=True)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +187,7 @@ def test_pipes_and_shuffled_lines_give_the_same():
 def test_an_unanswered_topic_is_an_empty_ranking():
     result = Evaluator(QRELS, "P@2", complete_set_average=True).diff(OLD, {"won": ["a"], "same": ["a"]})
     assert (result.topics["lost"].diff, result.topics["lost"].candidate) == (-1, [])
-    assert "candidate ranks nothing" in str(result)
+    assert "candidate ranks nothing" in said(result)
     assert any("Unanswered" in note for note in result.notes)
 
 
@@ -157,27 +243,44 @@ def precision_at_one(wins, open_wins, losses=0, **options):
 @pytest.mark.parametrize(("alpha", "safe"), [(0.0369, True), (0.0367, False)])
 def test_the_verdict_is_safe_if_the_worst_judging_is_significant(alpha, safe):
     # At worst there are four wins and six ties: t = 2.449 with 9 degrees of freedom, and p = 0.0368.
-    for result, winner in zip(precision_at_one(4, 6, alpha=alpha), ("candidate", "baseline")):
+    for result in precision_at_one(4, 6, alpha=alpha):
         assert (result.unjudged.sign_is_safe, result.unjudged.verdict_is_safe) == (True, safe)
-        assert (f"safe: {winner} is" if safe else f"may change: {winner} is ahead") in str(result)
+        assert ("stays significant" if safe else "loss of significance could not be ruled out") in said(result)
 
 
 def test_no_judging_overturns_a_safe_verdict():
-    rng, safe = random.Random(0), []
-    for _ in range(30):
+    rng, safe, kinds = random.Random(0), [], set()
+    for _ in range(60):
         qrels = {str(topic): {"a": 2, "b": rng.randrange(3), "c": rng.randrange(2), "d": 0} for topic in range(7)}
         old = {topic: rng.sample("bcd", 2) for topic in qrels}
         new = {topic: rng.sample("abc", 2) for topic in qrels}
         hidden = rng.sample(sorted(qrels), 3)
         for topic in hidden:
             rng.choice([old, new])[topic][rng.randrange(2)] = "x"
-        safe.append(Evaluator(qrels, "ndcg@2").diff(old, new, alpha=0.2).unjudged.verdict_is_safe)
+        result = Evaluator(qrels, "ndcg@2").diff(old, new, alpha=0.2)
+        safe.append(result.unjudged.verdict_is_safe)
+        is_significant = json.loads(result.to_json())["pvalue"] <= 0.2
+        kinds.update([is_significant] if safe[-1] else [])
         for grades in product(range(3), repeat=3) if safe[-1] else ():
             judged = {**qrels, **{topic: {**qrels[topic], "x": grade} for topic, grade in zip(hidden, grades)}}
             row = Evaluator(judged, "ndcg@2").compare_against_baseline(old, {"new": new})["new", "ndcg@2"]
-            assert row.mean_diff > 0
-            assert row.pvalue <= 0.2
-    assert 3 < sum(safe) < 27
+            assert row.mean_diff > 0 or not is_significant
+            assert (row.pvalue <= 0.2) == is_significant
+    assert 6 < sum(safe) < 54
+    assert kinds == {True, False}
+
+
+@pytest.mark.parametrize(("alpha", "safe"), [(0.0367, True), (0.0369, False)])
+def test_it_stays_not_significant_only_if_the_best_judging_is_not_significant(alpha, safe):
+    # There are two wins now. At best there are four wins and six ties, with p = 0.0368.
+    qrels = {str(topic): {"yes": 1, "no": 0} for topic in range(10)}
+    old = {topic: ["no"] for topic in qrels}
+    new = {**old, "0": ["yes"], "1": ["yes"], "2": ["unjudged"], "3": ["unjudged"]}
+    for runs in ((old, new), (new, old)):
+        result = Evaluator(qrels, "P@1").diff(*runs, alpha=alpha)
+        assert result.unjudged.verdict_is_safe == safe
+        assert ("stays not significant" in said(result), "could not be ruled out" in said(result)) == (safe, not safe)
+        assert "in either top 1 " in said(result)
 
 
 def test_a_bound_of_zero_leaves_the_sign_open():
@@ -189,10 +292,10 @@ def test_a_bound_of_zero_leaves_the_sign_open():
 
 def test_with_everything_judged_even_no_finding_is_safe():
     result = precision_at_one(2, 0, 1)[0]
-    assert "is not significant" in str(result)
+    assert "is not significant" in said(result)
     assert (result.unjudged.lower, result.unjudged.upper) == near((1 / 3, 1 / 3))
     assert (result.unjudged.verdict_is_safe, result.unjudged.judge_next) == (True, ())
-    assert result.unjudged.to_csv() == "topic,document,grade,notes\n"
+    assert result.unjudged.to_csv() == "topic,document,grade\n"
 
 
 def test_documents_with_most_effect_are_judged_first():
@@ -250,7 +353,7 @@ def test_ids_and_queries_stay_text():
 
 
 def test_html_folds_each_topic():
-    assert diff().to_html().count("<details") == 2
+    assert diff().to_html().count("<summary>Topic ") == 2
 
 
 @pytest.mark.parametrize("form", ["text", "markdown", "latex", "json", "html"])

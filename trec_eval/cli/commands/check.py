@@ -8,7 +8,7 @@ from ...errors import InputError, listed
 from .. import flags, terminal
 from ..jobs import Workers
 from ..parser import Parser, given, refuse
-from ..paths import SLOT, find_protected_systems
+from ..paths import find_protected_systems
 from ..vocabulary import INPUT_OPTIONS, READING_QRELS, READING_RUNS
 
 USAGE = ["QRELS RUN...", "TOPICS RUN...", "--scores FILE..."]
@@ -34,8 +34,6 @@ def run(options: Namespace, workers: Workers) -> Result:
 
 def _check_scores(options: Namespace) -> Result:
     refuse(options, {"max_depth": "--max-depth"}, "on --scores")
-    if any(SLOT in word for word in options.scores):
-        raise InputError(f"check takes the files of one collection; put its name in place of {SLOT}")
     files = find_protected_systems(options, options.scores).as_given()
     result = check_scores(files, options.measures, **flags.score_file_keywords(options))
     if not result.passed:  # The report may be going to a file.
@@ -49,9 +47,9 @@ def _check_runs(options: Namespace, workers: Workers) -> Result:
         raise InputError(f"check needs {', or '.join(USAGE)}")
     qrels, *words = options.files
     runs = find_protected_systems(options, words)
-    settings = flags.run_keywords(options)
+    settings = {**given(options, "max_depth"), **flags.run_keywords(options)}
     executor = workers.reading(runs.every_path())
-    result = check_runs(flags.qrels_files(options, qrels), runs.by_name(), **given(options, "max_depth"), **settings, executor=executor)
+    result = check_runs(flags.qrels_files(options, qrels), runs.by_name(), **settings, executor=executor)
     if not result.passed:  # The report may be going to a file.
         terminal.tell(f"the check failed for {listed(name for name, each in result.runs.items() if each.errors)}")
     return result

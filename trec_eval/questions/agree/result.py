@@ -14,7 +14,19 @@ from ...engine.family import Procedure
 from ...errors import counted
 from ...numerics.agreement import Confusion
 from ...numerics.differences import Estimate
-from ...render.document import Cell, Document, Style, Table, count, decimal, difference, number, places_for, score, sentences
+from ...render.document import (
+    Cell,
+    Document,
+    Style,
+    Table,
+    count,
+    decimal,
+    difference,
+    number,
+    places_for,
+    score,
+    sentences,
+)
 from ...render.plots import Plot, Scatter
 from ..result import Result
 from ..wording import procedure_phrase, procedure_settings, sentence, some
@@ -175,7 +187,9 @@ class Agreement(Result):
             return Document(title=title, tables=on_labels, verdict=_verdict_on_labels(labels))
         systems = _table_of_systems(labels.sides, means, standings)
         if not standings.pairs:
-            return Document(title=title, tables=[*on_labels, systems.replace(essential=True)], verdict=_verdict_on_labels(labels))
+            return Document(
+                title=title, tables=[*on_labels, systems.replace(essential=True)], verdict=_verdict_on_labels(labels)
+            )
         first, *others = [*_tables_of_findings(labels.sides, means, decisions), systems]
         kappa = f"Kappa on the grades is {_statistic(self.kappa).text}, where 1 is full agreement and 0 is chance."
         first = first.replace(footnote=sentences(first.footnote, sentence(*standings.phrases()), kappa))
@@ -246,7 +260,7 @@ class Agreement(Result):
                 "equal ones as agreement, so go by alpha or binary kappa."
             )
         if standings and max(labels.judged) > labels.pairs:
-            notes.append("Runs are scored on each side's own judgments, so their means reflect coverage as well as grades.")
+            notes.append("Runs are scored on each side's own judgments, so means reflect coverage too.")
         return notes
 
     def _names(self) -> set[str]:
@@ -366,8 +380,7 @@ def _verdict_on_labels(labels: SharedLabels) -> list[str]:
     lower, equal, higher = map(labels.share, (lt, eq, gt))
     judged = f"{counted(labels.pairs, 'document')} that both judge, in {counted(labels.topics, 'topic')}"
     return [
-        f"Of the {judged}, {other} grades {equal:.1%} as {reference} does, "
-        f"{higher:.1%} higher and {lower:.1%} lower.",
+        f"Of the {judged}, {other} grades {equal:.1%} as {reference} does, {higher:.1%} higher and {lower:.1%} lower.",
         "Grades alone do not show whether both would lead to the same conclusions. To see that, add two or more runs.",
     ]
 
@@ -377,10 +390,10 @@ def _verdict_on_systems(sides: Sequence[str], standings: Standings, decisions: D
     reference, other = _in_a_sentence(sides)
     ours, theirs = standings.best
     if ours == theirs:
-        best = f"On {standings.measure}, the best system is {_tied(ours)} under both."
+        best = f"{_tied(ours)} under both"
     else:
-        best = f"On {standings.measure}, the best system is {_tied(ours)} under {reference}, but {_tied(theirs)} under {other}."
-    have_people_judge = f"Do not rely on {other} alone: correct it with a sample of trusted judgments (compare --human)."
+        best = f"{_tied(ours)} under {reference}, but {_tied(theirs)} under {other}"
+    have_people_judge = f"Do not rely on {other} alone: correct it with a human-judged sample (compare --human)."
     if ours != theirs or decisions.opposite:
         answer, next_step = f"No: {other} leads to other conclusions than {reference}.", have_people_judge
     elif decisions.unconfirmed or decisions.missed:
@@ -391,7 +404,7 @@ def _verdict_on_systems(sides: Sequence[str], standings: Standings, decisions: D
     else:
         answer = f"These runs cannot show whether {other} can stand in for {reference}."
         next_step = "Add runs that differ more, or more topics."
-    return [f"{answer} {best}", _findings(sides, decisions), next_step]
+    return [f"{answer} On {standings.measure}, the best system is {best}.", _findings(sides, decisions), next_step]
 
 
 def _tied(names: Sequence[str]) -> str:
@@ -419,7 +432,11 @@ def _findings(sides: Sequence[str], decisions: Decisions) -> str:
 def _notes_on_labels(labels: SharedLabels) -> list[str]:
     reference, other = labels.sides
     notes = []
-    lone = [f"{judged - labels.pairs:,} in {side}" for side, judged in zip(labels.sides, labels.judged) if judged > labels.pairs]
+    lone = [
+        f"{judged - labels.pairs:,} in {side}"
+        for side, judged in zip(labels.sides, labels.judged)
+        if judged > labels.pairs
+    ]
     if lone:
         notes.append(f"The agreement on grades leaves out the judgments that only one side has: {' and '.join(lone)}.")
     reference_top, other_top = map(max, zip(*labels.confusion))

@@ -130,7 +130,7 @@ class RunChecks(Check):
         judged = [f"judged@{TOP}"] if self._has_judgments else []
         known = "the qrels" if self._has_judgments else "the list"
         caption = sentences(
-            f"Answered: of the {counted(self._topics, 'topic')} in {known}. Unknown: other topics, which are not scored.",
+            f"Answered: of the {counted(self._topics, 'topic')} in {known}. Unknown: its other topics.",
             "Depth: documents in a topic.",
             f"Judged@{TOP}: the judged share of the top {TOP}." if judged else "",
             "Ties: documents with the score of the one above, which are ordered by id.",

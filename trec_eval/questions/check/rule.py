@@ -279,13 +279,17 @@ def _read_topics(reader: RunReader, qrels: Mapping[str, Mapping[str, float]]) ->
 
 def _sum_up_topic(topic: str, retrieved: Retrieved, ranks: Sequence[Any], grades: Mapping[str, float] | None) -> _Topic:
     ranking, scores = retrieved.best_first(), list(retrieved.scores)
-    top = ranking[:TOP]
+    top, unmatched = ranking[:TOP], None
+    if grades and grades.keys().isdisjoint(ranking):
+        unmatched = retrieved.documents[0], next(iter(grades))
     return _Topic(
         depth=len(scores),
         ties=len(scores) - len(set(scores)),
         contradicts=_contradicts(ranks, scores) if ranks else None,
         judged=sum(is_judged(grades, document) for document in top) / len(top) if grades else None,
-        unmatched=(retrieved.documents[0], next(iter(grades))) if grades and grades.keys().isdisjoint(ranking) else None,
+        unmatched=(retrieved.documents[0], next(iter(grades)))
+        if grades and grades.keys().isdisjoint(ranking)
+        else None,
         digest=sha256("\0".join([topic, *ranking]).encode(errors="surrogatepass")).digest(),
     )
 

@@ -62,7 +62,12 @@ class ScoresCheck(Check):
         return ("source", "column", "kind", "role", "sample")
 
     def _extras(self) -> dict[str, Any]:
-        return {"reading": self._summary, "arguments": list(self.arguments), "error": self.error, "warning": self.warning}
+        return {
+            "reading": self._summary,
+            "arguments": list(self.arguments),
+            "error": self.error,
+            "warning": self.warning,
+        }
 
     def _method(self) -> str:
         return f"We checked the columns of {counted(len(self._sources), 'source')} of scores"

@@ -216,7 +216,9 @@ class RunDiff(_DiffResult):
             about["lower"], about["upper"] = topic.bounds or (None, None)
             for pair in list(zip_longest(topic.baseline, topic.candidate)) or [(None, None)]:
                 old, new = pair
-                sides = {f"{side}_{key}": getattr(each, key, None) for side, each in zip(_SIDES, pair) for key in fields}
+                sides = {
+                    f"{side}_{key}": getattr(each, key, None) for side, each in zip(_SIDES, pair) for key in fields
+                }
                 rows.append({**about, "rank": getattr(old or new, "rank", None), **sides})
         return rows
 
