@@ -72,10 +72,6 @@ def test_reference_worst_t():
         assert 0.9 < least_t(**case["input"]) / case["expected"]["t_min"] <= 1 + 1e-9
 
 
-def t_of(differences):
-    return statistics.fmean(differences) / statistics.stdev(differences) * math.sqrt(len(differences))
-
-
 def test_the_greatest_t_may_lie_inside_the_bounds():
     # With 1 and 3 fixed, the third is best at (1 + 9) / (1 + 3), not at its upper bound.
     assert greatest_t([1, 3, 0], [1, 3, 9]) == near(t_of([1, 3, 2.5]))

@@ -6,6 +6,7 @@ import pickle
 import statistics
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 
 import pytest
 from support import DATA, near, needs_data, reference, run_text, table_of
@@ -213,14 +214,14 @@ def test_labels_alone_are_no_approval():
 
 
 def test_a_long_list_of_findings_is_whole_in_json():
-    rising = {f"s{at}": [10 * at + each for each in (at % 2, 1, 2, at % 3)] for at in range(8)}
+    rising = {f"s{at}": [10 * at + each for each in (0, 1, 2, at / 4)] for at in range(8)}
     result, _ = opening(rising, dict(zip(rising, reversed(rising.values()))))
     assert "These are 12 of 28" in " ".join(str(result).split())
     assert len(json.loads(result.to_json())["opposite"]) == 28
 
 
 def test_runs_of_chunks_are_scored_by_document_under_both_sides():
-    chunked = {name: dict.fromkeys(PEOPLE, [f"{each}#{at}" for each in name for at in "12"]) for name in RUNS}
+    chunked = {name: dict.fromkeys(PEOPLE, tuple(map("#".join, product(name, "12")))) for name in RUNS}
     assert agreement(PEOPLE, MODEL, chunked, chunks="#").means == agreement(PEOPLE, MODEL, RUNS).means
 
 

@@ -49,7 +49,7 @@ def moves(measure, old, new, **options):
 @pytest.mark.parametrize(
     ("measure", "expected", "words"),
     [
-        ("recall@150", [("b", "left"), ("d", "entered")], "1 relevant document left the top 150 and 1 entered"),
+        ("recall@150", [("d", "entered"), ("b", "left")], "1 relevant document left the top 150 and 1 entered"),
         ("recall@151", [("d", "entered")], "0 relevant documents left the top 151 and 1 entered"),
         ("P@10", [], "no relevant document left or entered the top 10"),
         ("ndcg@10", [("a", "fell")], "1 relevant document fell in the top 10 and 0 rose"),

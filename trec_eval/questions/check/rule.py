@@ -287,9 +287,7 @@ def _sum_up_topic(topic: str, retrieved: Retrieved, ranks: Sequence[Any], grades
         ties=len(scores) - len(set(scores)),
         contradicts=_contradicts(ranks, scores) if ranks else None,
         judged=sum(is_judged(grades, document) for document in top) / len(top) if grades else None,
-        unmatched=(retrieved.documents[0], next(iter(grades)))
-        if grades and grades.keys().isdisjoint(ranking)
-        else None,
+        unmatched=unmatched,
         digest=sha256("\0".join([topic, *ranking]).encode(errors="surrogatepass")).digest(),
     )
 
