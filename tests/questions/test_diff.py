@@ -90,9 +90,9 @@ def test_a_long_list_of_moves_is_whole_in_json():
     assert [each["document"] for each in json.loads(result.to_json())["moved"]] == documents
 
 
-def test_where_lower_is_better_the_answer_says_worse_for_a_rise():
+def test_where_lower_is_better_the_answer_says_behind_for_a_rise():
     evaluator = Evaluator({"q": {"a": 1}}, "unj.1")
-    assert said(evaluator.diff({"q": ["a"]}, {"q": ["x"]})).startswith("candidate is worse than baseline")
+    assert said(evaluator.diff({"q": ["a"]}, {"q": ["x"]})).startswith("candidate is behind baseline")
 
 
 def test_a_run_of_chunks_shows_each_documents_best_chunk():

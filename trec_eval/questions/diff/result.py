@@ -367,15 +367,16 @@ def _answer(overall: Overall) -> str:
     label, outcome, change = overall.measure.label, overall.outcome, overall.mean_diff
     if not any(overall.differences.values()):
         return f"{candidate} and {baseline} have the same {label} on every topic."
-    if change:
-        direction = "better" if change * overall.sign > 0 else "worse"
-        text = f"{candidate} is {direction} than {baseline} on {label} ({overall.signed(change)})"
-    else:
-        text = f"{candidate} and {baseline} have the same mean {label}"
+    if not change:
+        return f"{candidate} and {baseline} have the same mean {label}."
+    is_ahead, size = change * overall.sign > 0, f"on {label} ({overall.signed(change)}"
+    if outcome and outcome.direction:
+        direction = "better" if is_ahead else "worse"
+        return f"{candidate} is significantly {direction} than {baseline} {size}, {p_clause(outcome.raw)})."
+    lead = f"{candidate} is {'ahead of' if is_ahead else 'behind'} {baseline} {size})"
     if outcome is None:
-        return f"{text}. One topic is too few for a test."
-    finding = "which is significant" if outcome.direction else "which is not significant"
-    return f"{text}, {finding} ({p_clause(outcome.raw)})." if change else f"{text}."
+        return f"{lead}. One topic is too few for a test."
+    return f"{lead}, but that is not significant ({p_clause(outcome.raw)})."
 
 
 def _basis(overall: Overall) -> str:
