@@ -380,7 +380,8 @@ def _verdict_on_labels(labels: SharedLabels) -> list[str]:
     lower, equal, higher = map(labels.share, (lt, eq, gt))
     judged = f"{counted(labels.pairs, 'document')} that both judge, in {counted(labels.topics, 'topic')}"
     return [
-        f"Of the {judged}, {other} grades {equal:.1%} the same as {reference}, {higher:.1%} higher and {lower:.1%} lower.",
+        f"Of the {judged}, {other} grades {equal:.1%} the same as {reference}, "
+        f"{higher:.1%} higher and {lower:.1%} lower.",
         "Grades alone do not show whether both would lead to the same conclusions. To see that, add two or more runs.",
     ]
 

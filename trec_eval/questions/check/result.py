@@ -119,7 +119,7 @@ class RunChecks(Check):
             subject = failed[0] if total == 1 else f"{len(failed):,} of {total:,} runs"
             names = "" if total == 1 else f": {some(failed, 5)}"
             return f"{subject} cannot be used{names}. Mend the errors, and check again."
-        subject = self._checks[0].run if total == 1 else f"All {total:,} runs"
+        subject = self._checks[0].run if total == 1 else f"The {total:,} runs"
         usable = f"{subject} can be {'scored' if self._has_judgments else 'pooled'}"
         if not warned:
             return f"{usable}: there are no errors and no warnings."
@@ -130,7 +130,7 @@ class RunChecks(Check):
         judged = [f"judged@{TOP}"] if self._has_judgments else []
         known = "the qrels" if self._has_judgments else "the list"
         caption = sentences(
-            f"Answered: of the {counted(self._topics, 'topic')} in {known}. Unknown: its other topics.",
+            f"Answered: of the {counted(self._topics, 'topic')} in {known}. Unknown: any other topics.",
             "Depth: documents in a topic.",
             f"Judged@{TOP}: the judged share of the top {TOP}." if judged else "",
             "Ties: documents with the score of the one above, which are ordered by id.",

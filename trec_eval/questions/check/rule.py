@@ -209,7 +209,8 @@ def _check_past(first: InputError, name: str, path: Any, rules: _Rules) -> _Syst
                     break
                 faults.append(error)
             else:
-                return system.replace(check=system.check.replace(errors=(*_described(faults), *system.check.errors)))
+                # Without its bad lines it is not the run that was given, so it is compared with no other.
+                return _System(check=system.check.replace(errors=(*_described(faults), *system.check.errors)))
     return _stopped(name, faults)
 
 
