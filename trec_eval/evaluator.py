@@ -330,7 +330,7 @@ class Evaluator:
 
         measure: by default the evaluator's only one, or else ndcg@10. P@k and nDCG@k also give `unjudged`.
         topics: the ids to show. By default, the `most` (5) that lost most and as many that gained most.
-        depth: how many ranks of each ranking to show.
+        depth: how many ranks of each ranking to show. The moves that explain a topic go down to the measure's cutoff.
         queries: {topic: text}, or a table with a column of topics and one such as `text` or `query`.
         max_grade: the highest grade that an unjudged document could get; by default that of the qrels.
         alpha: the significance level of the paired t-test over all topics.
@@ -399,7 +399,8 @@ def agreement(
 ) -> Agreement:
     """Can the other judgments, such as a model's, stand in for the reference?
 
-    Labels are compared on the documents that both judge, and runs on the topics that both have.
+    Labels are compared on the documents that both judge, and runs on the topics that both have. With runs, the
+    result says whether both lead to the same best system and the same significant differences.
 
     Args:
         runs: {name: run}, or a list of paths.
