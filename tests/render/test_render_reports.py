@@ -127,6 +127,16 @@ def test_dozens_of_candidates_are_counted_and_sorted():
     assert [line.split()[0] for line in rows.splitlines()[3:6]] == ["old", "s30", "s29"]
 
 
+@pytest.mark.parametrize("count", [9, 10])
+def test_one_mean_a_collection_is_tested_from_ten_collections(count, tmp_path):
+    rows = (f"old,c{at},0.5\nnew,c{at},{0.6 + NOISE[at]}\n" for at in range(count))
+    (tmp_path / "means.csv").write_text("model,dataset,map\n" + "".join(rows))
+    table = Scores.read(tmp_path / "means.csv").compare("old")
+    found = "is significantly higher than old: +0.1000" if count == 10 else "differs from old by +0.1011"
+    assert verdict(table)[0] == f"Over {count} collections, new {found} on map."
+    assert all((each in table.to_text(full=True)) == (count == 10) for each in ("p_adj", "t-test", "▲"))
+
+
 def test_the_verdict_says_what_the_human_sample_changed():
     by_model = scores_of(old={"map": 0.5}, new={"map": 0.6})
     for by_people, confirmed in ((0.4, False), (0.5, False), (0.7, True)):

@@ -66,6 +66,8 @@ def _footnote(comparisons: Comparisons, style: Style, *, arrows: bool) -> str:
         facts.append(f"Lower is better on {some(lower)}.")
     if any(sample.seed_noise for sample in samples):
         facts.append("±: standard deviation over seeds.")
+    if not samples[0].backs_claims:
+        return sentences(*facts, f"Averages over {samples[0].size:,} collections, which are too few for a test.")
     return sentences(*facts, sentence(*how_tested(comparisons)))
 
 

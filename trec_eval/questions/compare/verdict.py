@@ -160,7 +160,7 @@ class Verdict:
 
     def paragraphs(self, cautions: Sequence[str]) -> list[str]:
         """Gives the answer, what the design adds to it, and the next step. A caution has a next step of its own."""
-        answers = self._counts() if self._is_crowded else list(map(self._on_candidate, self._candidates()))
+        answers = self._counts() if self._is_crowded else self._on_candidates()
         ending = [*cautions, self._next_step()] if self._is_crowded or not cautions else cautions
         return list(filter(None, [*answers, self._one_sided(), *self._on_design(), *ending]))
 
@@ -186,16 +186,20 @@ class Verdict:
 
     # A sentence a candidate.
 
-    def _on_candidate(self, pairs: list[Pair]) -> str:
+    def _on_candidates(self) -> list[str]:
+        """Gives each candidate a paragraph. Only the first says what the differences are the average of."""
+        return [self._on_candidate(pairs, "" if at else self._scope()) for at, pairs in enumerate(self._candidates())]
+
+    def _on_candidate(self, pairs: list[Pair], scope: str) -> str:
         name, overall = self._comparisons.systems[pairs[0].a], _overall(pairs)
         if not self._samples[0].backs_claims:
-            return f"{self._scope()}{name} {self._untested(overall)}."
+            return f"{scope}{name} {self._untested(overall)}."
         within = _in_groups(pairs)
         if not overall:
             opening = f"{name} has no overall comparison."
             undecided = "It is not shown to differ on any collection that it shares with a baseline."
             return sentences(opening, self._on_groups(within, []) or undecided)
-        opening = f"{self._scope()}{name} is {self._clauses(overall)}."
+        opening = f"{scope}{name} is {self._clauses(overall)}."
         return sentences(opening, self._on_groups(within, overall), self._on_unseen(pairs))
 
     def _by_measure(self, changes: Sequence[_Change]) -> str:
@@ -230,7 +234,7 @@ class Verdict:
         return f"It {', and '.join(clauses)}." if clauses else ""
 
     def _places(self, changes: Sequence[_Change]) -> str:
-        """Words the groups of these differences, the largest first. All of the groups need no names."""
+        """Names the groups of these differences, the largest first, with the amounts if they are few."""
         by_group: dict[str | None, list[str]] = {}
         for each in _largest_first(changes):
             by_group.setdefault(each.sample.group, []).append(self._qualified(each))
@@ -238,7 +242,9 @@ class Verdict:
         link = "on" if kind == "collection" else "in"
         if len(changes) == len(self._comparisons.groups) * len(self._samples) * len(self._baselines) > 1:
             return f"{link} every {kind}"
-        places = some((f"{group} ({some(amounts, 2)})" for group, amounts in by_group.items()), _MOST_NAMED)
+        places = some(by_group)
+        if len(changes) <= _MOST_NAMED:
+            places = some(f"{group} ({some(amounts)})" for group, amounts in by_group.items())
         noun = "" if kind == "collection" else f" the slice{'s' if len(by_group) > 1 else ''}"
         return f"{link}{noun} {places}"
 
@@ -368,7 +374,10 @@ class Verdict:
         if not self._samples[0].backs_claims:
             return "Next: compare per-topic scores, or add collections."
         if self._is_crowded:
-            return "Next: the best of many owes some of its lead to luck; trec-eval tune says what to expect of it."
+            luck = "Next: the best of many owes some of its lead to luck"
+            if self._samples[0].of_collections:
+                return f"{luck}; trec-eval pairs says which systems could rank first."
+            return f"{luck}; trec-eval tune says what to expect of it."
         losing = _with_gain([*self._overall, *_in_groups(self._pairs)], -1)
         blemished = {each.candidate for each in losing}
         gaining = [each for each in _with_gain(self._overall, 1) if each.candidate not in blemished]

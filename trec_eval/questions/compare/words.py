@@ -84,6 +84,7 @@ def _tests_table(comparisons: Comparisons, tests: list[tuple[Pair, Comparison, O
 
     header = [comparisons.pair_heading, "measure", "diff", f"{percent(comparisons.level)} CI"]
     header += [name for name, shown in (("t", method.studentized), ("df", with_df)) if shown]
+    kind = "" if sample.of_collections else f"{method.interval_name} "  # That of collections also spans Hall's.
     scope = "holds for all pairs at once" if comparisons.procedure.correction.reach else "is not corrected"
     return Table(
         title="Tests on the average" if comparisons.grouping == "collection" else "Tests",
@@ -91,7 +92,7 @@ def _tests_table(comparisons: Comparisons, tests: list[tuple[Pair, Comparison, O
         rows=LaterRows(lambda: [row(*test) for test in tests]),
         caption=_test_key(comparisons),
         footnote=sentences(
-            f"CI: the {method.interval_name} confidence interval of diff, which {scope}.",
+            f"CI: the {kind}confidence interval of diff, which {scope}.",
             "t: diff over its standard error." if method.studentized else "",
             "df: degrees of freedom." if with_df else "",
             f"W/T/L: {unit_noun(sample)}s won, tied and lost{by_model(sample)}.",
