@@ -56,7 +56,7 @@ def test_topics_and_documents_without_grades_are_no_list():
     [
         "run,team\na1,north\na2,north\nb1,south\n",
         "Our track\nTeam;Run ID;email\nnorth;a1;x\nnorth;a2;x\nsouth;b1;y\n",
-        "a1 north\na2 north\nb1 south\n",
+        "a1 north\na2 North\nb1 south\n",
         "runs/a1.run\tnorth\na2.txt.gz\tnorth\nb1\tsouth\nwithdrawn\tsouth\n",
         '{"a1": "north", "a2": "north", "b1": "south"}',
         TEAMS,

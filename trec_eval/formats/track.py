@@ -125,10 +125,12 @@ def read_teams(teams: Any, runs: Sequence[str], encoding: str = "utf-8") -> dict
     sheet, run_at, team_at = _sheet_of_teams(teams, encoding)
     wanted = set(runs)
     found: dict[str, str] = {}
+    spellings: dict[str, str] = {}  # A team that is typed in two letter cases is one team.
     strangers = []
     for row, (name, team) in enumerate(zip(sheet.columns[run_at].labels(), sheet.columns[team_at].labels())):
         if not name or not team:
             raise sheet.error(f"the run {quoted(name)} has no team" if name else "the row names no run", row)
+        team = spellings.setdefault(team.casefold(), team)
         run = name if name in wanted else without_suffixes(os.path.basename(name))
         if run not in wanted:
             strangers.append((row, name))
