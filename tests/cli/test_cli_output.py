@@ -111,8 +111,11 @@ def test_style_flags(words, style, command):
 
 
 def test_no_transpose_keeps_collections_as_columns(command):
-    turned, kept = (command("demo", "--collections", "--brief", *flag).out for flag in ([], ["--no-transpose"]))
-    assert ("\nweb " in turned, "\nweb " in kept) == (True, False)
+    words = ["demo", "--collections", "--brief"]
+    stacked, wide, turned = (command(*words, *flag).out for flag in ([], ["--no-transpose"], ["--transpose"]))
+    assert ["\nweb " in each for each in (stacked, wide, turned)] == [False, False, True]
+    assert stacked.count("  baseline  ") > 1
+    assert wide.count("\nbaseline  ") == 1
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])

@@ -87,3 +87,14 @@ def test_a_bad_score_in_a_deep_unjudged_topic_names_its_line(cell):
     with pytest.raises(InputError, match="is not a number") as error:
         Evaluator({"a": ["d1"]}, "RR").evaluate(io.StringIO("".join(lines)))
     assert error.value.line == 300
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_top_of_scores_that_are_still_text_breaks_ties_by_id(seed):
+    rng = random.Random(seed)
+    levels, depth = rng.choice([1, 20, 5000]), rng.randint(1, 15)
+    cells = [f"{score / 100:.2f}" for score in sorted(rng.choices(range(levels), k=300), reverse=True)]
+    documents = list(map(str, rng.sample(range(999), 300)))
+    top = Retrieved(documents, scores_of_text(cells), set(documents)).top(depth)
+    expected = sorted(zip(map(float, cells), documents), reverse=True)[:depth]
+    assert sorted(zip(top.scores, top.documents), reverse=True) == expected

@@ -84,7 +84,7 @@ class Scorer:
             )
         self._views = list(views)
         # A gain of the user's own may make grade 0 count.
-        self._needs_pool = any(level == 0 or judged for make, level, judged in views if not make) or any(
+        self.needs_pool = any(level == 0 or judged for make, level, judged in views if not make) or any(
             measure.definition.needs_pool or measure.has_own_gains for measure in self._measures
         )
 
@@ -116,7 +116,7 @@ class Scorer:
         qrels, prepared, prepare = self.judgments.qrels, self.judgments.prepared, self.judgments.prepare
         depth, excludes = self.options.max_docs_per_topic, self.options.ignore_identical_ids or self.excluded
         makers = [make for make, _, _ in self._views]
-        needs_pool, needs_hits, few_hits = self._needs_pool, None in makers, -1 if any(makers) else _FEW_HITS
+        needs_pool, needs_hits, few_hits = self.needs_pool, None in makers, -1 if any(makers) else _FEW_HITS
         rows: dict[str, Row] = {}
         known: dict[tuple[Any, ...], Row] = {}
         unjudged = set()

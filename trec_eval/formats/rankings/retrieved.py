@@ -144,8 +144,13 @@ class Retrieved:
 
     def top(self, depth: int) -> Retrieved:
         """Keeps the best documents, up to this many."""
-        if len(self.scores) <= depth:
+        scores = self.scores
+        if len(scores) <= depth:
             return self
+        if type(scores) is Decimals and depth * _SCORES_FOR_A_HIT < len(scores) and scores.never_rise():
+            size = scores.tie_at(depth - 1).stop  # No later score needs converting.
+            head = self.documents[:size]
+            return Retrieved(head, [scores[at] for at in range(size)], set(head)).top(depth)
         documents = self.best_first()[:depth]
         return Retrieved(documents, sorted(self.scores, reverse=True)[:depth], set(documents))
 
