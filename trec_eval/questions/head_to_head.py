@@ -201,7 +201,8 @@ class HeadToHead(Result):
                 _share(each.first_shown_wins),
             ]
             rows.append([*row, _share(each.consistent)] if has_both_ways else row)
-        header = ["system", "rival", "topics", "W/T/L", "win rate", f"{100 * (1 - self.alpha):g}% CI", "p", "first won"]
+        header = ["system", "rival", "topics", "W/T/L", "win rate", f"{100 * (1 - self.alpha):g}% CI"]
+        header += ["adjusted p", "first won"]
         consistent = " Consistent: the same outcome in both orders." if has_both_ways else ""
         return Table(
             title="Each pair",
@@ -209,7 +210,7 @@ class HeadToHead(Result):
             rows=rows,
             caption="W/T/L: the judgments that the system won, tied and lost. In the win rate, each topic counts once "
             f"and a tie is half a win; {MARKERS[1]} is significant. First won: the answer shown first.{consistent}",
-            footnote=f"p: {self._test()}.",
+            footnote=f"Test: {self._test()}.",
         )
 
     def _table_of_systems(self) -> Table:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import pickle
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import chain, compress, count
+from itertools import chain
 
 from .._lazy import Any, Executor
 from .._records import Record
@@ -38,7 +38,7 @@ class Submission(Record):
     """What is kept of a run, by topic. It is pickled, since lists of ids take six times the memory."""
 
     tops: Mapping[str, bytes]
-    judged: Mapping[str, bytes]  # The length of the ranking, the ranks of its judged documents, and their ids.
+    judged: Mapping[str, bytes]  # The length of the ranking, and the rank and id of each document that counts.
     longest: int
     other_topics: Collection[str]  # Those that are not to be pooled.
 
@@ -52,8 +52,16 @@ class Reading(Record):
 
     options: ReadingOptions
     depth: int  # How much of a ranking to keep.
-    qrels: Qrels
+    sought: Mapping[str, Mapping[str, str]]  # From `documents_that_count`.
     topics: Collection[str] | None  # Those to pool, or None for all.
+
+
+def documents_that_count(scorer: Scorer) -> dict[str, dict[str, str]]:
+    """Gives each topic's documents whose ranks the measure needs, mapped to themselves for `ranks_of`."""
+    return {
+        topic: {document: document for document, grade in grades.items() if grade or scorer.needs_pool}
+        for topic, grades in scorer.judgments.qrels.items()
+    }
 
 
 def read_submissions(
@@ -103,12 +111,9 @@ def _with_topics(earlier: Submission | None, topics: Iterable[tuple[str, Retriev
         if reading.topics is not None and topic not in reading.topics:
             others.add(topic)
         elif retrieved.documents:
-            ranking = retrieved.best_first()
-            tops[topic] = pickle.dumps(ranking[: reading.depth])
-            if topic in reading.qrels:
-                flags = list(map(reading.qrels[topic].__contains__, ranking))
-                ranks, documents = list(compress(count(1), flags)), list(compress(ranking, flags))
-                judged[topic] = pickle.dumps((len(ranking), ranks, documents))
+            tops[topic] = pickle.dumps(retrieved.top(reading.depth).best_first())
+            if topic in reading.sought:
+                judged[topic] = pickle.dumps((len(retrieved.documents), retrieved.ranks_of(reading.sought[topic])))
     return Submission(tops=tops, judged=judged, longest=longest, other_topics=others)
 
 
@@ -152,13 +157,12 @@ class _JudgedRanks(Retrieved):
     __slots__ = ("_placed",)
 
     def __init__(self, packed: bytes) -> None:
-        length, ranks, documents = pickle.loads(packed)
+        length, self._placed = pickle.loads(packed)
+        documents = [document for _, document in self._placed]
         super().__init__(documents + [""] * (length - len(documents)), (), set())
-        self._placed = ranks, documents
 
     def ranks_of(self, grades: Mapping[str, Any]) -> list[tuple[int, Any]]:
-        ranks, documents = self._placed
-        return list(compress(zip(ranks, map(grades.get, documents)), map(grades.__contains__, documents)))
+        return [(rank, grades[document]) for rank, document in self._placed if document in grades]
 
 
 def scores_with_and_without(
