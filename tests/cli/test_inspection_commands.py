@@ -29,7 +29,7 @@ def test_diff_shows_a_named_topic_with_its_query(typed):
     assert (done.status, done.err) == (0, "")
     assert ["1", "a", "2", "2", "x", "?", "-"] in lines
     assert "Topic q1 (-0.5000): why is it so" in done.out
-    assert "after scores 0.7500 and before 0.7500" in done.out
+    assert "before 0.7500, after 0.7500" in " ".join(done.out.split())
     assert "Topic q2" not in done.out
 
 
@@ -42,6 +42,25 @@ def test_diff_reads_a_run_from_standard_input(tmp_path):
 def test_diff_prints_the_same_with_workers(typed):
     one, two = (typed(f"diff qrels.txt old.run new.run --jobs {jobs}") for jobs in (1, 2))
     assert (two.status, two.out) == (0, one.out)
+
+
+def test_diff_expands_a_pattern_that_the_shell_left_alone(typed):
+    assert typed("diff qrels.txt *.run").out == typed("diff qrels.txt new.run old.run").out != ""
+    assert "two runs" in typed("diff qrels.txt o*.run").err
+
+
+def test_check_takes_a_list_of_topics_and_the_options_for_unanswered_ones(typed, write):
+    write("topics.txt", "q1\nq2\nq3\nq4\nq5\n")
+    statuses = [typed(f"check topics.txt old.run {flag}").status for flag in ("", "-c", "--skip-missing")]
+    assert statuses == [2, 0, 0]
+
+
+def test_check_reads_more_qrels_and_chunks(typed, write):
+    write("more.csv", "topic,document,grade\nq1,x,1\n")
+    write("chunked.run", "q1 Q0 x#1 1 3 t\nq1 Q0 x#2 2 2 t\nq2 Q0 a#1 1 1 t\n")
+    done = typed("check qrels.txt chunked.run --chunks # --add-qrels more.csv --format json")
+    [row] = json.loads(done.out)["rows"]
+    assert (row["max_depth"], row["judged_at_10"]) == (1, 1)
 
 
 def test_diff_takes_one_file_twice(typed):

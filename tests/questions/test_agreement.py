@@ -198,7 +198,7 @@ def test_findings_of_one_side_alone_are_named_with_that_sides_winner_first():
     result, said = opening(unsure, sure)
     assert (result.decisions.unconfirmed, result.decisions.missed) == ((("c", "b"),), ())
     assert said.startswith("In part") and "adds 1 that the reference does not confirm" in said
-    assert ["c", "b", "-4.5000", "+6.7500"] in [line.split()[:4] for line in str(result.styled(digits=4)).splitlines()]
+    assert "c over b -4.5000 +6.7500 only under other" in " ".join(str(result.styled(digits=4)).split())
     result, said = opening(sure, unsure)
     assert (result.decisions.unconfirmed, result.decisions.missed) == ((), (("c", "b"),))
     assert "misses 1" in said

@@ -336,21 +336,25 @@ def _tables_of_findings(sides: Sequence[str], means: Means, decisions: Decisions
         (decisions.unconfirmed, f"only under {other}"),
         (decisions.missed, f"only under {reference}"),
     ]
+
+    def differences(winner: str, loser: str) -> list[Cell]:
+        return [difference(a - b, places=places) for a, b in zip(means[winner], means[loser])]
+
     # Each kind gets its share of the rows, so that many of one do not hide the others.
     places, total = _places(means), sum(len(pairs) for pairs, _ in kinds)
     each_kind = total if total <= _MOST_FINDINGS else _MOST_FINDINGS // sum(bool(pairs) for pairs, _ in kinds)
     rows: list[list[Cell | str]] = [
-        [winner, loser, *(difference(a - b, places=places) for a, b in zip(means[winner], means[loser])), kind]
+        [f"{winner} over {loser}", *differences(winner, loser), kind]
         for pairs, kind in kinds
         for winner, loser in pairs[:each_kind]
     ]
     cut_short = f"These are {len(rows)} of {total:,}, those of the best systems first; JSON has them all."
     table = Table(
         title="Findings that differ",
-        groups=["", "", "difference", "difference", ""],
-        header=["winner", "loser", *sides, "significant"],
+        groups=["", "difference", "difference", ""],
+        header=["finding", *sides, "significant"],
         rows=rows,
-        caption="The difference is the winner's mean minus the loser's, under each set of judgments.",
+        caption="The difference is the first system's mean minus the second's, under each set of judgments.",
         footnote=cut_short if len(rows) < total else "",
         turnable=False,
     )
