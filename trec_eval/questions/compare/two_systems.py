@@ -208,7 +208,10 @@ class ComparisonResult(Result):
             "standard deviation. Skewness: how far those differences lean to one side."
         )
         footnote = wording.sentence(*procedure, *design_phrases([sample]))
+        if each.family and sample.backs_claims:
+            footnote = f"p_adj: the p-value after the correction. {footnote}"
         if by_model(sample):
+            footnote += " Model only, human only: the difference by those labels alone."
             footnote += f" Effect size, wins and skewness are of single topics{by_model(sample)}."
         table = Table(header=["", heading(sample)], rows=rows, caption=caption, footnote=footnote)
         measure = f" on {sample.measure}" if sample.measure else ""
@@ -221,15 +224,15 @@ class ComparisonResult(Result):
         rows: list[Row] = [[f"95% CI ({method.interval_name})", interval(*each.interval(0.95), places=places)]]
         if each.assisted:
             alone = model_only(each)
-            rows.append(["by the model alone", difference(alone.mean, places=places)])
-            rows.append(["by the human sample alone", difference(each.assisted.human_only.mean, places=places)])
+            rows.append(["model only", difference(alone.mean, places=places)])
+            rows.append(["human only", difference(each.assisted.human_only.mean, places=places)])
         if method.studentized:
             rows.append(["t", number(each.statistic)])
         if not each.sample.is_plain:
             rows.append(["degrees of freedom", degrees(each)])
         rows.append(["p", pvalue(each.pvalue)])
         if each.family:
-            rows.append(["p after correction (p_adj)", pvalue(each.adjusted)])
+            rows.append(["p_adj", pvalue(each.adjusted)])
         return rows
 
     def _verdict(self, amounts: Amounts) -> list[str]:
