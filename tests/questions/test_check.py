@@ -208,6 +208,12 @@ def test_scores_that_a_comparison_would_refuse_are_not_called_ready():
     assert said(result).startswith("These scores can be read, but not yet compared: 'new' has no acc for topic 'c'")
 
 
+def test_a_failed_check_of_scores_shows_no_absolute_path(write, tmp_path):
+    result = check_scores(write("log.csv", "id,acc\nx,1\nx,0\ny,1\n"))
+    assert result.error.startswith("log.csv, line 3")
+    assert str(tmp_path) not in result.to_html()
+
+
 def test_it_goes_on_past_bad_runs_and_reports_them_all(write, tmp_path):
     evaluate(QRELS, io.StringIO(SOUND), "map").save(tmp_path / "saved.json")
     bad = {

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 from collections.abc import Callable, Sequence
 
@@ -81,7 +82,10 @@ def check_reading(read: Callable[[], Panel]) -> ScoresCheck:
     try:
         panel = read()
     except LayoutError as error:
-        return ScoresCheck(error=error.problem, _sources=error.sources)
+        problem = error.problem
+        if error.path and os.path.isabs(error.path):  # The report may be shared.
+            problem = problem.replace(error.path, os.path.basename(error.path))
+        return ScoresCheck(error=problem, _sources=error.sources)
     reading = panel.reading or Reading()
     words = [word for option in reading.arguments for word in _as_words(*option)]
     measures = [measure.label for measure in panel.measures]
