@@ -55,7 +55,7 @@ def test_ranks_agree_with_a_plain_sort(kind):
         assert retrieved.ranks_of(grades) == expected, seed
         assert retrieved.best_first() == ranking, seed
         assert retrieved.without(ranking[:2]).top(5).best_first() == ranking[2:7], seed
-        proved += isinstance(scores, Decimals) and scores.never_rise()
+        proved += isinstance(scores, Decimals) and scores.never_rise
     if kind in ("six places", "as Python prints them", "tied", "tied in other words", "tied only as doubles"):
         assert proved > 20
 

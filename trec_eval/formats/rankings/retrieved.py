@@ -61,6 +61,11 @@ class Decimals(Sequence[float]):
     def __getitem__(self, at: Any) -> Any:
         return self._numbers[at] if isinstance(at, slice) else float(self._cells[at])
 
+    def first(self, size: int) -> list[float]:
+        """Converts only the first scores."""
+        return list(map(float, self._cells[:size]))
+
+    @cached_property
     def never_rise(self) -> bool:
         """Tells whether the text alone proves that no score is above the one before it."""
         cells, start = self._cells, 0
@@ -147,10 +152,10 @@ class Retrieved:
         scores = self.scores
         if len(scores) <= depth:
             return self
-        if type(scores) is Decimals and depth * _SCORES_FOR_A_HIT < len(scores) and scores.never_rise():
+        if type(scores) is Decimals and depth * _SCORES_FOR_A_HIT < len(scores) and scores.never_rise:
             size = scores.tie_at(depth - 1).stop  # No later score needs converting.
             head = self.documents[:size]
-            return Retrieved(head, [scores[at] for at in range(size)], set(head)).top(depth)
+            return Retrieved(head, scores.first(size), set(head)).top(depth)
         documents = self.best_first()[:depth]
         return Retrieved(documents, sorted(self.scores, reverse=True)[:depth], set(documents))
 
@@ -175,7 +180,7 @@ class Retrieved:
         positions = self._positions_of(self.index.intersection(grades))
         if not positions:
             return []
-        if type(scores) is Decimals and len(positions) * _SCORES_FOR_A_HIT < size and scores.never_rise():
+        if type(scores) is Decimals and len(positions) * _SCORES_FOR_A_HIT < size and scores.never_rise:
             return self._ranks_by_position(scores, positions, grades)
         numbers = scores[:]
         return self._ranks_by_score({self.documents[position]: numbers[position] for position in positions}, grades)
