@@ -4,7 +4,7 @@ import argparse
 import platform
 import warnings
 
-from . import diversity, files, inference, inspection, logs, memory, scale, tables
+from . import chunks, diversity, files, gate, inference, inspection, logs, memory, pool, scale, tables, tune
 from .timing import HEADER
 
 SUITES = {
@@ -15,6 +15,10 @@ SUITES = {
     "diversity": diversity.jobs,
     "inference": inference.jobs,
     "inspection": inspection.jobs,
+    "chunks": chunks.jobs,
+    "gate": gate.jobs,
+    "tune": tune.jobs,
+    "pool": pool.jobs,
     "scale": scale.jobs,
 }
 

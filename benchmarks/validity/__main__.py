@@ -4,7 +4,7 @@ import argparse
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from . import claims, designs, gate, models
+from . import claims, designs, gate, means, models, tune, wins
 from .populations import DATA
 
 SUITES = {
@@ -16,6 +16,13 @@ SUITES = {
     "designs": designs.error_rates,
     "claims": claims.error_rates,
     "models": models.error_rates,
+    "shares": gate.shares,
+    "percentiles": gate.percentiles,
+    "looks": gate.looks,
+    "stopping": gate.stopping,
+    "tune": tune.error_rates,
+    "means": means.error_rates,
+    "wins": wins.error_rates,
 }
 
 
