@@ -9,7 +9,7 @@
 
 from ._lazy import exports
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -260,7 +260,7 @@ def reliability_document(study: Components, level: float) -> Document:
         return Document(title="Generalizability", tables=[components])
     return Document(
         title="Generalizability",
-        tables=[components, *_prediction_tables(study, level)],
+        tables=[*_prediction_tables(study, level), components],
         verdict=[_whether_enough_topics(study, level)],
     )
 
