@@ -14,7 +14,7 @@ TRIALS = 2000
 
 
 def judgments(rng, systems, topics, judge, order):
-    """On a quarter of the topics one answer is plainly better, and the judge sees it. On the others, the order decides."""
+    """On a quarter of the topics the judge sees that one answer is better. On the others, the order sways it."""
     first_wins, ties = judge
     for pair, topic in itertools.product(itertools.combinations("abcdefgh"[:systems], 2), range(topics)):
         better = rng.choice(pair) if rng.random() < 0.25 else None

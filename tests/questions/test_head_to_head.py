@@ -146,7 +146,7 @@ def test_a_bad_row_is_named(row, message, write, command):
 
 
 def test_a_missing_column_or_pair_is_named():
-    with pytest.raises(InputError, match="no first column.*'left'"):
+    with pytest.raises(InputError, match=r"no first column.*'left'"):
         head_to_head(io.StringIO("topic,left,right,winner\nq,a,b,a\n"))
     with pytest.raises(KeyError, match="two systems that met"):
         head_to_head(ROWS)["a", "c"]
