@@ -47,7 +47,9 @@ def test_a_heading_marks_collections(shape, heading):
     assert f"one mean for each collection (by {heading})" in scores.notes[0]
 
 
-@pytest.mark.parametrize("text", [long("task"), wide("task"), wide(""), wide("name"), wide("id"), turned("Model"), turned("")])
+@pytest.mark.parametrize(
+    "text", [long("task"), wide("task"), wide(""), wide("name"), wide("id"), turned("Model"), turned("")]
+)
 def test_well_known_names_mark_collections(text):
     assert held(read(text)) == expected()
     assert read(text).collections == tuple(KNOWN)
@@ -56,8 +58,7 @@ def test_well_known_names_mark_collections(text):
 def test_nested_mappings_of_well_known_collections_are_no_topics():
     assert Scores.read(expected(), "ndcg@10").collections == tuple(KNOWN)
     by_collection = {name: {system: MEANS[system][at] for system in MEANS} for at, name in enumerate(KNOWN)}
-    with pytest.raises(InputError, match="one mean a collection"):
-        Scores.read(by_collection).power()
+    assert Scores.read(by_collection, systems=["a", "b"]).collections == tuple(KNOWN)
 
 
 @pytest.mark.parametrize("shape", [long, wide])
@@ -123,7 +124,7 @@ def test_our_own_csv_and_the_shown_arguments_read_back():
         lambda scores: scores.audit(),
         lambda scores: scores.with_topics(cluster=str),
         lambda scores: scores.with_human(scores),
-        lambda scores: scores.compare(test="randomization"),
+        lambda scores: scores.compare(test="permutation"),
         lambda scores: scores.compare(correction="tukey"),
         lambda scores: Scores.join(scores.split(), weights={"ArguAna": 2}).compare(),
         stats.anova,
@@ -159,7 +160,7 @@ def test_claims_take_ten_collections(collections):
 
 def test_the_test_is_the_one_for_new_collections():
     rows = random_means(12, [0, 0.01, 0.05])
-    topics = [{**row, "qid": step, "score": row["score"] + step / 100} for row in rows for step in (-1, 1)]
+    topics = [{**row, "qid": step, "score": row["score"] * (1 + step / 10)} for row in rows for step in (-1, 1)]
     of_means, of_topics = Scores.read(rows).compare(), Scores.read(topics).compare()
     scipy_stats = pytest.importorskip("scipy.stats")
     for a, b in [("m1", "m0"), ("m2", "m0"), ("m2", "m1")]:
@@ -171,7 +172,11 @@ def test_the_test_is_the_one_for_new_collections():
 
 
 def test_seeds_are_averaged_within_collections():
-    rows = [{**row, "seed": seed, "score": row["score"] + seed / 50} for row in random_means(10, [0, 0.5]) for seed in (0, 1)]
+    rows = [
+        {**row, "seed": seed, "score": row["score"] + seed / 50}
+        for row in random_means(10, [0, 0.5])
+        for seed in (0, 1)
+    ]
     first = [row["score"] for row in rows if row["model"] == "m0"]
     assert Scores.read(rows).mean("m0").value == pytest.approx(sum(first) / 20)
 
@@ -190,7 +195,13 @@ def write_result(folder, model, task, scores, revision="r1"):
     """Writes what mteb's `TaskResult.to_disk` does. `scores` is {split: {subset: main score}}."""
     by_split = {
         split: [
-            {"ndcg_at_10": value, "recall_at_100": value + 0.125, "main_score": value, "hf_subset": subset, "languages": ["eng-Latn"]}
+            {
+                "ndcg_at_10": value,
+                "recall_at_100": value + 0.125,
+                "main_score": value,
+                "hf_subset": subset,
+                "languages": ["eng-Latn"],
+            }
             for subset, value in subsets.items()
         ]
         for split, subsets in scores.items()

@@ -29,7 +29,13 @@ MEANS = "one mean a collection"
 # The designs that give each topic one value. Each names a field of both `Part` and `Stratum`.
 PER_TOPIC = (CLUSTERS, WEIGHTS)
 # The sets of designs that have an estimator, and so do their subsets.
-_DEFINED = ({COLLECTIONS, CLUSTERS, WEIGHTS}, {SLICES, CLUSTERS, WEIGHTS}, {COLLECTIONS, REPEATS}, {MEANS, REPEATS}, {HUMAN})
+_DEFINED = (
+    {COLLECTIONS, CLUSTERS, WEIGHTS},
+    {SLICES, CLUSTERS, WEIGHTS},
+    {COLLECTIONS, REPEATS},
+    {MEANS, REPEATS},
+    {HUMAN},
+)
 UNNAMED = "score"
 
 

@@ -63,7 +63,9 @@ def read_panel(sources: Any, measures: Any, options: ReadingOptions | None) -> P
     if of_means and runs:
         raise InputError(f"{logs[0].title} has one mean for each collection, and a saved result has per-topic scores")
     panel = from_runs(runs, chosen, entries) if runs else assemble(entries, chosen)
-    panel = panel.replace(systems=systems, chosen=bool(spellings), of_means=of_means).noting(*dict.fromkeys(layout.notes))
+    panel = panel.replace(systems=systems, chosen=bool(spellings), of_means=of_means).noting(
+        *dict.fromkeys(layout.notes)
+    )
     counts = [each.label for each in found if each.definition.summary == "sum"]
     if counts and not spellings and not any(each.definition.summary == "sum" for each in chosen):
         panel = panel.noting(note("counts_left_out", measures=counts))
@@ -217,7 +219,9 @@ def _checked_means(panel: Panel, logs: Sequence[Log]) -> Panel:
     for log in logs:
         for role in ("assessor", *DESCRIBING):
             if role in log.roles:
-                raise log.error(f"scores with {MEANS} can have no {role}; to ignore that column, pass {option(role, '')}")
+                raise log.error(
+                    f"scores with {MEANS} can have no {role}; to ignore that column, pass {option(role, '')}"
+                )
     return panel
 
 

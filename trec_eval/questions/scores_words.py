@@ -33,7 +33,8 @@ class PlainScores(Result):
         return Document(title="Scores", tables=[Table(header=header, rows=rows, caption=caption)])
 
     def _means_by_collection(self, measure: Measure) -> Table:
-        panel, rows = self.panel, []
+        panel = self.panel
+        rows: list[list[Cell | str]] = []
         for system in panel.systems:
             rows.append([system, *(score(_plain_mean(part, system, measure)) for part in panel.parts)])
         header = ["system", *(part.name for part in panel.parts)]

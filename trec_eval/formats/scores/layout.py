@@ -525,7 +525,11 @@ def _set_scored(log: Log, scored: dict[Column, Series]) -> None:
 
 def _check_a_measure_is_shared(logs: Sequence[Log], names: MeasureNames) -> None:
     """Sources that each have one column of scores, under different names, do not say that they measure one thing."""
-    if names.asked or not logs or any(len(log.scored) > 1 or "value" in log.roles or "system" in log.roles for log in logs):
+    if (
+        names.asked
+        or not logs
+        or any(len(log.scored) > 1 or "value" in log.roles or "system" in log.roles for log in logs)
+    ):
         return
     found = {names.key(series.measure): column.name for log in logs for column, series in log.scored.items()}
     if len(found) > 1 and not any(map(names.in_catalog, found.values())):

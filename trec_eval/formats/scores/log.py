@@ -126,7 +126,7 @@ class Log:
         parts = list(map(self.labels, self.roles[role]))
         if len(parts) == 1:
             return parts[0]
-        return [JOINER.join(cells) if all(cells) else "" for cells in zip(*parts)]
+        return list(map(_JoinedNames().__getitem__, zip(*parts)))
 
     def forget_labels(self) -> None:
         self._labels.clear()
@@ -161,6 +161,14 @@ class Log:
         error = LayoutError(placed.message, placed.path, placed.line, lines=lines)
         error.problem, error.sources = str(placed), [shown]
         return error
+
+
+class _JoinedNames(dict[tuple[str, ...], str]):
+    """Joins the cells that make a name, once for each name. It is "" if any of them is empty."""
+
+    def __missing__(self, cells: tuple[str, ...]) -> str:
+        self[cells] = name = JOINER.join(cells) if all(cells) else ""
+        return name
 
 
 def _has_names(column: Column) -> bool:

@@ -39,7 +39,9 @@ class SavedResult(Record):
     name: str
 
 
-def open_source(source: Any, system: str, names: MeasureNames, options: ReadingOptions) -> Log | SavedResult | TaskResults:
+def open_source(
+    source: Any, system: str, names: MeasureNames, options: ReadingOptions
+) -> Log | SavedResult | TaskResults:
     """Reads the rows and columns of a source, whose system is called `system` unless it names its own."""
     if in_folder := task_results.of_path(source, names, options.encoding):
         return in_folder
@@ -253,10 +255,7 @@ def _selection(logs: Sequence[Log], options: ReadingOptions) -> str:
 
 
 def _columns_by_role(layout: Layout) -> dict[str, list[str]]:
-    found = {
-        role: _distinct(_words_for(log, role) for log in layout.logs)
-        for role in ("topic", "system", *_DESIGN)
-    }
+    found = {role: _distinct(_words_for(log, role) for log in layout.logs) for role in ("topic", "system", *_DESIGN)}
     return {**found, "system": ["columns"]} if layout.is_wide else found
 
 

@@ -115,7 +115,10 @@ def _summary_label(log: Log, row: int, topics: Sequence[str], naming: dict[str, 
     """A row that lacks a name can be no topic's. It is an error, unless one of its other names is like `Total`."""
     if log.means == "columns":
         raise log.error(f"the {next(role for role in naming if not naming[role][row])} is empty", row)
-    cells = {"collection" if log.means else "topic id": topics[row], **{role: labels[row] for role, labels in naming.items()}}
+    cells = {
+        "collection" if log.means else "topic id": topics[row],
+        **{role: labels[row] for role, labels in naming.items()},
+    }
     label = next(filter(summaries.is_label, cells.values()), None)
     if label is None:
         raise log.error(f"the {next(role for role in cells if not cells[role])} is empty", row)

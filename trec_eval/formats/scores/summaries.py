@@ -72,7 +72,9 @@ def leave_out(logs: Sequence[Log]) -> list[str]:
 
 
 def left_out_note(log: Log, labels: Collection[str]) -> str:
-    return f"{log.title}: left out as summaries, not {'collections' if log.means else 'topics'}: {listed(sorted(labels))}."
+    return (
+        f"{log.title}: left out as summaries, not {'collections' if log.means else 'topics'}: {listed(sorted(labels))}."
+    )
 
 
 def _labels_in(log: Log) -> set[str]:

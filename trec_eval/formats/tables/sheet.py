@@ -56,10 +56,15 @@ class Sheet:
         is_wanted: Callable[[str], bool] = lambda name: False,
     ) -> Sheet:
         """Holds a table, or the rows inside a document."""
+        naming = {column for role in ("system", "topic") for column in options.columns.get(role, ())}
+
+        def expects_numbers(column: str) -> bool:
+            return column not in naming and is_wanted(column)
+
         if not isinstance(found, Mapping):
-            return cls(found, options.where, None, is_wanted)
+            return cls(found, options.where, None, expects_numbers)
         path, table = documents.find_rows(found, name, options.rows, lambda sample: cls(sample)._count_numbers())
-        return cls(table, options.where, path, is_wanted)
+        return cls(table, options.where, path, expects_numbers)
 
     def close(self) -> None:
         """Lets go of the source, which may be a whole parsed document. Long columns cannot be read after this."""

@@ -15,7 +15,7 @@ from ...scoring.choice import one_among
 from ...scoring.naming import unused
 from ..result import Result
 from ..wording import cautions, conditions_setting, procedure_settings
-from . import all_pairs, leaderboard, words
+from . import leaderboard, words
 from .exhibits import details, model_only
 from .paper_table import how_tested, method
 from .rule import Pair, compare
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from ...engine.panel import Panel
     from ...render.document import Document, Table
     from ...render.plots import Plot
-    from ..argument_types import Measure
+    from ..argument_types import Measure, Source
     from .rule import Comparisons, Findings
 
     Square = Mapping[str, Mapping[str, float]]
@@ -177,10 +177,11 @@ class ResultsTable(Result):
         self._comparisons.require_ranks()
         return {self.systems[each.system]: (each.best, each.worst) for each in self._findings(measure).standings}
 
-    def leaderboard(self, measure: Measure | None = None) -> Result:
+    def leaderboard(self, measure: Measure | None = None, *, teams: Source | None = None) -> Result:
         """A row for each system, with its rank, mean, interval and `ranks`, on one measure or by default on all.
 
-        Raises `InputError` unless all pairs were compared.
+        Several measures share one table, sorted by the first. `teams` is {system: team}, or a table of runs and their
+        teams, and adds a column. Raises `InputError` unless all pairs were compared.
 
         >>> from trec_eval import demo_scores
         >>> [row["system"] for row in demo_scores(["map"]).compare().leaderboard().to_dict()]
@@ -189,7 +190,7 @@ class ResultsTable(Result):
         if not self._comparisons.all_pairs:
             raise InputError("a leaderboard needs all pairs; compare without a baseline")
         findings = self._comparisons.findings if measure is None else [self._findings(measure)]
-        return leaderboard.Leaderboard(_comparisons=self._comparisons, _measures=findings)
+        return leaderboard.leaderboard_of(self._comparisons, findings, teams)
 
     @cached_property
     def _cautions(self) -> list[str]:
@@ -197,13 +198,13 @@ class ResultsTable(Result):
 
     def _verdict(self, style: Style) -> list[str]:
         if self._comparisons.all_pairs:
-            return [*all_pairs.answers(self._comparisons), *self._cautions]
+            return [*leaderboard.answers(self._comparisons), *self._cautions]
         return Verdict(self._comparisons, style).paragraphs(self._cautions)
 
     def _document(self, style: Style) -> Document:
         comparisons, verdict = self._comparisons, self._verdict(style)
         if comparisons.all_pairs:
-            return all_pairs.document(comparisons, style.markers, verdict, words.details(comparisons))
+            return leaderboard.document(comparisons, style.markers, verdict, words.details(comparisons))
         return words.document(comparisons, style, verdict)
 
     def _rows(self) -> list[dict[str, Any]]:
@@ -242,7 +243,7 @@ class ResultsTable(Result):
 
     def _plots(self) -> list[Plot]:
         if self._comparisons.all_pairs:
-            return [*leaderboard.heat_maps(self._comparisons.findings), *words.forests(self._comparisons)]
+            return [*leaderboard.plots(self._comparisons), *words.forests(self._comparisons)]
         return words.plots(self._comparisons)
 
     def _appendix(self) -> list[Table]:
