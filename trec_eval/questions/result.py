@@ -103,7 +103,10 @@ class Result(Record):
 
     def methods(self) -> str:
         """A sentence for a paper's method section, with the version, options and seed; then the notes."""
-        return visible(" ".join([f"{self._method()}, using trec_eval for Python {__version__}.", *self.notes]))
+        return visible(" ".join([self._method_sentence(), *self.notes]))
+
+    def _method_sentence(self) -> str:
+        return f"{self._method()}, using trec_eval for Python {__version__}."
 
     def styled(
         self,
@@ -228,7 +231,7 @@ class Result(Record):
 
         document = self._styled_document(brief, full=not brief)
         appendix = [] if brief else [with_digits(table, self._style) for table in self._appendix()]
-        return html.page(document, self._plots()[: 1 if brief else None], appendix, self.methods())
+        return html.page(document, self._plots()[: 1 if brief else None], appendix, self._method_sentence())
 
     def to_svg(self, plot: str | None = None) -> str:
         """One plot, with its caption and the notes. `plot` is its name, such as "topics"; by default the first.

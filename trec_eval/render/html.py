@@ -7,6 +7,7 @@ the page is turned or split, and on a screen too narrow for it each row becomes 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from . import svg
@@ -15,6 +16,7 @@ from .fitting import ems, full_header, label_columns, spans, split_to_fit, turne
 from .plots import Plot
 from .svg import escape
 
+_OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]{0,24}")
 _LONG = 10  # Text of more ems than this may wrap.
 _ENOUGH = 50  # So many characters are wider than that, however narrow.
 _PADDING = 1.2
@@ -68,13 +70,18 @@ def fragment(document: Document) -> str:
     return '<div class="tex2jax_ignore mathjax_ignore">\n' + "\n".join(parts) + "\n</div>"
 
 
+def _prose(text: str) -> str:
+    """Escapes a sentence, and keeps each option in it from breaking at its hyphens."""
+    return _OPTION.sub(r'<span class="option">\g<0></span>', escape(text))
+
+
 def _verdict(document: Document) -> str:
-    verdict = "".join(f"<p>{escape(sentence)}</p>" for sentence in document.verdict)
+    verdict = "".join(f"<p>{_prose(sentence)}</p>" for sentence in document.verdict)
     return verdict and f"<div{_classes('verdict', document.outcome)}>{verdict}</div>"
 
 
 def _notes(document: Document) -> str:
-    notes = "".join(f"<p><b>Note:</b> {escape(note)}</p>" for note in document.further_notes())
+    notes = "".join(f"<p><b>Note:</b> {_prose(note)}</p>" for note in document.further_notes())
     return notes and f'<div class="notes">{notes}</div>'
 
 
@@ -225,6 +232,7 @@ td{white-space:pre;vertical-align:baseline}tr{break-inside:avoid}
 tbody tr:nth-child(even){background:var(--stripe)}.first:not(:first-child) td{border-top:1px solid #8886}
 .long{white-space:pre-wrap;overflow-wrap:anywhere;min-width:10em}
 .number{text-align:right}.group{text-align:center}sup{line-height:0}.again{display:none}
+.option{white-space:nowrap}
 .marks{display:inline-block;text-align:left;text-indent:.15em}.good{color:var(--good)}.bad{color:var(--bad)}
 .caption,.footnote,figcaption{font-size:.85rem;color:var(--soft);margin:.4rem 0 .6rem;max-width:50rem}
 .caption{break-after:avoid}
