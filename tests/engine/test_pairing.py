@@ -70,7 +70,8 @@ def test_a_skipped_collection_gets_a_dash_and_no_average(baselines):
     table = Scores.join(LACKING).compare(baselines, missing="skip")
     assert [row["group"] for row in table if "new" in (row["candidate"], row["baseline"])] in (["web"], ["web", "web"])
     assert table.family_size == 1
-    assert next(line for line in str(table).splitlines() if " new " in f" {line}").split()[-2:] == ["-", "-"]
+    means = str(table).split("\n\n")[1]
+    assert next(line for line in means.splitlines() if " new " in f" {line}").split()[-2:] == ["-", "-"]
     assert all(table.render(name) for name in table.FORMATS)
 
 

@@ -74,7 +74,7 @@ def test_a_collection_without_variance_leaves_heterogeneity_undefined():
     table = joined([[1, 3], [5, 7], [0, 0]]).compare("b")
     assert table["a", "b", "score"].standard_error ** 2 == near(2 / 9)
     assert table.across("a", "b").i_squared is None
-    assert any("c2" in note and "undefined" in note for note in table.notes)
+    assert "n/a if a difference does not vary within some collection" in " ".join(table.to_text(full=True).split())
 
 
 def test_slices_that_cannot_enter_the_test_are_named():
@@ -100,5 +100,5 @@ def test_a_cluster_in_two_slices_leaves_the_test_undefined():
 
 def test_each_collection_shows_its_share_of_the_variance():
     # Equal variances, at weights of 1 and 3, contribute 1 and 9.
-    lines = str(joined([[1, 3], [5, 7]], [1, 3]).compare("b")).splitlines()
+    lines = joined([[1, 3], [5, 7]], [1, 3]).compare("b").to_text(full=True).splitlines()
     assert [line.split()[-1] for line in lines if line.split()[2:3] in (["c0"], ["c1"])][-2:] == ["10%", "90%"]

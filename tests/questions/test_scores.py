@@ -31,7 +31,7 @@ def test_audit():
     audit = ScoreTable(table).audit(trials=60, seed=0)
     rates = {each.test: each.rate for each in audit.rates if each.n == 5000}
     assert rates["wilcoxon"] > 0.9 > 0.2 > rates["paired_t"]
-    assert str(audit).endswith("whatever the skewness of this sample.")
+    assert "Use the paired t-test" in " ".join(str(audit).split("\n\n")[0].split())
     with pytest.raises(InputError, match="both wins and losses"):
         ScoreTable(random_table(0, 2, 10, gap=1)).audit()
 
