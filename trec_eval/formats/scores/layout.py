@@ -17,6 +17,7 @@ from ...errors import listed, quoted
 from ..options import ReadingOptions
 from ..roles import is_id, option, plain
 from ..tables.column import Column
+from ..tables.objects import is_sequence
 from .log import (
     DESCRIBING,
     KNOWN,
@@ -377,7 +378,7 @@ def _find_system_columns(log: Log, options: ReadingOptions) -> None:
         plain_columns = [column for column in _possible_scores(log) if column.origin == "top"]
         numbers = [column for column in plain_columns if column.kind in _NUMBER_KINDS]
         if not numbers:
-            raise log.error("there are no per-topic scores: no column holds numbers")
+            raise _rows_lie_deeper(log) or log.error("there are no per-topic scores: no column holds numbers")
         _check_pairing_by_position(log, numbers)
         columns = [column for column in plain_columns if column in numbers or (column.kind == "empty" and column.name)]
     _set_scored(log, {column: Series(system=column.name) for column in columns})
@@ -442,7 +443,7 @@ def _find_measures(logs: Sequence[Log], names: MeasureNames) -> None:
         if _only_value(list(found) or defaults[log]) and not (names.asked and found):
             found = dict.fromkeys(found or defaults[log], "")  # It takes the name that -m gives.
         if not found:
-            raise _no_measures(log, defaults[log], names)
+            raise _rows_lie_deeper(log) or _no_measures(log, defaults[log], names)
         _set_scored(log, {column: Series(measure=name) for column, name in found.items()})
         log.unasked = [measure_name(log, column) for column in defaults[log] if column not in found]
     _check_a_measure_is_shared(logs, names)
@@ -501,6 +502,20 @@ def _asked_name(log: Log, column: Column, names: MeasureNames) -> str:
 
 def _only_value(columns: Sequence[Column]) -> bool:
     return len(columns) == 1 and is_known(columns[0], KNOWN["value"])
+
+
+def _rows_lie_deeper(log: Log) -> Exception | None:
+    """Makes the error for an object whose members hold no scores, but each a list of objects that may."""
+    keys = [column for column in log.sheet.columns if column.origin == "key"]
+    lists = [column for column in log.sheet.columns if column.kind == "list" and is_sequence(column.sample)]
+    lists = [column for column in lists if any(isinstance(each, Mapping) for each in column.sample)]
+    if not keys or not lists or any(column.kind in _NUMBER_KINDS for column in log.free()):
+        return None
+    paths = (".".join(filter(None, [log.sheet.path, key, lists[0].name])) for key in log.labels(keys[0]))
+    return log.error(
+        f"the rows could be at {listed(paths)}. If they belong together, join them into one list; to read only one "
+        "part, choose it with --rows PATH (rows= in Python)"
+    )
 
 
 def _no_measures(log: Log, numbers: Sequence[Column], names: MeasureNames) -> Exception:

@@ -122,11 +122,11 @@ class Log:
         return self._labels[column]
 
     def labels_of(self, role: str) -> list[str]:
-        """Gives each row's name in this role, which is "" if any of its parts is empty."""
+        """Gives each row's name in this role, which is "" if a part is empty. Only a system may lack some parts."""
         parts = list(map(self.labels, self.roles[role]))
         if len(parts) == 1:
             return parts[0]
-        return list(map(_JoinedNames().__getitem__, zip(*parts)))
+        return list(map(_JoinedNames(needs_all=role != "system").__getitem__, zip(*parts)))
 
     def forget_labels(self) -> None:
         self._labels.clear()
@@ -164,10 +164,16 @@ class Log:
 
 
 class _JoinedNames(dict[tuple[str, ...], str]):
-    """Joins the cells that make a name, once for each name. It is "" if any of them is empty."""
+    """Joins the cells that make a name, once for each name. A baseline has no level of some factors."""
+
+    def __init__(self, *, needs_all: bool) -> None:
+        self._needs_all = needs_all
 
     def __missing__(self, cells: tuple[str, ...]) -> str:
-        self[cells] = name = JOINER.join(cells) if all(cells) else ""
+        parts = [] if self._needs_all and not all(cells) else list(cells)
+        while parts and not parts[-1]:  # Other empty cells keep their place, so that names stay distinct.
+            parts.pop()
+        self[cells] = name = JOINER.join(parts)
         return name
 
 

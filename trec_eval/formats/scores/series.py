@@ -121,7 +121,10 @@ def _summary_label(log: Log, row: int, topics: Sequence[str], naming: dict[str, 
     }
     label = next(filter(summaries.is_label, cells.values()), None)
     if label is None:
-        raise log.error(f"the {next(role for role in cells if not cells[role])} is empty", row)
+        empty = next(role for role in cells if not cells[role])
+        is_setting = empty == "system" and len(log.roles["system"]) > 1
+        advice = f"; a baseline needs a name in {quoted(log.names_of('system')[0])}" if is_setting else ""
+        raise log.error(f"the {empty} is empty{advice}", row)
     return label
 
 
@@ -243,11 +246,14 @@ def _advice_on_repeats(log: Log, group: Group, names: MeasureNames) -> str:
 
 
 def _telling_apart(log: Log, group: Group, names: MeasureNames) -> Sequence[Column]:
-    """Finds the fewest columns with few values that leave no topic twice. Scores do not count."""
+    """Finds the fewest columns with few values that leave no topic twice. Scores do not count.
+
+    Failing that, it gives the columns of settings, whose rows must not be taken for repeats.
+    """
     times = Counter(group.topics)
     most_values = 2 * max(times.values())
     is_usual = 2 * sum(each > 1 for each in times.values()) >= len(times)
-    few = []
+    few, settings = [], []
     for column in log.free():
         is_score = names.is_measure(column.name) or is_known(column, KNOWN["value"]) or column.origin == "named"
         # Where a few topics are there twice by accident, any scores might tell their rows apart.
@@ -255,11 +261,21 @@ def _telling_apart(log: Log, group: Group, names: MeasureNames) -> Sequence[Colu
         if not is_score and column.kind in ("number", "text") and not column.is_long:
             cells = picked(log.labels(column), group.rows)
             values = len(set(cells))
-            if 1 < values <= most_values and values < len(cells) and all(map(float.is_integer, _finite(column))):
-                few.append(column)
+            if 1 < values <= most_values and values < len(cells):
+                if _holds_settings(group.topics, cells):
+                    settings.append(column)
+                if column in settings or all(map(float.is_integer, _finite(column))):
+                    few.append(column)
     few.sort(key=lambda column: plain(column.name) not in (*REPEATS, *COLLECTIONS))
     choices = chain.from_iterable(combinations(few[:_MOST_COLUMNS_TRIED], size) for size in (1, 2, 3))
-    return next((columns for columns in choices if _tell_apart(log, group, columns)), ())
+    return next((columns for columns in choices if _tell_apart(log, group, columns)), settings)
+
+
+def _holds_settings(topics: Sequence[str], cells: list[str]) -> bool:
+    """Says whether most topics have the same several values in a column, as they do for a factor of a sweep."""
+    by_topic = [tuple(sorted(own)) for own in split_by(topics, cells)]
+    [(usual, times)] = Counter(by_topic).most_common(1)
+    return len(set(usual)) > 1 and times > 1 and 4 * times >= 3 * len(by_topic)
 
 
 def _finite(column: Column) -> Iterable[float]:

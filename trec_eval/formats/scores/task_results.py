@@ -94,6 +94,7 @@ def _model_and_revision(path: str) -> tuple[str, str]:
 def as_table(results: Sequence[TaskResults], names: MeasureNames) -> Table:
     """Joins results into one table, which is named after the folder that they share."""
     name = os.path.commonpath([os.path.abspath(each.name) for each in results]) if results[1:] else results[0].name
+    _check_distinct(results)
     found = [row for each in results for row in each.rows]
     measures = list(dict.fromkeys(measure for _, scores in found for measure in scores))
     if not measures:
@@ -101,3 +102,19 @@ def as_table(results: Sequence[TaskResults], names: MeasureNames) -> Table:
         raise InputError(f"no scores for {wanted}; MTEB's measures have names such as main_score and ndcg_at_10", name)
     rows = [(*labels, *map(scores.get, measures)) for labels, scores in found]
     return objects.of_rows(name, rows).replace(header=[*HEADER, *measures], named=True, unit="")
+
+
+def _check_distinct(results: Sequence[TaskResults]) -> None:
+    """Refuses two results for one model and task, as come of files that were copied out of their folders."""
+    homes: dict[tuple[str, ...], str] = {}
+    for result in results:
+        for labels, _ in result.rows:
+            if tuple(labels) in homes:
+                model, _, task, *_ = labels
+                raise InputError(
+                    f"this holds means, not per-topic scores, and {homes[tuple(labels)]} has one for {quoted(task)} "
+                    f"too. By their paths (MODEL/REVISION/TASK.json) both are of the model {quoted(model)}; give each "
+                    "model a folder of its own, or name it with NAME=PATH",
+                    result.name,
+                )
+            homes[tuple(labels)] = result.name

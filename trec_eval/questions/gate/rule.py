@@ -97,7 +97,7 @@ def gate(
         _data_notes=notes,
         _gaps=[gaps for _, gaps in counted.values()],
         _cautions=_cautions(panel, terms.checks, checks),
-        _separator=_undoing_separator(means, pairs, alpha) if verdict == "pass" else None,
+        _separator=_undoing_separator(checks, alpha) if verdict == "pass" else None,
         _unchecked=terms.unchecked,
     )
 
@@ -321,13 +321,43 @@ def _group_check(term: Term, group: Sample, outcomes: Outcomes, notes: Sequence[
     return GroupCheck(term=term, pair=pair, margin=margin, p_beyond=outcome.adjusted, failed=outcome.gain < 0)
 
 
-def _undoing_separator(means: Sequence[Term], pairs: dict[str, Comparison], alpha: float) -> str | None:
-    """Finds a separator in the topic ids whose prefixes, taken as clusters, would undo the pass of some mean."""
+def _undoing_separator(checks: Sequence[GateCheck], alpha: float) -> str | None:
+    """Finds a separator in the topic ids whose prefixes, taken as clusters, would undo the pass of some check."""
     prefixes = Prefixes()
-    for term in means:
-        if separator := prefixes.undoing(pairs[term.measure.label], partial(_still_passes, term, alpha)):
-            return separator
+    for check in checks:
+        level = check._term.margin.percentile
+        if level is None:
+            trials = [(check._pair, partial(_still_passes, check._term, alpha))]
+        else:
+            tails = [_tail(check._pair, system, level) for system in (_CANDIDATE, _BASELINE)]
+            trials = [(tail, partial(_percentile_still_passes, check, level, alpha, tail)) for tail in tails]
+        for pair, holds in trials:
+            if separator := prefixes.undoing(pair, holds):
+                return separator
     return None
+
+
+def _tail(pair: Comparison, system: int, level: Fraction) -> Comparison:
+    """Makes a comparison whose differences are 1 where a system's score is above its percentile, and 0 elsewhere."""
+    [stratum] = pair.sample.strata
+    scores = stratum.columns[system]
+    value = Percentile(scores, level).value
+    columns = {_CANDIDATE: [float(score > value) for score in scores], _BASELINE: [0.0] * len(scores)}
+    return pair.replace(sample=pair.sample.replace(strata=[stratum.replace(columns=columns)]))
+
+
+def _percentile_still_passes(
+    check: GateCheck, level: Fraction, alpha: float, tail: Comparison, clustered: Comparison
+) -> bool:
+    """Widens a percentile's bound as clusters widen the error of the share of topics above it (Woodruff, 1952)."""
+    plain_error, clustered_error = tail.estimate.standard_error, clustered.estimate.standard_error
+    if not 0 < plain_error < clustered_error:
+        return True
+    widening = clustered_error / plain_error
+    if tail.sample.size / widening**2 < fewest_topics(level, alpha):
+        return False
+    gain = check._term.sign * check.diff
+    return _clears(gain - widening * (gain - check.lower_bound), check.margin, check._pair)
 
 
 def _still_passes(term: Term, alpha: float, clustered: Comparison) -> bool:

@@ -1,0 +1,67 @@
+"""Score files of sweeps, and files whose rows or verdicts are not what they first seem."""
+
+import json
+from itertools import product
+from random import Random
+
+import pytest
+
+from trec_eval import InputError, Scores
+
+
+def sweep(write, factors, extra="", repeats=1):
+    draw = Random(1).random
+    settings = [",".join(map(str, levels)) for levels in product(*factors.values())]
+    rows = [f"{setting},q{topic},{draw():.3f}\n" for setting in settings * repeats for topic in range(6)]
+    return write("sweep.csv", f"{','.join(factors)},qid,map\n{''.join(rows)}{extra}")
+
+
+def refusal(*sources, **options):
+    with pytest.raises(InputError) as caught:
+        Scores.read(*sources, **options)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize("repeats", [1, 2])
+@pytest.mark.parametrize(
+    "factors",
+    [{"mix": [0.1, 0.5]}, {"stem": "xy", "k1": [0.9, 1.2, 1.5]}, {"a": "xy", "b": "xy", "c": [1, 2], "d": [0.1, 0.2]}],
+)
+def test_settings_are_never_advised_to_be_averaged(write, factors, repeats):
+    message = refusal(sweep(write, factors, repeats=repeats))
+    assert f"--column system={','.join(factors)})" in message
+    assert "--average-repeats" not in message
+
+
+def test_true_repeats_are_still_advised_to_be_averaged(write):
+    assert "--average-repeats" in refusal(sweep(write, {"stem": "x"}, repeats=3))
+
+
+def test_a_baseline_may_leave_factors_empty(write):
+    rows = "".join(f"prod,,q{topic},0.25\n" for topic in range(6))
+    scores = Scores.read(sweep(write, {"stem": "xy", "k": [1, 2]}, rows), columns={"system": ["stem", "k"]})
+    assert list(scores.factors) == ["x/1", "x/2", "y/1", "y/2"]
+    assert set(scores.systems) - set(scores.factors) == {"prod"}
+
+
+def test_the_place_of_an_empty_factor_tells_systems_apart(write):
+    rows = "".join(f"{setting},q{topic},0.25\n" for setting in ("1,", ",1") for topic in range(6))
+    scores = Scores.read(sweep(write, {"a": [1, 2], "b": [1, 2]}, rows), columns={"system": ["a", "b"]})
+    assert set(scores.systems) - set(scores.factors) == {"1", "/1"}
+
+
+def test_a_baseline_without_any_name_is_asked_for_one(write):
+    file = sweep(write, {"a": [1, 2], "b": [1, 2]}, ",,q0,0.25\n")
+    assert "a baseline needs a name in 'a'" in refusal(file, columns={"system": ["a", "b"]})
+
+
+@pytest.mark.parametrize("options", [{}, {"measures": ["score"]}])
+def test_rows_in_several_parts_are_pointed_to(write, options):
+    parts = {part: {"items": [{"id": f"{part}{at}", "score": at / 4} for at in range(3)]} for part in ("good", "bad")}
+    assert "could be at 'good.items', 'bad.items'" in refusal(write("log.json", json.dumps(parts)), **options)
+
+
+def test_task_results_out_of_their_folders_are_named(write):
+    result = json.dumps({"task_name": "Toy", "scores": {"test": [{"main_score": 0.4}]}})
+    message = refusal([write("old.json", result), write("new.json", result)])
+    assert all(words in message for words in ("old.json", "new.json", "not per-topic", "NAME=PATH"))
