@@ -65,3 +65,10 @@ def test_task_results_out_of_their_folders_are_named(write):
     result = json.dumps({"task_name": "Toy", "scores": {"test": [{"main_score": 0.4}]}})
     message = refusal([write("old.json", result), write("new.json", result)])
     assert all(words in message for words in ("old.json", "new.json", "not per-topic", "NAME=PATH"))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "json"])
+def test_topics_named_like_collections_read_back_as_topics(write, suffix):
+    scores = Scores({name: {"map": {"fiqa": 0.25, "nq": 0.5, "scifact": top}} for name, top in (("a", 0.5), ("b", 1))})
+    again = Scores.read(write(f"scores.{suffix}", getattr(scores, f"to_{suffix}")()))
+    assert [row["qid"] for row in again.to_dict()] == [row["qid"] for row in scores.to_dict()]

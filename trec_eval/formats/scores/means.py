@@ -48,7 +48,7 @@ def find_means(log: Log, names: MeasureNames) -> None:
 
 def _has_topic_column(log: Log) -> bool:
     """Says whether the user or a known name gives the topics. An `id` or a key may still name collections."""
-    if "topic" in log.roles:
+    if "topic" in log.roles or log.is_our_own:
         return True
     ids = [each for each in log.free() if is_id(each.name) and not is_known(each, KNOWN["system"])]
     return any(not _are_well_known(log.labels(column)) for column in [*log.proposed("topic"), *ids])

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
 from math import isnan, sqrt
@@ -20,6 +21,7 @@ from ...numerics.distributions import normal_cdf
 from .terms import Term, with_human_parts
 
 _LEAST_ALPHA = 1e-12  # Below it, 1 - alpha would lose its digits.
+_BEYOND_CHANCE = 1e-4  # At most this share of looks in a random order is refused for a slice that they miss.
 
 
 class Look(Record):
@@ -59,10 +61,27 @@ def at_look(panel: Panel, planned: int) -> tuple[Panel, Look]:
             f"the candidate, {quoted(candidate)}, has {len(seen):,} topics, more than the {planned:,} that were "
             "planned (--planned). The plan must be fixed before the first look, and cannot grow"
         )
+    _require_every_slice(part, seen, candidate)
     for measure in panel.measures if seen else ():
         if measure.identity in part.topics:
             part = _on_topics(part, measure, [topic for topic in part.topics[measure.identity] if topic in seen])
     return panel.replace(parts=[part]), Look(seen=len(seen), planned=planned)
+
+
+def _require_every_slice(part: Part, seen: set[str], candidate: str) -> None:
+    """Refuses a look that misses a whole slice which a random order would have reached, as in a sorted test set."""
+    slices = part.slices or {}
+    topics = [topic for topic in part.all_topics() if topic in slices]
+    sizes = Counter(name for topic in topics for name in slices[topic])
+    unseen = Counter(name for topic in topics if topic not in seen for name in slices[topic])
+    share_unseen = len(set(topics) - seen) / max(len(topics), 1)
+    for name, size in sizes.items():
+        if unseen[name] == size and share_unseen**size * len(sizes) < _BEYOND_CHANCE:
+            raise InputError(
+                f"the candidate, {quoted(candidate)}, has none of the {size:,} topics of the slice {quoted(name)}, so "
+                "its topics do not come in random order, as planned looks (--planned) need. Score them in the order "
+                "of Scores.draw_topics, or score them all"
+            )
 
 
 def counted_sample(panel: Panel, term: Term, missing: str) -> tuple[Sample, Gaps]:

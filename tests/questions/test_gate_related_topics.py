@@ -1,10 +1,10 @@
-"""A percentile's pass is doubted where the topics behind it are copies of a few."""
+"""The gate on topics that are no random sample: copies of a few, or a test set in sorted order."""
 
 from random import Random
 
 import pytest
 
-from trec_eval import Scores
+from trec_eval import InputError, Scores
 
 
 def gate(seed, *, copies, margin, better="lower"):
@@ -25,3 +25,21 @@ def test_only_related_topics_cast_doubt_on_a_percentile(better, margin):
         assert related.passed and unrelated.passed
         assert "share prefixes" in " ".join(str(related).split())
         assert "share prefixes" not in " ".join(str(unrelated).split())
+
+
+def look(seen, rare):
+    old = {f"q{at}": 0.5 + at % 7 / 20 for at in range(200)}
+    new = {f"q{at}": old[f"q{at}"] + at % 3 / 100 for at in seen}
+    scores = Scores({"old": {"map": old}, "new": {"map": new}})
+    slices = {f"q{at}": "rare" if at < rare else "usual" for at in range(200)}
+    return scores.with_topics(by=slices).gate("old", "new", 0.1, planned=200)
+
+
+def test_a_look_that_misses_a_slice_beyond_chance_is_refused():
+    with pytest.raises(InputError, match="none of the 20 topics of the slice 'rare'"):
+        look(range(20, 200), rare=20)
+
+
+def test_a_look_may_miss_a_slice_by_chance():
+    assert look(range(100, 200), rare=5).passed
+    assert look(Random(1).sample(range(200), 150), rare=20).passed
