@@ -6,7 +6,6 @@ from __future__ import annotations
 import io
 import os
 import sys
-import weakref
 from collections.abc import Callable, Container, Iterator
 from importlib import import_module
 
@@ -231,6 +230,8 @@ _IN_MEMORY = 8 << 20
 
 def recorded(stream: Any, owner: object) -> io.BufferedReader:
     """A stream that can be rewound for as long as `owner` lives."""
+    import weakref  # It is slow to load, and only streams need it.
+
     replay: io.BufferedReader = io.BufferedReader(_Replay(stream))
     weakref.finalize(owner, replay.close)
     return replay
