@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: MIT
-"""JSON and JSON Lines."""
+"""JSON and JSON Lines.
+
+The lines of a run mostly differ in their values alone. A pattern made from a block's first line then cuts the block
+into columns, and no dict is made. Any block that the pattern does not cover whole goes to `json`.
+"""
 
 from __future__ import annotations
 
@@ -13,11 +17,15 @@ from ...errors import InputError, quoted
 from . import objects
 from .source import MAX_LOG_LINE, Source
 
-Records = tuple[list[dict[str, Any]], Sequence[int]]
+Records = tuple[Any, Sequence[int]]  # A list of rows, or a dict of their columns; and their lines.
 
 _LARGE_TEXT, _SAMPLE = 1 << 21, 1 << 18  # Characters.
 _LEAST_DISTINCT = 0.98  # Of the sample's keys. Below it, sharing them saves more memory than the time is worth.
 _MOST_TITLES = 2
+_FIRST_ROWS = _MOST_TITLES + 2  # Enough to tell titles from rows.
+_SHORT_LINE = 200  # Characters. `json` reads long text more quickly than a pattern does.
+_TEXT = r'[^"\\\x00-\x1f]*'  # What stands for itself between quotes.
+_WORD = r"[-+.0-9A-Za-z]+"  # A number, true, false or null, if `json` agrees.
 _BLANKS = " \t\n\r"
 
 
@@ -89,7 +97,7 @@ def _without_titles(batches: Iterator[Records]) -> Iterator[Records]:
     for more, more_numbers in batches:
         records += more
         numbers += more_numbers
-        if len(records) >= _MOST_TITLES + 2:
+        if len(records) >= _FIRST_ROWS:
             break
     titles = 0
     while titles < _MOST_TITLES and _starts_with_title(records[titles:]):
@@ -105,8 +113,14 @@ def _starts_with_title(records: list[dict[str, Any]]) -> bool:
 
 
 def _records(source: Source) -> Iterator[Records]:
-    is_plain = True
+    is_plain = is_alike = True
+    rows = 0
     for numbers, block, _ in source.blocks():
+        if is_alike and rows >= _FIRST_ROWS:
+            if columns := _columns_of_like_lines(block):
+                yield columns, numbers
+                continue
+            is_alike = False
         # One call for the block is several times faster than one for each line.
         text = "[" + block[:-1].replace("\n", ",\n") + "]"
         try:
@@ -117,9 +131,39 @@ def _records(source: Source) -> Iterator[Records]:
         except (ValueError, TypeError, RecursionError):
             records = []
         if len(records) == len(numbers) and set(map(type, records)) == {dict}:
+            rows += len(records)
             yield records, numbers
         elif filled := [pair for pair in zip(numbers, block.split("\n")) if pair[1].strip()]:
+            rows += len(filled)
             yield [_record(source, *pair) for pair in filled], [number for number, _ in filled]
+
+
+def _columns_of_like_lines(block: str) -> dict[str, list[Any]] | None:
+    """Cuts short, flat lines that differ only in their values into {key: column}. Gives None for any other block."""
+    line = block[: block.index("\n") + 1]
+    member = f' *"({_TEXT})" *: *(?:"({_TEXT})"|({_WORD})) *'
+    if len(line) > _SHORT_LINE or not re.fullmatch(rf" *{{{member}(?:,{member})*}} *\n", line):
+        return None
+    is_text: dict[str, bool] = {}
+    pattern, end = "", 0
+    for found in re.finditer(member, line):
+        key, text, _ = found.groups()
+        if key in is_text:
+            return None
+        is_text[key] = text is not None
+        start, stop = found.span(2 if is_text[key] else 3)
+        pattern += f"{re.escape(line[end:start])}({_TEXT if is_text[key] else _WORD})"
+        end = stop
+    cells, stride = re.split(pattern + re.escape(line[end:]), block), len(is_text) + 1
+    if any(cells[::stride]):  # What lies between the matches.
+        return None
+    columns = {}
+    for at, key in enumerate(is_text, 1):
+        try:
+            columns[key] = cells[at::stride] if is_text[key] else json.loads(f"[{','.join(cells[at::stride])}]")
+        except ValueError:
+            return None
+    return columns
 
 
 def _without_repeated_keys(text: str, lines: int) -> list[Any] | None:

@@ -11,7 +11,8 @@ from ..._lazy import Any
 from ...errors import InputError, listed, quoted
 from .batches import Batch, Table, across
 
-Records = Iterable[tuple[list[dict[Any, Any]], Sequence[int]]]
+# Batches of rows, and their numbers. A batch is a list of dicts or, if all have the same fields, a dict of columns.
+Records = Iterable[tuple[Any, Sequence[int]]]
 
 # Slicing a frame costs tens of microseconds, so batches are larger than a file's.
 _BATCH_ROWS = 8000
@@ -135,11 +136,14 @@ def of_records(name: str, read: Callable[[], Records], *, unit: str = "row") -> 
     """Rows that are dicts. A field that a row lacks is None. The header grows as new fields are met."""
     keys: list[Any] = []
 
-    def column(records: list[dict[Any, Any]], position: int) -> list[Any]:
-        return list(map(dict.get, records, repeat(keys[position])))
+    def column(rows: Any, count: int, position: int) -> list[Any]:
+        if isinstance(rows, dict):
+            return rows.get(keys[position]) or [None] * count
+        return list(map(dict.get, rows, repeat(keys[position])))
 
     def batches() -> Iterator[Batch]:
-        for records, numbers in read():
+        for rows, numbers in read():
+            records = [rows] if isinstance(rows, dict) else rows
             if len(set(keys).union(*records)) > len(keys):
                 keys[:] = dict.fromkeys(chain(keys, *records))
                 table.header[:] = map(str, keys)
@@ -148,7 +152,7 @@ def of_records(name: str, read: Callable[[], Records], *, unit: str = "row") -> 
                         f"the rows have different fields, beyond the limit of {_MOST_EXTRA_FIELDS:,}; give a table "
                         "with the columns system, topic, measure and value"
                     )
-            yield partial(column, records), numbers
+            yield partial(column, rows, len(numbers)), numbers
 
     table = Table(name=name, header=[], batches=batches, unit=unit, is_ragged=True)
     next(batches(), None)
