@@ -129,6 +129,8 @@ def test_objects_keyed_by_data_stay_one_column():
         (["P", "N"], "text", [None, None]),
         (["A", "C"], "text", [None, None]),
         (["yes", "fail"], "text", [None, None]),
+        (["error", "pass", "fail", "error"], "verdict", [None] * 4),
+        (["error", "pass", "fail", "error", "late"], "text", [None] * 5),
         (["0.5", "true", "null", "N/A"], "number", [0.5, 1, None, None]),
         (["0.5", "skipped"], "number", [0.5, None]),
         (["0.5", "skipped", "skipped"], "text", [0.5, None, None]),

@@ -32,6 +32,7 @@ _SLACK = 1 << 20  # So that a small table is held whole.
 _LIST_SIZE = 1000  # What a list is taken to cost, in characters.
 _GLIMPSE_STEP = 499
 _ENOUGH_GLIMPSES = 50
+_FEW_ROWS = 10_000  # Reading so many costs little.
 _JOINT = "\0"
 _EMPTY_AT_ONCE = 10_000
 _MOST_REMEMBERED = 20_000
@@ -198,12 +199,29 @@ class Column:
             return "text"
         if self._verdicts is not None:
             return "verdict"
+        if self._is_mostly_numbers():
+            return "number"
+        return "verdict" if self._is_mostly_verdicts() else "text"
+
+    def _is_mostly_numbers(self) -> bool:
         # Where cells from all over a large column agree, the others need not be read to know what most are.
         glance = self._cell_by_cell([self._glimpses[:: len(self._glimpses) // (2 * _ENOUGH_GLIMPSES) + 1]])
         seen = len(glance.numbers) - glance.blank
         if seen >= _ENOUGH_GLIMPSES and glance.numeric + glance.like_numbers in (0, seen):
-            return "number" if glance.is_mostly_numbers else "text"
-        return "number" if self._reading.is_mostly_numbers else "text"
+            return glance.is_mostly_numbers
+        return self._reading.is_mostly_numbers
+
+    def _is_mostly_verdicts(self) -> bool:
+        """Says whether half of the filled cells are verdicts, not all alike, so that any other word is reported."""
+        glimpsed = {_word(cell) for cell in self._glimpses if not _is_blank(cell)}
+        if self._rows > _FEW_ROWS and glimpsed and all(map(glimpsed.isdisjoint, _VERDICTS)):
+            return False
+        words = Counter(_word(cell) for cell in self._raw() if not _is_blank(cell))
+        for verdicts in _VERDICTS:
+            used = verdicts.keys() & words.keys()
+            if len(used - {"p", "n"}) > 1 and 2 * sum(words[word] for word in used) >= sum(words.values()):
+                return True
+        return False
 
     @property
     def filled(self) -> int:
