@@ -340,3 +340,14 @@ def test_a_closed_sheet_can_be_pickled():
     sheet = read(lines([{"id": at, "text": "x" * 5000} for at in range(300)]))
     sheet.close()
     assert pickle.loads(pickle.dumps(sheet.column("id"))).labels()[-1] == "299"
+
+
+@pytest.mark.parametrize("odd_cell", ["0.5", "", "1E5", "ff", "é", "1_0", "+1.50e+00"])
+def test_long_numbers_keep_their_exact_text(odd_cell):
+    rng = random.Random(0)
+    for size in (20, 21, 22, 23, 6000):
+        cells = [repr(rng.uniform(-1, 1) * 10.0 ** rng.randrange(-20, 20)) for _ in range(size)] + [odd_cell]
+        sheet = read("id,x\n" + "".join(f"q{at},{cell}\n" for at, cell in enumerate(cells)))
+        assert sheet.column("x").labels() == cells
+        assert numbers(sheet, "x")[:-1] == list(map(float, cells[:-1]))
+        assert (sheet.column("x").first_with("."), sheet.column("x").first_with(",")) == ((0, cells[0]), None)

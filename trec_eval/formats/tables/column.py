@@ -2,7 +2,8 @@
 """One column of a `Sheet`, as numbers or as labels.
 
 A column keeps its cells packed, a batch at a time, and works out nothing until it is asked. Text is packed by joining
-it, which takes a tenth of the memory of separate strings. Long text is not kept: it is read again if it is needed.
+it, which takes a tenth of the memory of separate strings, and long numbers at two characters to a byte.
+Long text is not kept: it is read again if it is needed.
 Only a column whose numbers are likely to be wanted reads them as the cells come, which saves unpacking them.
 """
 
@@ -12,6 +13,7 @@ import math
 import re
 import struct
 from array import array
+from binascii import hexlify, unhexlify
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -34,6 +36,11 @@ _GLIMPSE_STEP = 499
 _ENOUGH_GLIMPSES = 50
 _FEW_ROWS = 10_000  # Reading so many costs little.
 _JOINT = "\0"
+_LONG_NUMBER = 12  # Characters.
+# Each character of a number as a hexadecimal digit, and any other as an x. An f fills the last byte.
+_IN_NUMBERS, _AS_HEX = f"0123456789.-+e{_JOINT}".encode(), b"0123456789abcde"
+_TO_HEX = bytes(dict(zip(_IN_NUMBERS, _AS_HEX)).get(byte, ord("x")) for byte in range(256))
+_FROM_HEX = bytes.maketrans(_AS_HEX, _IN_NUMBERS)
 _EMPTY_AT_ONCE = 10_000
 _MOST_REMEMBERED = 20_000
 
@@ -78,7 +85,7 @@ class Column:
         self.name, self.path, self.origin = field.name, field.path, field.origin
         self.is_long = False
         self.sample: Any = None  # The first filled cell.
-        self._parts: list[Any] = []  # Joined text, an array, a list, or a count of empty cells.
+        self._parts: list[Any] = []  # Joined text or its bytes, an array, a list, or a count of empty cells.
         self._glimpses: list[Any] = []  # Cells from all over the column.
         self._types: set[type] = set()
         self._early_numbers = array("d") if expects_numbers else None  # None once a cell is no plain number.
@@ -129,7 +136,9 @@ class Column:
             text = _JOINT.join(cells)
             self._size += len(text)
             is_safe = self._selection.table.delimiter or text.count(_JOINT) == len(cells) - 1
-            return text if is_safe else cells
+            if not is_safe:
+                return cells
+            return _halved(text) if len(text) > _LONG_NUMBER * len(cells) else text
         if containers := set(filter(is_container, types)):
             self._size += _LIST_SIZE * sum(type(cell) in containers for cell in cells)
         if str in types:
@@ -143,6 +152,8 @@ class Column:
         for part in self._parts:
             if isinstance(part, int):
                 yield from ([None] * min(part - at, _EMPTY_AT_ONCE) for at in range(0, part, _EMPTY_AT_ONCE))
+            elif isinstance(part, bytes):
+                yield hexlify(part).translate(_FROM_HEX).decode().rstrip("f").split(_JOINT)
             else:
                 yield part.split(_JOINT) if isinstance(part, str) else part
 
@@ -333,7 +344,7 @@ class Column:
 
     def first_with(self, mark: str) -> tuple[int, str] | None:
         """The row and the text of the first number that delimited text writes with this mark."""
-        if not self._selection.table.delimiter or not any(mark in part for part in self._parts):
+        if not self._selection.table.delimiter or not any(_may_hold(mark, part) for part in self._parts):
             return None
         return next(((row, cell) for row, cell in enumerate(self._raw()) if mark in cell and _is_numeric(cell)), None)
 
@@ -354,6 +365,17 @@ def check_marks(columns: Sequence[Column]) -> None:
             "numbers without separators, or give them all decimals",
             row,
         )
+
+
+def _halved(text: str) -> str | bytes:
+    """Packs joined numbers at two characters to a byte. Other text stays as it is."""
+    if not text.isascii() or b"x" in (digits := text.encode().translate(_TO_HEX)):
+        return text
+    return unhexlify(digits + b"f" if len(digits) % 2 else digits)
+
+
+def _may_hold(mark: str, part: str | bytes) -> bool:
+    return ord(mark) in _IN_NUMBERS if isinstance(part, bytes) else mark in part
 
 
 def _word(cell: object) -> str:
