@@ -8,10 +8,10 @@ from ..tables.batches import Table
 from ..tables.source import Source, short_name
 from ..tables.values import SWAPPED, is_number, is_numeric, number
 from . import whitespace
+from .order import BARE
 
 Head = list[tuple[int, str]]
 
-BARE = "rank or score"
 _QRELS = ["topic", "iteration", "document", "grade"]
 _RUN = ["topic", "Q0", "document", "rank", "score", "tag"]
 _SHORT_RUNS = {3: ["topic", "document", BARE], 4: ["topic", "document", "rank", "score"]}

@@ -102,7 +102,7 @@ def _topic_ids(keys: list[Any]) -> Sequence[str]:
 def _plain_scores(batch: list[dict[str, float]]) -> Iterable[Retrieved] | None:
     """Takes dicts of scores as they stand, or gives None if some id or score needs converting."""
     documents, scores = list(map(tuple, batch)), list(map(list, map(dict.values, batch)))
-    total = sum(map(sum, scores))
+    total = sum(chain.from_iterable(scores))
     if any(map("".startswith, documents)) or type(total) not in (float, int) or not abs(total) < _EXACT:
         return None
     return map(Retrieved, documents, scores, batch)
@@ -111,7 +111,7 @@ def _plain_scores(batch: list[dict[str, float]]) -> Iterable[Retrieved] | None:
 def _plain_grades(batch: list[dict[str, int]]) -> Iterable[dict[str, int]] | None:
     """Copies dicts of whole grades, since qrels are kept, or gives None if some id or grade needs converting."""
     batch = list(map(dict.copy, batch))  # It also brings them into the processor's cache.
-    total = sum(map(sum, map(dict.values, batch)))
+    total = sum(chain.from_iterable(map(dict.values, batch)))
     if any(map("".startswith, map(tuple, batch))) or type(total) is not int or abs(total) > values.MAX_GRADE:
         return None
     return batch

@@ -18,6 +18,7 @@ from ...errors import counted, quoted
 from ..tables.values import cell_number
 
 ORDERS = ("score", "rank", "distance")
+BARE = "rank or score"
 _FEWEST_DOCUMENTS = 3  # Two scores rise by chance in every other topic.
 _ENOUGH_ROWS = 10
 

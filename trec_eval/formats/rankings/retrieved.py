@@ -193,7 +193,7 @@ class Retrieved:
         hits = []
         ascending: list[float] = []
         ties: _Ties | None = None
-        for document, grade in grades.items():
+        for document in grades:
             if document in index:
                 if not ascending:
                     ascending = scores[::-1]  # type: ignore[assignment]
@@ -204,7 +204,7 @@ class Retrieved:
                 if end > 1 and ascending[end - 2] == score:
                     ties = ties or _Ties(self, ascending)
                     rank += ties.ahead_of(document, score, end)
-                hits.append((rank, grade))
+                hits.append((rank, grades[document]))
         hits.sort()
         return hits
 

@@ -15,9 +15,8 @@ from ..options import reading_options
 from ..tables.batches import Table
 from ..tables.source import Source, display_name, is_file, short_name
 from ..tables.values import SWAPPED, number
-from . import headerless
 from .by_topic import Grouping, Rows
-from .order import ORDERS, BareColumn, OrderCheck
+from .order import BARE, ORDERS, BareColumn, OrderCheck
 from .retrieved import Retrieved
 
 TYPE_CHECKING = False
@@ -92,6 +91,8 @@ class _Reader:
         return frozenset(self._roles.used if self._roles else ())
 
     def _in_file(self, source: Source) -> Table | Mapping[Any, Any]:
+        from . import headerless
+
         head = [] if source.is_json() else source.head()
         found = None if head and headerless.is_plain(head) else self._with_names(source)
         if found is not None:
@@ -101,6 +102,8 @@ class _Reader:
         return table
 
     def _note_comments(self, source: Source, found: object) -> None:
+        from . import headerless
+
         if self._layout and isinstance(found, Table):
             self._notes += headerless.comment_notes(source, found)
 
@@ -252,7 +255,7 @@ class RunReader(_Reader):
         grouping = Grouping(
             lambda: self._run_rows(found, at, position), role, found.error, is_plain_text=_is_plain_text(found)
         )
-        if headerless.BARE in at and order is None:
+        if BARE in at and order is None:
             yield "", self._ranks_or_scores(grouping, found)
         else:
             stretches = groupby(grouping.groups(), itemgetter(0)) if "system" in at else [("", grouping.groups())]
@@ -297,8 +300,8 @@ class RunReader(_Reader):
     def _values(self, at: Positions) -> tuple[str, int]:
         """Says what the values that rank the documents are, and which column has them."""
         order = self._options.order
-        if headerless.BARE in at:
-            return order or "score", at[headerless.BARE]
+        if BARE in at:
+            return order or "score", at[BARE]
         column = next(role for role in (order, "score", "distance", "rank") if role and role in at)
         return (order or column) if column == "score" else column, at[column]
 
@@ -524,7 +527,9 @@ def _two_grades(files: Sequence[Qrels], topic: str, document: str) -> InputError
 def read_qrels(data: object, options: ReadingOptions) -> Qrels:
     """Reads the judged topics of qrels, of which there must be one."""
     qrels = read_topics_of_qrels(data, options)
-    judged = {topic: grades for topic, grades in qrels.topics.items() if grades}
+    judged = qrels.topics
+    if not all(judged.values()):
+        judged = {topic: grades for topic, grades in judged.items() if grades}
     if not judged:
         raise InputError("the qrels are empty: there are no judgments", qrels.findings.name)
     return qrels.replace(topics=judged)
