@@ -97,7 +97,7 @@ _REMARKS: dict[str, Callable[..., str]] = {
     ),
     "unequal_depths": lambda shallow, least, deep, most, measures: (
         f"Runs differ in depth, from {counted(least, 'document')} ({shallow}) to {most:,} ({deep}), "
-        f"which affects {_some(measures, 4)}; -M {least} (max_docs_per_topic) would equalise them."
+        f"which affects {_some(measures, 4)}; one depth would equalise them (-M {least}, or max_docs_per_topic)."
     ),
     "lacks_collections": _lacks_collections,
     "zero_weights": lambda collection: f"Topics of weight 0 are left out{_on(collection)}.",

@@ -213,6 +213,8 @@ def error_clauses(rates: Sequence[RejectionRate], tests: Iterable[str], alpha: f
         subject = f"{' and '.join(map(_spoken, others))} {'is' if len(others) == 1 else 'are'}"
         fault = "err too often" if clauses else "find too many differences that are not there"
         extent = f"the highest rate is {highest:.1%}{'' if clauses else promise}"
+        if highest > alpha:
+            extent += "; more trials would tell whether the excess is chance"
         clauses.append(f"{subject} not shown to {fault}: {extent}")
     return clauses
 

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from textwrap import wrap
 
 from ..._records import Record
 from ...engine.comparison import Comparison
@@ -19,6 +20,8 @@ from .rule import Comparisons, Pair
 
 _MOST_CANDIDATES = 5  # So many get a sentence each. More are counted, and the extremes are named.
 _MOST_NAMED = 4
+_OPENING_LINES = 5  # The next step must stand within so many lines,
+_LINE_WIDTH = 100  # of so many characters.
 
 
 class _Change(Record):
@@ -159,17 +162,26 @@ class Verdict:
         self._is_crowded = len(comparisons.systems) - len(self._baselines) > _MOST_CANDIDATES
 
     def paragraphs(self, cautions: Sequence[str]) -> list[str]:
-        """Gives the answer, what the design adds to it, and the next step. A caution has a next step of its own."""
+        """Gives the answer, what the design adds to it, and the next step. A caution has a next step of its own.
+
+        Where the findings are long, the next step comes straight after the first of them.
+        """
         answers = self._counts() if self._is_crowded else self._on_candidates()
         ending = [*cautions, self._next_step()] if self._is_crowded or not cautions else cautions
-        return list(filter(None, [*answers, self._one_sided(), *self._on_design(), *ending]))
+        first, *others = filter(None, [*answers, self._one_sided(), *self._on_design()])
+        in_order = [first, *others, *ending]
+        lines = sum(len(wrap(paragraph, _LINE_WIDTH)) for paragraph in in_order)
+        return in_order if lines <= _OPENING_LINES else [first, *ending, *others]
 
     def _candidates(self) -> list[list[Pair]]:
         """Groups the pairs by candidate: the best on the first measure first, and those without an average last."""
         by_candidate: dict[int, list[Pair]] = {at: [] for at in self._comparisons.findings[0].order}
         for pair in self._pairs:
             by_candidate.setdefault(pair.a, []).append(pair)
-        return list(filter(None, by_candidate.values()))
+        candidates = list(filter(None, by_candidate.values()))
+        if self._samples[0].strata[0].human:  # Corrected differences need not follow the order of the means.
+            candidates.sort(key=lambda pairs: [-each.improvement for each in _overall(pairs)])
+        return candidates
 
     def _amount(self, change: _Change) -> str:
         return self._amounts.of(change.outcome.difference, change.sample)
@@ -178,11 +190,13 @@ class Verdict:
         return outcome_phrase(gain, self._comparisons.procedure.test.alternative, self._samples, baseline)
 
     def _scope(self) -> str:
-        """Words what an overall difference is the average of, where that is not simply the topics."""
+        """Words what an overall difference rests on, where that is not simply the mean over the topics."""
         first = self._samples[0]
         if first.of_collections:
             return f"Over {first.size:,} collections, "
-        return f"On average over {len(first.strata):,} collections, " if len(first.strata) > 1 else ""
+        if len(first.strata) > 1:
+            return f"On average over {len(first.strata):,} collections, "
+        return "Corrected by the human sample, " if first.strata[0].human else ""
 
     # A sentence a candidate.
 

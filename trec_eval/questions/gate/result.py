@@ -421,6 +421,8 @@ class GateResult(Result):
         said += [_CAUTIONS[each.kind].format(listed(each.measures, 8, str)) for each in self._cautions]
         if self._separator:
             said.append(shared_prefixes(self._separator, "this pass"))
+            if any(check.percentile for check in self.checks):
+                said.append("A percentile takes no clusters; for one, keep a single topic of each prefix.")
         pair = self.checks[0]._pair
         if pair.sample.seed_noise and self.passed:
             seeds = len(pair.sample.strata[0].seeds.get(pair.a, ())) or 1
@@ -464,7 +466,8 @@ class GateResult(Result):
         if self._means:
             tables.append(self._tests_table())
         tables += design_tables(self._pairs, 1 - self._procedure.alpha)
-        title = f"Gate: {self.candidate} against {self.baseline}"
+        checked = some((check.name for check in self.checks), 3)
+        title = f"Gate: {self.candidate} against {self.baseline} on {checked}"
         return Document(title=title, tables=tables, verdict=self._verdict_sentences(), outcome=self.verdict)
 
     def _gate_table(self) -> Table:
