@@ -72,3 +72,13 @@ def test_topics_named_like_collections_read_back_as_topics(write, suffix):
     scores = Scores({name: {"map": {"fiqa": 0.25, "nq": 0.5, "scifact": top}} for name, top in (("a", 0.5), ("b", 1))})
     again = Scores.read(write(f"scores.{suffix}", getattr(scores, f"to_{suffix}")()))
     assert [row["qid"] for row in again.to_dict()] == [row["qid"] for row in scores.to_dict()]
+
+
+def test_the_means_of_a_few_groups_are_not_taken_for_topics(write):
+    items = [{"id": at, "score": at / 10} for at in range(10)]
+    groups = {name: {"accuracy": mean, "items": items} for name, mean in (("easy", 0.75), ("hard", 0.25))}
+    file = write("log.json", json.dumps(groups))
+    message = refusal({"a": file})
+    assert "could be at 'easy.items', 'hard.items'" in message and "(key)" in message
+    assert [row["value"] for row in Scores.read({"a": file}, columns={"topic": "(key)"}).to_dict()] == [0.75, 0.25]
+    assert len(Scores.read({"a": file}, rows="easy.items").to_dict()) == 10

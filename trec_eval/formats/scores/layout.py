@@ -36,6 +36,7 @@ from .means import find_means
 from .series import first_stranger, group_rows, is_equal_for_all, split_by, system_parts
 
 _NUMBER_KINDS = ("number", "verdict")
+_FEW_GROUPS = 10
 _LOG_LIKELIHOOD = "log_likelihood"
 
 
@@ -56,6 +57,7 @@ def find_layout(logs: Sequence[Log], names: MeasureNames, options: ReadingOption
     used_roles: set[str] = set()
     for log in logs:
         used_roles |= _take_users_word(log, options)
+        _check_members_are_rows(log)
         _find_measure_and_value(log, names)
         _find_design(log, names)
         find_means(log, names)
@@ -91,6 +93,28 @@ def find_layout(logs: Sequence[Log], names: MeasureNames, options: ReadingOption
         respelled=respelled,
         notes=notes,
     )
+
+
+def _check_members_are_rows(log: Log) -> None:
+    """Refuses an object whose members are groups, each with a list of rows: their numbers would be means and counts.
+
+    Topics with lists of hits have that shape too, but they have scores, and are seldom both few and long.
+    """
+    keys = [column for column in log.sheet.columns if column.origin == "key"]
+    if not keys or "topic" in log.given or "collection" in log.given:
+        return
+    has_numbers = any(column.kind in _NUMBER_KINDS for column in log.free() if column not in keys)
+    for column in log.sheet.columns:
+        items = column.sample if is_sequence(column.sample) else ()
+        fields = {plain(str(name)) for item in items[:1] if isinstance(item, Mapping) for name in item}
+        are_groups = log.sheet.rows < min(len(items), _FEW_GROUPS) and not fields.isdisjoint(KNOWN["topic"])
+        if fields and (are_groups or not has_numbers):
+            paths = (".".join(filter(None, [log.sheet.path, key, column.name])) for key in log.labels(keys[0]))
+            as_topics = f"; if each key is one topic, pass {option('topic', keys[0].name)}" if has_numbers else ""
+            raise log.error(
+                f"the rows could be at {listed(paths)}. If they belong together, join them into one list; to read only "
+                f"one part, choose it with --rows PATH (rows= in Python){as_topics}"
+            )
 
 
 def _check_paths(logs: Sequence[Log]) -> None:
@@ -378,7 +402,7 @@ def _find_system_columns(log: Log, options: ReadingOptions) -> None:
         plain_columns = [column for column in _possible_scores(log) if column.origin == "top"]
         numbers = [column for column in plain_columns if column.kind in _NUMBER_KINDS]
         if not numbers:
-            raise _rows_lie_deeper(log) or log.error("there are no per-topic scores: no column holds numbers")
+            raise log.error("there are no per-topic scores: no column holds numbers")
         _check_pairing_by_position(log, numbers)
         columns = [column for column in plain_columns if column in numbers or (column.kind == "empty" and column.name)]
     _set_scored(log, {column: Series(system=column.name) for column in columns})
@@ -443,7 +467,7 @@ def _find_measures(logs: Sequence[Log], names: MeasureNames) -> None:
         if _only_value(list(found) or defaults[log]) and not (names.asked and found):
             found = dict.fromkeys(found or defaults[log], "")  # It takes the name that -m gives.
         if not found:
-            raise _rows_lie_deeper(log) or _no_measures(log, defaults[log], names)
+            raise _no_measures(log, defaults[log], names)
         _set_scored(log, {column: Series(measure=name) for column, name in found.items()})
         log.unasked = [measure_name(log, column) for column in defaults[log] if column not in found]
     _check_a_measure_is_shared(logs, names)
@@ -502,20 +526,6 @@ def _asked_name(log: Log, column: Column, names: MeasureNames) -> str:
 
 def _only_value(columns: Sequence[Column]) -> bool:
     return len(columns) == 1 and is_known(columns[0], KNOWN["value"])
-
-
-def _rows_lie_deeper(log: Log) -> Exception | None:
-    """Makes the error for an object whose members hold no scores, but each a list of objects that may."""
-    keys = [column for column in log.sheet.columns if column.origin == "key"]
-    lists = [column for column in log.sheet.columns if column.kind == "list" and is_sequence(column.sample)]
-    lists = [column for column in lists if any(isinstance(each, Mapping) for each in column.sample)]
-    if not keys or not lists or any(column.kind in _NUMBER_KINDS for column in log.free()):
-        return None
-    paths = (".".join(filter(None, [log.sheet.path, key, lists[0].name])) for key in log.labels(keys[0]))
-    return log.error(
-        f"the rows could be at {listed(paths)}. If they belong together, join them into one list; to read only one "
-        "part, choose it with --rows PATH (rows= in Python)"
-    )
 
 
 def _no_measures(log: Log, numbers: Sequence[Column], names: MeasureNames) -> Exception:
