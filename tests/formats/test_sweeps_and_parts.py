@@ -82,3 +82,15 @@ def test_the_means_of_a_few_groups_are_not_taken_for_topics(write):
     assert "could be at 'easy.items', 'hard.items'" in message and "(key)" in message
     assert [row["value"] for row in Scores.read({"a": file}, columns={"topic": "(key)"}).to_dict()] == [0.75, 0.25]
     assert len(Scores.read({"a": file}, rows="easy.items").to_dict()) == 10
+
+
+@pytest.mark.parametrize("odd_row", [0, 5])
+@pytest.mark.parametrize("header", ["qid,judged,map", "qid,old,new"])
+def test_an_odd_word_among_verdicts_is_an_error(write, header, odd_row):
+    rows = [f"q{at},{'timeout' if at == odd_row else ('pass', 'fail')[at % 2]},0.{at}\n" for at in range(8)]
+    assert "'timeout'" in refusal(write("log.csv", f"{header}\n{''.join(rows)}"))
+
+
+def test_the_letters_of_answers_are_no_verdicts(write):
+    rows = [f"q{at},{letter},0.{at}\n" for at, letter in enumerate("CCCACBCD")]
+    assert len(Scores.read(write("log.csv", f"qid,choice,map\n{''.join(rows)}")).to_dict()) == 8
