@@ -21,7 +21,7 @@ from ..numerics.simulation.trials import SIMULATED_TESTS, Scenario, rejection_ra
 from ..render.document import Cell, Document, Style, Table, difference, number, pvalue, sentences
 from .power import pilot_sample
 from .simulate import Simulation, error_clauses
-from .wording import Subject, sentence, some
+from .wording import Subject, sentence
 
 # Budgets, in differences, that keep an audit to seconds.
 _EXAMINED, _REWEIGHTED, _SIMULATED = 1_000_000, 100_000, 1_500_000
@@ -87,8 +87,7 @@ class Audit(Simulation):
 
     def _document(self, style: Style) -> Document:
         tables = [self._rates_table(), self._shape_table(), self._disagreements_table()]
-        systems = dict.fromkeys(name for pair in self.pairs for name in (pair.b, pair.a))
-        title = f"Audit of tests on {self.measure}, from {some(systems, 3)}"
+        title = f"Audit of tests on {self._subject.in_title}"
         return Document(title=title, tables=tables, verdict=self._verdict())
 
     def _method(self) -> str:

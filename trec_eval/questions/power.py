@@ -59,7 +59,7 @@ class PowerPlan(Result):
             f"differences is {decimal(self.sd, places=places_for([self.sd]))}{origin}."
         )
         table = Table(title="Power", header=header, rows=rows, caption=caption, footnote=footnote)
-        title = f"Topics needed for {self._pilot.measure}" if self._pilot else f"Topics needed at sd {self.sd:g}"
+        title = f"Topics needed for {self._pilot.in_title}" if self._pilot else f"Topics needed at sd {self.sd:g}"
         return Document(title=title, tables=[table], verdict=self._verdict())
 
     def _verdict(self) -> list[str]:
@@ -172,7 +172,8 @@ def pilot_sample(panel: Panel, analysis: str, missing: str) -> tuple[Subject, Sa
     [measure] = panel.measures
     sample = line_up(panel, measure, missing)
     notes = (*panel.data_notes, *sample.notes)
-    return Subject(measure=measure.label, conditions=tuple(sample.conditions), notes=notes), sample
+    conditions, systems = tuple(sample.conditions), tuple(panel.systems)
+    return Subject(measure=measure.label, conditions=conditions, notes=notes, systems=systems), sample
 
 
 def plan_from_pilot(

@@ -185,6 +185,12 @@ class Subject(Record):
     conditions: tuple[str, ...] = ()  # Phrases, such as "relevance level 2".
     notes: tuple[str, ...] = ()  # Whole sentences.
     lower_is_better: bool = False
+    systems: tuple[str, ...] = ()
+
+    @property
+    def in_title(self) -> str:
+        """The measure and the systems, which tell a page from its siblings."""
+        return f"{self.measure} ({some(self.systems, 3)})" if self.systems else self.measure
 
     @property
     def described(self) -> str:

@@ -52,7 +52,7 @@ class _Model(Result):
         first, *others = section.tables
         footnote = sentences(f"The measure is {self._subject.described}.", self._finding().test, first.footnote)
         return section.replace(
-            title=f"{section.title} of {self._subject.measure}",
+            title=f"{section.title} of {self._subject.in_title}",
             tables=[first.replace(footnote=footnote), *others],
             verdict=self._verdict(section),
         )
@@ -398,6 +398,7 @@ def _subject_of(panel: Panel, notes: Sequence[str]) -> Subject:
         conditions=(*panel.conditions, *logarithms),
         notes=tuple(notes),
         lower_is_better=panel.direction(measure) < 0,
+        systems=tuple(panel.systems),
     )
 
 
