@@ -20,6 +20,7 @@ _LONG, _PARAGRAPH = 17, 14  # In ems: longer text than the first is set as a par
 _LONG_HEADING = 7
 _MINUS = re.compile(r"(?<![e\d])-(?=.)")
 _LETTERED = re.compile(r"(\([a-z]+\)) ")
+_OPTION_HINT = re.compile(r" \(--?[A-Za-z][^()]*\)(?=\.$)")  # A paper's reader has no command line.
 _ARROWS = {HIGHER: r"\uparrow", LOWER: r"\downarrow", "": ""}
 
 
@@ -42,7 +43,7 @@ def render(document: Document, label: str | None = None, verbatim: Collection[st
     `verbatim` is text that is LaTeX already, wherever it occurs.
     """
     writer = _Writer(verbatim)
-    notes = " ".join(map(writer.prose, document.notes))
+    notes = " ".join(writer.prose(_OPTION_HINT.sub("", note)) for note in document.notes)
     floats = []
     for at, table in enumerate(document.tables):
         room = _WIDE_PAGE if wide and not at else _PAGE

@@ -106,6 +106,7 @@ class TopicBars(Plot):
     differences: Sequence[float]
     axis: str
     sign: int = 1  # -1 if lower is better.
+    unit: str = "topic"  # What a bar stands for.
     span: Sequence[float] = ()  # A range that the axis shares with neighbouring plots.
     name: str = "topics"
 
@@ -113,7 +114,7 @@ class TopicBars(Plot):
         left, right, bottom = 64, WIDTH - 8, 190
         bars = sorted(zip(self.topics, self.differences), key=lambda bar: -self.sign * bar[1])
         total = len(bars)
-        label = "Topics, best to worst"
+        label = f"{self.unit.capitalize()}s, best to worst"
         if total > _MOST_BARS:
             # Evenly spaced ranks, both extremes included, draw the same outline at a fixed size.
             bars = [bars[round(at * (total - 1) / (_MOST_BARS - 1))] for at in range(_MOST_BARS)]

@@ -56,7 +56,7 @@ class Leaderboard(Result):
         comparisons, measures = self._comparisons, self._measures
         return Document(
             title=_title("Leaderboard of", comparisons, measures),
-            tables=[_ranking(measures, self._teams), *_by_collections(measures)],
+            tables=[_ranking(measures, self._teams), *by_collections(measures)],
             verdict=[*answers(comparisons, measures), *cautions(comparisons.doubts(measures))],
         )
 
@@ -99,7 +99,7 @@ def document(
         first = [paper, *ranking]
     else:
         first = [*ranking, paper]
-    tables = [*first, *_by_collections(measures), *details]
+    tables = [*first, *by_collections(measures), *details]
     return Document(title=_title("All pairs of", comparisons, measures), tables=tables, verdict=verdict)
 
 
@@ -253,11 +253,12 @@ def _rivals_in_words(standings: Sequence[tuple[Findings, Standing]], *, name_mea
     return sentences(*parts)
 
 
-def _by_collections(measures: Sequence[Findings]) -> list[Table]:
-    return [by_collection(each) for each in measures if each.overall.sample.of_collections]
+def by_collections(measures: Sequence[Findings]) -> list[Table]:
+    """Makes a table by collection for each measure that has one mean a collection."""
+    return [_by_collection(each) for each in measures if each.overall.sample.of_collections]
 
 
-def by_collection(findings: Findings) -> Table:
+def _by_collection(findings: Findings) -> Table:
     """Tabulates scores that have one mean a collection, best system first. Of a few systems, it is always shown."""
     sample = findings.overall.sample
     places = places_of(sample)

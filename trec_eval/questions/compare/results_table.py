@@ -247,9 +247,7 @@ class ResultsTable(Result):
         return words.plots(self._comparisons)
 
     def _appendix(self) -> list[Table]:
-        if self._comparisons.all_pairs:
-            return list(map(leaderboard.rivals_table, self._comparisons.findings))
-        return words.appendix(self._comparisons)
+        return [] if self._comparisons.all_pairs else words.appendix(self._comparisons)
 
 
 class MultiComparisonTable(ResultsTable):

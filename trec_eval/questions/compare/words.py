@@ -12,6 +12,7 @@ from ...render.document import Cell, Document, Style, Table, count, interval, nu
 from ..wording import by_model, heading, places_of, some, unit_noun, when_significant
 from . import exhibits
 from .exhibits import LaterRows, Row, interval_row, marked
+from .leaderboard import by_collections
 from .paper_table import mean_scores
 from .rule import Comparisons, Pair
 
@@ -39,7 +40,8 @@ def document(comparisons: Comparisons, style: Style, verdict: Sequence[str]) -> 
     by_group = f", by {comparisons.grouping}" if comparisons.grouping else ""
     candidates = some(names[count:]) if len(names[count:]) <= 3 else f"{len(names[count:]):,} candidates"
     title = f"{candidates} against {some(names[:count], 3)} on {measures}{by_group}"
-    return Document(title=title, tables=[mean_scores(comparisons, style), *details(comparisons)], verdict=verdict)
+    tables = [mean_scores(comparisons, style), *by_collections(comparisons.findings), *details(comparisons)]
+    return Document(title=title, tables=tables, verdict=verdict)
 
 
 def details(comparisons: Comparisons) -> list[Table]:
