@@ -27,5 +27,6 @@ def test_the_next_step_stands_in_the_first_five_lines(candidates):
 
 
 def test_the_title_of_an_audit_names_its_systems():
-    page = rising(["old", "new"]).audit(trials=1, seed=0).to_html()
+    scores = scores_of("map", old=[0.1, 0.5, 0.3], new=[0.3, 0.4, 0.2])
+    page = scores.audit(trials=1, seed=0).to_html()
     assert re.findall("<title>(.*?)</title>", page)[0] == "Audit of tests on map (old, new)"

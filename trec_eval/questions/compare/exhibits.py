@@ -125,6 +125,7 @@ def topic_plots(comparisons: Sequence[Comparison]) -> list[Plot]:
             caption=f"{each.names[0]} is better on {counted(wins, unit_noun(sample))}, equal on {ties:,} and worse on "
             f"{losses:,}{by_model(sample)}.",
             topics=sample.topics,
+            unit=unit_noun(sample),
             differences=each.differences.values,
             axis=f"Difference in {sample.measure or 'score'}",
             sign=sample.sign,
