@@ -376,6 +376,8 @@ class Verdict:
             f"{' most,' if len(on_first) > 1 else ''} from {self._amounts.of(alone.mean, change.sample)} "
             f"by the model's labels alone to {self._qualified(change)}."
         )
+        if self._amounts.of(alone.mean, change.sample) == self._amount(change):
+            moved = f"The human sample left the difference of {change.candidate} at {self._qualified(change)}."
         doubted = [f"{each.candidate} ({each.measure})" for each, alone in moves if _is_unconfirmed(each, alone)]
         if not doubted:
             return moved
