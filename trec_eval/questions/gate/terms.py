@@ -86,7 +86,11 @@ def settle_terms(panel: Panel, baseline: object, candidate: object, *, margin: A
         if term.margin.percentile:
             panel.refuse_design(f"a gate on {term.name}", [SLICES], "gate the mean instead")
     _require_ordered_baseline(panel)
-    return Terms(panel=panel, checks=terms, unchecked=_unchecked(whole, panel.measures))
+    unchecked = _unchecked(whole, panel.measures)
+    if panel.reading:  # The verdict names the unchecked columns, so the note on unread ones leaves them out.
+        unread = [column for column in panel.reading.unread_columns if column not in unchecked]
+        panel = panel.replace(reading=panel.reading.replace(unread_columns=unread))
+    return Terms(panel=panel, checks=terms, unchecked=unchecked)
 
 
 def _margins(given: Any, panel: Panel) -> _Margins:
