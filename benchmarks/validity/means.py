@@ -11,14 +11,30 @@ from trec_eval import Scores
 from .populations import beir, mean
 
 # The models, the collections that are drawn, and the trials. All pairs of 155 models are slow to test.
-_SIZES = [(3, 10, 1500), (3, 15, 1500), (10, 10, 600), (10, 15, 600), (30, 15, 200), (155, 15, 40)]
+_SIZES = [(3, 10, 1000), (10, 10, 500), (10, 15, 500), (30, 15, 100), (155, 15, 10)]
 
 
-def _misses(random, models, collections, is_tied):
+def _at_random(random, models):
+    return random.sample(beir(), models)
+
+
+def _neighbours(random, models):
+    """Models that are next to each other in the ranking, which are the hardest real ones to tell apart."""
+    ranked = sorted(beir(), key=mean)
+    start = random.randrange(len(ranked) - models + 1)
+    return ranked[start : start + models]
+
+
+def _forced_to_tie(random, models):
+    return [[0.5 + each - mean(scores) for each in scores] for scores in _at_random(random, models)]
+
+
+_CHOICES = {"Models at random": _at_random, "Neighbours": _neighbours, "Forced to tie exactly": _forced_to_tie}
+
+
+def _misses(random, models, collections, choice):
     """Says whether any model's rank set lacks a true rank. Tied models have every rank."""
-    population = random.sample(beir(), models)
-    if is_tied:
-        population = [[0.5 + each - mean(scores) for each in scores] for scores in population]
+    population = _CHOICES[choice](random, models)
     drawn = random.choices(range(len(population[0])), k=collections)
     rows = [
         {"model": f"m{model}", "collection": f"c{place}", "score": scores[at]}
@@ -34,16 +50,17 @@ def _misses(random, models, collections, is_tied):
     return False
 
 
-def rate(models, collections, trials, is_tied):
-    random = Random(f"{models} {collections} {is_tied}")
+def rate(models, collections, trials, choice):
+    random = Random(f"{models} {collections} {choice}")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return sum(_misses(random, models, collections, is_tied) for _ in range(trials)) / trials
+        return sum(_misses(random, models, collections, choice) for _ in range(trials)) / trials
 
 
 def error_rates(pool, scale):
     sizes = [(models, collections, max(int(trials * scale), 1)) for models, collections, trials in _SIZES]
-    rates = {size: [pool.submit(rate, *size, is_tied) for is_tied in (False, True)] for size in sizes}
-    yield "| Models | Collections | Trials | Some rank set misses | If all models are tied |\n|--:|--:|--:|--:|--:|"
-    for (models, collections, trials), (real, tied) in rates.items():
-        yield f"| {models} | {collections} | {trials:,} | {real.result():.3f} | {tied.result():.3f} |"
+    rates = {size: [pool.submit(rate, *size, choice) for choice in _CHOICES] for size in sizes}
+    yield f"| Models | Collections | Trials | {' | '.join(_CHOICES)} |\n|{'--:|' * 6}"
+    for (models, collections, trials), futures in rates.items():
+        shown = " | ".join(f"{future.result():.3f}" for future in futures)
+        yield f"| {models} | {collections} | {trials:,} | {shown} |"

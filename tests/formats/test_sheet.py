@@ -7,7 +7,6 @@ import json
 import math
 import pickle
 import random
-import tracemalloc
 
 import pytest
 
@@ -210,6 +209,7 @@ def test_where_shows_what_there_is():
 
 @pytest.mark.parametrize("is_stream", [False, True])
 def test_long_text_is_not_held_but_can_be_had(tmp_path, is_stream):
+    tracemalloc = pytest.importorskip("tracemalloc")  # PyPy lacks it.
     texts = [f"{at} " + "word, " * 300 + "end" for at in range(3000)]
     path = tmp_path / "log.csv"
     path.write_text("qid,input,x\n" + "".join(f'{at},"{text}",1\n' for at, text in enumerate(texts)))

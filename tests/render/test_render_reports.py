@@ -256,7 +256,7 @@ def test_a_system_without_an_average_is_in_no_overall_claim():
     scores = Scores.join(
         {"a": scores_of(**whole, best={"map": 0.9}), "b": scores_of(old={"map": 0.29}, new={"map": 0.5})}
     )
-    assert "new ranks first and is significantly ahead of all others that have an average." in (
+    assert "It is significantly ahead of all others that have an average." in (
         scores.compare(missing="skip").to_markdown()
     )
     new, best, *_ = verdict(scores.compare("old", missing="skip"))
@@ -330,9 +330,8 @@ def test_latex_names_apply_to_scores_and_to_one_comparison():
 
 def test_a_large_leaderboard_names_every_rival():
     matrix = ScoreTable(random_table(0, 129, 30, gap=0.002)).compare_all()
-    section = matrix.to_html().split("Not separated on")[-1]
-    rows = (re.findall("<td[^>]*>(.*?)</td>", row) for row in re.findall("<tr><td.*", section))
-    named = {system: set(html.unescape(rivals).split(", ")) for _, system, rivals in rows}
+    opened = re.findall(r'<summary>(s\d+)</summary></details><div class="folded">(.*?)\.</div>', matrix.to_html())
+    named = {system: set(re.findall(r"s\d+", rivals)) for system, rivals in opened}
     assert named == {
         a: {b for b, p in row.items() if b != a and p > 0.05} for a, row in matrix.pvalues_adjusted.items()
     }
