@@ -39,7 +39,8 @@ _PREFERENCE_RATIOS = {
     "simp": "The share of preferences that are met, with all groups pooled",
     "pair": "The mean over pairs of documents of the share of groups' preferences that are met",
     "avgjg": "The mean over groups of the share of preferences that are met",
-    "avgjg_Rnonrel": "As prefs_avgjg, with as many non-relevant documents as relevant ones",
+    "avgjg_Rnonrel": "The mean over groups of the share of preferences that are met, "
+    "with as many non-relevant documents as relevant ones",
 }
 
 
@@ -129,7 +130,7 @@ _DEFINITIONS = (
     ),
     entry(
         "ERR_IA",
-        "The sum of novelty / rank in the top k, over that of a ranking that covers all subtopics at each rank.",
+        "The sum of novelty / rank in the top k, over that sum for a ranking that covers all subtopics at each rank.",
         "diversity.err",
         aliases="ERR-IA",
         settings="alpha",
@@ -137,7 +138,7 @@ _DEFINITIONS = (
     ),
     entry(
         "nERR_IA",
-        "The sum of novelty / rank in the top k, over that of the greedy ideal ranking.",
+        "The sum of novelty / rank in the top k, over that sum for the greedy ideal ranking.",
         "diversity.normalized_err",
         bounds=FROM_ZERO,  # A ranking may beat the greedy ideal.
         aliases="nERR-IA",
@@ -146,7 +147,8 @@ _DEFINITIONS = (
     ),
     entry(
         "alpha_DCG",
-        "As ERR_IA, with novelty / log2(rank + 1).",
+        "The sum of novelty / log2(rank + 1) in the top k, over that sum for a ranking that covers "
+        "all subtopics at each rank.",
         "diversity.dcg",
         aliases="alpha-DCG α_DCG",
         settings="alpha",
@@ -154,7 +156,7 @@ _DEFINITIONS = (
     ),
     entry(
         "alpha_nDCG",
-        "As nERR_IA, with novelty / log2(rank + 1).",
+        "The sum of novelty / log2(rank + 1) in the top k, over that sum for the greedy ideal ranking.",
         "diversity.normalized_dcg",
         bounds=FROM_ZERO,
         aliases="alpha-nDCG α_nDCG",
@@ -170,7 +172,7 @@ _DEFINITIONS = (
     ),
     entry(
         "nNRBP",
-        "NRBP, over that of the greedy ideal ranking.",
+        "NRBP, over the NRBP of the greedy ideal ranking.",
         "diversity.normalized_rbp",
         bounds=FROM_ZERO,
         settings="alpha beta",

@@ -182,7 +182,7 @@ class HeadToHead(Result):
         open_pairs = [each for each in self._pairs.values() if not each.significant()]
         held_back = [each for each in open_pairs if each.pvalue is None or each._shares.is_lopsided]
         if 2 * len(held_back) >= len(open_pairs):
-            return "To settle more, judge each topic in both orders."
+            return "Next: judge each topic in both orders."
         return "To settle more, judge more topics."
 
     def _table_of_pairs(self) -> Table:

@@ -211,7 +211,8 @@ body{font:16px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper)
 padding:1.5rem 1rem 3rem;overflow-wrap:anywhere}
 h1{font-size:1.5rem;line-height:1.25;margin:.5rem 0 1rem}
 h2,summary{font-size:1.1rem;font-weight:700;margin:2rem 0 .4rem;break-after:avoid}summary{cursor:pointer}
-td summary{font:inherit;margin:0}td .folded{white-space:normal;overflow-wrap:anywhere;text-align:left;width:14em}
+td summary{font:inherit;margin:0}td .folded{white-space:normal;overflow-wrap:anywhere;text-align:left;width:14em;
+font-weight:400}
 @media screen{details:not([open])+.folded{display:none}}
 nav{font-size:.9rem;margin-top:1rem}nav a{color:var(--good);margin-right:.8em}
 .verdict{--tone:var(--soft);background:var(--panel);border-left:4px solid var(--tone);padding:.6rem 1rem}
@@ -242,7 +243,7 @@ svg{width:100%;height:auto}pre{white-space:pre-wrap;background:var(--panel);padd
 @media print{body{font-size:10pt;padding:0;max-width:none}table{font-size:8pt}.needs72,.needs80{font-size:6.5pt}
 thead{position:static}
 .caption,.footnote,figcaption,.notes{font-size:8.5pt}.plots{grid-template-columns:1fr 1fr}svg{max-height:23cm}
-nav{display:none}summary{list-style:none}}
+nav{display:none}summary{list-style:none}td .folded{width:52em;font-size:5.5pt}}
 """
 _DARK = """:root{--ink:#e4e8ee;--paper:#14181f;--soft:#a9b3c1;--panel:#1f2630;--stripe:#1b212a;
 --good:#6cc0f5;--bad:#ff9d5c;--pass:#62d394;--regression:#ff8a80;--inconclusive:#f2c14e}"""

@@ -371,7 +371,7 @@ def _pairs_that_differ(measures: Sequence[Findings], tested: Sequence[Outcomes])
 def _next_step(findings: Findings) -> str:
     rivals = _rivals_of_leader(findings)
     if not rivals:
-        return ""
+        return "Report the leader, and for the others say only what the tests show."
     if findings.overall.sample.of_collections:
         return "To separate more, add collections, or compare per-topic scores."
     return f"To choose among the {counted(len(rivals) + 1, 'contender')}, compare them on new topics."

@@ -61,6 +61,7 @@ class Tuning(Result):
     against_baseline: ComparisonResult | None
     alpha: float
     _search: Search
+    _knows_direction: bool
     _levels: Mapping[str, Mapping[str, str]]  # By setting, then by factor.
     _factors: FactorFindings | None
     _remarks: Sequence[str]
@@ -91,6 +92,8 @@ class Tuning(Result):
             f"{self.best} is the best of {len(found.ranked):,} settings on {heading(found.sample)}, "
             f"with {self._number(self.score)}."
         )
+        if not self._knows_direction:  # On a cost, this winner would be the dearest setting.
+            winner = f"If higher is better (--better), {winner}"
         if not self.optimism:
             return f"{winner} On held-out {unseen} the choice scores the same."
         return (
@@ -318,6 +321,7 @@ def tune(panel: Panel, baseline: object, folds: object, seed: int, alpha: float,
         against_baseline=comparison_result(winning.replace(notes=notes)) if winning else None,
         alpha=alpha,
         _search=found,
+        _knows_direction=bool(panel.direction(panel.measures[0])),
         _levels=factors_of(panel),
         _factors=factors,
         _remarks=[*notes, *found.notes, *_search_notes(found, factors_of(panel)), *factor_notes],
