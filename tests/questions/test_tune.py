@@ -276,5 +276,7 @@ def test_every_format_names_the_winner(format):
     ("better", "opening"), [(None, "If higher is better (--better), dear is"), ("lower", "cheap is the best")]
 )
 def test_the_verdict_opens_with_a_direction_that_was_only_assumed(better, opening):
-    costs = {name: {"cost": {at: level + at % 3 for at in range(20)}} for name, level in (("cheap", 1), ("dear", 9))}
+    costs = {
+        name: {"cost": {at: level * (1 + at % 3) for at in range(20)}} for name, level in (("cheap", 1), ("dear", 9))
+    }
     assert str(Scores(costs, better=better).tune()).startswith(opening)
