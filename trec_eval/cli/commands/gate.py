@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """`trec-eval gate`: is the candidate shown to be no worse than a margin?"""
 
+from __future__ import annotations
+
 from argparse import Namespace
 
 from ... import GateResult, Result, Scores

@@ -97,7 +97,7 @@ def gate(
         _data_notes=notes,
         _gaps=[gaps for _, gaps in counted.values()],
         _cautions=_cautions(panel, terms.checks, checks),
-        _separator=_undoing_separator(checks, alpha) if verdict == "pass" else None,
+        _separator=_undoing_separator(terms.checks, checks, pairs, alpha) if verdict == "pass" else None,
         _unchecked=terms.unchecked,
     )
 
@@ -321,18 +321,20 @@ def _group_check(term: Term, group: Sample, outcomes: Outcomes, notes: Sequence[
     return GroupCheck(term=term, pair=pair, margin=margin, p_beyond=outcome.adjusted, failed=outcome.gain < 0)
 
 
-def _undoing_separator(checks: Sequence[GateCheck], alpha: float) -> str | None:
+def _undoing_separator(
+    terms: Sequence[Term], checks: Sequence[GateCheck], pairs: dict[str, Comparison], alpha: float
+) -> str | None:
     """Finds a separator in the topic ids whose prefixes, taken as clusters, would undo the pass of some check."""
     prefixes = Prefixes()
-    for check in checks:
-        level = check._term.margin.percentile
+    for term, check in zip(terms, checks):
+        pair, level = pairs[term.measure.label], term.margin.percentile
         if level is None:
-            trials = [(check._pair, partial(_still_passes, check._term, alpha))]
+            trials = [(pair, partial(_still_passes, term, alpha))]
         else:
-            tails = [_tail(check._pair, system, level) for system in (_CANDIDATE, _BASELINE)]
-            trials = [(tail, partial(_percentile_still_passes, check, level, alpha, tail)) for tail in tails]
-        for pair, holds in trials:
-            if separator := prefixes.undoing(pair, holds):
+            tails = [_tail(pair, system, level) for system in (_CANDIDATE, _BASELINE)]
+            trials = [(tail, partial(_percentile_still_passes, term, check, pair, alpha, tail)) for tail in tails]
+        for comparison, holds in trials:
+            if separator := prefixes.undoing(comparison, holds):
                 return separator
     return None
 
@@ -347,17 +349,18 @@ def _tail(pair: Comparison, system: int, level: Fraction) -> Comparison:
 
 
 def _percentile_still_passes(
-    check: GateCheck, level: Fraction, alpha: float, tail: Comparison, clustered: Comparison
+    term: Term, check: GateCheck, pair: Comparison, alpha: float, tail: Comparison, clustered: Comparison
 ) -> bool:
     """Widens a percentile's bound as clusters widen the error of the share of topics above it (Woodruff, 1952)."""
     plain_error, clustered_error = tail.estimate.standard_error, clustered.estimate.standard_error
     if not 0 < plain_error < clustered_error:
         return True
-    widening = clustered_error / plain_error
+    level, widening = term.margin.percentile, clustered_error / plain_error
+    assert level is not None
     if tail.sample.size / widening**2 < fewest_topics(level, alpha):
         return False
-    gain = check._term.sign * check.diff
-    return _clears(gain - widening * (gain - check.lower_bound), check.margin, check._pair)
+    gain = term.sign * check.diff
+    return _clears(gain - widening * (gain - check.lower_bound), check.margin, pair)
 
 
 def _still_passes(term: Term, alpha: float, clustered: Comparison) -> bool:
