@@ -106,10 +106,10 @@ class Scorer:
             retrieved = retrieved.without([topic])
         return retrieved.without(self.excluded[topic]) if topic in self.excluded else retrieved
 
-    def ranking(self, topic: str, retrieved: Retrieved) -> list[str]:
-        """Lists the documents of a judged topic as the first measure sees them."""
+    def ranking(self, topic: str, retrieved: Retrieved) -> Retrieved:
+        """Keeps the documents of a judged topic that the first measure sees."""
         seen = self._seen(*self.view(self.measures[0]))
-        return seen.narrow(self._without_excluded(topic, retrieved), self.judgments.qrels[topic]).best_first()
+        return seen.narrow(self._without_excluded(topic, retrieved), self.judgments.qrels[topic])
 
     def score(self, topics: Iterable[tuple[str, Retrieved]], *, keep_empty: bool = False) -> ScoredTopics:
         """Scores the judged topics. Every form of run comes through here, before exclusions and depth apply."""

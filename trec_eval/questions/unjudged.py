@@ -7,7 +7,6 @@ import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from heapq import nsmallest
-from itertools import compress
 from math import log2
 
 from .._lazy import Any
@@ -58,12 +57,12 @@ UNANSWERED = Top(packed=pickle.dumps(([], {}, {})), retrieved=0)
 def top_of(scorer: Scorer, length: int, topic: str, retrieved: Retrieved) -> Top:
     """Keeps so many documents of a ranking, and the ranks of the later ones that the qrels have."""
     ranking, grades = scorer.ranking(topic, retrieved), scorer.judgments.qrels[topic]
-    first, rest = ranking[:length], ranking[length:]
-    ranked_rest = zip(rest, range(length + 1, len(ranking) + 1))
-    later = dict(compress(ranked_rest, map(grades.__contains__, rest)))
+    first = ranking.top(length).best_first()
+    judged = ranking.ranks_of({document: document for document in grades})
+    later = {document: rank for rank, document in judged if rank > length}
     best = retrieved.best_chunks()
     chunks = {document: best[document] for document in (*first, *later)} if best else {}
-    return Top(packed=pickle.dumps((first, later, chunks)), retrieved=len(ranking))
+    return Top(packed=pickle.dumps((first, later, chunks)), retrieved=len(ranking.documents))
 
 
 def is_judged(grades: Grades, document: str) -> bool:

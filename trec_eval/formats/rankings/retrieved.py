@@ -152,7 +152,7 @@ class Retrieved:
         scores = self.scores
         if len(scores) <= depth:
             return self
-        if type(scores) is Decimals and depth * _SCORES_FOR_A_HIT < len(scores) and scores.never_rise:
+        if type(scores) is Decimals and 2 * depth < len(scores) and scores.never_rise:
             size = scores.tie_at(depth - 1).stop  # No later score needs converting.
             head = self.documents[:size]
             return Retrieved(head, scores.first(size), set(head)).top(depth)

@@ -227,7 +227,10 @@ class Column:
         glimpsed = {_word(cell) for cell in self._glimpses if not _is_blank(cell)}
         if self._rows > _FEW_ROWS and glimpsed and all(map(glimpsed.isdisjoint, _VERDICTS)):
             return False
-        words = Counter(_word(cell) for cell in self._raw() if not _is_blank(cell))
+        words: Counter[str] = Counter()
+        for label, count in Counter(chain.from_iterable(self._label_batches())).items():
+            if not _is_blank(label):
+                words[_word(label)] += count
         for verdicts in _VERDICTS:
             used = verdicts.keys() & words.keys()
             if len(used - {"p", "n"}) > 1 and 2 * sum(words[word] for word in used) >= sum(words.values()):
