@@ -3,7 +3,7 @@
 import random
 
 from . import inputs
-from .timing import Outcome, command, optional, python
+from .timing import Outcome, command, default_command, optional, python
 
 TRACK = (50, 1000, 215)
 _RUNS_OF_A_TEAM = 4
@@ -40,11 +40,11 @@ def files(shape, count):
     return qrels, inputs.cached(f"teams-{'x'.join(map(str, shape))}-{count}", lambda: rows), runs
 
 
-def reuse(shape, count):
+def reuse(shape, count, launch=command):
     qrels, teams, runs = files(shape, count)
     peers = {"pytrec_eval": python("-c", _LOOP, qrels, teams, *runs)} if optional("pytrec_eval") else {}
     return Outcome(
-        command("pool", *runs, "--depth", 10, "--qrels", qrels, "--teams", teams), peers, 3, most_megabytes=200
+        launch("pool", *runs, "--depth", 10, "--qrels", qrels, "--teams", teams), peers, 3, most_megabytes=200
     )
 
 
@@ -64,4 +64,5 @@ def arena(rows, systems):
 
 def jobs():
     yield "`pool` with reuse, 100 runs of 50 × 1,000", lambda: reuse(TRACK, 100)
+    yield "`pool` with reuse, 100 runs of 50 × 1,000, by default", lambda: reuse(TRACK, 100, default_command)
     yield "`wins`, 100,000 votes on 50 systems", lambda: Outcome(command("wins", arena(100_000, 50)))
