@@ -11,7 +11,7 @@ from trec_eval import Scores
 from .populations import beir, mean
 
 # The models, the collections that are drawn, and the trials. All pairs of 155 models are slow to test.
-_SIZES = [(3, 10, 1000), (10, 10, 500), (10, 15, 500), (30, 15, 100), (155, 15, 10)]
+_SIZES = [(3, 10, 2000), (10, 10, 2000), (10, 15, 2000), (30, 10, 500), (30, 15, 500), (155, 15, 200)]
 
 
 def _at_random(random, models):
@@ -25,11 +25,17 @@ def _neighbours(random, models):
     return ranked[start : start + models]
 
 
-def _forced_to_tie(random, models):
-    return [[0.5 + each - mean(scores) for each in scores] for scores in _at_random(random, models)]
+def _tied(population):
+    """Shifts each model's means so that all models are truly equal. Any finding is then false."""
+    return [[0.5 + each - mean(scores) for each in scores] for scores in population]
 
 
-_CHOICES = {"Models at random": _at_random, "Neighbours": _neighbours, "Forced to tie exactly": _forced_to_tie}
+_CHOICES = {
+    "Models at random": _at_random,
+    "Neighbours": _neighbours,
+    "At random, tied": lambda random, models: _tied(_at_random(random, models)),
+    "Neighbours, tied": lambda random, models: _tied(_neighbours(random, models)),
+}
 
 
 def _misses(random, models, collections, choice):
@@ -60,7 +66,7 @@ def rate(models, collections, trials, choice):
 def error_rates(pool, scale):
     sizes = [(models, collections, max(int(trials * scale), 1)) for models, collections, trials in _SIZES]
     rates = {size: [pool.submit(rate, *size, choice) for choice in _CHOICES] for size in sizes}
-    yield f"| Models | Collections | Trials | {' | '.join(_CHOICES)} |\n|{'--:|' * 6}"
+    yield f"| Models | Collections | Trials | {' | '.join(_CHOICES)} |\n|{'--:|' * (3 + len(_CHOICES))}"
     for (models, collections, trials), futures in rates.items():
         shown = " | ".join(f"{future.result():.3f}" for future in futures)
         yield f"| {models} | {collections} | {trials:,} | {shown} |"

@@ -72,6 +72,49 @@ def test_means_are_shown_by_collection(baseline):
     assert "| system | Average | c0 | c1 | c2 |" in published(3).compare(baseline).to_markdown()
 
 
+BASE = [40, 55, 31, 62, 48, 36, 70, 44, 52, 59]
+GAINS = {
+    "base": [0] * 10,
+    "steady": [2, 1] * 5,
+    "erratic": [9, -8, 14, -12, 3, -5, 11, -10, 6, -7],
+    "far": [20, 21, 19, 22, 18, 20, 21, 19, 22, 18],
+}
+
+
+def means_of(*models, better="higher"):
+    rows = [
+        {"model": model, "collection": f"c{at}", "score": base + gain}
+        for model in models
+        for at, (base, gain) in enumerate(zip(BASE, GAINS[model]))
+    ]
+    return Scores.read(rows, better=better)
+
+
+def test_a_finding_over_collections_must_also_hold_with_the_pooled_variance():
+    table = means_of(*GAINS).compare()
+    assert table.ranks() == {"far": (1, 1), "steady": (2, 4), "erratic": (2, 4), "base": (2, 4)}
+    assert table["steady", "base", "score"].pvalue == pytest.approx(8.538051223166285e-06)  # SciPy's ttest_rel.
+    assert table["steady", "base", "score"].adjusted_pvalue == 1
+    assert "pooled variance" in table.methods()
+
+
+def test_the_pooled_variance_is_the_residual_of_systems_by_collections():
+    # SciPy's t distribution on that residual, with 27 degrees of freedom, times Bonferroni's three comparisons.
+    table = means_of(*GAINS).compare("base", correction="bonferroni")
+    assert table["far", "base", "score"].adjusted_pvalue == pytest.approx(3 * 5.796219346267318e-10)
+
+
+@pytest.mark.parametrize(("better", "alternative"), [("higher", "greater"), ("lower", "less")])
+def test_the_pooled_test_takes_the_side_that_was_asked_for(better, alternative):
+    table = means_of(*GAINS, better=better).compare("base", correction="bonferroni", alternative=alternative)
+    assert table["steady", "base", "score"].adjusted_pvalue == pytest.approx(3 * 0.48883697348585836 / 2)
+
+
+def test_two_systems_or_no_correction_need_no_pooled_variance():
+    for table in (means_of("base", "steady").compare("base"), means_of(*GAINS).compare("base", correction="none")):
+        assert table["steady", "base", "score"].adjusted_pvalue == pytest.approx(8.538051223166285e-06)
+
+
 @needs_data
 def test_the_published_means_of_beir_make_a_leaderboard_that_fits(command):
     result = command("pairs", "--scores", DATA / "experiments" / "beir_means.csv.gz")

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from array import array
 from itertools import chain
-from math import isqrt
+from math import isqrt, sqrt
 
 from .._checks import draws, one_of, probability, seed_or_draw
 from .._notes import note
@@ -13,6 +13,7 @@ from .._records import Record
 from .._tasks import run_tasks
 from ..errors import InputError, warn
 from ..numerics.corrections import CORRECTIONS, Correction, Evidence, correction_name
+from ..numerics.differences import Estimate
 from ..numerics.paired import PairedTest, checked_test
 
 TYPE_CHECKING = False
@@ -21,8 +22,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from .._notes import Note
-    from ..numerics.differences import Differences, Estimate
-    from ..numerics.paired import PairedTest
+    from ..numerics.differences import Differences
     from .sample import Sample
 
     Pair = tuple[int, int]
@@ -139,6 +139,9 @@ def decide(family: Sequence[Hypotheses], procedure: Procedure, executor: Executo
     for indices in corrected_together.values():
         evidence = _evidence(family[indices[0]], [each for index in indices for each in tested[index]], procedure)
         adjusted = procedure.correction.adjust(evidence)
+        if procedure.correction.corrects and any(family[index].sample.pools_variance for index in indices):
+            pooled = [each for index in indices for each in _pooled_pvalues(family[index], tested[index], procedure)]
+            adjusted = list(map(max, adjusted, procedure.correction.adjust(Evidence(pvalues=pooled))))
         if reason := _resampling_floor(procedure, evidence.pvalues, adjusted):
             notes.append(_warned(reason))
         remaining = iter(adjusted)
@@ -277,6 +280,22 @@ def _evidence(first: Hypotheses, tested: Sequence[_Tested], procedure: Procedure
         resamples=procedure.resamples,
         seed=procedure.seed,
     )
+
+
+def _pooled_pvalues(hypotheses: Hypotheses, tested: Sequence[_Tested], procedure: Procedure) -> list[float]:
+    """Tests each pair again, with the variance of the systems' interaction with the collections in place of its own.
+
+    Among many pairs, some pair's few differences agree by chance, and its own variance then makes it look certain.
+    """
+    from ..numerics.tukey import pooled_error
+
+    sample = hypotheses.sample
+    if not sample.pools_variance:
+        return [pvalue for each in tested for pvalue in each.pvalues]
+    error_of_one_mean, df = pooled_error(list(map(sample.column, sample.present)))
+    error, null = sqrt(2) * error_of_one_mean, hypotheses.null_gain * sample.sign
+    alternative = oriented(procedure.test, sample).alternative
+    return [Estimate(mean, error, df).pvalue(alternative, null) for each in tested for mean in each.differences]
 
 
 def _resampling_floor(procedure: Procedure, raw: Sequence[float], adjusted: Sequence[float]) -> Note | None:

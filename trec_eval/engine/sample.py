@@ -175,6 +175,11 @@ class Sample(Record):
         return not self.of_collections or self.size >= one_mean.FEWEST_COLLECTIONS
 
     @property
+    def pools_variance(self) -> bool:
+        """Whether a corrected finding must also hold with the variance that is pooled over all systems."""
+        return self.of_collections and len(self.present) > 2
+
+    @property
     def size(self) -> int:
         return sum(len(stratum.topics) for stratum in self.strata)
 

@@ -91,12 +91,18 @@ def topics_phrase(samples: Sequence[Sample]) -> str:
     return sizes + (f" in {strata:,} collections" if strata > 1 else "")
 
 
+def safeguards_over_collections(sample: Sample) -> str:
+    """Words what is added to the t-test where the collections are the sample."""
+    pooling = " and corrected p-values no lower than the pooled variance gives" if sample.pools_variance else ""
+    return f"Hall's correction for skew{pooling}"
+
+
 def design_phrases(samples: Sequence[Sample]) -> list[str]:
     """Words how the design entered the test, and then how the scores came about."""
     sample, phrases = samples[0], []
     strata = sample.strata
     if sample.of_collections:
-        phrases.append("one mean for each collection, with Hall's correction for skew")
+        phrases.append(f"one mean for each collection, with {safeguards_over_collections(sample)}")
     if len(strata) > 1:
         weights = ", ".join(f"{stratum.name} {stratum.weight:.3g}" for stratum in strata)
         equal = len({stratum.weight for stratum in strata}) == 1

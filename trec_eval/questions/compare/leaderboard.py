@@ -231,8 +231,8 @@ def _caption(measures: Sequence[Findings]) -> str:
         )
     elif sample.of_collections:
         parts.append(
-            f"Ranks: where a system may stand on new collections like these, for all systems at once, with about "
-            f"{level} confidence; less if many systems truly tie."
+            "Ranks: where a system may stand on new collections like these, for all systems at once, with "
+            f"{level} confidence."
         )
     else:
         scope = " on each measure" if len(measures) > 1 and first.overall.procedure.family != "all" else ""

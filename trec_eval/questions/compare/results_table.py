@@ -221,7 +221,7 @@ class ResultsTable(Result):
     def _method(self) -> str:
         phrases = how_tested(self._comparisons)
         if self._comparisons.findings[0].claims_unseen:
-            phrases.append("claims about new collections rest on a t-test over their means, with Hall's correction")
+            phrases.append(f"claims about new collections rest on {words.unseen_test(self._comparisons.findings[0])}")
         return method(self._comparisons, self._comparisons.findings, phrases)
 
     def _notes(self) -> Sequence[str]:

@@ -9,12 +9,12 @@ from ..._lazy import Any
 from ...engine.comparison import Comparison
 from ...engine.family import Outcome
 from ...render.document import Cell, Document, Style, Table, count, interval, number, percent, pvalue, sentences
-from ..wording import by_model, heading, places_of, some, unit_noun, when_significant
+from ..wording import by_model, heading, places_of, safeguards_over_collections, some, unit_noun, when_significant
 from . import exhibits
 from .exhibits import LaterRows, Row, interval_row, marked
 from .leaderboard import by_collections
 from .paper_table import mean_scores
-from .rule import Comparisons, Pair
+from .rule import Comparisons, Findings, Pair
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -182,7 +182,7 @@ def _across_table(comparisons: Comparisons, pairs: list[Pair]) -> Table:
     if pairs[0].findings.claims_unseen:
         title, tests = "New collections", [*_test_header(level), f"{percent(level)} prediction"]
         caption = f"{_test_key(comparisons)} The prediction bounds the difference on one more collection."
-        footnote = f"A t-test on the collections' differences, with Hall's correction, as a family of its own. {key}"
+        footnote = f"The test is {unseen_test(pairs[0].findings)}. It is a family of its own. {key}"
     return Table(
         title=title,
         header=[comparisons.pair_heading, "measure", *tests, "I²", "p_het"],
@@ -190,6 +190,12 @@ def _across_table(comparisons: Comparisons, pairs: list[Pair]) -> Table:
         caption=caption,
         footnote=footnote,
     )
+
+
+def unseen_test(findings: Findings) -> str:
+    """Words the test for new collections."""
+    sample = (findings.unseen or findings.overall).sample
+    return f"a t-test over the collections' means, with {safeguards_over_collections(sample)}"
 
 
 def _within_table(comparisons: Comparisons, pairs: list[Pair]) -> Table:
