@@ -56,6 +56,17 @@ def test_leaving_out_is_scoring_by_fewer_judgments(measure):
             assert [result.runs[name].score, result.runs[name].left_out] == near(expected)
 
 
+@pytest.mark.parametrize("measure", ["ndcg@5", "ndcg@6", "P@5", "R@8", "map@5", "RR@4", "Judged@5", "unj@5", "map"])
+def test_ranks_below_the_pool_count_where_the_measure_reaches_them(measure):
+    rng = random.Random(measure)
+    documents = [f"d{number}" for number in range(30)]
+    qrels = {topic: {each: rng.randrange(3) for each in rng.sample(documents, 20)} for topic in "abcdef"}
+    runs = {name: {topic: {each: rng.randrange(9) for each in documents} for topic in qrels} for name in "xy"}
+    result = pool(runs, 1, qrels=qrels, measure=measure)  # It keeps the top five, for its sizes at other depths.
+    for name, run in runs.items():
+        assert [result.runs[name].score] == near(list(Evaluator(qrels, measure).evaluate(run).aggregate().values()))
+
+
 def test_a_team_is_left_out_whole():
     alone = pool(RUNS, 2, qrels=QRELS, measure="P@2")
     together = pool(RUNS, 2, qrels=QRELS, measure="P@2", teams={"a1": "a", "a2": "a"})

@@ -320,8 +320,13 @@ def pool(
     scorer = pooling.scorer_for(grades, chosen, relevance_level)
 
     depths = sorted({depth, *(each for each in _USUAL_DEPTHS if each <= _DEEPER * depth)})
-    sought = pooling.documents_that_count(scorer)
-    job = pooling.Reading(options=reading, depth=depths[-1], sought=sought, topics=listed.topics if listed else None)
+    job = pooling.Reading(
+        options=reading,
+        depth=depths[-1],
+        reach=chosen.reach,
+        sought=pooling.documents_that_count(scorer),
+        topics=listed.topics if listed else None,
+    )
     submissions, findings = pooling.read_submissions(named_runs(runs, "runs"), job, executor)
     require_used(reading, {role for each in (*sources, *findings) for role in each.used_roles})
     _require_shared_topics(submissions, listed.topics if listed else {}, grades)

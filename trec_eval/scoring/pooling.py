@@ -6,7 +6,7 @@ Each run is read once. Of a ranking, only the top and the ranks of judged docume
 
 from __future__ import annotations
 
-import pickle
+import marshal
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
@@ -35,7 +35,7 @@ Qrels = Mapping[str, Mapping[str, float]]
 
 
 class Submission(Record):
-    """What is kept of a run, by topic. It is pickled, since lists of ids take six times the memory."""
+    """What is kept of a run, by topic. It is packed as bytes, since lists of ids take six times the memory."""
 
     tops: Mapping[str, bytes]
     judged: Mapping[str, bytes]  # The length of the ranking, and the rank and id of each document that counts.
@@ -43,7 +43,7 @@ class Submission(Record):
     other_topics: Collection[str]  # Those that are not to be pooled.
 
     def top(self, topic: str) -> list[str]:
-        documents: list[str] = pickle.loads(self.tops[topic]) if topic in self.tops else []
+        documents: list[str] = marshal.loads(self.tops[topic]) if topic in self.tops else []
         return documents
 
 
@@ -52,6 +52,7 @@ class Reading(Record):
 
     options: ReadingOptions
     depth: int  # How much of a ranking to keep.
+    reach: float  # The deepest rank that the measure looks at.
     sought: Mapping[str, Mapping[str, str]]  # From `documents_that_count`.
     topics: Collection[str] | None  # Those to pool, or None for all.
 
@@ -111,9 +112,11 @@ def _with_topics(earlier: Submission | None, topics: Iterable[tuple[str, Retriev
         if reading.topics is not None and topic not in reading.topics:
             others.add(topic)
         elif retrieved.documents:
-            tops[topic] = pickle.dumps(retrieved.top(reading.depth).best_first())
+            top = retrieved.top(reading.depth)
+            tops[topic] = marshal.dumps(top.best_first())
             if topic in reading.sought:
-                judged[topic] = pickle.dumps((len(retrieved.documents), retrieved.ranks_of(reading.sought[topic])))
+                seen = top if reading.reach <= reading.depth else retrieved
+                judged[topic] = marshal.dumps((len(retrieved.documents), seen.ranks_of(reading.sought[topic])))
     return Submission(tops=tops, judged=judged, longest=longest, other_topics=others)
 
 
@@ -157,7 +160,7 @@ class _JudgedRanks(Retrieved):
     __slots__ = ("_placed",)
 
     def __init__(self, packed: bytes) -> None:
-        length, self._placed = pickle.loads(packed)
+        length, self._placed = marshal.loads(packed)
         documents = [document for _, document in self._placed]
         super().__init__(documents + [""] * (length - len(documents)), (), set())
 
