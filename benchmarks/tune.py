@@ -4,7 +4,7 @@ import itertools
 import random
 
 from . import inputs
-from .timing import Outcome, default_command, optional, python
+from .timing import Outcome, command, optional, python
 
 _SCRIPT = """
 import sys, numpy, pandas, scipy.stats
@@ -36,7 +36,7 @@ def _lines(sizes, topics):
 
 def sweep(sizes=(10, 10, 5), topics=1000):
     path = inputs.cached(f"sweep-{'-'.join(map(str, sizes))}-{topics}.csv", lambda: _lines(sizes, topics))
-    ours = default_command("tune", "--scores", path, "--column", "system=k1,b,depth", "--baseline", "1/1/1")
+    ours = command("tune", "--scores", path, "--column", "system=k1,b,depth", "--baseline", "1/1/1")
     has_peer = optional("pandas") and optional("scipy")
     return Outcome(ours, {"pandas and SciPy": python("-c", _SCRIPT, path)} if has_peer else {}, 1)
 

@@ -3,6 +3,8 @@
 import itertools
 import json
 import math
+import random
+import statistics
 
 import pytest
 from support import TESTS, A, B, differing, near, random_table, scores_of
@@ -132,3 +134,16 @@ def test_cautions_are_notes_too():
         assert any("same on every topic" in note for note in differing([1, 1, 1]).compare("b").notes)
     few, enough = (scores_of(a=A, b=B).with_topics(cluster=lambda t, k=k: int(t) % k).compare("b") for k in (4, 6))
     assert [any("degrees of freedom" in note for note in each.notes) for each in (few, enough)] == [True, False]
+
+
+@pytest.mark.parametrize(("offset", "shift", "noise"), [(0, 0.001, 0.2), (1e6, 0.001, 0.2), (0, 0.5, 1e-6), (0, 0, 0)])
+def test_many_scores_agree_with_plain_subtraction(offset, shift, noise):
+    rng = random.Random(0)
+    old = [offset + rng.random() for _ in range(50_000)]
+    new = [score + shift + rng.uniform(-noise, noise) for score in old]
+    differences = [after - before for before, after in zip(old, new)]
+    scores = Scores({"old": {"m": dict(enumerate(old))}, "new": {"m": dict(enumerate(new))}}, better="higher")
+    [row] = json.loads(scores.compare("old").to_json())["rows"]
+    mean, sd = statistics.fmean(differences), statistics.stdev(differences)
+    assert (row["diff"], row["effect_size"]) == pytest.approx((mean, sd and mean / sd), rel=1e-9)
+    assert row["wins"] == sum(each > 1e-12 * max(new) for each in differences)

@@ -217,7 +217,7 @@ def _is_only_weak(clustered: Comparison, plain: Comparison) -> bool:
 
 def rests_on_few(finding: Comparison) -> bool:
     """Tell whether most topics tie, and a rare large difference the other way could cancel the others."""
-    differing = len(finding.differences.nonzero())
+    differing = sum(finding.differences.count_signs())
     if 2 * differing >= finding.sample.size or differing >= _MANY_DIFFERING:
         return False
     return not finding.would_be_significant(finding.guarded_pvalue())

@@ -10,7 +10,7 @@ from operator import mul, truediv
 
 from .._records import Record
 from ..numerics import one_mean
-from ..numerics.differences import Differences, largest, mean, summed
+from ..numerics.differences import Differences, by_distance, largest, mean, summed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from ..numerics.differences import Estimate
 
     Column = Sequence[float]
+
+_MANY_SCORES = 100_000  # With fewer, subtracting the scores takes little time, and keeps every digit.
 
 
 class Clusters(list[str]):
@@ -201,7 +203,10 @@ class Sample(Record):
         if (a, b) in self._kept_differences:
             return self._kept_differences[a, b]
         scale = max(self._largest_score(a), self._largest_score(b))
-        differences = Differences.between(self.column(a), self.column(b), scale=scale)
+        if self.is_plain and self.size * len(self.systems) >= _MANY_SCORES:
+            differences = by_distance(self.column(a), self.column(b), self.means[a] - self.means[b], scale)
+        else:
+            differences = Differences.between(self.column(a), self.column(b), scale=scale)
         if len(self._kept_differences) < len(self.systems):
             self._kept_differences[a, b] = differences
         return differences

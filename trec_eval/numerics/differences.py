@@ -60,6 +60,10 @@ def _deviation(values: list[float], centre: float) -> float:
     return sqrt(fsum(squares) / (len(values) - 1))
 
 
+def _packed(values: list[float]) -> Sequence[float]:
+    return values if len(values) < _PACKED_FROM else array("d", struct.pack(f"{len(values)}d", *values))
+
+
 class Differences:
     """At least two differences. `scale` is the largest absolute score behind them."""
 
@@ -67,7 +71,7 @@ class Differences:
 
     def __init__(self, values: list[float], scale: float) -> None:
         self.n = n = len(values)
-        self.values: Sequence[float] = values if n < _PACKED_FROM else array("d", struct.pack(f"{n}d", *values))
+        self.values = _packed(values)
         self.scale = scale = scale if scale > 1e-280 else 1e-280
         self.tolerance = tolerance = RELATIVE_TOLERANCE * scale
         centre = fsum(values) / n
@@ -147,20 +151,20 @@ class _ByDistance(Differences):
 
     @cached_property
     def values(self) -> Sequence[float]:  # type: ignore[override]
-        return Differences.between(self._a, self._b, scale=self.scale).values
+        return _packed([x - y for x, y in zip(self._a, self._b)])
 
 
-def by_distance(a: Sequence[float], b: Sequence[float], gap: float, largest_of_b: float) -> Differences:
-    """Gives a - b, whose mean is `gap`, about ten times as quickly as subtracting. The deviation has 12 digits.
+def by_distance(a: Sequence[float], b: Sequence[float], gap: float, scale: float) -> Differences:
+    """Gives a - b, whose mean is `gap`, several times as quickly as subtracting. The deviation has 12 digits.
 
     The squares are summed by `math.dist`, whose last digit differs between Python versions and is rounded away. Where
     taking the mean out of that sum would cancel digits, this subtracts after all.
     """
     n, distance = len(a), dist(a, b)
-    if not max(1e-100, 1e-4 * largest_of_b, 2 * sqrt(n) * abs(gap)) < distance < 1e100:
-        return Differences.between(a, b)
+    if not max(1e-100, 1e-4 * scale, 2 * sqrt(n) * abs(gap)) < distance < 1e100:
+        return Differences.between(a, b, scale=scale)
     sd = sqrt((distance * distance - n * gap * gap) / (n - 1))
-    return _ByDistance(a, b, gap, float(f"{sd:.11e}"), largest_of_b + distance)
+    return _ByDistance(a, b, gap, float(f"{sd:.11e}"), scale)
 
 
 class Estimate:

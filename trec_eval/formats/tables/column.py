@@ -42,7 +42,6 @@ _IN_NUMBERS, _AS_HEX = f"0123456789.-+e{_JOINT}".encode(), b"0123456789abcde"
 _TO_HEX = bytes(dict(zip(_IN_NUMBERS, _AS_HEX)).get(byte, ord("x")) for byte in range(256))
 _FROM_HEX = bytes.maketrans(_AS_HEX, _IN_NUMBERS)
 _EMPTY_AT_ONCE = 10_000
-_MOST_REMEMBERED = 20_000
 
 _VERDICTS: list[dict[str, float]] = [
     {"true": 1, "false": 0},
@@ -80,8 +79,8 @@ class _Reading(Record):
 class Column:
     """`origin` is "top", "nested", "named" for a named score, or "key" for the keys of an object of objects."""
 
-    def __init__(self, selection: Selection, field: Field, doubles: Doubles, *, expects_numbers: bool) -> None:
-        self._selection, self.field, self._doubles = selection, field, doubles
+    def __init__(self, selection: Selection, field: Field, *, expects_numbers: bool) -> None:
+        self._selection, self.field = selection, field
         self.name, self.path, self.origin = field.name, field.path, field.origin
         self.is_long = False
         self.sample: Any = None  # The first filled cell.
@@ -107,7 +106,7 @@ class Column:
         part = self._packed(cells, types)
         self._parts.append(part)
         if self._early_numbers is not None:
-            is_plain = _may_be_plain(types, [part]) and _extend(self._early_numbers, cells, self._doubles)
+            is_plain = _may_be_plain(types, [part]) and _extend(self._early_numbers, cells)
             self._early_numbers = self._early_numbers if is_plain else None
         if self._size > _SHORT * self._rows + self._slack:
             self._let_go()
@@ -284,7 +283,7 @@ class Column:
         numbers = self._early_numbers
         if numbers is None:
             numbers = array("d")
-            extended = (_extend(numbers, cells, self._doubles) for cells in self._batches())
+            extended = (_extend(numbers, cells) for cells in self._batches())
             if not _may_be_plain(self._types, self._parts) or not all(extended):
                 return None
         blank = values.count_nans(numbers)
@@ -403,28 +402,12 @@ def _may_be_plain(types: set[type], parts: Iterable[Any]) -> bool:
     return types <= PLAIN_TYPES and not (str in types and any(map(_has_underscore, parts)))
 
 
-class Doubles(dict[object, bytes]):
-    """Turns cells into the bytes of doubles, which `array` takes several times as quickly as floats.
-
-    Ratings and rounded scores repeat, and looking a cell up is quicker than parsing it. So each cell is remembered,
-    until there are too many kinds for that to pay.
-    """
-
-    def __missing__(self, cell: Any) -> bytes:
-        self[cell] = double = struct.pack("d", float(cell))
-        return double
-
-    def of(self, cells: Iterable[Any], count: int) -> bytes:
-        if len(self) < _MOST_REMEMBERED:
-            return b"".join(map(self.__getitem__, cells))
-        return struct.pack(f"{count}d", *map(float, cells))
-
-
-def _extend(numbers: array[float], cells: Sequence[Any], doubles: Doubles) -> bool:
+def _extend(numbers: array[float], cells: Sequence[Any]) -> bool:
     """Adds the cells as numbers, with NaN for the usual blanks. Says whether all of them could be read so."""
     for each in (cells, map(_USUAL_BLANKS.get, cells, cells)):
         with suppress(TypeError, ValueError, OverflowError):
-            numbers.frombytes(doubles.of(each, len(cells)))
+            # An array takes packed bytes several times as quickly as floats.
+            numbers.frombytes(struct.pack(f"{len(cells)}d", *map(float, each)))
             return True
     return False
 

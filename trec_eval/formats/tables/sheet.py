@@ -11,7 +11,7 @@ from ...errors import InputError, quoted
 from ..options import ReadingOptions
 from . import documents
 from .batches import Table
-from .column import Column, Doubles
+from .column import Column
 from .delimited import both_marks
 from .nesting import Field
 from .selection import Selection
@@ -35,11 +35,10 @@ class Sheet:
         self.rows = 0
         self._selection = selection = Selection(table, where or {})
         columns: dict[Field, Column] = {}
-        doubles = Doubles()
         for batch, lines in selection.batches():
             for field, cells in batch.items():
                 if field not in columns:
-                    columns[field] = Column(selection, field, doubles, expects_numbers=is_wanted(field.name))
+                    columns[field] = Column(selection, field, expects_numbers=is_wanted(field.name))
                 columns[field].add(cells, self.rows)
             selection.lines.append(lines)
             self.rows += len(lines)

@@ -5,7 +5,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import accumulate, chain
 from math import fsum
 from operator import itemgetter, mul
@@ -20,11 +19,10 @@ from ...engine.panel import CLUSTERS, COLLECTIONS, MEANS, WEIGHTS, Panel
 from ...engine.sample import Sample
 from ...errors import InputError, listed, quoted
 from ...formats.scores.score_column import in_pairing_order
-from ...numerics.differences import RELATIVE_TOLERANCE, Differences, by_distance, largest, mean
+from ...numerics.differences import RELATIVE_TOLERANCE, largest, mean
 
 USUAL_FOLDS = 5
 SHUFFLES = 10  # One split into folds is noisy, so those of several shuffles are averaged.
-_MANY_TOPICS = 200  # With fewer, subtracting the scores takes little time, and keeps every digit.
 
 Split = Sequence[Sequence[int]]  # For each fold, the positions of its topics in the sample.
 
@@ -127,23 +125,10 @@ def _first_of_best(values: Sequence[float], sign: int) -> int:
     return next(at for at, value in enumerate(values) if abs(value - top) <= tolerance)
 
 
-class _AgainstFirst(Sample):
-    """A sample of many topics, in which hundreds of systems may each be tested against the first."""
-
-    @cached_property
-    def _from_first(self) -> list[Differences]:
-        first, scale = tuple(self.column(0)), largest(self.column(0))
-        return [by_distance(self.column(at), first, self.means[at] - self.means[0], scale) for at in self.present]
-
-    def differences(self, a: int, b: int) -> Differences:
-        return self._from_first[a] if b == 0 and self.is_plain else super().differences(a, b)
-
-
 def _of_systems(sample: Sample, positions: Sequence[int]) -> Sample:
     """Keeps these systems, in this order."""
     strata = [each.replace(columns=dict(enumerate(each.columns[at] for at in positions))) for each in sample.strata]
-    kept = sample.replace(systems=[sample.systems[at] for at in positions], strata=strata)
-    return _AgainstFirst(**kept.as_dict()) if kept.size >= _MANY_TOPICS else kept
+    return sample.replace(systems=[sample.systems[at] for at in positions], strata=strata)
 
 
 def _comparisons(outcomes: Outcomes) -> Iterator[Comparison]:
