@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _FEW_SEARCHES = 4  # Up to this many, searching the list for each is quicker than one pass for all.
 _MANY_DOCUMENTS = 20
-_MANY_SCORES = 100  # With fewer, converting all is quicker than the proof.
+_MANY_SCORES = 200  # With fewer, converting all is quicker than the proof.
 _SCORES_FOR_A_HIT = 16  # Placing one document by its neighbours costs about as much as converting so many scores.
 
 
