@@ -26,6 +26,11 @@ def note(kind: str, **facts: Any) -> Note:
     return worded
 
 
+def of_kind(kind: str, notes: Iterable[str]) -> list[Note]:
+    """Picks the notes of one kind. A note that was saved as text has none."""
+    return [each for each in notes if isinstance(each, Note) and each.kind == kind]
+
+
 def as_sentence(clause: str) -> str:
     """Gives a clause its capital and its full stop."""
     return f"{clause[0].upper()}{clause[1:]}."
@@ -79,6 +84,7 @@ _CONDITIONS: dict[str, Callable[..., str]] = {
 
 # Sentences on the scores, and on how they were lined up.
 _REMARKS: dict[str, Callable[..., str]] = {
+    "reading": lambda sentence: sentence,  # On the columns of a file. A paper's reader has no use for it.
     "human_remark": lambda remark: f"Human scores: {remark}",
     "local_remark": lambda remark, collections: f"On {', '.join(collections)}: {remark}",
     "measures_left_out": lambda measures, reason: f"Measures left out{reason}: {_some(measures)}.",
@@ -101,9 +107,9 @@ _REMARKS: dict[str, Callable[..., str]] = {
     ),
     "lacks_collections": _lacks_collections,
     "zero_weights": lambda collection: f"Topics of weight 0 are left out{_on(collection)}.",
-    "gaps_skipped": lambda count, total, measure, collection, is_human: (
+    "gaps_skipped": lambda count, counts, total, measure, collection, is_human: (
         f"{count:,} of {total:,} {_human(is_human)}topics{_on(collection)} have an empty cell for {measure}, "
-        "and are left out."
+        f"and are left out: {_some((f'{each:,} for {system}' for system, each in counts.items()), 4)}."
     ),
     "gaps_filled": lambda counts, total, measure, collection, is_human: (
         f"Empty cells of {_human(is_human)}{measure}{_on(collection)} score zero: {_counts(counts, total)}."

@@ -298,3 +298,20 @@ def test_the_options_that_check_prints_can_be_pasted(header, line, options, tabl
     printed = command("check", "--scores", "s.csv", *shlex.split(options)).out.partition("outright:")[2]
     assert printed.strip()
     assert compared(f"--scores s.csv {printed}") == compared(f"--scores s.csv {options}")
+
+
+def test_a_paper_does_not_print_how_the_files_were_read(two_logs, command):
+    two_logs("id,kind,acc", lambda system, at, score: [f"q{at},easy,{score}"])
+    lines = command("compare", "--scores", "old.csv", "new.csv", "--format", "latex").out.splitlines()
+    assert [line[:9] for line in lines if "Read 8 rows" in line or "not read" in line] == ["% Read 8 ", "% Columns"]
+    assert any("Higher is assumed" in line and not line.startswith("%") for line in lines)
+
+
+def test_a_measure_in_place_of_a_direction_is_explained(two_logs, command):
+    two_logs("id,latency", lambda system, at, score: [f"q{at},{score}"])
+    assert "--better latency=lower" in command("compare", "--scores", "old.csv", "new.csv", "--better", "latency").err
+
+
+def test_a_saved_result_in_place_of_qrels_is_named(files, command):
+    command("--save", "saved.json", files.qrels, files.baseline)
+    assert "saved result, not qrels" in command("compare", "saved.json", files.baseline, files.pruned).err

@@ -36,7 +36,8 @@ def test_a_zero_that_would_reward_is_refused(measure):
 def test_what_became_of_empty_cells_is_noted():
     scores = scores_of("map", x=[0.5, None, 0.25, 1], y=[0.25, 0.5, 0.5, 0.5])
     assert scores.compare(missing="zero").notes == ("Empty cells of map score zero: 1 of 4 for x.",)
-    assert scores.compare(missing="skip").notes == ("1 of 4 topics have an empty cell for map, and are left out.",)
+    [note] = scores.compare(missing="skip").notes
+    assert note == "1 of 4 topics have an empty cell for map, and are left out: 1 for x."
 
 
 def test_an_empty_cell_of_gm_map_is_the_worst_score():

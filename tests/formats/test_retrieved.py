@@ -46,7 +46,7 @@ def test_ranks_agree_with_a_plain_sort(kind):
     proved = 0
     for seed in range(120):
         rng = random.Random(seed)
-        documents = [f"d{number}" for number in rng.sample(range(999), rng.choice([12, 100, 250]))]
+        documents = [f"d{number}" for number in rng.sample(range(999), rng.choice([12, 200, 350]))]
         cells = written(rng, SCORES[kind], len(documents))
         grades = {each: rng.randrange(4) for each in [*rng.sample(documents, rng.choice([0, 1, 5, 12])), "absent"]}
         ranking, scores = plain_ranking(documents, cells), scores_of_text(cells)
@@ -65,8 +65,8 @@ def test_deep_files_agree_with_a_plain_reader(kind, monkeypatch):
     for seed in range(15):
         rng = random.Random(seed)
         monkeypatch.setattr(source, "BLOCK", rng.choice([500, 4000, 65536]))
-        documents = [f"d{number}" for number in rng.sample(range(999), 150)]
-        run = {topic: written(rng, SCORES[kind], 150) for topic in "abc"}
+        documents = [f"d{number}" for number in rng.sample(range(999), 220)]
+        run = {topic: written(rng, SCORES[kind], 220) for topic in "abc"}
         lines = [f"{topic} Q0 {each} 1 {cell} tag\n" for topic in run for each, cell in zip(documents, run[topic])]
         if seed % 3 == 0:
             lines.append(lines.pop(70))  # The first topic comes back.

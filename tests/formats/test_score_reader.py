@@ -127,7 +127,7 @@ def test_scores_on_the_commands(files, command, write, tmp_path):
     saved = [tmp_path / "baseline.json", tmp_path / "pruned.json"]
     for path, run in zip(saved, (files.baseline, files.pruned)):
         printed = write(f"{path.stem}.eval", command("-q", "-mmap", "-mndcg@10", "--save", path, files.qrels, run).out)
-    expected = command("compare", files.qrels, files.baseline, files.pruned).out.partition("\nTo see where")[0]
+    expected = command("compare", files.qrels, files.baseline, files.pruned).out.partition("\nTo see the topics")[0]
     assert command("compare", "--scores", *saved).out == expected
     assert command("compare", files.qrels, saved[0], files.pruned).out.startswith(expected)
     assert command("gate", "--scores", saved[0], printed, "--margin", "0.01").status == 1

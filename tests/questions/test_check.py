@@ -118,6 +118,12 @@ def test_both_copies_are_named_in_either_order_and_once():
         assert f"{first} and {second} have the same rankings" in said(result)
 
 
+def test_a_reversed_run_has_one_fault():
+    lines = "".join(f"{topic} Q0 d{rank} {rank} {rank}.5 tag\n" for topic in QRELS for rank in range(1, 12))
+    [run] = check_runs(QRELS, {"reversed": io.StringIO(lines)}).runs.values()
+    assert (len(run.errors), [each for each in run.warnings if "scores" in each]) == (1, [])
+
+
 def is_refused(qrels, run, **options):
     try:
         Evaluator(qrels, "map", **options).evaluate(run)

@@ -142,3 +142,20 @@ def test_many_findings_cost_a_bounded_number_of_checks(monkeypatch):
     scores = Scores({f"s{at}": {m: {each: at + rng.random() for each in ids} for m in "xy"} for at in range(40)})
     assert "at least 1,000 findings" in verdict(scores.compare())
     assert (len(splits), len(checks)) == (20, 1000)
+
+
+@pytest.mark.parametrize("baseline", ["old", "new", None])
+@pytest.mark.parametrize(
+    ("better", "gaps", "is_doubted"),
+    [
+        ("higher", {"new": 3, "old": 1}, True),
+        ("higher", {"new": 1, "old": 3}, False),
+        ("higher", {"new": 2, "old": 2}, False),
+        ("lower", {"new": 1, "old": 3}, True),
+    ],
+)
+def test_a_winner_with_more_empty_cells_is_doubted(baseline, better, gaps, is_doubted):
+    old = dict.fromkeys(range(gaps["old"], 30), 0.5)
+    new = {topic: 0.6 + topic / 1000 for topic in range(30 - gaps["new"])}
+    table = Scores({"old": {"m": old}, "new": {"m": new}}, better=better).compare(baseline, missing="skip")
+    assert ("more empty cells" in verdict(table)) == is_doubted

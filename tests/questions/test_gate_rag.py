@@ -205,6 +205,12 @@ def test_without_a_plan_the_advice_is_one_more_run_at_half_of_alpha():
     assert ("once more" in summary, "--alpha 0.01" in summary, "settle" in summary) == (True, True, False)
 
 
+def test_the_advised_number_of_topics_is_for_the_advised_alpha():
+    first, second = (gate(OLD, jittered(OLD, 1, 0.2), 0.01, alpha=alpha) for alpha in (0.02, 0.01))
+    assert first.checks[0].topics_needed < second.checks[0].topics_needed
+    assert f"to {second.checks[0].topics_needed:,} or more" in first.summary()
+
+
 def test_unchanged_counts_only_at_the_last_look():
     verdicts = [gate(OLD, OLD[:n], 0.001, planned=60, pass_unchanged=True).verdict for n in (59, 60)]
     assert verdicts == ["inconclusive", "unchanged"]

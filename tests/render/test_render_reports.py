@@ -102,7 +102,8 @@ def test_the_next_step_says_why_nothing_was_found():
         return verdict(Scores({name: {"map": each} for name, each in systems.items()}).compare("old"))[-1]
 
     assert "new on map would be significant alone" in step(old=old, new=new, noisy=noisy)
-    assert "interval of noisy on map is [-0.0332, +0.0332]" in step(old=old, noisy=noisy)  # 2.571 * (0.001 / 6) ** 0.5.
+    # The half-width is 2.571 * (0.001 / 6) ** 0.5.
+    assert "the difference for noisy on map is [-0.0332, +0.0332]" in step(old=old, noisy=noisy)
     assert "tie on every topic" in step(old=old, copy=old)
 
 

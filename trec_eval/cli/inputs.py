@@ -198,7 +198,7 @@ def with_diff_hint(result: ResultsTable | GateResult, inputs: Inputs) -> Result:
     if inputs.systems.any_named:
         runs = [f"{baseline}={runs[0]}", f"{candidate}={runs[1]}"]
     words = ["trec-eval", "diff", shown[inputs.qrels], *runs, "-m", measure, *(shown.get(word, word) for word in typed)]
-    return result.with_hint(f"To see where {candidate} lost to {baseline}, and why:", shlex.join(words))
+    return result.with_hint(f"To see the topics on which {candidate} lost to {baseline}, and why:", shlex.join(words))
 
 
 def _from_working_folder(path: str) -> str:

@@ -6,6 +6,7 @@ from __future__ import annotations
 from collections import Counter
 from functools import cached_property, partial
 
+from .._notes import of_kind
 from .._records import Record
 from ..numerics.differences import Estimate, norm
 from ..numerics.distributions import f_tail
@@ -223,12 +224,20 @@ def rests_on_few(finding: Comparison) -> bool:
     return not finding.would_be_significant(finding.guarded_pvalue())
 
 
+def gains_from_gaps(finding: Comparison) -> bool:
+    """Tell whether more topics were left out for the winner's empty cells than for the loser's."""
+    winner, loser = finding.names if finding.estimate.mean * finding.sample.sign > 0 else reversed(finding.names)
+    counts = [each.facts["counts"] for each in of_kind("gaps_skipped", finding.sample.notes)]
+    return bool(sum(each.get(winner, 0) - each.get(loser, 0) for each in counts) > 0)
+
+
 class Doubts(Record):
     """The findings that a verdict must qualify."""
 
     separator: str | None  # It ends the prefixes whose clusters undo the most findings.
     related: Sequence[Comparison]  # The findings that those clusters undo.
     lopsided: Sequence[Comparison]
+    flattered: Sequence[Comparison]  # The winner's failures may be among the topics that were left out.
     complete: bool  # Every finding was examined.
 
 
@@ -242,5 +251,6 @@ def examine(findings: Sequence[Comparison], *, complete: bool = True) -> Doubts:
         separator=separator,
         related=[each for each, found in zip(findings, separators) if found and found == separator],
         lopsided=list(filter(rests_on_few, findings)),
+        flattered=list(filter(gains_from_gaps, findings)),
         complete=complete,
     )

@@ -157,7 +157,8 @@ class _Pairing:
         facts = {"total": len(topics), "measure": label, "collection": self._collection(part), "is_human": is_human}
         if self._missing == "skip":
             complete = set(topics).intersection(*(column for _, _, column in short))
-            self._notes.append(note("gaps_skipped", count=len(topics) - len(complete), **facts))
+            counts = _count_gaps(short, topics, systems)
+            self._notes.append(note("gaps_skipped", count=len(topics) - len(complete), counts=counts, **facts))
             return [topic for topic in topics if topic in complete], {}
         gaps = _gaps_to_fill(short, topics)
         if self._stand_in is not None:
@@ -241,6 +242,16 @@ def _one_assessor(repeated: Repeated) -> Repeated:
     if len(merged) < sum(map(len, repeated.values())):
         raise InputError("a topic has a score for each assessor, which only the models can use")
     return {"": ScoreColumn.of(merged, merged)}
+
+
+def _count_gaps(
+    short: Sequence[tuple[int, str, ScoreColumn]], topics: Sequence[str], systems: Sequence[str]
+) -> dict[str, int]:
+    """Counts each system's empty cells on these topics. Of several seeds, the one with the most counts."""
+    wanted, counts = set(topics), dict[str, int]()
+    for at, _, column in short:
+        counts[systems[at]] = max(counts.get(systems[at], 0), len(wanted) - len(wanted.intersection(column)))
+    return counts
 
 
 def _gaps_to_fill(short: Sequence[tuple[int, str, ScoreColumn]], topics: Sequence[str]) -> dict[int, set[str]]:

@@ -308,5 +308,6 @@ def look_up(spelling: object, measures: Iterable[Measure], in_force: tuple[float
             return measure
     labels = [measure.label for measure in measures]
     raise UnknownName(
-        f"measure {quoted(name)} was not evaluated{suggestion(name, labels)}; available: {listed(labels)}"
+        f"measure {quoted(name)} was not evaluated{suggestion(name, labels)}; available: {listed(labels)}. "
+        "The measures are chosen with -m (measures=)"
     )

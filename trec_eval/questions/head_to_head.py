@@ -174,7 +174,7 @@ class HeadToHead(Result):
             return ""  # The judge's taste cannot be told from the systems' merits.
         if self.consistent is None:
             return sway + "."
-        return f"{sway}, and swapping the answers changed the outcome of {1 - self.consistent:.0%} of the topics."
+        return f"{sway}. Where a topic was judged in both orders, they disagree {1 - self.consistent:.0%} of the time."
 
     def _next_step(self) -> str:
         if all(each.significant() for each in self._pairs.values()):

@@ -431,6 +431,6 @@ def _notes_on_topics(
     if judged and (new := [topic for topic in topics if topic not in judged]):
         notes.append(
             f"Pooled but not scored, since the qrels lack them: {counted(len(new), 'topic')} ({some(new, 3)}). "
-            "To pool only some topics, give their list (--topics)."
+            "Only the topics in a list (--topics) are pooled, if there is one."
         )
     return notes

@@ -7,6 +7,7 @@ import os
 
 from .. import __version__
 from .._checks import one_of, whole
+from .._notes import of_kind
 from .._records import Record
 from ..errors import InputError, quoted, visible
 from ..render.document import Style
@@ -300,7 +301,8 @@ class Result(Record):
 
         if brief and full:
             raise InputError("brief (--brief) and full (--full) exclude each other")
-        document = self._document(self._style).replace(notes=self.notes)
+        for_author = of_kind("reading", self._notes())
+        document = self._document(self._style).replace(notes=self.notes, notes_for_author=for_author)
         first, later = document.tables[:1], document.tables[1:]
         if brief:
             return styled(document.replace(tables=first), self._style)

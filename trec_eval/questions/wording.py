@@ -54,6 +54,9 @@ def procedure_phrase(procedure: Procedure, size: int, others: str = "") -> str:
         title += f" ({procedure.resamples:,} resamples, seed {procedure.seed})"
     if procedure.family == "per_measure":
         scope += " per measure"
+    if size == 1 and not correction.pooled:
+        corrected = f"{scope} overall; {title} over {others}" if others else scope
+        return f"{test}; {corrected}; alpha = {procedure.alpha:g}"
     if others:
         scope += f" overall and, separately, {others}"
     if correction.pooled:
@@ -162,6 +165,11 @@ def shared_prefixes(separator: str, undone: str) -> str:
 def cautions(doubts: Doubts) -> list[str]:
     """Words the doubts about findings, a sentence for each kind."""
     sentences = []
+    if doubts.flattered:
+        sentences.append(
+            f"The winner has more empty cells than the loser in {_findings(doubts.flattered, doubts.complete)}. Those "
+            "topics were left out. If they are failures, the gain may be false: fill them in before you report it."
+        )
     if doubts.separator:
         sentences.append(shared_prefixes(doubts.separator, _findings(doubts.related, doubts.complete)))
     if doubts.lopsided:

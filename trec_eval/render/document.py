@@ -79,6 +79,7 @@ class Document(Record):
     verdict: Sequence[str] = ()  # Short paragraphs. The first is the answer, and the last says what to do next.
     outcome: str = ""  # "pass", "regression", "inconclusive" or "unchanged", which HTML tells apart.
     notes: Sequence[str] = ()  # Sentences that change the meaning of the numbers. No format may drop them.
+    notes_for_author: Sequence[str] = ()  # Those of the notes that a paper does not print.
     hint: tuple[str, str] | None = None  # A sentence, and the shell command that it recommends.
     left_out: Sequence[str] = ()  # The titles of the tables that full output would add.
 

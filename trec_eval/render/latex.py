@@ -43,14 +43,16 @@ def render(document: Document, label: str | None = None, verbatim: Collection[st
     `verbatim` is text that is LaTeX already, wherever it occurs.
     """
     writer = _Writer(verbatim)
-    notes = " ".join(writer.prose(_OPTION_HINT.sub("", note)) for note in document.notes)
+    printed = [note for note in document.notes if note not in document.notes_for_author]
+    notes = " ".join(writer.prose(_OPTION_HINT.sub("", note)) for note in printed)
     floats = []
     for at, table in enumerate(document.tables):
         room = _WIDE_PAGE if wide and not at else _PAGE
         for part in writer.parts(table, room):
             floats.append(writer.environment(part, room, label, notes))
             label, notes = None, ""
-    preamble = [r"% Needs \usepackage{booktabs}.", *(f"% {visible(sentence)}" for sentence in document.verdict)]
+    comments = [r"Needs \usepackage{booktabs}.", *document.verdict, *document.notes_for_author]
+    preamble = [f"% {visible(comment)}" for comment in comments]
     if any(r"\trecchar" in each for each in (*floats, notes)):
         preamble.append(CHARACTER_MACRO)
     return "\n".join(preamble) + "\n" + "\n\n".join(floats or [notes]) + "\n"

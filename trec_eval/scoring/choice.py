@@ -104,6 +104,8 @@ def named_by(better: object, measures: Sequence[Measure]) -> frozenset[Hashable]
 def check_better(better: object, measures: Sequence[Measure]) -> None:
     """Refuses a `better` that names no such measure, or that the catalog contradicts."""
     default, named = default_and_named(better)
+    if isinstance(default, str) and default.lower() in (measure.label.lower() for measure in measures):
+        raise InputError(f"better (--better) needs a direction, as in --better {default}=lower")
     claims = [(_directed_measure(name, measures), word) for name, word in named.items()]
     if default is not None:
         outside = [measure for measure in measures if not measure.name]

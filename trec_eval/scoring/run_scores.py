@@ -79,7 +79,10 @@ class RunScores(Record):
         key = self._key_of.get(measure.identity)
         if key is None:
             available = listed(each.label for each in self.measures)
-            raise UnknownName(f"measure {quoted(measure.label)} was not evaluated; available: {available}")
+            raise UnknownName(
+                f"measure {quoted(measure.label)} was not evaluated; available: {available}. Choose among those with "
+                "-m (measures=), or score the run again"
+            )
         position = self.keys.index(key)
         return {topic: row[position] for topic, row in self.rows.items()}
 

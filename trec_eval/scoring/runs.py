@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     NamedRun = tuple[str | None, Any]
 
 _TOO_MANY_TO_MISS = 10
+_ON_CHUNKS = "Give chunks (--chunks) if, and only if, the run ranks chunks and the qrels judge whole documents."
 
 
 class RunScorer(Record):
@@ -223,7 +224,7 @@ def _report_unmatched(examples: tuple[str, str], topics: int, source: str) -> li
         raise InputError(f"{problem}; one side's ids were saved as decimal numbers", source)
     if topics < _TOO_MANY_TO_MISS:
         return []
-    note = f"{short_name(source)}: {problem}. If the run ranks chunks of documents, see chunks (--chunks)."
+    note = f"{short_name(source)}: {problem}. {_ON_CHUNKS}"
     warn(note)  # In the note's words, so that the C-style call tells it once.
     return [note]
 

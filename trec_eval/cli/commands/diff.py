@@ -50,11 +50,12 @@ def run(options: Namespace, workers: Workers) -> Result:
     baseline, candidate = runs.values()
     executor = workers.reading(systems.every_path())
     result = evaluator.diff(baseline, candidate, measure, names=list(runs), executor=executor, **settings)
-    if sheet is not None:
-        if result.unjudged is None:
-            raise InputError("--judge-next needs P@k or nDCG@k, with the unjudged documents kept in")
-        result.unjudged.write(sheet, "csv")
-    return result
+    if sheet is None:
+        return result
+    if result.unjudged is None:
+        raise InputError("--judge-next needs P@k or nDCG@k, with the unjudged documents kept in")
+    result.unjudged.write(sheet, "csv")
+    return result.with_hint("The work sheet was written to:", os.path.basename(sheet))
 
 
 def _require_new(sheet: str, outputs: Iterable[str]) -> None:

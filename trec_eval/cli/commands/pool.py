@@ -29,8 +29,10 @@ def add_options(parser: Parser) -> None:
 
 
 def run(options: Namespace, workers: Workers) -> Result:
-    if not options.files or options.depth is None:
+    if not options.files:
         raise InputError(f"pool needs {USAGE[0]}")
+    if options.depth is None:
+        raise InputError("pool needs --depth N: how many documents each run gives for a topic")
     sheet = options.judge_next
     if sheet == "-" or (sheet and os.path.realpath(sheet) in map(os.path.realpath, options.output or ())):
         raise InputError("--judge-next needs a file of its own")
@@ -40,6 +42,7 @@ def run(options: Namespace, workers: Workers) -> Result:
         settings["qrels"] = options.qrels if len(options.qrels) > 1 else options.qrels[0]
     executor = workers.reading(runs.every_path())
     result = pool(runs.by_name(), options.depth, measure=one_measure(options), executor=executor, **settings)
-    if sheet is not None:
-        result.write(sheet, "csv")
-    return result
+    if sheet is None:
+        return result
+    result.write(sheet, "csv")
+    return result.with_hint("The work sheet was written to:", os.path.basename(sheet))

@@ -432,6 +432,8 @@ class _QrelsReader(_Reader):
         if not isinstance(found, Table):
             from . import mappings
 
+            if is_file(self._data) and _is_saved(found):
+                raise InputError("this is a saved result, not qrels; give saved results to --scores", self.name)
             return dict(mappings.qrels_topics(found, role, self.name))
         table, at = found, self._positions(found, "grade")
         are_ratings = table.named and table.header[at["grade"]].lower() == "rating"

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 
+from ..._notes import note
 from ..._records import Record
 from ...errors import InputError, counted, listed
 from ..roles import plain
@@ -78,7 +79,7 @@ class Reading(Record):
     def notes(self) -> list[str]:
         """The line, and the columns that were not used."""
         unread = f"Columns not read as scores: {listed(self.unread_columns)}." if self.unread_columns else ""
-        return list(filter(None, [self.line, unread]))
+        return [note("reading", sentence=each) for each in (self.line, unread) if each]
 
     def joined(self, other: Reading) -> Reading:
         """Merges the readings of two collections that were read apart."""

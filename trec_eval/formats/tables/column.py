@@ -404,7 +404,8 @@ def _may_be_plain(types: set[type], parts: Iterable[Any]) -> bool:
 
 def _extend(numbers: array[float], cells: Sequence[Any]) -> bool:
     """Adds the cells as numbers, with NaN for the usual blanks. Says whether all of them could be read so."""
-    for each in (cells, map(_USUAL_BLANKS.get, cells, cells)):
+    with_nans: Iterable[Any] = map(_USUAL_BLANKS.get, cells, cells)
+    for each in (cells, with_nans):
         with suppress(TypeError, ValueError, OverflowError):
             # An array takes packed bytes several times as quickly as floats.
             numbers.frombytes(struct.pack(f"{len(cells)}d", *map(float, each)))

@@ -257,7 +257,7 @@ def _check_system(name: str, system: str, topics: Mapping[str, _Topic], reader: 
     figures = _figures(name, topics, reader, rules)
     errors, warnings = _faults(figures, topics, rules)
     try:
-        warnings += settle_order(reader.findings(), system, rules.reading)[1]
+        warnings += [*_misranking(figures), *settle_order(reader.findings(), system, rules.reading)[1]]
     except InputError as error:
         errors += _described([error])
     reached = [each.judged > 0 for each in topics.values() if each.judged is not None]
@@ -329,6 +329,15 @@ def _figures(name: str, topics: Mapping[str, _Topic], reader: RunReader, rules: 
     )
 
 
+def _misranking(run: RunCheck) -> list[str]:
+    """Warns of topics whose ranks and scores disagree, in a run that is not refused for that."""
+    if not run.misranked_topics:
+        return []
+    return [
+        f"scores contradict ranks in {_topics_listed(run.misranked_topics)}; the scores decide, unless --order rank"
+    ]
+
+
 def _faults(run: RunCheck, topics: Mapping[str, _Topic], rules: _Rules) -> tuple[list[str], list[str]]:
     """Gives the errors and the warnings that follow from a run's figures."""
     errors, warnings = [], []
@@ -350,9 +359,6 @@ def _faults(run: RunCheck, topics: Mapping[str, _Topic], rules: _Rules) -> tuple
         errors.append(f"has ids such as {theirs}, and the qrels such as {ours}: one side's were saved as decimals")
     elif run.judged_at_10 == 0 and rules.has_relevant_documents:
         warnings.append(f"has no judged document in any top {TOP}; its ids may be of another kind than the qrels'")
-    if run.misranked_topics:
-        where = _topics_listed(run.misranked_topics)
-        warnings.append(f"scores contradict ranks in {where}; the scores decide, unless --order rank")
     if len(run.tags) > 1:
         warnings.append(f"has {len(run.tags):,} tags ({listed(run.tags, 3)}), so it may be several runs in one file")
     return errors, warnings

@@ -135,7 +135,7 @@ def not_equal(comparison: Comparison, level: float, amounts: Amounts) -> str:
         doubt = f"{subject} would be significant alone, but is not after the correction"
     else:
         ends = amounts.between(comparison.interval(level), sample)
-        doubt = f"the {percent(level)} interval of {subject} is {ends}"
+        doubt = f"the {percent(level)} interval of the difference for {subject} is {ends}"
     return f"Next: {_more_data(sample)}. Not significant does not mean equal: {doubt}."
 
 

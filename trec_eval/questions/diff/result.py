@@ -311,7 +311,8 @@ class RunDiff(_DiffResult):
             groups=["", "", "", "", *(group for group in by_run for _ in names)],
             header=["topic", "document", "grade", "move", *(name for _ in by_run for name in names)],
             rows=rows,
-            caption="The moves nearest the top come first. A dash means that the run does not retrieve the document.",
+            caption="The moves that change 1/rank most come first. A dash means that the run does not retrieve the "
+            "document.",
             footnote=f"These are {len(rows):,} of {moves:,} moves; JSON has them all." if len(rows) < moves else "",
             essential=essential,
             folded=not essential,

@@ -51,6 +51,10 @@ _WORST_TOPICS = 5
 _MOST_NAMED = 3
 _TONES = {"pass": 1, "regression": -1}
 _LET_THROUGH = "identical scores are let through, whatever the bound"
+_IN_RANDOM_ORDER = (
+    "Planned looks are valid only if the topics come in random order (draw_topics), and a topic on which the "
+    "candidate failed keeps its row."
+)
 _CHANGE_HEADER = ["outcome", "topics", "baseline", "candidate", "change"]
 _CAUTIONS = {
     "wide_margin": "The margin on {} spans all its scores, so no loss could exceed it.",
@@ -81,6 +85,10 @@ class GateCheck(Record):
     _term: Term
     _identical: bool
     _pair: Comparison  # What `comparison` is made from.
+    _topics_for_next_try: int | None = None  # A mean's `topics_needed` at half of alpha, as the verdict advises.
+
+    def __repr__(self) -> str:
+        return f"GateCheck({self.name!r}, {self.verdict}, diff={self.diff!r}, lower_bound={self.lower_bound!r})"
 
     @property
     def name(self) -> str:
@@ -594,8 +602,7 @@ class GateResult(Result):
         )
 
     def _notes(self) -> Sequence[str]:
-        order = ["Planned looks are valid only if the topics come in random order (draw_topics)."] if self._look else []
-        return [*self._data_notes, *order, *self._doubts()]
+        return [*self._data_notes, *([_IN_RANDOM_ORDER] if self._look else []), *self._doubts()]
 
     def _plots(self) -> list[Plot]:
         # The worst come first, since an image or a brief page has only the first plot.
@@ -679,10 +686,9 @@ def _advice(undecided: Sequence[GateCheck], alpha: float) -> str:
         return f"Add seeds or topics, and gate once more {once_more}"
     if sample.strata[0].human:
         return f"Add human-judged topics, and gate once more {once_more}"
-    if any(not check.percentile and not check.topics_needed for check in undecided):
+    if any(not check.percentile and not check._topics_for_next_try for check in undecided):
         return f"It would take more than {MOST_TOPICS:,} topics to pass, so improve the candidate or widen the margin."
-    # A percentile without a bound needs still more topics at half of alpha.
-    needs = [check.topics_needed or 0 for check in bounded]
+    needs = [check._topics_for_next_try or 0 for check in bounded]
     needs += [fewest_topics(level, alpha / 2) for check in undecided if (level := _unbounded_level(check))]
     in_all = f", to {max(needs):,} or more in all" if any(needs) else ""
     return f"Add topics{in_all}, and gate once more {once_more}"

@@ -132,10 +132,11 @@ def _check_mean(term: Term, outcomes: Outcomes, notes: Sequence[str], alpha: flo
         verdict = "inconclusive"
 
     # More topics would not shrink the variance of the seeds, or add to a human sample.
-    topics_needed = None
+    topics_needed = topics_for_next_try = None
     can_topics_help = lower_bound > -inf and not (sample.seed_noise or sample.strata[0].human)
     if verdict == "inconclusive" and can_topics_help:
         topics_needed = guards[0].topics_needed(sample.size, margin - taken_off, alpha)
+        topics_for_next_try = guards[0].topics_needed(sample.size, margin - taken_off, alpha / 2)
     return GateCheck(
         comparison=comparison_result(pair),
         verdict=verdict,
@@ -146,6 +147,7 @@ def _check_mean(term: Term, outcomes: Outcomes, notes: Sequence[str], alpha: flo
         lower_bound=lower_bound,
         p_worse=min(outcome.adjusted / part_of_alpha, 1.0),
         topics_needed=topics_needed,
+        _topics_for_next_try=topics_for_next_try,
         _term=term,
         _identical=_is_identical(sample),
         _pair=pair,
