@@ -315,3 +315,18 @@ def test_a_measure_in_place_of_a_direction_is_explained(two_logs, command):
 def test_a_saved_result_in_place_of_qrels_is_named(files, command):
     command("--save", "saved.json", files.qrels, files.baseline)
     assert "saved result, not qrels" in command("compare", "saved.json", files.baseline, files.pruned).err
+
+
+def test_the_gate_does_not_call_a_renamed_column_unchecked(two_logs, command):
+    two_logs("id,score", lambda system, at, score: [f"q{at},{score}"])
+    result = command("gate", "--scores", "old.csv", "new.csv", "-m", "map", "--margin", "0.5")
+    assert (result.err, "not checked" in result.out) == ("", False)
+
+
+def test_the_advice_on_assessors_gives_their_average(table, command, compared):
+    shifts = {"x": -0.05, "y": 0.05}
+    rows = [f"{system},{topic},{who},{score + shifts[who]}" for system, topic, score in SCORES for who in shifts]
+    table("all.csv", "system,topic,assessor,score", rows)
+    advice = command("compare", "--scores", "all.csv").err.rpartition("(")[2].rstrip(")\n")
+    [row] = compared(f"--scores all.csv {advice}")
+    assert row["diff"] == near(MEANS["new"] - MEANS["old"])

@@ -126,3 +126,13 @@ def test_a_pattern_does_not_choose_the_baseline_of_a_gate(make, command):
 def test_qrels_take_only_the_collection(make, command):
     make("web/a", "web/b")
     assert "no placeholder but {collection}" in command("compare", "{dataset}/qrels", "{dataset}/{system}").err
+
+
+@pytest.mark.parametrize("words", [["old=old/{collection}_*", "new=new/{collection}_*"], ["{system}/{collection}_*"]])
+def test_a_wildcard_may_match_other_text_on_each_collection(words, make, write, command):
+    make("old/law_1", "old/art_2", **{"new/law_3": (1, 1, 2), "new/art_4": (2, 2, 4)})
+    for name in ("law", "art"):
+        write(f"{name}.qrels", "q0 0 hit 1\nq1 0 hit 1\nq2 0 hit 1\n")
+    result = command("compare", "{collection}.qrels", *words, "--baseline", "old", "-mRR", "--format", "csv")
+    found = {row["group"]: float(row["diff"]) for row in csv.DictReader(io.StringIO(result.out))}
+    assert found == near({"law": 0.75 / 3, "art": -0.5 / 3, "": 0.25 / 6})

@@ -56,7 +56,7 @@ def moves(measure, old, new, **options):
         ("Rprec", [("a", "left")], "left the top 4"),
         ("RR", [("a", "fell")], "went from rank 1 to rank 5"),
         ("RR@4", [("a", "left")], "at rank 1, and now has none"),
-        ("map", [("a", "fell"), ("d", "entered"), ("b", "fell")], "left the ranking, 1 entered, 2 fell and 0 rose"),
+        ("map", [("a", "fell"), ("d", "entered"), ("b", "fell")], "left the ranking, 1 entered, 2 moved down and 0 up"),
     ],
 )
 def test_a_topic_is_explained_by_the_measures_own_cutoff(measure, expected, words):
@@ -324,7 +324,7 @@ def test_a_filled_work_sheet_is_qrels_that_close_the_bounds():
 def test_other_measures_have_no_bounds_and_say_so(measure):
     result = diff(measure)
     assert result.unjudged is None
-    assert "ounds over the unjudged documents" in " ".join(str(result).split())
+    assert "whether unjudged documents could change this" in " ".join(str(result).split())
 
 
 @pytest.mark.parametrize(

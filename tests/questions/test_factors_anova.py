@@ -127,15 +127,15 @@ def test_holm_decides_and_not_the_raw_p():
     effects = stats.anova(two_by_two(a=1))
     assert (effects["a"].pvalue, effects["a"].adjusted_pvalue) == near((0.033146, 0.099437), 1e-4)
     assert words(effects).startswith("No factor, and no pair of factors, is shown to matter.")
-    assert words(stats.anova(two_by_two(a=1), alpha=0.1)).startswith("The factor a matters most")
+    assert words(stats.anova(two_by_two(a=1), alpha=0.1)).startswith("The factor 'a' matters most")
 
 
 @pytest.mark.parametrize(("better", "best", "worst"), [("higher", 1, 0), ("lower", 0, 1)])
 def test_the_answer_names_the_largest_effect_and_its_best_level(better, best, worst):
     effects = stats.anova(two_by_two(a=2, b=4, measure="cost", better=better))
     assert words(effects).startswith(
-        f"The factor b matters most: its best level, {best}, beats its worst, {worst}, by 4.0000. "
-        "Also shown to matter: a."
+        f"The factor 'b' matters most: its best level, {best}, beats its worst, {worst}, by 4.0000 on average. "
+        "Also shown to matter: the factor 'a'."
     )
     assert [(each.size, each.share) for each in effects.values()] == [near((2, 0.2)), near((4, 0.8)), (0, 0)]
 
@@ -148,7 +148,7 @@ def test_a_pair_can_matter_where_neither_factor_does():
 
 def test_a_small_sure_effect_is_not_said_to_matter_most():
     columns = {(x, y): [x * (0.5 + each) + 0.01 * y for each in SWING] for x in (0, 1) for y in (0, 1)}
-    assert words(stats.anova(sweep(columns))).startswith("The factor b matters: ")
+    assert words(stats.anova(sweep(columns))).startswith("The factor 'b' matters: ")
 
 
 @pytest.mark.parametrize("unit", [1e-200, 1e140])

@@ -344,6 +344,15 @@ def test_a_regression_from_gaps_says_to_fill_them():
     assert "Fill in" not in gate(OLD, jittered(OLD, 0.5), 0.01, missing="skip").summary()
 
 
+def test_gaps_are_to_be_filled_only_if_they_could_explain_the_verdict():
+    few_gaps = gate(OLD, [None] * 2 + OLD[2:], 0.01, missing="skip")
+    assert (few_gaps.verdict, "Fill in" in few_gaps.summary()) == ("inconclusive", True)
+    old, with_gaps, worse = (dict(enumerate(each)) for each in (OLD, OLD[:-60], [0.0] * len(OLD)))
+    scores = Scores({"old": {"map": old, "P_5": old}, "new": {"map": with_gaps, "P_5": worse}})
+    both = scores.gate("old", "new", 0.01, missing="skip")
+    assert ([check.verdict for check in both.checks], "Fill in" in both.summary()) == (["regression"] * 2, False)
+
+
 def test_an_unchanged_gate_says_that_it_passed():
     assert "the gate passed, because" in str(gate(OLD, OLD, 0.001, pass_unchanged=True)).splitlines()[0]
 

@@ -93,11 +93,16 @@ def test_a_commoner_order_does_not_make_a_winner():
     assert not head_to_head(one_way("a", "b", 72, 8) + one_way("b", "a", 0, 1))["a", "b"].significant()
 
 
+def test_a_leader_is_not_taken_for_a_sole_winner():
+    rows = both_ways("a", "c", 12, 0) + both_ways("b", "c", 12, 0) + both_ways("a", "b", 7, 5)
+    assert "a beats c, and is not shown to lose to any. It is not shown to beat b." in str(head_to_head(rows))
+
+
 def test_many_pairs_are_summed_up_by_system():
     rows = [row for pair in itertools.combinations("gfedcba", 2) for row in both_ways(*pair, 12, 0)]
     result = head_to_head(rows)
     assert (result.systems, len(result), len(result.to_dict())) == (tuple("gfedcba"), 21, 21)
-    assert ("win rate" in result.to_text(), "win rate" in result.to_text(full=True)) == (False, True)
+    assert ("W/T/L" in result.to_text(), "W/T/L" in result.to_text(full=True)) == (False, True)
     assert "<svg" in result.to_html()
 
 

@@ -1,4 +1,5 @@
 import pytest
+from support import scores_of
 
 from trec_eval import InputError, stats
 
@@ -36,3 +37,9 @@ def test_a_bad_plan_is_refused_at_once(options, message):
 )
 def test_the_plan_opens_with_what_follows(options, opening):
     assert opening in " ".join(str(stats.power_plan(0.15, **options)).split("\n\n")[0].split())
+
+
+def test_a_difference_beyond_the_range_of_the_measure_is_refused():
+    with pytest.raises(InputError, match="cannot differ by 2"):
+        scores_of("map", old=[0.1, 0.5, 0.3], new=[0.3, 0.4, 0.2]).power([2])
+    assert 2 in scores_of("map", old=[10, 50, 30], new=[30, 40, 20]).power([2]).topics_needed

@@ -74,7 +74,7 @@ def test_one_command_answers_for_a_real_grid_in_one_screen(capsys):
     lines = capsys.readouterr().out.splitlines()
     opening = " ".join(lines[:6])
     assert "is the best of 36 settings" in opening and "held-out collections" in opening
-    assert "The factor mix matters most" in opening
+    assert "The factor 'mix' matters most" in opening
     assert len(lines) <= 30
 
 
@@ -196,15 +196,15 @@ def test_the_table_for_a_paper_has_the_held_out_score():
 
 def test_factors_are_weighed_and_plotted():
     result = grid_scores().tune()
-    assert "The factor k matters most" in " ".join(str(result).split())
+    assert "The factor 'k' matters most" in " ".join(str(result).split())
     assert "Mean map by k" in result.to_svg()
     assert {row["source"] for row in json.loads(result.to_json())["factors"]} == {"k", "b", "k:b"}
     assert result.to_dict()[0]["factor_k"] == "3"
 
 
 def test_a_baseline_may_be_a_point_of_the_grid_or_lie_outside_it():
-    assert "factor k matters" in " ".join(str(grid_scores().tune(baseline="1/x")).split())
-    assert "factor k matters" in " ".join(str(grid_scores(without=[(1, "y")]).tune(baseline="1/x")).split())
+    assert "factor 'k' matters" in " ".join(str(grid_scores().tune(baseline="1/x")).split())
+    assert "factor 'k' matters" in " ".join(str(grid_scores(without=[(1, "y")]).tune(baseline="1/x")).split())
 
 
 def test_an_incomplete_grid_is_searched_but_its_factors_are_not_tested():

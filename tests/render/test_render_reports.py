@@ -36,7 +36,8 @@ def axes(result, name):
 
 
 def verdict(result):
-    return json.loads(result.to_json())["verdict"]
+    """The verdict's paragraphs, with the next step last, wherever it stands."""
+    return sorted(json.loads(result.to_json())["verdict"], key=lambda each: each.startswith("Next: "))
 
 
 def sliced(**gains):
@@ -90,7 +91,7 @@ def test_the_slices_that_gain_and_lose_are_named():
     )
     assert "from -0.1000 (tail) to +0.2000 (head)" in varies
     answer, varies, _ = verdict(sliced(head=0.1, tail=0.1).compare("old"))
-    assert (answer.endswith("gains significantly in every slice."), varies.startswith("No difference")) == (True, True)
+    assert (answer.endswith("gains significantly in every slice."), "not shown to depend" in varies) == (True, True)
 
 
 def test_the_next_step_says_why_nothing_was_found():
@@ -113,6 +114,19 @@ def test_a_one_sided_test_says_what_it_did_not_look_for():
         "new is not significantly higher than old: -0.3000 on map.",
         "The test is one-sided: lower was not tested.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("new", "options", "advice"),
+    [
+        (0.2, {"alternative": "greater"}, "the side that was not tested"),
+        (0.8, {"alternative": "less"}, "the side that was not tested"),
+        (0.8, {"test": "permutation", "num_resamples": 10, "seed": 0}, "draw more resamples"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::trec_eval.TrecEvalWarning")
+def test_more_topics_are_not_advised_where_they_cannot_help(new, options, advice):
+    assert advice in verdict(scores_of(old={"map": 0.5}, new={"map": new}).compare("old", **options))[-1]
 
 
 def test_dozens_of_candidates_are_counted_and_sorted():

@@ -180,6 +180,8 @@ def with_diff_hint(result: ResultsTable | GateResult, inputs: Inputs) -> Result:
     """Adds the `diff` command that explains the worst loss, if that is between two runs that can be read again."""
     if inputs.qrels is None or inputs.collections or inputs.options.brief or result.worst is None:
         return result
+    if inputs.human:  # `diff` would go by the model's labels alone, and could contradict the report.
+        return result
     import shlex
 
     candidate, baseline, measure = result.worst

@@ -13,7 +13,7 @@ import re
 from .. import Repeats, name_runs
 from ..errors import InputError, listed, quoted
 from . import output
-from .patterns import SLOT, Match, matches, placeholders_in
+from .patterns import SLOT, Match, PathByCollection, matches, placeholders_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -125,13 +125,29 @@ def _files_of_word(word: str, collections: Sequence[str]) -> list[_File]:
     ways = _ways_to_split(word)
     for name, pattern in ways:
         if found := matches(pattern, collections):
-            files = {match.path(SLOT): _File(word, name, match) for match in found}
-            return sorted(files.values(), key=_place)
+            by_pattern: dict[str, list[Match]] = {}
+            for match in found:
+                by_pattern.setdefault(match.pattern(), []).append(match)
+            return sorted((file for alike in by_pattern.values() for file in _files_of(word, name, alike)), key=_place)
     if placeholders_in(word):
         raise InputError(f"no file matches {quoted(word)}")
     if len(ways) > 1:
         raise InputError(f"there is no file {quoted(word)}, nor {listed(path for _, path in ways[1:])}")
     return [_File(word, "", Match([""], [word]))]  # Whoever reads it says that it is not there.
+
+
+def _files_of(word: str, name: str, alike: Sequence[Match]) -> list[_File]:
+    """Makes the files of matches that differ only in their collection and in what the wildcards matched.
+
+    Files pair up across collections by that text, unless the system has a name and one file on each collection.
+    """
+    files = list({match.path(SLOT): _File(word, name, match) for match in alike}.values())
+    by_collection = {match.values.get("collection", ""): match.path() for match in alike}
+    if len(files) == 1 or not files[0].name or len(by_collection) < len(alike):
+        return files
+    files[0].path = path = PathByCollection(alike[0].pattern())
+    path.files = by_collection
+    return files[:1]
 
 
 def _place(file: _File) -> tuple[list[tuple[float, str]], str]:

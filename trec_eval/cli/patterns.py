@@ -28,9 +28,21 @@ class Match:
         """Gives the file's path, with these placeholders left unfilled."""
         return "".join(piece if piece in kept else text for piece, text in self._pairs)
 
+    def pattern(self) -> str:
+        """Gives the path with its slot and its wildcards left unfilled."""
+        return self.path(SLOT, *(piece for piece, _ in self._pairs[1::2] if re.fullmatch(_WILDCARD, piece)))
+
+
+class PathByCollection(str):
+    """A pattern whose wildcards match other text on each collection, such as the date of a log."""
+
+    files: dict[str, str]  # By collection.
+
 
 def filled(path: str, collection: str | None) -> str:
     """Puts a collection's name in a path's slots. With None, the path stays as it is."""
+    if isinstance(path, PathByCollection) and collection in path.files:
+        return path.files[collection]
     return path if collection is None else path.replace(SLOT, collection)
 
 
@@ -105,7 +117,7 @@ def _require_one_reading(ways: Sequence[Match], pattern: str, path: str) -> None
             if other.values[name] != value:
                 raise InputError(
                     f"{{{name}}} in {quoted(pattern)} matches this file in two ways, as {quoted(value)} and as "
-                    f"{quoted(other.values[name])}; put text that no value holds, such as a /, between the "
-                    "placeholders, or give the file as NAME=PATH",
+                    f"{quoted(other.values[name])}; put text that no value holds, such as a /, beside the "
+                    "placeholder, narrow a * next to it (????-* for a date), or give each file as NAME=PATH",
                     path,
                 )

@@ -240,7 +240,10 @@ def _one_assessor(repeated: Repeated) -> Repeated:
     """Merges the columns of assessors who each scored other topics."""
     merged = {topic: score for column in repeated.values() for topic, score in column.items()}
     if len(merged) < sum(map(len, repeated.values())):
-        raise InputError("a topic has a score for each assessor, which only the models can use")
+        raise InputError(
+            "a topic has a score for each assessor, which only the models can use. To average them, pass "
+            "columns={'assessor': ''}, average_repeats=True (--column assessor= --average-repeats)"
+        )
     return {"": ScoreColumn.of(merged, merged)}
 
 

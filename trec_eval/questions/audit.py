@@ -127,9 +127,9 @@ class Audit(Simulation):
         first, *others = error_clauses(self.rates, ["paired_t", "wilcoxon"], self.alpha)
         return [
             f"On data shaped like yours, {first}.",
-            *map(sentence, others),
             # The same advice whatever the sample: choosing a test by the data would itself distort the rate.
-            "Use the paired t-test to compare means, whatever the skewness of this sample.",
+            "Use the paired t-test to compare means, and do not choose a test by the shape of your sample.",
+            *map(sentence, others),
         ]
 
     def _shape_table(self) -> Table:

@@ -18,7 +18,7 @@ from ..formats.pairwise import read_pairwise
 from ..numerics.corrections import CORRECTIONS, adjust_pvalues, correction_name
 from ..numerics.differences import mean
 from ..numerics.wins import Shares
-from ..render.document import MARKERS, Cell, Document, Style, Table, count, p_clause, pvalue
+from ..render.document import MARKERS, Cell, Document, Style, Table, count, p_clause, pvalue, sentences
 from ..render.plots import Interval, Intervals, Plot
 from .result import Result
 from .wording import some
@@ -163,9 +163,11 @@ class HeadToHead(Result):
             return f"No system is shown to beat another, in {counted(len(tested), 'pair')}."
         best = best if beats[best] else max(beats, key=lambda name: len(beats[name]))
         losses = f"loses to {some(beaten[best], 3)}" if beaten[best] else "is not shown to lose to any"
-        return (
-            f"{best} beats {some(beats[best], 3)}, and {losses}. "
-            f"Of {counted(len(tested), 'pair')}, {found:,} {'has' if found == 1 else 'have'} a significant winner."
+        level = [each for each in self.systems if each not in (best, *beats[best], *beaten[best])]
+        return sentences(
+            f"{best} beats {some(beats[best], 3)}, and {losses}.",
+            f"It is not shown to beat {some(level, 3)}." if level else "",
+            f"Of {counted(len(tested), 'pair')}, {found:,} {'has' if found == 1 else 'have'} a significant winner.",
         )
 
     def _sway(self) -> str:
@@ -174,11 +176,12 @@ class HeadToHead(Result):
             return ""  # The judge's taste cannot be told from the systems' merits.
         if self.consistent is None:
             return sway + "."
-        return f"{sway}. Where a topic was judged in both orders, they disagree {1 - self.consistent:.0%} of the time."
+        differing = f"{1 - self.consistent:.0%} of the topics that were judged in both orders"
+        return f"{sway}, and the two outcomes differ on {differing}."
 
     def _next_step(self) -> str:
         if all(each.significant() for each in self._pairs.values()):
-            return ""
+            return "Next: report the win rates with their intervals."
         open_pairs = [each for each in self._pairs.values() if not each.significant()]
         held_back = [each for each in open_pairs if each.pvalue is None or each._shares.is_lopsided]
         if 2 * len(held_back) >= len(open_pairs):

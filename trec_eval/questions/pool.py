@@ -132,7 +132,7 @@ class Pool(Result):
         if not self.runs:
             return Document(title=title, tables=[self._table_of_sizes()], verdict=[self._work(), self._next_step()])
         sizes = self._table_of_sizes().replace(essential=bool(self._unjudged))
-        verdict = [self._fairness(), *self._outside(), " ".join(filter(None, [self._work(), self._next_step()]))]
+        verdict = [self._fairness(), " ".join(filter(None, [self._work(), self._next_step()])), *self._outside()]
         return Document(title=title, tables=[self._table_of_runs(), sizes], verdict=verdict)
 
     def _work(self) -> str:
@@ -143,7 +143,7 @@ class Pool(Result):
 
     def _next_step(self) -> str:
         if self._unjudged:
-            return "Have the work sheet graded (--judge-next FILE); it then reads as qrels."
+            return "Have them graded on the work sheet that --judge-next FILE writes; it then reads as qrels."
         return "Pool deeper, or judge what a new system adds." if self.is_fair is False else ""
 
     def _fairness(self) -> str:
@@ -167,7 +167,10 @@ class Pool(Result):
         share = 1 - (self.size - self._unjudged) / max(self._judgments, 1)
         if not self._judgments or share <= _MOST_OUTSIDE:
             return []
-        return [f"But {share:.0%} of the judgments lie outside this pool, so the true losses may be smaller."]
+        return [
+            f"The true losses may be smaller: {share:.0%} of the judgments lie outside this pool, so other runs helped "
+            "to make them, and may have found the same documents."
+        ]
 
     def _places(self) -> int:
         return places_for(run.score for run in self.runs.values())

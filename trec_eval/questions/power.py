@@ -54,8 +54,9 @@ class PowerPlan(Result):
             now = [number(self.power_now[delta])] if self.power_now else []
             rows.append([score(delta, places), count(needed), *now])
         origin = f", from pilot scores of {self._pilot.described}" if self._pilot else ""
+        sides = "two-sided" if self.alternative == "two-sided" else f"one-sided ({self.alternative})"
         footnote = (
-            f"The test is {self.alternative}, at alpha = {self.alpha:g}. The standard deviation of the per-topic "
+            f"The test is {sides}, at alpha = {self.alpha:g}. The standard deviation of the per-topic "
             f"differences is {decimal(self.sd, places=places_for([self.sd]))}{origin}."
         )
         table = Table(title="Power", header=header, rows=rows, caption=caption, footnote=footnote)
@@ -186,4 +187,12 @@ def plan_from_pilot(
         raise InputError(
             "the pilot systems differ by the same amount on every topic, so they give no standard deviation"
         )
-    return power_plan(sd, deltas, topics=sample.size if topics is None else topics, **options).replace(_pilot=pilot)
+    plan = power_plan(sd, deltas, topics=sample.size if topics is None else topics, **options)
+    low, high = sample.bounds
+    is_in_range = all(low <= mean <= high for mean in sample.means.values())  # A file may hold percentages.
+    delta = max(plan.topics_needed, key=abs)
+    if is_in_range and abs(delta) > high - low:
+        raise InputError(
+            f"{pilot.measure} runs from {low:g} to {high:g}, so it cannot differ by {delta:g}; write 2 points as 0.02"
+        )
+    return plan.replace(_pilot=pilot)

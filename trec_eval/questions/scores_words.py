@@ -27,7 +27,7 @@ class PlainScores(Result):
         rows = [self._row_of_means(part, system) for part in panel.parts for system in panel.systems]
         if len(panel.parts) > 1:
             header = ["collection", *header]
-        caption = f"Plain means; comparisons also allow for {', '.join(panel.design)}." if panel.design else ""
+        caption = f"Plain means; analyses allow for {', '.join(panel.design)}." if panel.design else ""
         if panel.conditions:
             caption = f"{caption} {'; '.join(panel.conditions)}.".strip()
         return Document(title="Scores", tables=[Table(header=header, rows=rows, caption=caption)])

@@ -168,7 +168,7 @@ def cautions(doubts: Doubts) -> list[str]:
     if doubts.flattered:
         sentences.append(
             f"The winner has more empty cells than the loser in {_findings(doubts.flattered, doubts.complete)}. Those "
-            "topics were left out. If they are failures, the gain may be false: fill them in before you report it."
+            "topics were left out. If the system failed on them, the gain may be false: give them the worst score."
         )
     if doubts.separator:
         sentences.append(shared_prefixes(doubts.separator, _findings(doubts.related, doubts.complete)))

@@ -209,7 +209,7 @@ _PAGE = """
 --good:#0067a3;--bad:#b03f00;--pass:#08703c;--regression:#b3261e;--inconclusive:#855a00}
 body{font:16px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:70rem;margin:0 auto;
 padding:1.5rem 1rem 3rem;overflow-wrap:anywhere}
-h1{font-size:1.5rem;line-height:1.25;margin:.5rem 0 1rem}
+h1{font-size:1.2rem;line-height:1.25;margin:.5rem 0 1rem}
 h2,summary{font-size:1.1rem;font-weight:700;margin:2rem 0 .4rem;break-after:avoid}summary{cursor:pointer}
 td summary{font:inherit;margin:0}td .folded{white-space:normal;overflow-wrap:anywhere;text-align:left;width:14em;
 font-weight:400}

@@ -203,7 +203,8 @@ def _averaged(column: ScoreColumn) -> ScoreColumn:
 
 def describe(layout: Layout, systems: Sequence[str], measures: Sequence[str], options: ReadingOptions) -> Reading:
     """Says how the sources were read, given the systems and the labels of the measures that came of them."""
-    others = [pair for log in layout.logs for pair in _other_columns(log, layout)]
+    unnamed = measures[0] if len(measures) == 1 else "score"  # An unnamed column takes the name that -m gives.
+    others = [pair for log in layout.logs for pair in _other_columns(log, layout, unnamed)]
     held = ({group.series.system for group in log.groups} for log in layout.logs)
     return Reading(
         rows=sum(log.sheet.rows for log in layout.logs),
@@ -231,13 +232,13 @@ def _unread(log: Log) -> list[Column]:
     return [column for column in columns if column.name and not (column is first and is_index(column.name))]
 
 
-def _other_columns(log: Log, layout: Layout) -> Iterator[tuple[str, bool]]:
+def _other_columns(log: Log, layout: Layout, unnamed: str) -> Iterator[tuple[str, bool]]:
     """Yields all but the topic, the system and the design as -m would name them, and whether they hold numbers."""
     if "measure" in log.roles:
         measures = [*(group.series.measure for group in log.groups), *log.unasked]
         yield from ((name, True) for name in _distinct(measures) if not name.startswith(NOT_SCORES))
     elif not layout.is_wide:
-        yield from ((series.measure or "score", True) for series in log.scored.values())
+        yield from ((series.measure or unnamed, True) for series in log.scored.values())
     for column in _unread(log):
         yield measure_name(log, column), column.kind in ("number", "verdict")
 

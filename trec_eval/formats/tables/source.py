@@ -128,7 +128,7 @@ class Source:
                 return self.error(f"this is {kind}, not text; save it as CSV, or load it in Python and pass the frame")
         return self.error(
             f"not {self.encoding.upper()} text ({sign}): this is a binary file or has another encoding, such as "
-            "UTF-16 or cp1252; save it as UTF-8, or name the encoding with --encoding (encoding= in Python)",
+            "UTF-16 or cp1252; save it as UTF-8, or name the encoding of all the files with --encoding (encoding=)",
             line,
         )
 

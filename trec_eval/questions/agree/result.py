@@ -409,7 +409,7 @@ def _verdict_on_systems(sides: Sequence[str], standings: Standings, decisions: D
     else:
         answer = f"These runs cannot show whether {other} can stand in for {reference}."
         next_step = "Add runs that differ more, or more topics."
-    return [f"{answer} On {standings.measure}, the best system is {best}.", _findings(sides, decisions), next_step]
+    return [f"{answer} On {standings.measure}, the best system is {best}.", next_step, _findings(sides, decisions)]
 
 
 def _tied(names: Sequence[str]) -> str:

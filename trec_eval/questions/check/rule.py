@@ -348,7 +348,8 @@ def _faults(run: RunCheck, topics: Mapping[str, _Topic], rules: _Rules) -> tuple
     elif unanswered:
         problem = f"does not answer {len(unanswered):,} of {expected:,} topics ({_ids(unanswered)})"
         if rules.expect_all_topics and misses_most_topics(len(unanswered), expected):
-            errors.append(f"{problem}; if that is meant, pass -c or --skip-missing, here and when you score it")
+            advice = "pass -c to score them zero or --skip-missing to leave them out, here and when you score it"
+            errors.append(f"{problem}; if that is meant, {advice}")
         else:
             warnings.append(problem)
     if rules.max_depth and run.deep_topics:

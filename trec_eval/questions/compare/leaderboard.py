@@ -317,7 +317,7 @@ def _leaders(findings: Findings) -> str:
     result = f"on {heading(sample)} with {decimal(best, '', places)}"
     if len(leaders) > 1:
         return f"{_some_names(leaders)} share first place {result}"
-    return f"{leaders[0]} ranks first {result}, a lead of {decimal(abs(best - second), '', places)}"
+    return f"{leaders[0]} ranks first {result}, {decimal(abs(best - second), '', places)} ahead of the second"
 
 
 def _rivals_of_leader(findings: Findings) -> list[str]:

@@ -161,7 +161,7 @@ class Comparisons(Record):
         if key not in self._comparisons:
             outcome = outcomes.get(a, b) or (outcomes.get(b, a) if test.alternative == "two-sided" else None)
             if outcome is None:
-                raise InputError(f"{quoted(self.systems[a])} was not tested against {quoted(self.systems[b])} there")
+                raise InputError(f"{quoted(self.systems[a])} was not tested against {quoted(self.systems[b])}")
             family = Membership(procedure=self.procedure, size=outcomes.family_size, adjusted=outcome.adjusted)
             made = Comparison(
                 sample=outcomes.sample, a=a, b=b, test=test, pvalue=outcome.raw, family=family, notes=self.notes

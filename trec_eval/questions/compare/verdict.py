@@ -6,6 +6,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from textwrap import wrap
 
+from ..._notes import of_kind
 from ..._records import Record
 from ...engine.comparison import Comparison
 from ...engine.family import Outcome, is_significant
@@ -20,8 +21,9 @@ from .rule import Comparisons, Pair
 
 _MOST_CANDIDATES = 5  # So many get a sentence each. More are counted, and the extremes are named.
 _MOST_NAMED = 4
-_OPENING_LINES = 5  # The next step must stand within so many lines,
-_LINE_WIDTH = 100  # of so many characters.
+_RESAMPLING_FLOORS = ("too_few_resamples", "at_resampling_floor")
+_OPENING_LINES = 4  # The next step belongs in a report's first five lines, of which a page's title takes one.
+_LINE_WIDTH = 100
 
 
 class _Change(Record):
@@ -130,12 +132,21 @@ def not_equal(comparison: Comparison, level: float, amounts: Amounts) -> str:
     sample = comparison.sample
     if comparison.tally[1] == sample.size and not sample.strata[0].human:
         return f"Next: check that {' and '.join(comparison.names)} differ, since they tie on every {unit_noun(sample)}."
+    if any(each.facts["reason"].kind in _RESAMPLING_FLOORS for each in of_kind("caution", comparison.notes)):
+        return (
+            "Next: draw more resamples, or use paired_t. With so few, even a clear difference may not be significant."
+        )
     subject = f"{comparison.names[0]} on {sample.measure or 'score'}"
     if comparison.pvalue <= comparison.alpha:
         doubt = f"{subject} would be significant alone, but is not after the correction"
     else:
         ends = amounts.between(comparison.interval(level), sample)
         doubt = f"the {percent(level)} interval of the difference for {subject} is {ends}"
+    side = {"greater": 1, "less": -1}.get(comparison.test.alternative, 0)
+    if side * comparison.estimate.mean * sample.sign < 0:
+        return (
+            f"Next: more data is unlikely to help, since the difference lies on the side that was not tested: {doubt}."
+        )
     return f"Next: {_more_data(sample)}. Not significant does not mean equal: {doubt}."
 
 
@@ -362,7 +373,7 @@ class Verdict:
         spreads.sort(key=lambda each: each[0])
         varying = [pair for pvalue, pair in spreads if self._comparisons.procedure.rejects(pvalue)]
         if not varying:
-            return "No difference is shown to vary between the slices." if spreads else ""
+            return "The size of the change is not shown to depend on the slice." if spreads else ""
         others = f", and for {counted(len(varying) - 1, 'more comparison')}" if len(varying) > 1 else ""
         return f"The difference varies between slices, before any correction: for {self._extremes(varying[0])}{others}."
 

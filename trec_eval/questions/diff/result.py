@@ -191,17 +191,15 @@ class RunDiff(_DiffResult):
 
     def _document(self, style: Style) -> Document:
         shown, named = list(self.topics.values()), self._topics_were_named
-        verdict, tables = [_answer(self._overall)], []
+        is_settled = self._unjudged is None or self._unjudged.verdict_is_safe
+        next_step = "--topic ID shows both rankings of a topic." if shown and is_settled and not named else ""
+        verdict, tables = [_answer(self._overall), sentences(_safety(self._overall, self._unjudged), next_step)], []
         if shown:
-            verdict.append(self._explanation(shown[0]))
+            verdict.insert(1 if named else 2, self._explanation(shown[0]))
             # The reader wants to know about the topics that they named, or else about the largest loss.
             asked, others = (shown, []) if named else (shown[:1], shown[1:])
             tables += [self._overview(), *self._tables_of_moves(asked, essential=True)]
             tables += [*self._tables_of_moves(others, essential=False), *map(self._side_by_side, shown)]
-        safety = _safety(self._overall, self._unjudged)
-        is_settled = self._unjudged is None or self._unjudged.verdict_is_safe
-        next_step = "--topic ID shows both rankings of a topic." if shown and is_settled and not named else ""
-        verdict.append(sentences(safety, next_step))
         subject = f"topic {shown[0].topic}" if named and len(shown) == 1 else "topic by topic"
         return Document(title=self._title(subject), tables=[*tables, *self._tables_to_judge()], verdict=verdict)
 
@@ -398,7 +396,7 @@ def _moves(topic: TopicDiff, lens: Lens) -> str:
     if left or entered:
         text = f"{counted(left, 'relevant document')} left {_seen(topic)}"
         if fell or rose:
-            return f"{text}, {entered:,} entered, {fell:,} fell and {rose:,} rose"
+            return f"{text}, {entered:,} entered, {fell:,} moved down and {rose:,} up"
         return f"{text} and {entered:,} entered"
     if fell or rose:
         return f"{counted(fell, 'relevant document')} fell in {_seen(topic)} and {rose:,} rose"
@@ -422,12 +420,12 @@ def _tops(unjudged: Unjudged) -> str:
 def _safety(overall: Overall, unjudged: Unjudged | None) -> str:
     """Words whether judging the unjudged documents could change the verdict, and what to do if it could."""
     if unjudged is None:
-        return "Bounds over the unjudged documents need a plain P@k or nDCG@k, with those documents kept in."
+        return "To learn whether unjudged documents could change this, use plain P@k or nDCG@k, without -J."
     if not unjudged.open_topics:
         return f"No unjudged document in {_tops(unjudged)} could change this."
     low, high = map(overall.signed, unjudged.bounds)
     judging = f"Judging {counted(unjudged.pending, 'unjudged document')} in {_tops(unjudged)}"
-    span = f"{judging} could give {low} to {high}"
+    span = f"{judging} could give any difference from {low} to {high}"
     if unjudged.stays_significant:
         return f"{span}: the difference stays significant."
     if unjudged.stays_not_significant:

@@ -51,6 +51,7 @@ _WORST_TOPICS = 5
 _MOST_NAMED = 3
 _TONES = {"pass": 1, "regression": -1}
 _LET_THROUGH = "identical scores are let through, whatever the bound"
+_FILL_IN = "Fill in its missing scores, and gate again"
 _IN_RANDOM_ORDER = (
     "Planned looks are valid only if the topics come in random order (draw_topics), and a topic on which the "
     "candidate failed keeps its row."
@@ -336,7 +337,7 @@ class GateResult(Result):
         if self.verdict == "inconclusive":
             return f"INCONCLUSIVE: {candidate} is not shown to be within the margin of {baseline} on {places}."
         places = places if len(names) <= _MOST_NAMED else f"all {len(names):,} checks"
-        return f"PASS: {candidate} is within the margin of {baseline} on {places}."
+        return f"PASS: {candidate} is not worse than {baseline} by more than the margin, on {places}."
 
     def _deciding_figure(self) -> str:
         if self.verdict == "unchanged":
@@ -354,7 +355,7 @@ class GateResult(Result):
             return ""
         else:
             found = _bound_in_words(check)
-        place = f"On {check.name}, the closest, " if self.passed else f"On {check.name}, "
+        place = f"On {check.name}, the closest to failing, " if self.passed else f"On {check.name}, "
         return sentence(f"{place if several else ''}{found}", f"the margin is {shown.margin_in_words}")
 
     def _evidence(self, check: GateCheck) -> str:
@@ -372,23 +373,22 @@ class GateResult(Result):
     def _next_step(self) -> list[str]:
         look = self._look
         if self.verdict == "inconclusive":
-            return self._outlook(self._deciding)
+            return [f"{_FILL_IN}."] if self._may_rest_on_gaps() and not look else self._outlook(self._deciding)
         if self.verdict == "unchanged":
             return ["It may ship: --pass-unchanged lets equal scores through. Untested topics could still differ."]
         step = "It may ship."
         if not self.passed:
-            deciding = {check._term.measure.label for check in self._deciding}
-            deciding.update(group.term.measure.label for group in self._failed_groups)
-            has_gaps = any(gaps.at_worst for gaps in self._gaps if gaps.measure in deciding)
-            first = (
-                "Fill in its missing scores, and gate again"
-                if has_gaps
-                else "Look at the topics that lost most (--full)"
-            )
+            first = _FILL_IN if self._may_rest_on_gaps() else "Look at the topics that lost most (--full)"
             step = f"Do not ship it as it is. {first}."
         if look and not look.is_last:
             return [f"Stop scoring: {look.seen:,} of the {look.planned:,} planned topics were enough.", step]
         return [step]
+
+    def _may_rest_on_gaps(self) -> bool:
+        """Tells whether the candidate took the worst score for missing ones on every measure that decided."""
+        deciding = {check._term.measure.label for check in self._deciding}
+        deciding.update(group.term.measure.label for group in self._failed_groups)
+        return deciding <= {gaps.measure for gaps in self._gaps if gaps.at_worst}
 
     def _outlook(self, undecided: Sequence[GateCheck]) -> list[str]:
         """Says why some checks are inconclusive, and what to do about it."""
@@ -677,7 +677,7 @@ def _gap_sentences(gaps: Sequence[Gaps], samples: Sequence[Sample]) -> list[str]
 
 def _advice(undecided: Sequence[GateCheck], alpha: float) -> str:
     """Says whether more data could make these checks pass, and how to use it without inviting a false pass."""
-    once_more = f"with --alpha {alpha / 2:g}, since each new try can pass by luck. To look more often, use --planned."
+    once_more = f"with --alpha {alpha / 2:g}, since each new try can pass by luck. More tries need --planned N."
     bounded = [check for check in undecided if check.lower_bound > -inf]
     if any(check._gain <= -check.margin and not check.topics_needed for check in bounded):
         return "The observed change does not clear the margin, so more topics are unlikely to make it pass."

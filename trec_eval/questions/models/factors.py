@@ -6,6 +6,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ..._lazy import Any
+from ..._notes import as_sentence
 from ..._records import Record
 from ...engine.factors import Grid, complete_grid
 from ...engine.panel import COLLECTIONS, Panel
@@ -70,7 +71,7 @@ class FactorFindings(Record):
         return sorted(self.levels[factor], key=lambda level: -self.sample.sign * level.mean)
 
     def _spoken(self, effect: str) -> str:
-        return effect if effect in self.levels else f"the pair {effect}"
+        return f"the {'factor' if effect in self.levels else 'interaction'} {quoted(effect)}"
 
     def answer(self) -> str:
         """Says which effect matters most and by how much, and names the others that matter."""
@@ -81,14 +82,13 @@ class FactorFindings(Record):
         size = decimal(self.effects[first].size, places=self._places)
         if first in self.levels:
             best, *_, worst = self._best_first(first)
-            how_much = f"its best level, {best.name}, beats its worst, {worst.name}, by {size}"
+            how_much = f"its best level, {best.name}, beats its worst, {worst.name}, by {size} on average"
         else:
-            how_much = f"the effect of each depends on the other, which moves the mean by up to {size}"
+            how_much = f"the effect of each factor depends on the other, which moves the mean by up to {size}"
         # An effect that is larger but uncertain forbids "most" and "only".
-        subject = f"The factor {first}" if first in self.levels else f"The pair of factors {first}"
         rank = " most" if first == self._largest_first[0] and len(self.effects) > 1 else ""
         rest = f" Also shown to matter: {some(map(self._spoken, others), _MOST_NAMED)}." if others else ""
-        return f"{subject} matters{rank}{where}: {how_much}.{rest}"
+        return as_sentence(f"{self._spoken(first)} matters{rank}{where}: {how_much}") + rest
 
     def next_step(self) -> str:
         """Says what the findings mean for choosing a setting."""
