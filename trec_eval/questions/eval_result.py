@@ -8,7 +8,7 @@ from importlib import import_module
 
 from .._checks import one_of
 from .._records import ReadOnlyDict
-from ..errors import InputError, UnknownName, listed, quoted
+from ..errors import InputError, UnknownName, counted, listed, quoted
 from ..measures.spelling import look_up
 from ..render.document import Cell, Document, Table, count, score
 from ..scoring import choice
@@ -217,7 +217,7 @@ class EvalResult(Mapping[str, MeasureValues], Result):
 
     def _document(self, style: Style) -> Document:
         rows: list[list[Cell | str]] = [[measure.label, _cell(value)] for measure, value in self.scored.aggregate()]
-        caption = "; ".join([f"{len(self):,} topics", *self._conditions()]) + "."
+        caption = "; ".join([counted(len(self), "topic"), *self._conditions()]) + "."
         return Document(title=self.name, tables=[Table(header=["measure", self.name], rows=rows, caption=caption)])
 
     def _rows(self) -> list[dict[str, Any]]:
@@ -225,7 +225,7 @@ class EvalResult(Mapping[str, MeasureValues], Result):
         return [{"query_id": topic, **dict(zip(keys, row))} for topic, row in self.scored.counted.items()]
 
     def _method(self) -> str:
-        return "; ".join([f"Effectiveness was measured on {len(self):,} topics", *self._conditions()])
+        return "; ".join([f"Effectiveness was measured on {counted(len(self), 'topic')}", *self._conditions()])
 
     def _notes(self) -> Sequence[str]:
         run, missing = self.scored, self.missing_topics
