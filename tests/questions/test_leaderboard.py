@@ -115,6 +115,16 @@ def test_two_systems_or_no_correction_need_no_pooled_variance():
         assert table["steady", "base", "score"].adjusted_pvalue == pytest.approx(8.538051223166285e-06)
 
 
+@pytest.mark.parametrize(("systems", "is_span"), [(5, False), (60, True)])
+def test_a_long_list_of_rivals_is_a_span_on_the_page_and_whole_in_the_data(systems, is_span):
+    board = (
+        Scores({f"a-long-model-name-{at}": {"map": noisy(0.5, at)} for at in range(systems)}).compare().leaderboard()
+    )
+    first, second, *_, last = board.to_dict()
+    assert len(first["not_separated_from"].split("; ")) == systems - 1
+    assert (f"{second['system']} to {last['system']}" in board.to_html()) == is_span
+
+
 @needs_data
 def test_the_published_means_of_beir_make_a_leaderboard_that_fits(command):
     result = command("pairs", "--scores", DATA / "experiments" / "beir_means.csv.gz")

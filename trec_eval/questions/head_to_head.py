@@ -177,7 +177,7 @@ class HeadToHead(Result):
         if self.consistent is None:
             return sway + "."
         differing = f"{1 - self.consistent:.0%} of the topics that were judged in both orders"
-        return f"{sway}, and the two outcomes differ on {differing}."
+        return f"{sway}, and the two outcomes differ on {differing}. The tests allow for the order."
 
     def _next_step(self) -> str:
         if all(each.significant() for each in self._pairs.values()):

@@ -40,7 +40,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...render.plots import Plot
 
-_MOST_NAMED = 300  # Beyond so many systems, neighbours in the ranking are given as "first to last".
+_MOST_NAMED = 300  # Beyond so many systems, rows of data give their rivals as spans.
+_LONGEST_RIVALS = 1000  # So does a page beyond so many characters a row, since it prints them all.
 _MOST_PLOTTED = 40
 _LONGEST_LIST = 70  # The characters that a sentence of the verdict spends on the names of rivals.
 
@@ -126,8 +127,9 @@ def settings(measures: Sequence[Findings]) -> dict[str, Any]:
 
 def rows(measures: Sequence[Findings]) -> list[dict[str, Any]]:
     """Makes a row for each system on each measure."""
+    are_many = len(measures[0].overall.sample.systems) > _MOST_NAMED
     return [
-        {**_row(findings, each), "not_separated_from": "; ".join(_rivals(findings, each))}
+        {**_row(findings, each), "not_separated_from": "; ".join(_rivals(findings, each, as_spans=are_many))}
         for findings in measures
         for each in findings.standings
     ]
@@ -151,12 +153,12 @@ def _row(findings: Findings, standing: Standing) -> dict[str, Any]:
     }
 
 
-def _rivals(findings: Findings, standing: Standing) -> list[str]:
-    """Names the systems that this one is not separated from, best first."""
+def _rivals(findings: Findings, standing: Standing, *, as_spans: bool) -> list[str]:
+    """Names the systems that this one is not separated from, best first. Neighbours may go as "first to last"."""
     names, rivals = findings.overall.sample.systems, []
     for near, run in groupby(findings.order, lambda at: at != standing.system and not standing.gains[at]):
         members = [names[at] for at in run] if near else []
-        rivals += [f"{members[0]} to {members[-1]}"] if len(members) > 2 and len(names) > _MOST_NAMED else members
+        rivals += [f"{members[0]} to {members[-1]}"] if as_spans and len(members) > 2 else members
     return rivals
 
 
@@ -248,7 +250,9 @@ def _rivals_in_words(standings: Sequence[tuple[Findings, Standing]], *, name_mea
     for findings, standing in standings:
         if findings.overall.sample.backs_claims:
             place = f" on {findings.measure.label}" if name_measure else ""
-            rivals = ", ".join(_rivals(findings, standing))
+            rivals = ", ".join(_rivals(findings, standing, as_spans=False))
+            if len(rivals) > _LONGEST_RIVALS:
+                rivals = ", ".join(_rivals(findings, standing, as_spans=True)) + ", in the order of the ranking"
             parts.append(f"Not separated{place} from: {rivals}." if rivals else f"Separated{place} from all others.")
     return sentences(*parts)
 
