@@ -107,9 +107,9 @@ _REMARKS: dict[str, Callable[..., str]] = {
     ),
     "lacks_collections": _lacks_collections,
     "zero_weights": lambda collection: f"Topics of weight 0 are left out{_on(collection)}.",
-    "gaps_skipped": lambda count, counts, total, measure, collection, is_human: (
+    "gaps_skipped": lambda count, by_group, total, measure, collection, is_human: (
         f"{count:,} of {total:,} {_human(is_human)}topics{_on(collection)} have an empty cell for {measure}, "
-        f"and are left out: {_some((f'{each:,} for {system}' for system, each in counts.items()), 4)}."
+        f"and are left out: {_some((f'{each:,} for {system}' for system, each in by_group[None].items()), 4)}."
     ),
     "gaps_filled": lambda counts, total, measure, collection, is_human: (
         f"Empty cells of {_human(is_human)}{measure}{_on(collection)} score zero: {_counts(counts, total)}."

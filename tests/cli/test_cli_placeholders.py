@@ -136,3 +136,9 @@ def test_a_wildcard_may_match_other_text_on_each_collection(words, make, write, 
     result = command("compare", "{collection}.qrels", *words, "--baseline", "old", "-mRR", "--format", "csv")
     found = {row["group"]: float(row["diff"]) for row in csv.DictReader(io.StringIO(result.out))}
     assert found == near({"law": 0.75 / 3, "art": -0.5 / 3, "": 0.25 / 6})
+
+
+def test_a_dated_baseline_that_is_typed_before_its_pattern_is_one_system(make):
+    make("law/old_1", "art/old_2", "law/new_3", "art/new_4")
+    found = find_systems(["{collection}/old_*", "{collection}/{system}_*"], ["art", "law"])
+    assert list(found.paths) == ["old", "new"]

@@ -6,7 +6,7 @@ import random
 import pytest
 from support import A, B, cases, near, needs_data, scores_of
 
-from trec_eval import Repeats, Scores, compare_scores
+from trec_eval import Repeats, Scores, ScoreTable, compare_scores
 from trec_eval.engine import comparison as doubts
 
 PREFIXES, LOPSIDED = "--cluster-by-prefix", "lopsided"
@@ -159,3 +159,27 @@ def test_a_winner_with_more_empty_cells_is_doubted(baseline, better, gaps, is_do
     new = {topic: 0.6 + topic / 1000 for topic in range(30 - gaps["new"])}
     table = Scores({"old": {"m": old}, "new": {"m": new}}, better=better).compare(baseline, missing="skip")
     assert ("more empty cells" in verdict(table)) == is_doubted
+
+
+def ahead(prefix, old_lacks=(), new_lacks=()):
+    old = {f"{prefix}{at}": 0.5 for at in range(20) if at not in old_lacks}
+    return {"old": old, "new": {f"{prefix}{at}": 0.6 + at / 1000 for at in range(20) if at not in new_lacks}}
+
+
+@pytest.mark.parametrize("grouping", ["collections", "slices"])
+def test_empty_cells_cast_doubt_only_on_their_own_group(grouping):
+    groups = {"a": ahead("a", new_lacks=range(5)), "b": ahead("b", old_lacks=range(5))}
+    if grouping == "collections":
+        scores = Scores.join({name: scored(systems) for name, systems in groups.items()})
+    else:
+        joined = {system: {**groups["a"][system], **groups["b"][system]} for system in ("old", "new")}
+        scores = scored(joined).with_topics(by=lambda topic: topic[0])
+    assert "than the loser in 1 finding: new against old in a " in verdict(scores.compare("old", missing="skip"))
+
+
+def test_the_empty_cells_of_all_seeds_count():
+    seeds = Repeats([ahead("q", new_lacks=[at, at + 1])["new"] for at in (3, 5, 7)])
+    table = Scores(ScoreTable({"old": ahead("q", old_lacks=range(3))["old"], "new": seeds})).compare(
+        "old", missing="skip"
+    )
+    assert ("3 for old, 6 for new" in said(table), "more empty cells" in verdict(table)) == (True, True)

@@ -67,6 +67,21 @@ def test_ranks_below_the_pool_count_where_the_measure_reaches_them(measure):
         assert [result.runs[name].score] == near(list(Evaluator(qrels, measure).evaluate(run).aggregate().values()))
 
 
+class Name(str):
+    """Stands for NumPy's strings."""
+
+
+def test_ids_may_be_of_a_subclass_of_text():
+    a, b, c = map(Name, "abc")
+    result = pool({"x": {"q": {a: 2, c: 1}}, "y": {"q": {b: 2, c: 1}}}, 2, qrels={"q": {a: 1, b: 0}}, measure="P@1")
+    assert (result.to_judge, result.runs["x"].score, result.runs["x"].left_out) == ((("q", "c"),), 1, 0)
+
+
+def test_a_measure_that_needs_whole_rankings_is_refused():
+    with pytest.raises(InputError, match="'Hole@1' needs whole rankings"):
+        pool({"x": {"q": ["a"]}, "y": {"q": ["b"]}}, 1, qrels={"q": {"a": 1}}, measure="Hole@1")
+
+
 def test_a_team_is_left_out_whole():
     alone = pool(RUNS, 2, qrels=QRELS, measure="P@2")
     together = pool(RUNS, 2, qrels=QRELS, measure="P@2", teams={"a1": "a", "a2": "a"})

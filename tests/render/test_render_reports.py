@@ -66,6 +66,14 @@ def test_both_questions_get_a_plain_answer(gains, here, there):
     assert rest[0].startswith("The answers differ") == (there != SAME)
 
 
+def test_an_erratic_third_system_is_named_as_the_reason_for_no_claim():
+    def collection(at):
+        return scores_of(old={"map": 0.5}, new={"map": 0.52 + at / 10_000}, wild={"map": 0.5 + 0.3 * (-1) ** at})
+
+    found = verdict(Scores.join({f"c{at}": collection(at) for at in range(12)}).compare("old"))
+    assert any(each.startswith("The answers differ for new because its difference is small") for each in found)
+
+
 def test_each_candidate_gets_a_sentence_with_its_gains_and_losses():
     old = {"map": 0.5, "P_5": 0.5, "bpref": 0.5}
     scores = scores_of(old=old, mixed={"map": 0.6, "P_5": 0.3, "bpref": 0.5}, good=dict.fromkeys(old, 0.7))

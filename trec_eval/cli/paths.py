@@ -62,6 +62,7 @@ class _File:
     def __init__(self, word: str, name: str, match: Match) -> None:
         self.path = match.path(SLOT)
         self.real_path = os.path.realpath(self.path)
+        self.real_paths = [self.real_path]  # More, if its wildcards match other text on each collection.
         self.path_of_system = match.path(SLOT, _SEED)  # All repeats of a system share it.
         self.seed = match.values.get("seed")
         self.levels = {factor: level for factor, level in match.values.items() if factor not in ("collection", "seed")}
@@ -147,6 +148,7 @@ def _files_of(word: str, name: str, alike: Sequence[Match]) -> list[_File]:
         return files
     files[0].path = path = PathByCollection(alike[0].pattern())
     path.files = by_collection
+    files[0].real_paths = [file.real_path for file in files]
     return files[:1]
 
 
@@ -163,9 +165,9 @@ def _without_duplicates(files: list[_File], *, distinct: bool) -> list[_File]:
     """Drops a file that comes again under one name. With `distinct`, an unnamed file that is there already goes too."""
     if distinct:
         # A file that is typed before its pattern, to be the baseline, keeps that place.
-        matched = {file.real_path: file for file in files if file.has_placeholders}
+        matched = {path: file for file in files if file.has_placeholders for path in file.real_paths}
         files = [file if file.name else matched.get(file.real_path, file) for file in files]
-    named_files = {file.real_path for file in files if file.name}
+    named_files = {path for file in files if file.name for path in file.real_paths}
     kept, seen = [], set()
     for file in files:
         is_repeated = (file.name, file.real_path) in seen

@@ -227,7 +227,8 @@ def rests_on_few(finding: Comparison) -> bool:
 def gains_from_gaps(finding: Comparison) -> bool:
     """Tell whether more topics were left out for the winner's empty cells than for the loser's."""
     winner, loser = finding.names if finding.estimate.mean * finding.sample.sign > 0 else reversed(finding.names)
-    counts = [each.facts["counts"] for each in of_kind("gaps_skipped", finding.sample.notes)]
+    skips = of_kind("gaps_skipped", finding.sample.notes)
+    counts = [each.facts["by_group"].get(finding.sample.group, {}) for each in skips]
     return bool(sum(each.get(winner, 0) - each.get(loser, 0) for each in counts) > 0)
 
 

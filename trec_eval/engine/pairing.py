@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import chain
 from math import fsum, isnan
 
@@ -157,8 +158,8 @@ class _Pairing:
         facts = {"total": len(topics), "measure": label, "collection": self._collection(part), "is_human": is_human}
         if self._missing == "skip":
             complete = set(topics).intersection(*(column for _, _, column in short))
-            counts = _count_gaps(short, topics, systems)
-            self._notes.append(note("gaps_skipped", count=len(topics) - len(complete), counts=counts, **facts))
+            by_group = _count_gaps(part, short, topics, systems)
+            self._notes.append(note("gaps_skipped", count=len(topics) - len(complete), by_group=by_group, **facts))
             return [topic for topic in topics if topic in complete], {}
         gaps = _gaps_to_fill(short, topics)
         if self._stand_in is not None:
@@ -248,13 +249,24 @@ def _one_assessor(repeated: Repeated) -> Repeated:
 
 
 def _count_gaps(
-    short: Sequence[tuple[int, str, ScoreColumn]], topics: Sequence[str], systems: Sequence[str]
-) -> dict[str, int]:
-    """Counts each system's empty cells on these topics. Of several seeds, the one with the most counts."""
-    wanted, counts = set(topics), dict[str, int]()
+    part: Part, short: Sequence[tuple[int, str, ScoreColumn]], topics: Sequence[str], systems: Sequence[str]
+) -> dict[str | None, dict[str, int]]:
+    """Counts the topics that some seed of each system lacks: in all, under None, and in each collection or slice.
+
+    It counts those that are present and subtracts, since a sparse table has far more gaps than scores.
+    """
+
+    def sizes(present: Collection[str]) -> Counter[str | None]:
+        counts: Counter[str | None] = Counter({None: len(present)})
+        counts.update(name for topic in present for name in (part.slices[topic] if part.slices else [part.name]))
+        return counts
+
+    wanted = set(topics)
+    present: dict[str, set[str]] = {}
     for at, _, column in short:
-        counts[systems[at]] = max(counts.get(systems[at], 0), len(wanted) - len(wanted.intersection(column)))
-    return counts
+        present[systems[at]] = present.get(systems[at], wanted).intersection(column)
+    held = {system: sizes(own) for system, own in present.items()}
+    return {group: {system: size - held[system][group] for system in held} for group, size in sizes(topics).items()}
 
 
 def _gaps_to_fill(short: Sequence[tuple[int, str, ScoreColumn]], topics: Sequence[str]) -> dict[int, set[str]]:

@@ -273,6 +273,11 @@ class Sample(Record):
             return {at: mean(self.column(at)) for at in self.present}
         return {at: self.estimate(at).mean for at in self.present}
 
+    @cached_property
+    def largest_mean(self) -> float:
+        """The largest absolute mean, which sets the digits of every row of a table."""
+        return max(map(abs, self.means.values()), default=1.0)
+
     def within(self, stratum: Stratum) -> Sample:
         return self.replace(strata=[stratum.replace(weight=1.0)], group=stratum.name)
 

@@ -83,6 +83,7 @@ class Scorer:
                 (formula, views.setdefault((make, *self.view(measure)), len(views)), self._argument(measure))
             )
         self._views = list(views)
+        self.needs_documents = any(make for make, _, _ in views)  # The ranks of the judged ones are not enough.
         # A gain of the user's own may make grade 0 count.
         self.needs_pool = any(level == 0 or judged for make, level, judged in views if not make) or any(
             measure.definition.needs_pool or measure.has_own_gains for measure in self._measures
@@ -115,8 +116,8 @@ class Scorer:
         """Scores the judged topics. Every form of run comes through here, before exclusions and depth apply."""
         qrels, prepared, prepare = self.judgments.qrels, self.judgments.prepared, self.judgments.prepare
         depth, excludes = self.options.max_docs_per_topic, self.options.ignore_identical_ids or self.excluded
-        makers = [make for make, _, _ in self._views]
-        needs_pool, needs_hits, few_hits = self.needs_pool, None in makers, -1 if any(makers) else _FEW_HITS
+        needs_pool, needs_hits = self.needs_pool, any(make is None for make, _, _ in self._views)
+        few_hits = -1 if self.needs_documents else _FEW_HITS
         rows: dict[str, Row] = {}
         known: dict[tuple[Any, ...], Row] = {}
         unjudged = set()

@@ -96,7 +96,7 @@ def topics_phrase(samples: Sequence[Sample]) -> str:
 
 def safeguards_over_collections(sample: Sample) -> str:
     """Words what is added to the t-test where the collections are the sample."""
-    pooling = " and corrected p-values no lower than the pooled variance gives" if sample.pools_variance else ""
+    pooling = "; any corrected p-value is no lower than the pooled variance gives" if sample.pools_variance else ""
     return f"Hall's correction for skew{pooling}"
 
 
@@ -141,12 +141,12 @@ def heading(sample: Sample) -> str:
 
 def places_of(sample: Sample) -> int:
     """Chooses the decimals of a measure's scores and differences."""
-    return places_for(sample.means.values())
+    return places_for([sample.largest_mean])
 
 
 def unit_of(sample: Sample) -> str | None:
     """Names the axis of a measure. All whose best means lie from 0.01 to 1 share one, and any other stands alone."""
-    return "" if 0.01 <= max(map(abs, sample.means.values()), default=1) <= 1 else sample.measure
+    return "" if 0.01 <= sample.largest_mean <= 1 else sample.measure
 
 
 _MOST_NAMED = 3

@@ -6,7 +6,7 @@ Each run is read once. Of a ranking, only the top and the ranks of judged docume
 
 from __future__ import annotations
 
-import marshal
+import pickle
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
@@ -35,7 +35,7 @@ Qrels = Mapping[str, Mapping[str, float]]
 
 
 class Submission(Record):
-    """What is kept of a run, by topic. It is packed as bytes, since lists of ids take six times the memory."""
+    """What is kept of a run, by topic. It is pickled, since lists of ids take six times the memory."""
 
     tops: Mapping[str, bytes]
     judged: Mapping[str, bytes]  # The length of the ranking, and the rank and id of each document that counts.
@@ -43,7 +43,7 @@ class Submission(Record):
     other_topics: Collection[str]  # Those that are not to be pooled.
 
     def top(self, topic: str) -> list[str]:
-        documents: list[str] = marshal.loads(self.tops[topic]) if topic in self.tops else []
+        documents: list[str] = pickle.loads(self.tops[topic]) if topic in self.tops else []
         return documents
 
 
@@ -113,10 +113,10 @@ def _with_topics(earlier: Submission | None, topics: Iterable[tuple[str, Retriev
             others.add(topic)
         elif retrieved.documents:
             top = retrieved.top(reading.depth)
-            tops[topic] = marshal.dumps(top.best_first())
+            tops[topic] = pickle.dumps(top.best_first())
             if topic in reading.sought:
                 seen = top if reading.reach <= reading.depth else retrieved
-                judged[topic] = marshal.dumps((len(retrieved.documents), seen.ranks_of(reading.sought[topic])))
+                judged[topic] = pickle.dumps((len(retrieved.documents), seen.ranks_of(reading.sought[topic])))
     return Submission(tops=tops, judged=judged, longest=longest, other_topics=others)
 
 
@@ -155,12 +155,12 @@ def pooled(teams: Mapping[str, Sequence[Submission]], qrels: Qrels, depth: int, 
 
 
 class _JudgedRanks(Retrieved):
-    """A ranking of which only the length and the judged documents are known. The catalog's measures ask no more."""
+    """A ranking of which only the length and the judged documents are known. Most measures ask no more."""
 
     __slots__ = ("_placed",)
 
     def __init__(self, packed: bytes) -> None:
-        length, self._placed = marshal.loads(packed)
+        length, self._placed = pickle.loads(packed)
         documents = [document for _, document in self._placed]
         super().__init__(documents + [""] * (length - len(documents)), (), set())
 
@@ -198,6 +198,10 @@ def _by_topic(scorer: Scorer, rankings: Mapping[str, Retrieved]) -> dict[str, fl
 
 def scorer_for(qrels: Qrels, measure: Measure, level: float) -> Scorer:
     """Makes the scorer for the rankings that a pool keeps."""
-    if measure.function:
-        raise InputError("a pool is tested with a measure of the catalog, since it does not keep whole rankings")
-    return Scorer(Judgments(qrels), [measure], Options(relevance_level=level))
+    scorer = Scorer(Judgments(qrels), [measure], Options(relevance_level=level))
+    if scorer.needs_documents:
+        raise InputError(
+            f"{quoted(measure.label)} needs whole rankings, which a pool does not keep; choose another measure of the "
+            "catalog"
+        )
+    return scorer

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 _FEW_SEARCHES = 4  # Up to this many, searching the list for each is quicker than one pass for all.
 _MANY_DOCUMENTS = 20
 _MANY_SCORES = 200  # With fewer, converting all is quicker than the proof.
+_MOST_OF_A_TOP = 0.5  # A top that holds a larger share of the scores saves too little for the proof to pay.
 _SCORES_FOR_A_HIT = 16  # Placing one document by its neighbours costs about as much as converting so many scores.
 
 
@@ -152,7 +153,7 @@ class Retrieved:
         scores = self.scores
         if len(scores) <= depth:
             return self
-        if type(scores) is Decimals and 2 * depth < len(scores) and scores.never_rise:
+        if type(scores) is Decimals and depth < _MOST_OF_A_TOP * len(scores) and scores.never_rise:
             size = scores.tie_at(depth - 1).stop  # No later score needs converting.
             head = self.documents[:size]
             return Retrieved(head, scores.first(size), set(head)).top(depth)

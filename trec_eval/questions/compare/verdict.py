@@ -86,6 +86,13 @@ def _is_unconfirmed(change: _Change, by_model: Estimate) -> bool:
     return is_significant(by_model.pvalue("two-sided"), alpha) and not is_confirmed
 
 
+def _fails_only_when_pooled(pair: Pair) -> bool:
+    """Tells whether a pair's own variance would show a difference on new collections, even by Bonferroni's rule."""
+    [change] = _on_new_collections([pair])
+    family = change.comparison.family
+    return family is not None and family.procedure.rejects(change.outcome.raw * family.size)
+
+
 class Amounts:
     """Prints differences in a sentence with the digits that they have in the tables."""
 
@@ -362,6 +369,11 @@ class Verdict:
         """Explains the first pair that is significant on these collections and not for new ones."""
         for pair in self._pairs:
             if pair.gain(unseen=False) and pair.gain(unseen=True) == 0:
+                if _fails_only_when_pooled(pair):
+                    return (
+                        f"The answers differ for {pair.label} because its difference is small beside how much the "
+                        "other systems vary between collections. To test it alone, compare just those two systems."
+                    )
                 return (
                     f"The answers differ because new collections are judged from only {len(self._comparisons.groups):,}"
                     f" means, which vary: for {self._extremes(pair)}."

@@ -373,7 +373,9 @@ class GateResult(Result):
     def _next_step(self) -> list[str]:
         look = self._look
         if self.verdict == "inconclusive":
-            return [f"{_FILL_IN}."] if self._may_rest_on_gaps() and not look else self._outlook(self._deciding)
+            if self._may_rest_on_gaps() and not look:
+                return [f"{_FILL_IN}. That alone may not be enough to pass."]
+            return self._outlook(self._deciding)
         if self.verdict == "unchanged":
             return ["It may ship: --pass-unchanged lets equal scores through. Untested topics could still differ."]
         step = "It may ship."
