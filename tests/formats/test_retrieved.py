@@ -11,6 +11,9 @@ from trec_eval.formats.tables import source
 
 SCORES = {
     "six places": lambda rng: f"{rng.uniform(0, 120):.6f}",
+    "one width": lambda rng: f"{rng.random():.4f}",
+    "two widths": lambda rng: f"{rng.uniform(5, 30):.3f}",
+    "one width, two places": lambda rng: f"{rng.uniform(5, 30):.3f}"[:5],
     "as Python prints them": lambda rng: repr(rng.uniform(0.01, 30)),
     "tied": lambda rng: f"{rng.uniform(8, 12):.1f}",
     "tied in other words": lambda rng: f"{rng.uniform(9, 11):.1f}" + "0" * rng.randrange(3),
@@ -56,7 +59,7 @@ def test_ranks_agree_with_a_plain_sort(kind):
         assert retrieved.best_first() == ranking, seed
         assert retrieved.without(ranking[:2]).top(5).best_first() == ranking[2:7], seed
         proved += isinstance(scores, Decimals) and scores.never_rise
-    if kind in ("six places", "as Python prints them", "tied", "tied in other words", "tied only as doubles"):
+    if kind not in ("padded", "bare points", "negative", "exponents", "infinite"):
         assert proved > 20
 
 
@@ -80,13 +83,14 @@ def test_deep_files_agree_with_a_plain_reader(kind, monkeypatch):
         }
 
 
-@pytest.mark.parametrize("cell", [".", "1.2.3", "nan", "1_0.5", "1.5x", "1,5", "1.²"])
-def test_a_bad_score_in_a_deep_unjudged_topic_names_its_line(cell):
+@pytest.mark.parametrize("cell", [".", "1.2.3", "nan", "1_0.5", "1.5x", "1,5", "1.²", "80x.5", "8.0.5"])
+@pytest.mark.parametrize("line", [201, 300, 400])
+def test_a_bad_score_in_a_deep_unjudged_topic_names_its_line(cell, line):
     lines = [f"{topic} Q0 d{rank} {rank} {900 - rank}.5 tag\n" for topic in "ab" for rank in range(1, 201)]
-    lines[299] = f"b Q0 d100 100 {cell} tag\n"
+    lines[line - 1] = f"b Q0 d0 0 {cell} tag\n"
     with pytest.raises(InputError, match="is not a number") as error:
         Evaluator({"a": ["d1"]}, "RR").evaluate(io.StringIO("".join(lines)))
-    assert error.value.line == 300
+    assert error.value.line == line
 
 
 @pytest.mark.parametrize("seed", range(20))

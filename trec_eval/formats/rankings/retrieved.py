@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
     Grade = TypeVar("Grade")
 
+_TO_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _FEW_SEARCHES = 4  # Up to this many, searching the list for each is quicker than one pass for all.
 _MANY_DOCUMENTS = 20
 _MANY_SCORES = 200  # With fewer, converting all is quicker than the proof.
@@ -38,16 +39,36 @@ def scores_of_text(cells: list[str]) -> Sequence[float]:
     """Reads one topic's scores from cells without white space. Raises ValueError if one is no number."""
     if len(cells) >= _MANY_SCORES and "." in cells[0] and cells[-1][:1].isdecimal():
         text = f" {' '.join(cells)} ".encode()
+        if stops := _stops_of_fixed_widths(text, cells):
+            return Decimals(cells, stops)
         if text.translate(None, b"0123456789") == b" ." * len(cells) + b" " and b" . " not in text:
             return Decimals(cells)
     return values.scores(cells)
 
 
-class Decimals(Sequence[float]):
-    """Scores that are converted only when they are asked for. Each cell is digits with one point."""
+def _stops_of_fixed_widths(text: bytes, cells: list[str]) -> list[int]:
+    """Checks in one comparison for the usual cells: some shaped like the first, and then the rest like the last.
 
-    def __init__(self, cells: list[str]) -> None:
-        self._cells = cells
+    A shape is a cell with zeros for its digits. Gives where each of the shapes stops, or nothing for other cells.
+    """
+    first, last = (f"{cell} ".encode().translate(_TO_ZEROS) for cell in (cells[0], cells[-1]))
+    if not all(shape.strip(b"0 ") == b"." and b"0" in shape for shape in (first, last)):
+        return []
+    extra_length = len(text) - 1 - len(cells) * len(last)
+    like_first = extra_length // (len(first) - len(last)) if len(first) != len(last) else len(cells)
+    if text.translate(_TO_ZEROS) != b" " + first * like_first + last * (len(cells) - like_first):
+        return []
+    return sorted({like_first, len(cells)})
+
+
+class Decimals(Sequence[float]):
+    """Scores that are converted only when they are asked for. Each cell is digits with one point.
+
+    `stops`, if they are known, end the stretches of cells that have their points in the same place.
+    """
+
+    def __init__(self, cells: list[str], stops: Sequence[int] = ()) -> None:
+        self._cells, self._stops = cells, stops
 
     @cached_property
     def _numbers(self) -> list[float]:
@@ -69,17 +90,24 @@ class Decimals(Sequence[float]):
     @cached_property
     def never_rise(self) -> bool:
         """Tells whether the text alone proves that no score is above the one before it."""
-        cells, start = self._cells, 0
+        stops = self._stops or self._find_stops()
+        for start, stop in zip([0, *stops], stops):
+            alike = self._cells[start:stop]
+            if sorted(alike, reverse=True) != alike or (start and self[start] > self[start - 1]):
+                return False
+        return bool(stops)
+
+    def _find_stops(self) -> list[int]:
+        """Finds the stops of cells whose points only ever move to the left. Gives nothing for other cells."""
+        cells, stops, start = self._cells, [], 0
         while start < len(cells):
             place = cells[start].index(".")
             stop = self._end_of_place(start, place)
-            alike = cells[start:stop]
-            if not _have_points_at(place, alike) or sorted(alike, reverse=True) != alike:
-                return False
-            if start and self[start] > self[start - 1]:
-                return False
+            if not _have_points_at(place, cells[start:stop]):
+                return []
+            stops.append(stop)
             start = stop
-        return True
+        return stops
 
     def _end_of_place(self, start: int, place: int) -> int:
         """Bisects for the first cell whose point comes before this place, as 9.5 follows 10.5."""
