@@ -47,6 +47,18 @@ def log(rows, words, measures, seed):
     return inputs.cached(f"log-{rows}x{words}x{len(measures)}-{seed}.csv", lines)
 
 
+def with_random_ids(path):
+    """The same log under ids like UUIDs, whose rows must be sorted before they are paired."""
+
+    def lines():
+        rng = random.Random(0)
+        with open(path) as file:
+            yield next(file)
+            yield from (f"{rng.getrandbits(128):032x}{line[line.index(',') :]}" for line in file)
+
+    return inputs.cached(f"random-ids-{path.name}", lines)
+
+
 def nested_log(rows, seed):
     """JSON Lines with an id, a response, details two levels deep, and five measures under `scores`."""
 
@@ -80,6 +92,11 @@ def verdict(rows, words, measures, wanted, **targets):
     return Outcome(compared(paths, *chosen), peers(_SCRIPT, wanted, *paths), **targets)
 
 
+def verdict_on_random_ids(rows, **targets):
+    paths = [with_random_ids(log(rows, 10, _MEASURES, seed)) for seed in (0, 1)]
+    return Outcome(compared(paths), peers(_SCRIPT, "all", *paths), **targets)
+
+
 def nested_verdict(rows, **targets):
     paths = [nested_log(rows, seed) for seed in (0, 1)]
     return Outcome(compared(paths), peers(_NESTED_SCRIPT, *paths), **targets)
@@ -91,6 +108,10 @@ def jobs():
             f"Two logs of 100,000 rows and 20 columns, {name}",
             lambda wanted=wanted: verdict(100_000, 10, _MEASURES, wanted, target=1, most_megabytes=120),
         )
+    yield (
+        "Two logs of 100,000 rows and 20 columns, all 17 measures, random ids",
+        lambda: verdict_on_random_ids(100_000, target=1, most_megabytes=120),
+    )
     yield "Two nested JSON Lines logs of 100,000 rows, five measures", lambda: nested_verdict(100_000, target=2)
     # Ten times the rows should take ten times the time and memory, none of it for the text.
     for rows in (100_000, 1_000_000):

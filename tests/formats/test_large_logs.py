@@ -11,6 +11,7 @@ from array import array
 import pytest
 
 from trec_eval import InputError, Scores
+from trec_eval.formats.scores import opening
 from trec_eval.formats.scores.log import Log
 from trec_eval.formats.tables import delimited
 from trec_eval.formats.tables.sheet import Sheet
@@ -100,3 +101,25 @@ def test_scores_do_not_keep_their_sheets_alive():
     scores = read(rows(0, 6, category="a"))
     assert alive() == before
     assert scores.systems == ("mine",)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_logs_that_are_sorted_as_they_are_read_pair_by_topic(seed, monkeypatch):
+    monkeypatch.setattr(opening, "_MANY_TOPICS", 10)
+    rng = random.Random(seed)
+    topics = [f"{rng.getrandbits(rng.choice([16, 64])):x}" for _ in range(40)]
+    cells = {system: {topic: (rng.random(), rng.random() < 0.5) for topic in topics} for system in ("old", "new")}
+    logs = {
+        system: [
+            {"id": topic, "gain": own[topic][0], "right": own[topic][1], "length": len(topic)}
+            for topic in rng.sample(topics, len(topics))
+        ]
+        for system, own in cells.items()
+    }
+    found = {(row["name"], row["qid"], row["measure"]): row["value"] for row in Scores.read(logs).to_dict()}
+    assert found == {
+        (system, topic, measure): value
+        for system, own in cells.items()
+        for topic in topics
+        for measure, value in zip(("gain", "right"), own[topic])
+    }

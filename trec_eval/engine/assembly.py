@@ -74,12 +74,13 @@ def assemble(entries: Iterable[Entry], measures: Sequence[Measure] = (), **share
 def _sharing_topics(entries: Iterable[Entry]) -> Iterator[tuple[Entry, ScoreColumn]]:
     """Yields each entry with its column. Columns of a collection that list the same topics get to share one list."""
     last_topics: dict[str, Topics] = {}
+    shared: dict[int, tuple[Topics, Topics]] = {}  # By id: a list, held so that its id stays its own, and its stand-in.
     for entry in entries:
-        column, topics = entry.scores, last_topics.get(entry.collection)
-        if column.topics is not topics and column.topics == topics:
-            column = ScoreColumn(topics, column.cells)
-        last_topics[entry.collection] = column.topics
-        yield entry, column
+        own, last = entry.scores.topics, last_topics.get(entry.collection)
+        if id(own) not in shared:
+            shared[id(own)] = own, last if last is not None and own == last else own
+        topics = last_topics[entry.collection] = shared[id(own)][1]
+        yield entry, entry.scores if topics is own else ScoreColumn(topics, entry.scores.cells)
 
 
 def _merged(earlier: ScoreColumn, later: ScoreColumn, entry: Entry) -> ScoreColumn:

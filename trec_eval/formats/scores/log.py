@@ -15,6 +15,7 @@ from ..roles import known_names, plain
 from ..tables.objects import is_sequence
 from ..tables.values import is_numeric
 from .reading import ColumnReading, LayoutError, SourceReading
+from .score_column import Topics
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class Group(Record):
 
     series: Series
     rows: Sequence[int]
-    topics: list[str]
+    topics: Topics
 
 
 class Log:

@@ -30,6 +30,8 @@ from .series import NO_SCORES
 from .task_results import TaskResults
 
 _DESIGN = ("collection", "seed", "assessor", *DESCRIBING)
+# So many topics are sorted as they are read. A comparison would otherwise hold their scores twice, in two orders.
+_MANY_TOPICS = 20_000
 
 
 class SavedResult(Record):
@@ -126,13 +128,17 @@ def cut_scores(layout: Layout, names: MeasureNames, average_repeats: bool) -> di
         respelled = {name: spellings.setdefault(name.lower(), name) for name in own if not names.in_catalog(name)}
         respelled = {name: spelling for name, spelling in respelled.items() if spelling not in own}
         scores[log] = {}
+        is_large = any(len(group.topics) >= _MANY_TOPICS for group in log.groups)
         for column, named in log.scored.items():
             _check_cells(log, column)
             for group in log.groups:
                 series = _series_of(group, named)
                 series = series.replace(measure=respelled.get(series.measure, series.measure))
                 cells = ScoreColumn(group.topics, picked(column.numbers(), group.rows))
-                scores[log][series] = _averaged(cells) if average_repeats else cells
+                cells = _averaged(cells) if average_repeats else cells
+                scores[log][series] = cells.in_pairing_order() if is_large else cells
+            if is_large:
+                column.forget_numbers()
         if log.means == "rows":
             scores[log] = _by_collection(scores[log])
     return scores

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import struct
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -32,6 +33,17 @@ class Topics(list[str]):
     @cached_property
     def positions(self) -> dict[str, int]:
         return dict(zip(self, count()))
+
+    @cached_property
+    def order(self) -> array[int] | None:
+        """The positions of the topics in pairing order, or None if they stand in that order."""
+        lengths = list(map(len, self))
+        order = sorted(sorted(range(len(self)), key=self.__getitem__), key=lengths.__getitem__)
+        return None if all(map(eq, order, count())) else array("l", order)
+
+    @cached_property
+    def ordered(self) -> Topics:
+        return self if self.order is None else Topics(map(self.__getitem__, self.order))
 
     def positions_of(self, wanted: Sequence[str]) -> Sequence[int] | None:
         """Says where each wanted topic stands: -1 for one that is absent, and None if all stand as they are wanted.
@@ -88,8 +100,17 @@ class ScoreColumn(Mapping[str, float]):
         positions = self.topics.positions_of(topics)
         if positions is None:
             return self.cells
-        cells = [*self.cells, nan]  # An absent topic has the position -1.
-        return array("d", [cells[position] for position in positions])
+        return _rearranged(self.cells + array("d", [nan]), positions)  # An absent topic has the position -1.
+
+    def in_pairing_order(self) -> ScoreColumn:
+        """Gives the same scores in the order in which comparisons take them."""
+        order = self.topics.order
+        return self if order is None else ScoreColumn(self.topics.ordered, _rearranged(self.cells, order))
+
+
+def _rearranged(cells: array[float], positions: Sequence[int]) -> array[float]:
+    # An array takes packed bytes more quickly than floats.
+    return array("d", struct.pack(f"{len(positions)}d", *[cells[position] for position in positions]))
 
 
 def checked_scores(name: str, values: Sequence[Any], topics: Iterable[object]) -> list[float]:

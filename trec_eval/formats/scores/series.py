@@ -42,7 +42,7 @@ _EMPTY = hash("")  # The digest of an empty cell.
 
 def group_rows(logs: Sequence[Log], names: MeasureNames, options: ReadingOptions, *, is_wide: bool) -> list[str]:
     """Fills in the `groups` of each log, and returns notes on what it found."""
-    notes, last_topics = [], list[str]()
+    notes, last_topics = [], Topics()
     for log in logs:
         notes += _sort_rows(log, names, last_topics)
         last_topics = log.groups[-1].topics if log.groups else last_topics
@@ -63,7 +63,7 @@ def group_rows(logs: Sequence[Log], names: MeasureNames, options: ReadingOptions
     return notes
 
 
-def _sort_rows(log: Log, names: MeasureNames, last_topics: list[str]) -> list[str]:
+def _sort_rows(log: Log, names: MeasureNames, last_topics: Topics) -> list[str]:
     """Groups the rows of the wanted measures. Returns a note if it left out rows that summarise others."""
     size = log.sheet.rows
     for column in () if log.sheet.table.delimiter else log.roles.get("topic", ()):
@@ -322,7 +322,8 @@ def _question_columns(log: Log) -> list[Column]:
 
 def _first_other_question(seen: dict[str, int], group: Group, digests: array[int]) -> int | None:
     """Adds a group's questions to those `seen`, by topic. Returns the place of the first that is not as it was."""
-    own, topics = picked(digests, group.rows), group.topics
+    own = picked(digests, group.rows)
+    topics: Sequence[str] = group.topics
     places: Sequence[int] = range(len(own))
     if _EMPTY in own:
         filled = list(map(_EMPTY.__ne__, own))
@@ -415,16 +416,17 @@ def is_equal_for_all(columns: Sequence[tuple[Log, Column]]) -> bool:
     held = [(group, column) for log, column in columns for group in log.groups]
     if len({group.series.system for group, _ in held}) < 2:
         return False
-    first: dict[tuple[str, str, str], tuple[list[str], array[float]]] = {}
+    first: dict[tuple[str, str, str], tuple[Topics, array[float]]] = {}
     for group, column in held:
         cells, series = picked(column.numbers(), group.rows), group.series
         topics, earlier = first.setdefault((series.collection, series.seed, series.assessor), (group.topics, cells))
-        if topics == group.topics:
-            is_equal = earlier.tobytes() == cells.tobytes()  # As bytes, empty cells are equal too.
+        positions = topics.positions_of(group.topics)
+        # As bits, empty cells are equal too.
+        earlier_bits, bits = (memoryview(each).cast("B").cast("q") for each in (earlier, cells))
+        if positions is None:
+            is_equal = earlier_bits == bits
         else:
-            by_topic = dict(zip(topics, memoryview(earlier).cast("B").cast("q")))
-            bits = memoryview(cells).cast("B").cast("q")
-            is_equal = not any(map(ne, map(by_topic.get, group.topics, bits), bits))
+            is_equal = all(position < 0 or earlier_bits[position] == own for position, own in zip(positions, bits))
         if not is_equal:
             return False
     return len(first) < len(held)

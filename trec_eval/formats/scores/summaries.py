@@ -40,7 +40,8 @@ def is_label(text: str) -> bool:
 def labels_among(topics: Collection[str]) -> set[str]:
     short = "\n".join([topic for topic in topics if len(topic) <= _LONGEST_LABEL]).lower()
     # Ids seldom hold any of these, and looking for them is ten times quicker than matching each id.
-    may_have_labels = any(stem in short for stem in _STEMS)
+    # A single letter is found many times more quickly still, and ids lack most letters.
+    may_have_labels = any(all(map(short.__contains__, stem)) and stem in short for stem in _STEMS)
     return set(filter(is_label, topics)) if may_have_labels else set()
 
 

@@ -248,6 +248,12 @@ class Column:
         """The cells as numbers, with NaN for one that is empty or is among the `faults`."""
         return self._reading.numbers
 
+    def forget_numbers(self) -> None:
+        """Lets go of the numbers, which are read again if they are asked for."""
+        self._early_numbers = None
+        for cached in ("_reading", "_verdicts"):
+            vars(self).pop(cached, None)
+
     def faults(self) -> Iterator[tuple[int, str]]:
         """Yields the row of each filled cell that is no number, with words for an error."""
         for row, cell in self._faulty_cells():
