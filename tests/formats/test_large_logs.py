@@ -69,6 +69,9 @@ def test_top_bytes_show_huge_and_empty_scores(sign):
         {"passed": rows(0, 6, cost=1, tokens=5, answer="a"), "failed": rows(6, 7, error="late", trace="t")},
         {"passed": rows(0, 6), "failed": [{"id": "q7", "score": None}]},
         {"passed": {"items": rows(0, 6)}, "failed": rows(6, 8)},
+        {"passed": rows(0, 6), "failed": rows(5, 7)},
+        {"passed": rows(0, 6), "failed": rows(0, 1) * 2},
+        {"passed": rows(0, 6), "failed": [{**row, "score": 9} for row in rows(0, 2)]},
         {"passed": {f"q{at}": {"score": 1} for at in range(6)}, "failed": {"q7": {"score": 0}}},
     ],
 )
@@ -82,6 +85,28 @@ def test_a_chosen_list_is_read_and_one_that_describes_the_topics_is_no_rival():
     questions = [{"id": at, "query": f"about {at}"} for at in range(4)]
     results = [{**each, "score": 0.5} for each in questions]
     assert "Read 4 rows under results" in str(read({"questions": questions, "results": results}).notes)
+
+
+def test_rows_that_are_only_listed_a_second_time_are_no_rival():
+    document = {"results": rows(0, 6), "worst": [{**row, "reason": "late"} for row in rows(1, 3)]}
+    assert "Read 6 rows under results" in str(read(document).notes)
+
+
+@pytest.mark.parametrize("other", [{"scores": {"f1": 0.25}}, {"checks": [{"name": "f1", "score": 0.25}]}])
+def test_two_scores_with_one_short_name_need_their_whole_names(other):
+    log = [{"id": f"q{at}", "judged": [{"name": "f1", "score": 0.5}], **other} for at in range(4)]
+    with pytest.raises(InputError, match=r"'f1' could be any of 'judged.f1', '(scores|checks).f1'"):
+        Scores.read({"a": log}, "f1")
+    assert Scores.read({"a": log}, "judged.f1").mean("a").value == 0.5
+    assert Scores.read({"a": [{**row, "f1": 0.75} for row in log]}, "f1").mean("a").value == 0.75
+
+
+def test_a_word_among_numbers_points_to_the_measures_only_if_none_were_named():
+    log = [{"id": f"q{at}", "answer": answer, "grade": 0.5} for at, answer in enumerate(["4", "6", "no"])]
+    with pytest.raises(InputError, match=r"'no' is not a number\. If that column is no measure, name .* -m"):
+        Scores.read({"a": log})
+    with pytest.raises(InputError, match=r"'no' is not a number$"):
+        Scores.read({"a": log}, ["answer", "grade"])
 
 
 @pytest.mark.parametrize("repeating", [{2}, {0, 1, 2, 3}])

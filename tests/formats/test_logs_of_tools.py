@@ -91,6 +91,11 @@ def ragas(system, scores):
     )
 
 
+def promptfoo_case(at):
+    """An assertion has a `metric` and a `value`, as a named score does, but the value is the expected answer."""
+    return {"vars": {"question": QUESTIONS[at], "year": 1990 + at}, "assert": [{"metric": "tone", "value": str(at)}]}
+
+
 def promptfoo_rows(provider, prompt, scores):
     return [
         {
@@ -110,17 +115,17 @@ def promptfoo_rows(provider, prompt, scores):
             "response": {"output": f"Reply {at}", "tokenUsage": {"total": 30 + at, "prompt": 20, "completion": 10}},
             "score": score,
             "success": score > 0.4,
-            "testCase": {"vars": {"question": QUESTIONS[at]}, "assert": [{"type": "contains", "value": "a"}]},
+            "testCase": promptfoo_case(at),
             "testIdx": at,
-            "vars": {"question": QUESTIONS[at]},
+            "vars": promptfoo_case(at)["vars"],
             "failureReason": 0 if score > 0.4 else 1,
         }
         for at, score in scores
     ]
 
 
-def promptfoo_document(rows):
-    tests = [{"vars": {"question": f"Question {at}"}, "threshold": 0.5} for at in range(40)]
+def promptfoo_document(rows, tests=None):
+    tests = tests or [promptfoo_case(at) for at in range(len(QUESTIONS))]
     prompts = [{"raw": "{{question}}", "provider": "chat", "metrics": {"score": 4.0, "testPassCount": 5}}]
     results = {"version": 3, "prompts": prompts, "results": rows, "stats": {"successes": 5, "failures": 5}}
     return json.dumps({"evalId": "eval-1", "results": results, "config": {"tests": tests}, "shareableUrl": None})
@@ -451,6 +456,25 @@ def test_one_promptfoo_file_holds_a_system_for_each_provider_and_prompt(write, c
     assert len(found) == 2
     for row in found:
         assert_is_right(row, GRADED)
+
+
+def test_a_longer_list_of_test_cases_is_not_taken_for_the_rows(write, compared):
+    tests = [{"vars": {"question": f"Question {at}"}, "threshold": 0.5} for at in range(40)]
+    paths = [
+        write(f"{system}.json", promptfoo_document(promptfoo_rows("chat", 0, list(enumerate(scores))), tests))
+        for system, scores in GRADED.items()
+    ]
+    [row] = compared(*paths, "-m", "score")
+    assert_is_right(row, GRADED)
+
+
+def test_an_expected_answer_is_not_read_as_the_score_of_the_same_name(written, command, compared):
+    paths = written(Log(promptfoo, "json", GRADED, "tone"))
+    refused = command("compare", "--scores", *paths, "-m", "tone")
+    assert refused.status == 2
+    assert "'tone' could be any of 'namedScores.tone', 'testCase.assert.tone'" in refused.err
+    assert "The rows are those under 'results.results'; --rows PATH" in refused.err
+    assert "tone" not in [row["measure"] for row in compared(*paths)]
 
 
 def test_only_the_metrics_of_a_harness_log_are_measures(written, compared):

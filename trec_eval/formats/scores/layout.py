@@ -56,6 +56,7 @@ def find_layout(logs: Sequence[Log], names: MeasureNames, options: ReadingOption
     _check_paths(logs)
     used_roles: set[str] = set()
     for log in logs:
+        _settle_short_names(log, names)
         used_roles |= _take_users_word(log, options)
         _check_members_are_rows(log)
         _find_measure_and_value(log, names)
@@ -93,6 +94,23 @@ def find_layout(logs: Sequence[Log], names: MeasureNames, options: ReadingOption
         respelled=respelled,
         notes=notes,
     )
+
+
+def _settle_short_names(log: Log, names: MeasureNames) -> None:
+    """A score in a list or under `scores` may go without its path, unless another such score has the same name."""
+    by_short_name: dict[str, list[Column]] = {}
+    for column in log.sheet.columns:
+        if short := column.path[-1] if column.origin == "named" else score_name(column):
+            by_short_name.setdefault(short, []).append(column)
+    top_names = {column.name for column in log.sheet.columns if column.origin == "top"}
+    for short, columns in by_short_name.items():
+        if len(columns) < 2:
+            continue
+        for column in columns:
+            column.name = ".".join(column.path)
+        if names.is_asked(short) and short not in top_names:
+            paths = listed(column.name for column in columns)
+            raise log.error(f"the measure {quoted(short)} could be any of {paths}; give its whole name")
 
 
 def _check_members_are_rows(log: Log) -> None:

@@ -7,7 +7,7 @@ import re
 from array import array
 from collections import defaultdict, deque
 from functools import partial
-from itertools import count, repeat
+from itertools import compress, count, repeat
 
 from ..._records import Record
 from ...errors import quoted
@@ -19,7 +19,7 @@ from .score_column import Topics
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+    from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
     from typing import Any, TypeVar
 
     from ..tables.column import Column
@@ -69,6 +69,10 @@ class Group(Record):
     series: Series
     rows: Sequence[int]
     topics: Topics
+
+    def without(self, topics: Container[str]) -> Group:
+        kept = [topic not in topics for topic in self.topics]
+        return self.replace(rows=list(compress(self.rows, kept)), topics=Topics(compress(self.topics, kept)))
 
 
 class Log:
@@ -129,6 +133,10 @@ class Log:
             return parts[0]
         return list(map(_JoinedNames(needs_all=role != "system").__getitem__, zip(*parts)))
 
+    def drop_topics(self, topics: Container[str]) -> None:
+        """Takes the rows of these topics out of the groups, and drops any group that is left empty."""
+        self.groups = [kept for group in self.groups if (kept := group.without(topics)).rows]
+
     def forget_labels(self) -> None:
         self._labels.clear()
 
@@ -159,6 +167,8 @@ class Log:
         """Makes an error about the layout, which ends with the columns."""
         placed, shown = self.sheet.error(problem, row), self.shown()
         lines = shown.lines() if self.sheet.table.named else []
+        if self.sheet.path:
+            lines.insert(0, f"The rows are those under {quoted(self.sheet.path)}; --rows PATH (rows=) reads others.")
         error = LayoutError(placed.message, placed.path, placed.line, lines=lines)
         error.problem, error.sources = str(placed), [shown]
         return error

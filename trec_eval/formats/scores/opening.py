@@ -130,7 +130,7 @@ def cut_scores(layout: Layout, names: MeasureNames, average_repeats: bool) -> di
         scores[log] = {}
         is_large = any(len(group.topics) >= _MANY_TOPICS for group in log.groups)
         for column, named in log.scored.items():
-            _check_cells(log, column)
+            _check_cells(log, column, names)
             for group in log.groups:
                 series = _series_of(group, named)
                 series = series.replace(measure=respelled.get(series.measure, series.measure))
@@ -176,7 +176,7 @@ def _check_marks(layout: Layout, names: MeasureNames) -> None:
         check_marks(columns)
 
 
-def _check_cells(log: Log, column: Column) -> None:
+def _check_cells(log: Log, column: Column, names: MeasureNames) -> None:
     """Every cell that is read must be a number within the limit, or empty."""
     faults, numbers = dict(column.faults()), column.numbers()
     odd = column.fault if faults else None
@@ -194,7 +194,9 @@ def _check_cells(log: Log, column: Column) -> None:
                 if log.means:
                     parts.update(topic="", collection=series.collection or topic)
                 subject = ", ".join(f"{role} {quoted(name)}" for role, name in parts.items() if name)
-                raise log.sheet.error(f"{subject}: {faults[row]}", row)
+                is_chosen = bool(names.asked) or len(log.scored) == 1 or not log.scored[column].measure
+                advice = "" if is_chosen else ". If that column is no measure, name those that are with -m"
+                raise log.sheet.error(f"{subject}: {faults[row]}{advice}", row)
 
 
 def _averaged(column: ScoreColumn) -> ScoreColumn:

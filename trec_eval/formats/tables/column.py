@@ -240,6 +240,9 @@ class Column:
     def filled(self) -> int:
         return self._rows - (self._absent if self.is_long else self._reading.blank)
 
+    def filled_rows(self) -> list[int]:
+        return [row for row, cell in enumerate(self._raw()) if not _is_blank(cell)]
+
     @property
     def numeric(self) -> int:
         return 0 if self.is_long else self._reading.numeric

@@ -4,14 +4,25 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
-from ..._lazy import Any
 from ...errors import InputError, listed, quoted
 from ..roles import names_a_row
 from . import objects
 from .batches import Table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Protocol
+
+    class Held(Protocol):
+        """Rows that have been read into columns."""
+
+        def count_numbers(self) -> Tally: ...
+
+        def count_rows(self, names: Sequence[str]) -> Counter[tuple[int, ...]]: ...
+
 
 Tally = Mapping[str, float]  # By column: how many of its cells are numbers.
 
@@ -21,7 +32,7 @@ _DEEPEST = 12
 
 
 def find_rows(
-    document: Mapping[Any, Any], name: str, path: str | None, count_numbers: Callable[[Table], Tally]
+    document: Mapping[Any, Any], name: str, path: str | None, hold: Callable[[Table], Held]
 ) -> tuple[str, Table]:
     """Finds the rows at the user's `path`, or else those that give the most cells of numbers, with their path."""
     if path is not None:
@@ -29,10 +40,11 @@ def find_rows(
     candidates = list(_candidates(document, ()))
     if len(candidates) == 1 and not candidates[0][0]:
         return "", _table(document, name)
-    tallies = {each: _tally(rows, name, count_numbers) for each, rows in candidates}
+    places = dict(candidates)
+    tallies = {each: _tally(rows, name, hold) for each, rows in places.items()}
     if any(any(tally.values()) for tally in tallies.values()):
-        best = _best_path(tallies, name)
-        return best, _table(dict(candidates)[best], name)
+        best = _best_path(tallies, name, lambda each: hold(_table(places[each], name)))
+        return best, _table(places[best], name)
     if document and all(map(_is_number_or_null, document.values())):
         return "", _table(document, name)
     raise InputError(
@@ -42,13 +54,17 @@ def find_rows(
     )
 
 
-def _best_path(tallies: Mapping[str, Tally], name: str) -> str:
+def _best_path(tallies: Mapping[str, Tally], name: str, held_at: Callable[[str], Held]) -> str:
     """Chooses the place with the most numbers, unless another has as many, or has more rows of the same kind."""
     sizes = {path: sum(tally.values()) for path, tally in tallies.items()}
     best = max(sizes, key=sizes.__getitem__)
     beside = {path for path in tallies if not _is_inside(path, best) and not _is_inside(best, path)}
-    alike = {path for path in beside if _are_alike(tallies[best], tallies[path])}
-    rivals = [path for path in tallies if path in alike or sizes[path] == sizes[best]]
+    alike = [path for path in beside if _are_alike(tallies[best], tallies[path])]
+    adding = []
+    if alike:
+        chosen = held_at(best)
+        adding = [path for path in alike if _adds_rows(held_at(path), chosen, [*tallies[path].keys() & tallies[best]])]
+    rivals = [path for path in tallies if path in adding or sizes[path] == sizes[best]]
     if len(rivals) > 1:
         raise InputError(
             f"the rows could be at {listed(rivals)}; choose with --rows PATH (rows= in Python), or if they belong "
@@ -66,6 +82,14 @@ def _are_alike(best: Tally, other: Tally) -> bool:
     """Says whether other rows share two columns with the best, one of which holds numbers that are no ids."""
     shared = best.keys() & other.keys()
     return len(shared) > 1 and any(best[column] and not names_a_row(column) for column in shared)
+
+
+def _adds_rows(other: Held, best: Held, shared: Sequence[str]) -> bool:
+    """Says whether other rows have anything new in the columns that they share with the best.
+
+    A document often lists its rows a second time: as the test cases that were run, or as those that failed.
+    """
+    return bool(other.count_rows(shared) - best.count_rows(shared))
 
 
 def paths_to_rows(document: Mapping[Any, Any]) -> list[str]:
@@ -96,12 +120,12 @@ def _candidates(value: Any, path: tuple[str, ...], skipped: Container[Any] = ())
             yield from _candidates(member, (*path, str(key)), shared)
 
 
-def _tally(rows: Any, name: str, count_numbers: Callable[[Table], Tally]) -> Tally:
+def _tally(rows: Any, name: str, hold: Callable[[Table], Held]) -> Tally:
     """Estimates each column's cells of numbers from rows at even steps."""
     step = len(rows) // _SAMPLE_ROWS + 1
     sample = dict(islice(rows.items(), 0, None, step)) if isinstance(rows, Mapping) else rows[::step]
     try:
-        counts = count_numbers(_table(sample, name))
+        counts = hold(_table(sample, name)).count_numbers()
     except InputError:  # Rows with a fault are still the rows, and reading them reports it.
         return {"": len(rows)}
     return {column: count * len(rows) / len(sample) for column, count in counts.items()}

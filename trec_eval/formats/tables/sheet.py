@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ..._lazy import Any
 from ...errors import InputError, quoted
@@ -62,18 +62,23 @@ class Sheet:
 
         if not isinstance(found, Mapping):
             return cls(found, options.where, None, expects_numbers)
-        path, table = documents.find_rows(found, name, options.rows, lambda sample: cls(sample)._count_numbers())
+        path, table = documents.find_rows(found, name, options.rows, cls)
         return cls(table, options.where, path, expects_numbers)
 
     def close(self) -> None:
         """Lets go of the source, which may be a whole parsed document. Long columns cannot be read after this."""
         self.table = self._selection.table = self.table.replace(batches=tuple)
 
-    def _count_numbers(self) -> dict[str, int]:
+    def count_numbers(self) -> dict[str, int]:
         """Counts each column's numbers, if rows share it. Members of an object that share no column are not rows."""
         least = 2 if self.table.has_keys else 1
         shared = {column for column in self.columns if column.origin != "key" and column.filled >= least}
         return {column.name: column.numeric if column in shared else 0 for column in self.columns}
+
+    def count_rows(self, names: Sequence[str]) -> Counter[tuple[int, ...]]:
+        """Counts how often each combination of cells stands in the columns of these names, by their digests."""
+        by_name = {column.name: column for column in self.columns}
+        return Counter(zip(*(by_name[name].digests() for name in names if name in by_name)))
 
     def column(self, name: str) -> Column | None:
         """The column of this name, or failing that of this name in another letter case."""
