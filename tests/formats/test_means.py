@@ -242,7 +242,7 @@ def test_two_revisions_of_one_task_are_named(results):
 
 def test_splits_are_never_mixed(results):
     write_result(results, "a", "y", {"dev": {"default": 0.9}, "test": {"default": 0.25}})
-    with pytest.raises(InputError, match="'y' has more than one 'split'"):
+    with pytest.raises(InputError, match=r"'y' has more than one 'split'.*split=test\), which leaves out 'x';"):
         Scores.read(results, average_repeats=True)
     assert Scores.read(results, where={"split": "test"}).collections == ("y", "z")
     assert held(Scores.read(results, where={"task_split": ["x/dev", "y/test", "z/test"]})) == expected("xyz")
@@ -258,6 +258,38 @@ def test_subsets_are_averaged_only_when_asked_and_shared(results):
         Scores.read(results)
     assert Scores.read(results, average_repeats=True).table()["b"]["y"] == 0.375
     assert "y/de" in Scores.read(results, columns={"collection": ["task", "subset"]}).collections
+
+
+def test_tasks_of_another_kind_are_left_out_by_name(results):
+    for model in "ab":
+        splits = {split: [{"main_score": 0.5, "accuracy": 0.5}] for split in ("dev", "test")}
+        (results / model / "r1" / "Sorting.json").write_text(json.dumps({"task_name": "Sorting", "scores": splits}))
+    scores = Scores.read(results, "ndcg_at_10")
+    assert held(scores) == expected("xyz")
+    assert "Collections on which no system has a score are left out: Sorting." in scores.notes
+
+
+def test_a_collection_stays_if_any_cell_of_it_is_filled():
+    with pytest.raises(InputError, match="'a' has no scores for 'ndcg@10' on 'NQ'"):
+        read(long("dataset") + "a,NQ,\nb,NQ,0.5\n").compare()
+    with pytest.raises(InputError, match="'failed' is not a number"):
+        read(long("dataset") + "a,NQ,\nb,NQ,failed\n")
+
+
+def test_skipping_is_not_advised_where_no_system_has_the_measure():
+    rows = [
+        f"{system},{name},0.{at},{'' if name == 'ArguAna' else 0.5}" for at, system in enumerate("ab") for name in KNOWN
+    ]
+    scores = read("\n".join(["system,dataset,map,ndcg", *rows]))
+    for missing in ("error", "skip"):
+        with pytest.raises(InputError, match="no scores for 'ndcg' on 'ArguAna'; choose with -m"):
+            scores.compare(missing=missing)
+
+
+def test_the_check_of_means_says_that_they_can_be_compared(results):
+    assert check_scores(results).warning is None
+    (results / "b" / "r1" / "y.json").unlink()
+    assert "'b' has no scores for 'main_score' on 'y'" in check_scores(results).warning
 
 
 def test_an_experiment_is_a_system_of_its_own(results):

@@ -108,7 +108,7 @@ class _Pairing:
         """Gives the scores of the systems that have this collection, by their position."""
         found, tables = part.scores.get(self._measure.identity, {}), {}
         several = len(self._panel.parts) > 1
-        may_be_skipped = several and bool(found)
+        may_be_skipped = several and any(any(repeated.values()) for repeated in found.values())
         for position, system in enumerate(self._panel.systems):
             if system in found and (not several or any(found[system].values())):
                 tables[position] = _one_assessor(found[system]) if self._panel.assessed else found[system]

@@ -8,7 +8,7 @@ sorted and checked, a column of collections stands in for the topic.
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import filterfalse
 from math import isnan
 from shlex import quote
@@ -112,6 +112,23 @@ def _holds_topics(log: Log, naming: Sequence[Column]) -> bool:
     return 2 * len(set(keys)) <= log.sheet.rows
 
 
+def leave_out_unscored(logs: Sequence[Log]) -> list[str]:
+    """Leaves out the collections whose rows are empty for every system, such as tasks of another kind."""
+    by_rows = [log for log in logs if log.means == "rows"]
+    every: set[str] = set()
+    scored: set[str] = set()
+    for log in by_rows:
+        filled = set().union(*(column.filled_rows() for column in log.scored))
+        for group in log.groups:
+            every.update(group.topics)
+            scored.update(collection for row, collection in zip(group.rows, group.topics) if row in filled)
+    if not scored or scored == every or len(by_rows) < len(logs):
+        return []
+    for log in by_rows:
+        log.drop_topics(every - scored)
+    return [f"Collections on which no system has a score are left out: {listed(sorted(every - scored), 8, str)}."]
+
+
 def check_parts(log: Log, average_repeats: bool) -> list[str]:
     """Refuses to mix the splits or subsets of a collection, or a model's revisions. Returns notes on the revisions."""
     notes = []
@@ -149,20 +166,26 @@ def _check_revisions(log: Log, column: Column) -> list[str]:
 
 
 def _check_one_part(log: Log, column: Column, *, may_average: bool) -> None:
-    for collection, by_system in _cells_by_collection(log, column).items():
-        parts = set().union(*by_system.values())
+    cells = _cells_by_collection(log, column)
+    parts_of = {collection: set().union(*by_system.values()) for collection, by_system in cells.items()}
+    for collection, by_system in cells.items():
+        parts = parts_of[collection]
         short = [system for system, own in by_system.items() if own != parts]
         if len(parts) == 1 or (may_average and not short):
             continue
         problem = f"{quoted(collection)} has more than one {quoted(column.name)}: {listed(sorted(parts))}"
         if short:
             problem += f", and {quoted(short[0])} has only {listed(sorted(by_system[short[0]]))}"
-        raise log.sheet.error(f"{problem}. {_advice_on_parts(log, column, parts, may_average=not short)}")
+        kept = "test" if "test" in parts else min(parts)
+        lost = [name for name, own in parts_of.items() if kept not in own]
+        raise log.sheet.error(f"{problem}. {_advice_on_parts(log, column, kept, lost, may_average=not short)}")
 
 
-def _advice_on_parts(log: Log, column: Column, parts: Collection[str], *, may_average: bool) -> str:
-    name, kept = column.name, "test" if "test" in parts else min(parts)
-    ways = [f"To keep only the rows of one, pass where={ {name: kept}!r} (--where {quote(f'{name}={kept}')})"]
+def _advice_on_parts(log: Log, column: Column, kept: str, lost: Sequence[str], *, may_average: bool) -> str:
+    """Words the ways out. Keeping only the part `kept` would leave out the collections `lost`."""
+    name = column.name
+    cost = f", which leaves out {listed(lost)}" if lost else ""
+    ways = [f"To keep only the rows of one, pass where={ {name: kept}!r} (--where {quote(f'{name}={kept}')}){cost}"]
     if may_average and plain(name) != "split":
         ways.append("to take their mean, average_repeats=True (--average-repeats)")
     ways.append(f"if each is a collection of its own, {option('collection', [*log.names_of('topic'), name])}")

@@ -50,6 +50,7 @@ def group_rows(logs: Sequence[Log], names: MeasureNames, options: ReadingOptions
     for log in logs:
         _refuse_means(log, names)
     notes += _name_systems(logs)
+    notes += means.leave_out_unscored(logs)
     for log in logs:
         if options.systems and not is_wide:
             log.unchosen = [group.series.system for group in log.groups if group.series.system not in options.systems]

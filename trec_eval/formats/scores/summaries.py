@@ -10,7 +10,6 @@ from itertools import compress, count, takewhile
 
 from ...errors import listed, quoted
 from .log import Group, Log, picked
-from .score_column import Topics
 
 # TREC's gdeval and ndeval end with "amean"; the others are what people and pandas add.
 _WORD = (
@@ -60,7 +59,7 @@ def leave_out(logs: Sequence[Log]) -> list[str]:
         else:
             _refuse_false_mean(log, labels, left_out)
         if left_out:
-            log.groups = [kept for group in log.groups if (kept := _without(group, left_out)).rows]
+            log.drop_topics(left_out)
         if log.means and (others := sorted(labels - left_out)):
             raise log.sheet.error(
                 f"{listed(others)} is named like a summary, but does not sum up all the collections; delete it"
@@ -102,11 +101,6 @@ def _is_printed_mean(log: Log, label: str) -> bool:
     header = [column.name for column in log.sheet.columns]
     is_json_lines = header == ["query_id", "measure", "value"] and not log.sheet.table.delimiter
     return label == "all" and (is_json_lines or not log.sheet.table.named)
-
-
-def _without(group: Group, labels: Collection[str]) -> Group:
-    kept = [topic not in labels for topic in group.topics]
-    return group.replace(rows=list(compress(group.rows, kept)), topics=Topics(compress(group.topics, kept)))
 
 
 def _refuse_false_mean(log: Log, labels: Collection[str], left_out: Collection[str]) -> None:

@@ -103,7 +103,7 @@ def _obstacle(panel: Panel) -> str | None:
     """Finds why a comparison would refuse these systems by default. One system alone is not meant for one."""
     try:
         for measure in panel.measures if len(panel.systems) > 1 else ():
-            line_up(panel, measure, "error")
+            line_up(panel, measure, "error", takes_means=True)
     except InputError as error:
         return error.message
     return None
