@@ -21,6 +21,19 @@ ASSESSED = [
 NESTED = [{"collection" if name == "assessor" else name: value for name, value in row.items()} for row in ASSESSED]
 
 
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_an_impossible_mean_has_no_interval_and_is_named(mirrored):
+    # a is about 0.65 below the others, and lacks the two topics on which they score 0.1 or less.
+    columns = {"a": [0, 0.01, 0, 0.01], "b": [0.5, 0.6, 0.7, 0.8, 0.1, 0], "c": [0.5, 0.7, 0.6, 0.9, 0, 0.1]}
+    table = {name: {str(at): 1 - x if mirrored else x for at, x in enumerate(row)} for name, row in columns.items()}
+    model = stats.mixed_model(ScoreTable(table, "map"))
+    assert not 0 <= model.mean("a").estimate <= 1
+    assert model.mean_interval("a") is None
+    low, high = model.mean_interval("b")
+    assert low < model.mean("b").estimate < high
+    assert [note for note in model.notes if note.startswith("Do not report the mean of 'a':")]
+
+
 @pytest.mark.parametrize("library", ["pandas", "polars"])
 def test_empty_cells_of_frames(library):
     scores = [0.1, 0.2, 0.5, 0.9, 0.2, None, 0.4, 0.7]

@@ -206,15 +206,29 @@ class MixedFit(Frozen):
     def mean_interval(self, system: str, level: float) -> tuple[float, float] | None:
         """Returns an interval that allows for skew. On a complete table it is that of the system's own scores."""
         at, found, level = self._position(system), self.mean(system), probability("level", level)
+        if self.is_out_of_range(system):
+            return None
         estimate, topics = Estimate(found.estimate, found.se, found.df), self.topics_by_system[at]
         if self._scores.binary[at]:
             return proportion_interval(estimate, topics, topics, level)
         least, most = self._scores.ranges[at]
         if most - least <= self._scores.tolerance:
             return None
+        return skewed_interval(estimate, skew_of_mean(self._influences[at], found.se), level, self._range(at))
+
+    def is_out_of_range(self, system: str) -> bool:
+        """Says whether the model gives a system a mean that no scores could have, as it can with empty cells."""
+        at = self._position(system)
+        (least, most), tolerance = self._range(at), self._scores.tolerance
+        return not least - tolerance <= self._estimates[at] <= most + tolerance
+
+    def _range(self, at: int) -> tuple[float, float]:
+        """Gives the least and the most that a system can score."""
+        if self._scores.binary[at]:
+            return 0.0, 1.0
+        least, most = self._scores.ranges[at]
         in_range = self._bounds[0] <= least and most <= self._bounds[1]  # A file may hold percentages.
-        bounds = self._bounds if in_range else UNBOUNDED
-        return skewed_interval(estimate, skew_of_mean(self._influences[at], found.se), level, bounds)
+        return self._bounds if in_range else UNBOUNDED
 
     def contrast(self, a: str, b: str) -> Contrast:
         first, second = self._position(a), self._position(b)

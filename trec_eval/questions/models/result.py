@@ -171,7 +171,8 @@ class MixedModel(_Model):
     def mean_interval(self, system: str, level: float = 0.95) -> tuple[float, float] | None:
         """The interval that the report prints for a system's mean, which allows for skew.
 
-        It is Clopper and Pearson's for scores of 0 or 1, and otherwise Hall's. Other scores that do not vary give None.
+        It is Clopper and Pearson's for scores of 0 or 1, and otherwise Hall's. It is None for other scores that do not
+        vary, and for an estimated mean that lies outside the range of the scores.
         """
         return self._fit.mean_interval(system, level)
 
@@ -340,13 +341,15 @@ def fit(panel: Panel, only: str | None, alpha: float) -> Models:
     subject = _subject_of(panel, panel.notes if "mixed" in names else panel.data_notes)
 
     anova = mixed = generalizability = None
-    design_notes, study_notes = words.design_notes(design), []
+    design_notes, mixed_notes, study_notes = words.design_notes(design), [], []
     if "anova" in names:
         anova = Anova(
             _effects=effects(design), _means=design.means(), _subject=_noting(subject, design_notes), _alpha=alpha
         )
     if "mixed" in names:
-        mixed = _mixed_model(design, _noting(subject, design_notes), alpha)
+        fit = MixedFit(design)
+        mixed_notes = words.mixed_notes(fit)
+        mixed = _mixed_model(fit, _noting(subject, mixed_notes + design_notes), alpha)
     if "generalizability" in names:
         study = components(design)
         study_notes = words.reliability_notes(study)
@@ -357,7 +360,7 @@ def fit(panel: Panel, only: str | None, alpha: float) -> Models:
         mixed=mixed,
         generalizability=generalizability,
         _only=only,
-        _subject=_noting(subject, study_notes + design_notes + left_out),
+        _subject=_noting(subject, mixed_notes + study_notes + design_notes + left_out),
         _alpha=alpha,
     )
 
@@ -406,8 +409,7 @@ def _noting(subject: Subject, notes: Sequence[str]) -> Subject:
     return subject.replace(notes=(*subject.notes, *notes))
 
 
-def _mixed_model(design: Design, subject: Subject, alpha: float) -> MixedModel:
-    model = MixedFit(design)
+def _mixed_model(model: MixedFit, subject: Subject, alpha: float) -> MixedModel:
     public = {name: getattr(model, name) for name in ("systems", "variance", "criterion")}
     return MixedModel(**public, _fit=model, _subject=subject, _alpha=alpha)
 

@@ -8,7 +8,7 @@ from math import fsum
 
 from ..._lazy import Any
 from ..._records import Record
-from ...errors import counted
+from ...errors import counted, listed
 from ...numerics.models.reliability import FEWEST, Components, Reliability, TopicsNeeded
 from ...numerics.models.reml import MAX_SMALLER_SIDE, MixedFit
 from ...numerics.models.two_way import ASSESSORS, CROSSED, NESTED, Design, Effect, FTest
@@ -187,6 +187,18 @@ def mixed_rows(model: MixedFit, level: float) -> list[dict[str, Any]]:
         low, high = model.mean_interval(system, level) or (None, None)
         rows.append({"system": system, "topics": topics, **mean.as_dict(), "ci_low": low, "ci_high": high})
     return rows
+
+
+def mixed_notes(model: MixedFit) -> list[str]:
+    """Names the systems whose estimated mean is impossible."""
+    impossible = list(filter(model.is_out_of_range, model.systems))
+    if not impossible:
+        return []
+    return [
+        f"Do not report the mean of {listed(impossible)}: it lies outside the range of the scores, and so has no "
+        "interval. The model fills empty cells as if a topic were equally hard for all systems, which fails near the "
+        "ends of the range. pairs --missing skip compares the systems on the topics that they all have."
+    ]
 
 
 def mixed_method(model: MixedFit) -> str:
