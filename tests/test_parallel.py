@@ -3,6 +3,7 @@
 import io
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from support import random_table
@@ -63,3 +64,9 @@ def test_qrels_are_not_sent_with_every_run(files, monkeypatch):
         results = Evaluator(files.qrels).evaluate_many(dict(enumerate(files.runs * 25)), executor=pool)
     assert len(results) == 100
     assert 1 <= len(sent) <= 15
+
+
+def test_a_dask_client_is_pointed_to_its_executor(files):
+    client = SimpleNamespace(submit=print, get_executor=ThreadPoolExecutor)
+    with pytest.raises(InputError, match=r"give its get_executor\(\)"):
+        Evaluator(files.qrels, "map").scores([files.baseline, files.pruned], executor=client)

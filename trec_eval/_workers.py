@@ -43,6 +43,8 @@ def distribute(
     function: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any], executor: Executor
 ) -> Generator[Any, None, None]:
     """Yield outcomes in task order. The error raised is the first task's to fail, as in a plain loop."""
+    if hasattr(executor, "get_executor"):  # Its `submit` gives futures of another kind.
+        raise InputError("executor must be a concurrent.futures.Executor; for a Dask client, give its get_executor()")
     if not hasattr(executor, "submit"):
         raise InputError(f"executor must be a concurrent.futures.Executor; got {quoted(executor)}")
     job = os.urandom(16)

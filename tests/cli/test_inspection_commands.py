@@ -121,7 +121,7 @@ def test_check_reports_every_run_and_exits_2_on_an_error(typed, words, status):
         ("diff qrels.txt old.run", "diff needs QRELS BASELINE RUN"),
         ("diff qrels.txt a=old.run a=new.run", "two runs with different names"),
         ("diff qrels.txt old.run new.run --topic q9", "no topic 'q9'"),
-        ("diff qrels.txt old.run new.run -m map --judge-next todo.csv", "needs P@k or nDCG@k"),
+        ("diff qrels.txt old.run new.run -m map --judge-next todo.csv", "needs a plain P@k or nDCG@k"),
         ("diff qrels.txt old.run new.run --judge-next todo.csv -o todo.csv", "a file of its own"),
         ("diff qrels.txt old.run new.run --topics topics.tsv -o topics.tsv --format text", "also an input"),
         ("diff qrels.txt old.run new.run -m P", "one measure is needed"),

@@ -376,3 +376,12 @@ def test_the_github_job_of_the_manual(change, status, write, tmp_path):
     done = [subprocess.run(["bash", "-ec", step], cwd=tmp_path, env=environment, check=False) for step in steps]
     assert [each.returncode for each in done] == [0, status, 0]
     assert (tmp_path / "comment").read_text(encoding="utf-8").startswith("REGRESSION" if status else "PASS")
+
+
+def test_a_gate_of_percentiles_alone_says_that_no_slice_was_checked():
+    scores = scores_of("x", "lower", old=WAITS, new=WAITS)
+    sliced = scores.with_topics(by={topic: "ab"[at % 2] for at, topic in enumerate(scores.table()["old"])})
+    caution = "No slice was checked by itself"
+    assert caution in sliced.gate("old", "new", {"p95(x)": "20%"}).summary()
+    assert caution not in scores.gate("old", "new", {"p95(x)": "20%"}).summary()
+    assert caution not in sliced.gate("old", "new", {"p95(x)": "20%", "x": "20%"}, worst=1000).summary()

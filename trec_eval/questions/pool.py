@@ -143,7 +143,7 @@ class Pool(Result):
 
     def _next_step(self) -> str:
         if self._unjudged:
-            return "--judge-next FILE writes the unjudged ones as a work sheet. Have it graded; it then reads as qrels."
+            return "Have the work sheet of the unjudged ones graded (--judge-next FILE); it then reads as qrels."
         return "Pool deeper, or judge what a new system adds." if self.is_fair is False else ""
 
     def _fairness(self) -> str:

@@ -53,7 +53,7 @@ def run(options: Namespace, workers: Workers) -> Result:
     if sheet is None:
         return result
     if result.unjudged is None:
-        raise InputError("--judge-next needs P@k or nDCG@k, with the unjudged documents kept in")
+        raise InputError("--judge-next needs a plain P@k or nDCG@k, such as -m ndcg@10, and no -J")
     result.unjudged.write(sheet, "csv")
     return result.with_hint("The work sheet was written to:", os.path.basename(sheet))
 

@@ -61,6 +61,7 @@ _CAUTIONS = {
     "wide_margin": "The margin on {} spans all its scores, so no loss could exceed it.",
     "percentages": "On {}, one system's scores look 100 times the other's. Are they percentages?",
     "zero_baseline": "The baseline scores zero on every topic of {}, so no loss could show there.",
+    "unchecked_slices": "No slice was checked by itself: slices are checked on means, and not on {}.",
 }
 
 
@@ -679,7 +680,10 @@ def _gap_sentences(gaps: Sequence[Gaps], samples: Sequence[Sample]) -> list[str]
 
 def _advice(undecided: Sequence[GateCheck], alpha: float) -> str:
     """Says whether more data could make these checks pass, and how to use it without inviting a false pass."""
-    once_more = f"with --alpha {alpha / 2:g}, since each new try can pass by luck. More tries need --planned N."
+    once_more = (
+        f"with --alpha {alpha / 2:g}, since each new try can pass by luck. Try twice at most, or start again with "
+        "--planned N."
+    )
     bounded = [check for check in undecided if check.lower_bound > -inf]
     if any(check._gain <= -check.margin and not check.topics_needed for check in bounded):
         return "The observed change does not clear the margin, so more topics are unlikely to make it pass."

@@ -373,6 +373,8 @@ def _still_passes(term: Term, alpha: float, clustered: Comparison) -> bool:
 def _cautions(panel: Panel, terms: Sequence[Term], checks: Sequence[GateCheck]) -> list[Caution]:
     """Finds reasons why a pass may mean nothing, and refuses a baseline that no candidate could lose to."""
     cautions, all_zero = [], []
+    if panel.parts[0].slices and all(check.percentile for check in checks):
+        cautions.append(Caution(kind="unchecked_slices", measures=[term.name for term in terms]))
     for term, check in zip(terms, checks):
         old, new = (_every_score(panel, term.measure, system) for system in panel.systems)
         span = 0 if term.worst is None else max(abs(extreme([*old, *new]) - term.worst) for extreme in (min, max))
