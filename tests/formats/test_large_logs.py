@@ -6,7 +6,9 @@ import io
 import json
 import math
 import random
+import statistics
 from array import array
+from fractions import Fraction
 
 import pytest
 
@@ -17,7 +19,7 @@ from trec_eval.formats.tables import delimited
 from trec_eval.formats.tables.sheet import Sheet
 from trec_eval.formats.tables.source import Source
 from trec_eval.formats.tables.values import are_modest, count_nans
-from trec_eval.numerics.differences import Differences, span
+from trec_eval.numerics.differences import Differences, by_distance, span
 
 
 def read(document, **options):
@@ -148,3 +150,32 @@ def test_logs_that_are_sorted_as_they_are_read_pair_by_topic(seed, monkeypatch):
         for topic in topics
         for measure, value in zip(("gain", "right"), own[topic])
     }
+
+
+@pytest.mark.parametrize("size", [1999, 2000, 2001, 4002])
+def test_shuffled_rows_pair_by_topic_whatever_is_left_for_the_last_piece(size):
+    rng = random.Random(size)
+    gains = {"old": [0.0] * size, "new": [0.25, 0.5] * size}
+    logs = {
+        system: [{"id": f"q{at}", "gain": at + gain[at]} for at in rng.sample(range(size), size)]
+        for system, gain in gains.items()
+    }
+    [found] = Scores.read(logs, better="higher").compare().to_dict()
+    paired = gains["new"][:size]
+    assert found["statistic"] == pytest.approx(statistics.mean(paired) / statistics.stdev(paired) * math.sqrt(size))
+
+
+@pytest.mark.parametrize(("changed", "measures"), [(None, ("gain",)), (0, ("gain", "size")), (5, ("gain", "size"))])
+def test_a_column_of_shuffled_logs_describes_the_topics_only_if_every_cell_agrees(changed, measures):
+    old = [{"id": f"q{at}", "gain": 0.5, "size": 10 * at} for at in range(6)]
+    new = [{"id": f"q{at}", "gain": 0.75, "size": 10 * at + (at == changed)} for at in reversed(range(6))]
+    assert Scores.read({"old": old, "new": new}).measures == measures
+
+
+@pytest.mark.parametrize("size", [1999, 2001, 6000])
+def test_the_deviation_from_distances_has_twelve_digits(size):
+    rng = random.Random(size)
+    a, b = (array("d", [rng.random() for _ in range(size)]) for _ in "ab")
+    exact = [Fraction(x) - Fraction(y) for x, y in zip(a, b)]
+    found = by_distance(a, b, float(statistics.mean(exact)), 1.0)
+    assert found.sd == pytest.approx(math.sqrt(statistics.variance(exact)), rel=5e-12)

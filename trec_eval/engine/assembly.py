@@ -102,10 +102,16 @@ def _topics_by_measure(scores: Mapping[Hashable, Mapping[str, Repeated]]) -> dic
         listings = {id(column.topics): column.topics for repeated in table.values() for column in repeated.values()}
         which = frozenset(listings)
         if which not in ordered:
-            # Input is often in order already, which a set would undo and sorting would have to restore.
-            ordered[which] = in_pairing_order(dict.fromkeys(chain.from_iterable(listings.values())))
+            ordered[which] = in_pairing_order(_united(list(listings.values())))
         by_measure[key] = ordered[which]
     return by_measure
+
+
+def _united(listings: Sequence[Sequence[str]]) -> Iterable[str]:
+    """Gives each topic once. Input is often in order already, which a set would undo and sorting have to restore."""
+    if listings and all(each == listings[0] for each in listings[1:]):
+        return listings[0]
+    return dict.fromkeys(chain.from_iterable(listings))
 
 
 def directed(panel: Panel, better: object) -> Panel:

@@ -12,7 +12,7 @@ import sys
 from array import array
 from collections.abc import Sequence
 from functools import cached_property
-from math import copysign, dist, frexp, fsum, inf, ldexp, sqrt
+from math import copysign, dist, frexp, fsum, hypot, inf, ldexp, sqrt
 
 from .distributions import t_critical, t_pvalue
 
@@ -20,6 +20,7 @@ from .distributions import t_critical, t_pvalue
 RELATIVE_TOLERANCE = 1e-12
 # Results keep their differences. An array takes a quarter of the memory of a list, but is slower to loop over.
 _PACKED_FROM = 20_000
+_PIECE = 2000  # `math.dist` makes a float of each value, and this many stay in the processor's cache.
 _TOP_BYTE = 7 if sys.byteorder == "little" else 0
 _SIGN_BIT = 0x80
 
@@ -160,7 +161,8 @@ def by_distance(a: Sequence[float], b: Sequence[float], gap: float, scale: float
     The squares are summed by `math.dist`, whose last digit differs between Python versions and is rounded away. Where
     taking the mean out of that sum would cancel digits, this subtracts after all.
     """
-    n, distance = len(a), dist(a, b)
+    n = len(a)
+    distance = hypot(*(dist(a[at : at + _PIECE], b[at : at + _PIECE]) for at in range(0, n, _PIECE)))
     if not max(1e-100, 1e-4 * scale, 2 * sqrt(n) * abs(gap)) < distance < 1e100:
         return Differences.between(a, b, scale=scale)
     sd = sqrt((distance * distance - n * gap * gap) / (n - 1))

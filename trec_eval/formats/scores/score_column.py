@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import compress, count, filterfalse, repeat
 from math import hypot, isnan, nan
-from operator import eq
+from operator import eq, itemgetter
 
 from ..._checks import finite
 from ..._lazy import Any
@@ -17,6 +17,7 @@ from ...errors import InputError, listed, quoted
 from ..tables.values import count_nans, identifier, number
 
 MAX_SCORE = 1e150
+_PIECE = 2000  # Cells are picked this many at a time, so that their floats stay in the processor's cache.
 
 
 def in_pairing_order(topics: Iterable[str]) -> list[str]:
@@ -35,21 +36,21 @@ class Topics(list[str]):
         return dict(zip(self, count()))
 
     @cached_property
-    def order(self) -> array[int] | None:
-        """The positions of the topics in pairing order, or None if they stand in that order."""
+    def sorting(self) -> tuple[Topics, _Picker] | None:
+        """The topics in pairing order and what puts their cells in that order, or None if they stand in it."""
         lengths = list(map(len, self))
         order = sorted(sorted(range(len(self)), key=self.__getitem__), key=lengths.__getitem__)
-        return None if all(map(eq, order, count())) else array("l", order)
-
-    @cached_property
-    def ordered(self) -> Topics:
-        return self if self.order is None else Topics(map(self.__getitem__, self.order))
+        if all(map(eq, order, count())):
+            return None
+        return Topics(map(self.__getitem__, order)), _Picker(order)
 
     def positions_of(self, wanted: Sequence[str]) -> Sequence[int] | None:
         """Says where each wanted topic stands: -1 for one that is absent, and None if all stand as they are wanted.
 
         The last answer is kept, since each column that shares these topics asks the same.
         """
+        if wanted is self:
+            return None
         if wanted is not self._wanted:
             self._found = None if wanted == self else list(map(self.positions.get, wanted, repeat(-1)))
             self._wanted = wanted
@@ -100,17 +101,29 @@ class ScoreColumn(Mapping[str, float]):
         positions = self.topics.positions_of(topics)
         if positions is None:
             return self.cells
-        return _rearranged(self.cells + array("d", [nan]), positions)  # An absent topic has the position -1.
+        return _Picker(positions).pick(self.cells + array("d", [nan]))  # An absent topic has the position -1.
 
     def in_pairing_order(self) -> ScoreColumn:
         """Gives the same scores in the order in which comparisons take them."""
-        order = self.topics.order
-        return self if order is None else ScoreColumn(self.topics.ordered, _rearranged(self.cells, order))
+        if self.topics.sorting is None:
+            return self
+        ordered, picker = self.topics.sorting
+        return ScoreColumn(ordered, picker.pick(self.cells))
 
 
-def _rearranged(cells: array[float], positions: Sequence[int]) -> array[float]:
-    # An array takes packed bytes more quickly than floats.
-    return array("d", struct.pack(f"{len(positions)}d", *[cells[position] for position in positions]))
+class _Picker:
+    """Picks the cells at some positions. Making it costs time once, and then it serves many columns."""
+
+    def __init__(self, positions: Sequence[int]) -> None:
+        pieces = (positions[start : start + _PIECE] for start in range(0, len(positions), _PIECE))
+        self._getters = [(len(piece), itemgetter(*piece)) for piece in pieces]
+
+    def pick(self, cells: array[float]) -> array[float]:
+        picked = array("d")
+        for size, getter in self._getters:
+            floats = getter(cells) if size > 1 else [getter(cells)]  # A getter of one item gives no tuple.
+            picked.frombytes(struct.pack(f"{size}d", *floats))  # An array takes bytes more quickly than floats.
+        return picked
 
 
 def checked_scores(name: str, values: Sequence[Any], topics: Iterable[object]) -> list[float]:

@@ -391,7 +391,8 @@ def first_stranger(listings: Sequence[list[str]]) -> tuple[int, int] | None:
     known = set(listings[longest]) if unequal else set()
     for at in unequal:
         own = set(listings[at])
-        if 2 * len(own & known) < min(len(own), len(known)):
+        shared = len(own) - len(own - known)  # The difference is mostly far smaller than the intersection.
+        if 2 * shared < min(len(own), len(known)):
             return longest, at
     return None
 
@@ -421,9 +422,12 @@ def is_equal_for_all(columns: Sequence[tuple[Log, Column]]) -> bool:
     for group, column in held:
         cells, series = picked(column.numbers(), group.rows), group.series
         topics, earlier = first.setdefault((series.collection, series.seed, series.assessor), (group.topics, cells))
-        positions = topics.positions_of(group.topics)
         # As bits, empty cells are equal too.
         earlier_bits, bits = (memoryview(each).cast("B").cast("q") for each in (earlier, cells))
+        # Most columns differ on the first topic, which spares a table of where each topic stands.
+        if cells and group.topics[0] in topics and earlier_bits[topics.index(group.topics[0])] != bits[0]:
+            return False
+        positions = topics.positions_of(group.topics)
         if positions is None:
             is_equal = earlier_bits == bits
         else:
