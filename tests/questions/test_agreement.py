@@ -188,6 +188,22 @@ def test_another_winner_is_a_no_even_if_every_finding_is_the_same():
     assert said.startswith("No") and "a under the reference, but b under the other set" in said
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "may_be_chance"),
+    [
+        ({"a": MIDDLE, "b": ERRATIC}, {"a": ERRATIC, "b": MIDDLE}, True),
+        ({"a": HIGH, "b": LOW}, {"a": ERRATIC, "b": MIDDLE}, False),
+        ({"a": MIDDLE, "b": ERRATIC}, {"a": LOW, "b": HIGH}, False),
+        ({"a": HIGH, "b": LOW}, {"a": LOW, "b": HIGH}, False),
+        ({"a": MIDDLE, "b": ERRATIC, "c": LOW}, {"a": ERRATIC, "b": MIDDLE, "c": [12, 0, 0, 12]}, True),
+    ],
+)
+def test_another_winner_is_qualified_only_if_neither_side_separates_the_two(first, second, may_be_chance):
+    _, said = opening(first, second)
+    assert said.startswith("No")
+    assert ("though neither finds a significant difference between these" in said) == may_be_chance
+
+
 def test_a_reversal_below_the_winner_is_a_no_and_is_named():
     _, said = opening({"a": HIGH, "b": MIDDLE, "c": LOW}, {"a": HIGH, "b": LOW, "c": MIDDLE})
     assert said.startswith("No") and "reverses 1: b over c" in said

@@ -30,7 +30,7 @@ class PlainScores(Result):
         caption = f"Plain means; analyses allow for {', '.join(panel.design)}." if panel.design else ""
         if panel.conditions:
             caption = f"{caption} {'; '.join(panel.conditions)}.".strip()
-        return Document(title="Scores", tables=[Table(header=header, rows=rows, caption=caption)])
+        return Document(title="Scores", tables=[Table(title="Mean scores", header=header, rows=rows, caption=caption)])
 
     def _means_by_collection(self, measure: Measure) -> Table:
         panel = self.panel

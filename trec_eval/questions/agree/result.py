@@ -398,6 +398,8 @@ def _verdict_on_systems(sides: Sequence[str], standings: Standings, decisions: D
         best = f"{_tied(ours)} under both"
     else:
         best = f"{_tied(ours)} under {reference}, but {_tied(theirs)} under {other}"
+        if not _separates(decisions, ours, theirs):
+            best += ", though neither finds a significant difference between these"
     have_people_judge = f"Do not rely on {other} alone: correct it with a human-judged sample (compare --human)."
     if ours != theirs or decisions.opposite:
         answer, next_step = f"No: {other} leads to other conclusions than {reference}.", have_people_judge
@@ -410,6 +412,12 @@ def _verdict_on_systems(sides: Sequence[str], standings: Standings, decisions: D
         answer = f"These runs cannot show whether {other} can stand in for {reference}."
         next_step = "Add runs that differ more, or more topics."
     return [f"{answer} On {standings.measure}, the best system is {best}.", next_step, _findings(sides, decisions)]
+
+
+def _separates(decisions: Decisions, ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Says whether either side finds its own best system significantly better than the other side's best."""
+    by_reference = any(winner in ours and loser in theirs for winner, loser in (*decisions.opposite, *decisions.missed))
+    return by_reference or any(winner in theirs and loser in ours for winner, loser in decisions.unconfirmed)
 
 
 def _tied(names: Sequence[str]) -> str:
