@@ -65,11 +65,15 @@ def compat_script(shape):
     return Outcome(python("-c", _SCRIPT.format("from trec_eval.compat import pytrec_eval"), *paths), peers)
 
 
+def importing(code):
+    """Timed inside a new process, since starting Python varies by more than our import takes."""
+    timing = python("-c", f"import time; start = time.perf_counter(); {code}; print(time.perf_counter() - start)")
+    return Timing(float(timing.output), timing.megabytes)
+
+
 def start_up(code, most_seconds):
-    peers = {
-        name: beyond_bare_interpreter(python("-c", f"import {name}")) for name in ["ir_measures"] if optional(name)
-    }
-    return Outcome(beyond_bare_interpreter(python("-c", code)), peers, most_seconds=most_seconds)
+    peers = {name: importing(f"import {name}") for name in ["ir_measures"] if optional(name)}
+    return Outcome(importing(code), peers, most_seconds=most_seconds)
 
 
 def many_runs(name, qrels, runs, *options):
